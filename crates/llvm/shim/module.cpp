@@ -1,0 +1,121 @@
+// Whole-module operations. Each may meet one of LLVM's fatal errors, and survives it.
+
+#include "shim.h"
+
+#include <csetjmp>
+#include <llvm-c/TargetMachine.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IRReader/IRReader.h>
+#include <llvm/Linker/Linker.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/SourceMgr.h>
+
+using namespace llvm;
+
+namespace {
+
+enum class Status : int { Done, Failed, Fatal };
+
+struct Guard {
+  std::jmp_buf resume;
+  Sink message;
+};
+thread_local Guard *activeGuard = nullptr;
+
+void onFatalError(void *, const char *reason, bool) {
+  if (!activeGuard) {
+    errs() << "LLVM failed: " << reason << "\n";
+    return;
+  }
+  activeGuard->message << reason;
+  std::longjmp(activeGuard->resume, 1);
+}
+
+// The jump skips destructors and leaves the IR half changed, so after `Fatal` the caller must leak
+// the context.
+template <typename Work> Status guarded(Sink message, Work work) {
+  Guard guard{{}, message};
+  const void *stackState = SavePrettyStackState();
+  if (setjmp(guard.resume)) {
+    activeGuard = nullptr;
+    RestorePrettyStackState(stackState);
+    return Status::Fatal;
+  }
+  activeGuard = &guard;
+  bool done = work();
+  activeGuard = nullptr;
+  return done ? Status::Done : Status::Failed;
+}
+
+} // namespace
+
+extern "C" {
+
+void lf_catch_fatal_errors() { install_fatal_error_handler(onFatalError); }
+
+// `bytes` must be followed by a NUL. `position` receives the line and column of a syntax error.
+Status lf_parse(LLVMContext *context, Text bytes, Text name, Module **module, int *position,
+                Sink message) {
+  return guarded(message, [&] {
+    SMDiagnostic error;
+    *module = parseIR(MemoryBufferRef(bytes, name), error, *context).release();
+    if (!*module) {
+      position[0] = error.getLineNo();
+      position[1] = error.getColumnNo() + 1;
+      message << error.getMessage();
+    }
+    return *module != nullptr;
+  });
+}
+
+// A library is read lazily, adopts the module's target, and gives only what the module lacks.
+Status lf_link(Module *module, Text bitcode, bool library, Sink message) {
+  return guarded(message, [&] {
+    auto source = getLazyBitcodeModule(MemoryBufferRef(bitcode, ""), module->getContext());
+    if (!source) {
+      message << toString(source.takeError());
+      return false;
+    }
+    if (library) {
+      (*source)->setTargetTriple(module->getTargetTriple());
+      (*source)->setDataLayout(module->getDataLayout());
+    }
+    unsigned flags = library ? Linker::LinkOnlyNeeded : Linker::None;
+    return !Linker::linkModules(*module, std::move(*source), flags);
+  });
+}
+
+Status lf_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine,
+                     Sink message) {
+  return guarded(message, [&] {
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetSLPVectorization(options, true);
+    LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options);
+    LLVMDisposePassBuilderOptions(options);
+    if (error)
+      message << toString(unwrap(error));
+    return !error;
+  });
+}
+
+Status lf_emit(LLVMModuleRef module, LLVMTargetMachineRef machine, bool assembly, Sink output,
+               Sink message) {
+  return guarded(message, [&] {
+    char *error = nullptr;
+    LLVMMemoryBufferRef buffer;
+    auto kind = assembly ? LLVMAssemblyFile : LLVMObjectFile;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, kind, &error, &buffer)) {
+      message << error;
+      free(error);
+      return false;
+    }
+    output << std::unique_ptr<MemoryBuffer>(unwrap(buffer))->getBuffer();
+    return true;
+  });
+}
+}

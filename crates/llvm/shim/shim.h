@@ -1,0 +1,18 @@
+// Shared by the shim, which supplies what LLVM's C API lacks. `src/ffi.rs` declares its functions.
+#pragma once
+
+#include <llvm/ADT/StringRef.h>
+
+// A Rust `&str` or `&[u8]`.
+struct Text {
+  const char *data;
+  size_t size;
+  operator llvm::StringRef() const { return {data, size}; }
+};
+
+// Appends to a Rust `Vec<u8>`.
+struct Sink {
+  void *buffer;
+  void (*append)(void *buffer, const char *data, size_t size);
+  void operator<<(llvm::StringRef text) const { append(buffer, text.data(), text.size()); }
+};

@@ -1,0 +1,255 @@
+//! The shim's declarations, and conversions between Rust and C data.
+
+use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
+use std::marker::PhantomData;
+
+use llvm_sys::core::LLVMDisposeMessage;
+use llvm_sys::prelude::*;
+use llvm_sys::target_machine::LLVMTargetMachineRef;
+
+/// Calls LLVM with nothing but handles, numbers and borrowed slices. A call that transfers
+/// ownership or reads through a returned pointer gets its own `unsafe` block and reason instead.
+macro_rules! ffi {
+    ($call:expr) => {{
+        // SAFETY: a handle borrows its module and so is live, and the caller has checked that it
+        // is of the kind that the function casts it to.
+        unsafe { $call }
+    }};
+}
+
+/// Defines a handle that is a [`Value`](crate::Value) of a known kind and dereferences to `$base`.
+macro_rules! subtype {
+    ($(#[$doc:meta])* $name:ident: $base:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        pub struct $name<'m>(pub(crate) $base<'m>);
+
+        impl<'m> std::ops::Deref for $name<'m> {
+            type Target = $base<'m>;
+
+            fn deref(&self) -> &$base<'m> {
+                &self.0
+            }
+        }
+    };
+}
+
+/// Defines a handle that pairs one of LLVM's pointers with its module, and compares by address.
+macro_rules! handle {
+    ($(#[$doc:meta])* $name:ident($raw:ty)) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $name<'m> {
+            pub(crate) raw: $raw,
+            pub(crate) module: &'m crate::Module,
+        }
+
+        impl<'m> $name<'m> {
+            pub(crate) fn new(module: &'m crate::Module, raw: $raw) -> Self {
+                Self::nullable(module, raw).expect(concat!("LLVM returns a ", stringify!($name)))
+            }
+
+            pub(crate) fn nullable(module: &'m crate::Module, raw: $raw) -> Option<Self> {
+                (!raw.is_null()).then_some(Self { raw, module })
+            }
+
+            /// The module that this belongs to.
+            pub fn module(self) -> &'m crate::Module {
+                self.module
+            }
+        }
+
+        impl PartialEq for $name<'_> {
+            fn eq(&self, other: &Self) -> bool {
+                self.raw == other.raw
+            }
+        }
+
+        impl Eq for $name<'_> {}
+
+        impl std::hash::Hash for $name<'_> {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                self.raw.hash(state);
+            }
+        }
+    };
+}
+
+/// Defines an enum whose variants stand for those of one of LLVM's and mean what they mean there.
+macro_rules! mirror {
+    ($(#[$doc:meta])* $name:ident: $raw:ident { $($variant:ident = $theirs:ident,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+        #[allow(missing_docs)]
+        pub enum $name {
+            $($variant,)*
+        }
+
+        impl $name {
+            pub(crate) fn from_raw(raw: $raw) -> Self {
+                match raw {
+                    $($raw::$theirs => Self::$variant,)*
+                    #[allow(unreachable_patterns)]
+                    other => unreachable!("LLVM does not produce {other:?}"),
+                }
+            }
+
+            pub(crate) fn to_raw(self) -> $raw {
+                match self {
+                    $(Self::$variant => $raw::$theirs,)*
+                }
+            }
+        }
+    };
+}
+
+/// The name of a value that has none.
+pub const UNNAMED: *const c_char = c"".as_ptr();
+
+/// Bytes lent to the shim.
+#[repr(C)]
+pub struct Text<'a>(*const u8, usize, PhantomData<&'a [u8]>);
+
+impl<'a> Text<'a> {
+    pub fn new(bytes: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
+        Text(bytes.as_ref().as_ptr(), bytes.as_ref().len(), PhantomData)
+    }
+}
+
+/// A buffer that the shim appends to.
+#[repr(C)]
+pub struct Sink<'a>(&'a mut Vec<u8>, extern "C" fn(&mut Vec<u8>, *const c_char, usize));
+
+impl<'a> Sink<'a> {
+    pub fn new(buffer: &'a mut Vec<u8>) -> Self {
+        extern "C" fn append(buffer: &mut Vec<u8>, data: *const c_char, size: usize) {
+            // SAFETY: the shim passes the two halves of a live `StringRef`.
+            buffer.extend_from_slice(unsafe { bytes(data, size) });
+        }
+        Sink(buffer, append)
+    }
+}
+
+/// How a whole-module operation ended.
+#[repr(C)]
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[expect(dead_code, reason = "the shim constructs these")]
+pub enum Status {
+    Done,
+    Failed,
+    Fatal,
+}
+
+/// # Safety
+/// `data` must be null, or point to `size` bytes that outlive `'a`.
+pub unsafe fn bytes<'a>(data: *const c_char, size: usize) -> &'a [u8] {
+    // SAFETY: the caller's promise.
+    if data.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(data.cast(), size) } }
+}
+
+/// Copies a string that `get` lends, along with its length.
+pub fn lent_string<N: Default + TryInto<usize>>(
+    get: impl FnOnce(&mut N) -> *const c_char,
+) -> String {
+    let mut size = N::default();
+    let data = get(&mut size);
+    // SAFETY: LLVM's getters return a buffer of the length that they report.
+    String::from_utf8_lossy(unsafe { bytes(data, size.try_into().unwrap_or(0)) }).into_owned()
+}
+
+/// Copies a C string that LLVM lends.
+pub fn lent_c_string(text: *const c_char) -> String {
+    if text.is_null() {
+        return String::new();
+    }
+    // SAFETY: LLVM's strings end in a NUL.
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
+}
+
+/// Copies and frees a message that LLVM allocated.
+pub fn take_message(message: *mut c_char) -> String {
+    let text = lent_c_string(message);
+    // SAFETY: the caller hands over the message, and null is allowed.
+    unsafe { LLVMDisposeMessage(message) };
+    text
+}
+
+/// `text` up to its first NUL.
+pub fn c_string(text: &str) -> CString {
+    CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
+}
+
+/// Walks one of LLVM's linked lists.
+pub fn list<T>(
+    first: *mut T,
+    next: unsafe extern "C" fn(*mut T) -> *mut T,
+) -> impl Iterator<Item = *mut T> {
+    let present = |raw: *mut T| (!raw.is_null()).then_some(raw);
+    std::iter::successors(present(first), move |&raw| present(ffi!(next(raw))))
+}
+
+type V = LLVMValueRef;
+
+#[allow(improper_ctypes, reason = "the shim treats a sink's buffer as opaque")]
+unsafe extern "C" {
+    pub fn lf_catch_fatal_errors();
+    pub fn lf_parse(
+        context: LLVMContextRef,
+        bytes: Text,
+        name: Text,
+        module: &mut LLVMModuleRef,
+        position: &mut [c_int; 2],
+        message: Sink,
+    ) -> Status;
+    pub fn lf_link(module: LLVMModuleRef, bitcode: Text, library: bool, message: Sink) -> Status;
+    pub fn lf_run_passes(
+        module: LLVMModuleRef,
+        pipeline: *const c_char,
+        machine: LLVMTargetMachineRef,
+        message: Sink,
+    ) -> Status;
+    pub fn lf_emit(
+        module: LLVMModuleRef,
+        machine: LLVMTargetMachineRef,
+        assembly: bool,
+        output: Sink,
+        message: Sink,
+    ) -> Status;
+
+    pub fn lf_detach(value: V);
+    pub fn lf_free_detached(value: V);
+    pub fn lf_operand_number(used: LLVMUseRef) -> c_uint;
+    pub fn lf_drop_dead_constant_users(global: V);
+    pub fn lf_type_is_scalable(ty: LLVMTypeRef) -> bool;
+    pub fn lf_constant_with_operands(constant: V, operands: *const V, count: usize) -> V;
+    pub fn lf_expression_as_instruction(expression: V) -> V;
+    pub fn lf_gep_offsets(
+        module: LLVMModuleRef,
+        gep: V,
+        constant: &mut i64,
+        indices: *mut V,
+        scales: *mut i64,
+        room: usize,
+    ) -> c_int;
+    pub fn lf_known_trailing_zeros(module: LLVMModuleRef, value: V) -> c_uint;
+    pub fn lf_known_leading_zeros(module: LLVMModuleRef, value: V) -> c_uint;
+    pub fn lf_has_side_effects(inst: V) -> bool;
+    pub fn lf_reads_memory(inst: V) -> bool;
+    pub fn lf_is_speculatable(inst: V) -> bool;
+    pub fn lf_copy_flags(to: V, from: V);
+    pub fn lf_move_before(inst: V, next: V);
+    pub fn lf_set_incoming_block(phi: V, index: c_uint, block: LLVMBasicBlockRef);
+    pub fn lf_remove_incoming(phi: V, index: c_uint);
+    pub fn lf_drop_assumptions(inst: V);
+    pub fn lf_split_before(inst: V) -> LLVMBasicBlockRef;
+    pub fn lf_is_elementwise_intrinsic(id: c_uint) -> bool;
+    pub fn lf_intrinsic_operand_is_scalar(id: c_uint, operand: c_uint) -> bool;
+    pub fn lf_declare_intrinsic(module: LLVMModuleRef, id: c_uint, ty: LLVMTypeRef) -> V;
+    pub fn lf_inline_call(call: V, reason: Sink) -> bool;
+    pub fn lf_clone_function(function: V) -> V;
+    pub fn lf_move_body(to: V, from: V);
+    pub fn lf_promote_to_registers(function: V, slots: *const V, count: usize);
+}
+
+/// The context pointer that LLVM hands back to a callback.
+pub type Opaque = *mut c_void;

@@ -1,0 +1,65 @@
+//! Loads an object file into this process.
+
+use std::ptr;
+
+use llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
+use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
+use llvm_sys::orc2::lljit::*;
+
+use crate::Error;
+use crate::ffi::*;
+
+/// Machine code in executable memory, which is unmapped on drop. Its undefined symbols resolve to
+/// those of the process.
+pub struct LoadedObject {
+    jit: LLVMOrcLLJITRef,
+}
+
+// SAFETY: ORC locks its own state.
+unsafe impl Send for LoadedObject {}
+// SAFETY: as above.
+unsafe impl Sync for LoadedObject {}
+
+impl LoadedObject {
+    /// Takes a relocatable object file for the host.
+    pub fn load(object: &[u8]) -> Result<LoadedObject, Error> {
+        crate::machine::initialize();
+        let mut jit = ptr::null_mut();
+        check(ffi!(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut())))?;
+        let loaded = LoadedObject { jit };
+        // SAFETY: the JIT takes over the copy.
+        check(unsafe {
+            let start = object.as_ptr().cast();
+            let copy = LLVMCreateMemoryBufferWithMemoryRangeCopy(start, object.len(), UNNAMED);
+            LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), copy)
+        })?;
+        Ok(loaded)
+    }
+
+    /// The address of an exported symbol, valid while `self` lives.
+    pub fn address(&self, symbol: &str) -> Result<usize, Error> {
+        let mut address = 0;
+        check(ffi!(LLVMOrcLLJITLookup(self.jit, &mut address, c_string(symbol).as_ptr())))?;
+        Ok(address as usize)
+    }
+}
+
+impl Drop for LoadedObject {
+    fn drop(&mut self) {
+        // SAFETY: the JIT is ours. A failure to unmap only leaks.
+        let _ = check(unsafe { LLVMOrcDisposeLLJIT(self.jit) });
+    }
+}
+
+fn check(error: LLVMErrorRef) -> Result<(), Error> {
+    if error.is_null() {
+        return Ok(());
+    }
+    // SAFETY: reading the message consumes the error, and the message is copied before it is freed.
+    unsafe {
+        let message = LLVMGetErrorMessage(error);
+        let text = lent_c_string(message);
+        LLVMDisposeErrorMessage(message);
+        Err(Error::Refused(text))
+    }
+}

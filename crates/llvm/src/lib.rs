@@ -1,0 +1,51 @@
+//! A safe layer over LLVM 22. Internal to lanefold: its interface may change in any release.
+//!
+//! A [`Module`] owns its LLVM context. Values, types and blocks are small copyable handles that
+//! borrow the module, and the IR is edited through them. Two rules keep handles valid:
+//!
+//! - Erasing only detaches. The memory stays until no handle can exist, so a stale handle is
+//!   harmless and an address never stands for two values in one map.
+//! - Whatever lets LLVM delete freely (passes, linking, code generation) takes `&mut Module`.
+//!
+//! LLVM itself frees values in a few edits: inlining frees the call, promotion to registers frees
+//! the slots with their loads and stores, and replacing or tidying the uses of a global frees the
+//! constants built on it. Those methods say so, and callers must drop the handles concerned.
+
+#![allow(unsafe_code, reason = "this crate is the border to LLVM")]
+
+#[macro_use]
+mod ffi;
+
+mod attributes;
+mod block;
+mod builder;
+mod constant;
+mod error;
+mod function;
+mod global;
+mod inst;
+mod jit;
+mod machine;
+mod metadata;
+mod module;
+mod opcode;
+mod types;
+mod value;
+
+pub use attributes::Attributes;
+pub use block::Block;
+pub use builder::Builder;
+pub use error::Error;
+pub use function::{CallingConvention, Function};
+pub use global::{Global, Linkage, Variable};
+pub use inst::Inst;
+pub use jit::LoadedObject;
+pub use machine::{FileKind, Machine};
+pub use metadata::{Location, Metadata};
+pub use module::Module;
+pub use opcode::{AtomicOp, IntPredicate, Opcode, Ordering};
+pub use types::{Type, TypeKind};
+pub use value::{GepOffsets, Use, Value};
+
+/// The folder of LLVM's programs on the machine that built this crate.
+pub const BINARY_DIR: &str = env!("LANEFOLD_LLVM_BINDIR");

@@ -1,0 +1,172 @@
+//! Metadata and source locations.
+
+use std::{fmt, ptr};
+
+use llvm_sys::core::*;
+use llvm_sys::debuginfo::*;
+use llvm_sys::prelude::*;
+
+use crate::ffi::*;
+use crate::{Global, Inst, Module, Value};
+
+handle! {
+    /// A metadata node, string or wrapped constant.
+    Metadata(LLVMMetadataRef)
+}
+
+/// A place in a source file.
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+pub struct Location {
+    /// The file, as the compiler was given it.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1, or 0 if unknown.
+    pub column: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)?;
+        if self.column > 0 { write!(f, ":{}", self.column) } else { Ok(()) }
+    }
+}
+
+impl Module {
+    /// A node with these operands.
+    pub fn metadata_node<'m>(&'m self, operands: &[Metadata<'m>]) -> Metadata<'m> {
+        let mut raw: Vec<_> = operands.iter().map(|operand| operand.raw).collect();
+        Metadata::new(self, ffi!(LLVMMDNodeInContext2(self.context, raw.as_mut_ptr(), raw.len())))
+    }
+
+    /// A metadata string.
+    pub fn metadata_text(&self, text: &str) -> Metadata<'_> {
+        Metadata::new(
+            self,
+            ffi!(LLVMMDStringInContext2(self.context, text.as_ptr().cast(), text.len())),
+        )
+    }
+
+    /// The nodes of a named list such as `!opencl.kernels`, if the module has that list.
+    pub fn named_metadata(&self, name: &str) -> Option<Vec<Metadata<'_>>> {
+        if ffi!(LLVMGetNamedMetadata(self.raw, name.as_ptr().cast(), name.len())).is_null() {
+            return None;
+        }
+        let name = c_string(name);
+        let count = ffi!(LLVMGetNamedMetadataNumOperands(self.raw, name.as_ptr()));
+        let mut nodes = vec![ptr::null_mut(); count as usize];
+        ffi!(LLVMGetNamedMetadataOperands(self.raw, name.as_ptr(), nodes.as_mut_ptr()));
+        Some(nodes.into_iter().map(|raw| Value::new(self, raw).to_metadata()).collect())
+    }
+
+    fn metadata_kind(&self, name: &str) -> u32 {
+        ffi!(LLVMGetMDKindIDInContext(self.context, name.as_ptr().cast(), name.len() as u32))
+    }
+}
+
+impl<'m> Metadata<'m> {
+    fn wrapped(self) -> Value<'m> {
+        Value::new(self.module, ffi!(LLVMMetadataAsValue(self.module.context, self.raw)))
+    }
+
+    /// The operands of a node, `None` for each null one.
+    pub fn operands(self) -> Vec<Option<Metadata<'m>>> {
+        let node = self.wrapped();
+        if !node.is(LLVMIsAMDNode) {
+            return Vec::new();
+        }
+        let mut all = vec![ptr::null_mut(); ffi!(LLVMGetMDNodeNumOperands(node.raw)) as usize];
+        ffi!(LLVMGetMDNodeOperands(node.raw, all.as_mut_ptr()));
+        all.into_iter().map(|raw| Some(Value::nullable(self.module, raw)?.to_metadata())).collect()
+    }
+
+    /// One operand of a node.
+    pub fn operand(self, index: usize) -> Option<Metadata<'m>> {
+        *self.operands().get(index)?
+    }
+
+    /// The text of a metadata string.
+    pub fn as_text(self) -> Option<String> {
+        let text = self.wrapped();
+        text.is(LLVMIsAMDString).then(|| lent_string(|size| ffi!(LLVMGetMDString(text.raw, size))))
+    }
+
+    /// The constant that this wraps.
+    pub fn as_constant(self) -> Option<Value<'m>> {
+        let kind = ffi!(LLVMGetMetadataKind(self.raw) as u32);
+        let wraps = kind == LLVMMetadataKind::LLVMConstantAsMetadataMetadataKind as u32;
+        wraps.then(|| Value::new(self.module, ffi!(LLVMGetOperand(self.wrapped().raw, 0))))
+    }
+}
+
+impl<'m> Value<'m> {
+    /// This constant as an operand of metadata.
+    pub fn to_metadata(self) -> Metadata<'m> {
+        Metadata::new(self.module, ffi!(LLVMValueAsMetadata(self.raw)))
+    }
+
+    /// Where an instruction, function or variable stands in the source.
+    pub fn location(self) -> Option<Location> {
+        if !self.is(LLVMIsAInstruction)
+            && !self.is(LLVMIsAFunction)
+            && !self.is(LLVMIsAGlobalVariable)
+        {
+            return None;
+        }
+        let line = ffi!(LLVMGetDebugLocLine(self.raw));
+        (line != 0).then(|| Location {
+            file: lent_string(|size| ffi!(LLVMGetDebugLocFilename(self.raw, size))),
+            line,
+            column: ffi!(LLVMGetDebugLocColumn(self.raw)),
+        })
+    }
+}
+
+impl<'m> Inst<'m> {
+    /// The attachment of this name, such as `range`.
+    pub fn metadata(self, kind: &str) -> Option<Metadata<'m>> {
+        let raw = ffi!(LLVMGetMetadata(self.raw, self.module.metadata_kind(kind)));
+        Value::nullable(self.module, raw).map(Value::to_metadata)
+    }
+
+    /// Sets or removes an attachment.
+    pub fn set_metadata(self, kind: &str, node: Option<Metadata<'m>>) {
+        let node = node.map_or(ptr::null_mut(), |node| node.wrapped().raw);
+        ffi!(LLVMSetMetadata(self.raw, self.module.metadata_kind(kind), node));
+    }
+}
+
+impl<'m> Global<'m> {
+    /// The attachment of this name, such as `reqd_work_group_size`.
+    pub fn metadata(self, kind: &str) -> Option<Metadata<'m>> {
+        if !self.is(LLVMIsAGlobalObject) {
+            return None;
+        }
+        let (kind, mut count) = (self.module.metadata_kind(kind), 0);
+        // SAFETY: the entries are ours, and are read within their count before they are freed.
+        unsafe {
+            let entries = LLVMGlobalCopyAllMetadata(self.raw, &mut count);
+            let found = (0..count as u32)
+                .find(|&index| LLVMValueMetadataEntriesGetKind(entries, index) == kind)
+                .map(|index| LLVMValueMetadataEntriesGetMetadata(entries, index));
+            LLVMDisposeValueMetadataEntries(entries);
+            found.map(|raw| Metadata::new(self.module, raw))
+        }
+    }
+
+    /// The integers of an attachment that holds nothing else.
+    pub fn metadata_integers(self, kind: &str) -> Option<Vec<u64>> {
+        let operands = self.metadata(kind)?.operands();
+        operands.into_iter().map(|operand| operand?.as_constant()?.as_uint()).collect()
+    }
+
+    /// Sets or removes an attachment of a function or variable.
+    pub fn set_metadata(self, kind: &str, node: Option<Metadata<'m>>) {
+        assert!(self.is(LLVMIsAGlobalObject));
+        let kind = self.module.metadata_kind(kind);
+        match node {
+            Some(node) => ffi!(LLVMGlobalSetMetadata(self.raw, kind, node.raw)),
+            None => ffi!(LLVMGlobalEraseMetadata(self.raw, kind)),
+        }
+    }
+}
