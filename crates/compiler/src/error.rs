@@ -1,0 +1,46 @@
+//! Why a compilation gave no result.
+
+use lanefold_passes::Diagnostic;
+
+/// A failure, by whose it is to mend.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Error {
+    /// The request makes no sense, whatever the input: an unknown pass, target or option.
+    #[error("error: {0}")]
+    Request(String),
+    /// The input is wrong or unsupported.
+    #[error("{}", lines(.0))]
+    Input(Vec<Diagnostic>),
+    /// Clang rejected the source, in these words.
+    #[error("{0}")]
+    FrontEnd(String),
+    /// A program, library or file that is needed is missing or does not work.
+    #[error("error: {0}")]
+    Environment(String),
+    /// A fault of lanefold's own.
+    #[error("internal error: {0}")]
+    Bug(String),
+}
+
+impl Error {
+    /// One fault in the input that has no place to name.
+    pub fn input(message: impl Into<String>) -> Error {
+        Diagnostic::error(message).into()
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Error {
+        Error::Input(vec![diagnostic])
+    }
+}
+
+impl From<lanefold_llvm::Error> for Error {
+    fn from(error: lanefold_llvm::Error) -> Error {
+        Error::input(format!("LLVM cannot compile this: {error}"))
+    }
+}
+
+fn lines(diagnostics: &[Diagnostic]) -> String {
+    diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")
+}

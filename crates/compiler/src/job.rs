@@ -1,0 +1,127 @@
+//! One compilation: its inputs, and the steps that every target shares.
+
+use lanefold_llvm::{Location, Module};
+use lanefold_passes::{Diagnostic, Pass};
+
+use crate::source::Language;
+use crate::{Error, Options, Source, Target, clang};
+
+/// Sources to be linked and compiled together.
+#[derive(Clone, Debug, Default)]
+pub struct Job {
+    /// The inputs.
+    pub sources: Vec<Source>,
+    /// How to compile them.
+    pub options: Options,
+}
+
+/// The form of the output.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Emit {
+    /// What the device's loader takes.
+    Object,
+    /// Assembly text.
+    Assembly,
+    /// LLVM IR as text.
+    Ir,
+    /// LLVM IR as bitcode.
+    Bitcode,
+}
+
+/// What a compilation had to say short of an error.
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    /// Clang's warnings, ready to print, one entry for each source that has any.
+    pub front_end: Vec<String>,
+    /// Warnings and remarks of later steps.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Log {
+    /// Keeps a step's findings, and fails if any is an error.
+    pub(crate) fn record(&mut self, findings: Vec<Diagnostic>) -> Result<(), Error> {
+        let (errors, others): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(Diagnostic::is_error);
+        self.diagnostics.extend(others);
+        if errors.is_empty() { Ok(()) } else { Err(Error::Input(errors)) }
+    }
+}
+
+impl Job {
+    /// Runs named passes and nothing else.
+    pub fn run_passes(
+        &self,
+        names: &[&str],
+        target: Option<Target>,
+        log: &mut Log,
+    ) -> Result<Module, Error> {
+        let passes = names.iter().map(|name| pass_named(name)).collect::<Result<Vec<_>, _>>()?;
+        let processor = match target {
+            Some(Target::Amd(processor)) => Some(processor),
+            _ => None,
+        };
+        let module = self.link(&["--target=spir64".into()], log)?;
+        for pass in passes {
+            log.record((pass.run)(&module, processor))?;
+            verify_after(pass.name, &module)?;
+        }
+        Ok(module)
+    }
+
+    /// Compiles for a device.
+    pub fn build(&self, target: Target, emit: Emit, _log: &mut Log) -> Result<Vec<u8>, Error> {
+        Err(Error::Request(format!("cannot emit {emit:?} for {target:?}")))
+    }
+
+    /// Reads, verifies and links all sources. `target` is for the front end.
+    pub(crate) fn link(&self, target: &[String], log: &mut Log) -> Result<Module, Error> {
+        let (first, others) = self
+            .sources
+            .split_first()
+            .ok_or_else(|| Error::Request("no source was given".into()))?;
+        let mut linked = self.read(first, target, log)?;
+        for source in others {
+            linked
+                .link(&self.read(source, target, log)?)
+                .map_err(|cause| Error::input(format!("cannot link {}: {cause}", source.name)))?;
+        }
+        log.record(linked.take_warnings().into_iter().map(Diagnostic::warning).collect())?;
+        Ok(linked)
+    }
+
+    fn read(&self, source: &Source, target: &[String], log: &mut Log) -> Result<Module, Error> {
+        match source.language()? {
+            Language::Ir => parse(&source.bytes, &source.name),
+            Language::OpenCl => {
+                let translation = clang::translate(source, &self.options, target)?;
+                log.front_end.extend(Some(translation.warnings).filter(|text| !text.is_empty()));
+                parse(&translation.bitcode, &source.name)
+            }
+        }
+    }
+}
+
+fn parse(bytes: &[u8], name: &str) -> Result<Module, Error> {
+    let invalid = |cause: &str| Error::input(format!("{name} is not valid LLVM IR: {cause}"));
+    let module = Module::parse(bytes, name).map_err(|error| match error {
+        lanefold_llvm::Error::Syntax { line, column, message } => {
+            let location = Some(Location { file: name.into(), line, column });
+            Diagnostic { location, ..Diagnostic::error(message) }.into()
+        }
+        other => invalid(&other.to_string()),
+    })?;
+    module.verify().map_err(|cause| invalid(&cause))?;
+    Ok(module)
+}
+
+fn pass_named(name: &str) -> Result<Pass, Error> {
+    Pass::named(name).ok_or_else(|| {
+        let known: Vec<_> = Pass::ALL.iter().map(|pass| pass.name).collect();
+        Error::Request(format!("unknown pass '{name}': the passes are {}", known.join(", ")))
+    })
+}
+
+/// Blames a step of ours that has broken the IR, before LLVM trips over it.
+pub(crate) fn verify_after(step: &str, module: &Module) -> Result<(), Error> {
+    module.verify().map_err(|cause| Error::Bug(format!("{step} left invalid IR: {cause}")))
+}

@@ -1,0 +1,18 @@
+//! From source to artefact: the front end and one pipeline for each target. Internal to lanefold:
+//! this interface may change in any release.
+
+#![forbid(unsafe_code)]
+
+mod clang;
+mod error;
+mod job;
+mod options;
+mod source;
+mod target;
+mod tools;
+
+pub use error::Error;
+pub use job::{Emit, Job, Log};
+pub use options::Options;
+pub use source::Source;
+pub use target::Target;

@@ -1,0 +1,65 @@
+//! Build options, spelled as clang spells them.
+
+use std::path::PathBuf;
+
+use crate::Error;
+
+/// Options whose value may be the next word.
+const WITH_VALUE: [&str; 4] = ["-D", "-U", "-I", "-include"];
+
+/// How to compile.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// What only the front end needs.
+    pub(crate) front_end: Vec<String>,
+    /// From 0 to 3.
+    pub(crate) level: u8,
+    /// Whether the output keeps debug information.
+    pub(crate) debug: bool,
+    /// The folder of the ROCm device libraries.
+    pub device_libs: Option<PathBuf>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options { front_end: Vec::new(), level: 3, debug: false, device_libs: None }
+    }
+}
+
+impl Options {
+    /// How many words the clang option that starts with `word` takes, or 0 if it is none of ours.
+    pub fn words_of(word: &str) -> usize {
+        if WITH_VALUE.contains(&word) {
+            return 2;
+        }
+        let prefixes = ["-O", "-W", "-cl-"].iter().chain(&WITH_VALUE);
+        usize::from(
+            matches!(word, "-g" | "-w") || prefixes.into_iter().any(|p| word.starts_with(p)),
+        )
+    }
+
+    /// Applies clang options: `-D -U -I -include -O0..3 -g -w -W... -cl-...`.
+    pub fn apply(&mut self, words: impl IntoIterator<Item = String>) -> Result<(), Error> {
+        let mut words = words.into_iter();
+        while let Some(word) = words.next() {
+            match (word.as_str(), Self::words_of(&word)) {
+                (_, 0) => return Err(Error::Request(format!("unknown build option '{word}'"))),
+                ("-g", _) => self.debug = true,
+                ("-O0" | "-cl-opt-disable", _) => self.level = 0,
+                ("-O" | "-O1", _) => self.level = 1,
+                ("-O2", _) => self.level = 2,
+                ("-O3", _) => self.level = 3,
+                _ if word.starts_with("-O") => {
+                    return Err(Error::Request(format!("'{word}' is not one of -O0 to -O3")));
+                }
+                (_, 1) => self.front_end.push(word),
+                _ => {
+                    let missing = || Error::Request(format!("'{word}' needs a value"));
+                    let value = words.next().ok_or_else(missing)?;
+                    self.front_end.extend([word, value]);
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! An input file and its language.
+
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+
+/// The contents of one input.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// What diagnostics call it.
+    pub name: String,
+    /// The file, if the bytes came from one that can be read again.
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Language {
+    OpenCl,
+    /// LLVM IR, as text or bitcode.
+    Ir,
+}
+
+impl Source {
+    /// Reads a file.
+    pub fn read(path: &Path) -> Result<Source, Error> {
+        let name = path.display().to_string();
+        let bytes = std::fs::read(path)
+            .map_err(|cause| Error::input(format!("cannot read {name}: {cause}")))?;
+        Ok(Source { name, path: path.is_file().then(|| path.to_owned()), bytes })
+    }
+
+    /// Text or bitcode held in memory.
+    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Source {
+        Source { name: name.into(), path: None, bytes: bytes.into() }
+    }
+
+    /// The language that the name's extension states, or else the one that the contents show.
+    pub(crate) fn language(&self) -> Result<Language, Error> {
+        let extension = Path::new(&self.name).extension().unwrap_or_default();
+        match extension.to_string_lossy().to_lowercase().as_str() {
+            "cl" => Ok(Language::OpenCl),
+            "ll" | "bc" => Ok(Language::Ir),
+            "hip" | "cu" | "cpp" | "cc" | "cxx" | "clcpp" | "spv" => Err(Error::input(format!(
+                "{}: only OpenCL C (.cl) and LLVM IR (.ll, .bc) can be read",
+                self.name
+            ))),
+            _ if self.looks_like_ir() => Ok(Language::Ir),
+            _ => Ok(Language::OpenCl),
+        }
+    }
+
+    fn looks_like_ir(&self) -> bool {
+        const BITCODE: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
+        const OPENINGS: [&str; 9] =
+            [";", "@", "%", "!", "$", "define ", "declare ", "target ", "source_filename"];
+        let text = self.bytes.trim_ascii_start();
+        text.is_empty()
+            || BITCODE.iter().any(|magic| self.bytes.starts_with(magic))
+            || OPENINGS.iter().any(|opening| text.starts_with(opening.as_bytes()))
+    }
+}

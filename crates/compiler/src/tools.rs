@@ -1,0 +1,47 @@
+//! Finds and runs the programs of the LLVM installation.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
+use std::process::{Command, Output};
+
+use crate::Error;
+
+/// A program that lanefold starts.
+pub(crate) struct Tool {
+    /// Its name in LLVM's folder. On the search path it has `-22` appended.
+    name: &'static str,
+    /// The environment variable that names another.
+    variable: &'static str,
+    /// The Debian package that has it.
+    package: &'static str,
+}
+
+pub(crate) const CLANG: Tool =
+    Tool { name: "clang", variable: "LANEFOLD_CLANG", package: "clang-22" };
+
+impl Tool {
+    /// Runs the program to its end and captures what it writes.
+    pub(crate) fn run(&self, configure: impl FnOnce(&mut Command)) -> Result<Output, Error> {
+        let program = self.program();
+        let mut command = Command::new(&program);
+        configure(&mut command);
+        tracing::debug!("running {command:?}");
+        command.output().map_err(|cause| {
+            let Tool { variable, package, .. } = self;
+            let advice = match cause.kind() {
+                io::ErrorKind::NotFound => format!(": install {package}, or set {variable} to it"),
+                _ => String::new(),
+            };
+            Error::Environment(format!("cannot run {} ({cause}){advice}", program.display()))
+        })
+    }
+
+    fn program(&self) -> OsString {
+        let beside_llvm = Path::new(lanefold_llvm::BINARY_DIR).join(self.name);
+        std::env::var_os(self.variable).unwrap_or_else(|| match beside_llvm.is_file() {
+            true => beside_llvm.into(),
+            false => format!("{}-22", self.name).into(),
+        })
+    }
+}

@@ -1,0 +1,151 @@
+//! The commands and their options.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use lanefold::Emit;
+
+use crate::failure::Failure;
+use crate::files;
+
+const CLANG_OPTIONS: &str = "Clang's options go before or after the file:\n  \
+    -D NAME[=VALUE]  -U NAME  -I DIR  -include FILE  -O0..-O3  -g  -w  -W...  -cl-...";
+
+/// Compiles GPU kernels for AMD GPUs, and runs them on the CPU.
+#[derive(Parser)]
+#[command(name = "lanefold", version)]
+pub struct CommandLine {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the compiler's decisions, such as where each private array went
+    #[arg(long, global = true)]
+    pub remarks: bool,
+    #[arg(skip)]
+    pub clang_options: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run single passes on LLVM IR
+    #[command(after_help = CLANG_OPTIONS)]
+    Opt(Opt),
+    /// Compile kernels for a device
+    #[command(after_help = CLANG_OPTIONS)]
+    Build(Build),
+}
+
+#[derive(Args)]
+pub struct Opt {
+    /// LLVM IR (.ll, .bc), OpenCL C (.cl), or - for standard input
+    pub file: PathBuf,
+    /// The passes, in order: select-accelerator-code, interpose-allocations, lower-lds,
+    /// lower-blocks, promote-alloca, hoist-work-item-loads
+    #[arg(long, required = true, value_delimiter = ',', value_name = "A,B")]
+    pub passes: Vec<String>,
+    /// The processor, such as gfx90a [default: each function's own]
+    #[arg(long, value_name = "T")]
+    pub target: Option<String>,
+    /// Write text, not bitcode
+    #[arg(short = 'S')]
+    pub text: bool,
+    /// The output file
+    #[arg(short, default_value = "-", value_name = "OUT")]
+    pub output: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Build {
+    /// OpenCL C (.cl), LLVM IR (.ll, .bc), or - for standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// An AMD processor, such as gfx90a, or cpu
+    #[arg(long, value_name = "T")]
+    pub target: String,
+    /// The form of the output
+    #[arg(long, default_value = "obj")]
+    pub emit: Form,
+    /// The folder of the ROCm device libraries [default: an installed ROCm, else libclc]
+    #[arg(long, value_name = "DIR")]
+    pub device_libs: Option<PathBuf>,
+    /// The output file, or - for standard output [default: named after the first FILE]
+    #[arg(short, value_name = "OUT")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Form {
+    /// For an AMD GPU, a linked code object
+    Obj,
+    /// Assembly text
+    Asm,
+    /// The module as the code generator gets it
+    LlvmIr,
+    /// The same as bitcode
+    LlvmBc,
+}
+
+impl CommandLine {
+    /// Reads the process's arguments, and exits if they are wrong. Clang's options are taken out
+    /// first, since clap cannot express their spelling.
+    pub fn read() -> CommandLine {
+        let (mut ours, mut clang_options) = (Vec::<OsString>::new(), Vec::new());
+        let mut words = std::env::args_os();
+        while let Some(word) = words.next() {
+            if word == "--" {
+                ours.extend([word].into_iter().chain(words.by_ref()));
+                break;
+            }
+            match word.to_str().map_or(0, lanefold_compiler::Options::words_of) {
+                0 => ours.push(word),
+                count => {
+                    let option = [word].into_iter().chain(words.by_ref().take(count - 1));
+                    clang_options.extend(option.map(|word| word.to_string_lossy().into_owned()));
+                }
+            }
+        }
+        CommandLine { clang_options, ..CommandLine::parse_from(ours) }
+    }
+}
+
+impl Build {
+    /// Where the output goes: by default, to the current folder under the first input's name.
+    pub fn destination(&self) -> Result<PathBuf, Failure> {
+        let first = &self.files[0];
+        let extension = match self.emit {
+            Form::Obj if self.target == "cpu" => "o",
+            Form::Obj => "hsaco",
+            Form::Asm => "s",
+            Form::LlvmIr => "ll",
+            Form::LlvmBc => "bc",
+        };
+        let destination = match &self.output {
+            Some(output) => output.clone(),
+            None if files::is_stream(first) => first.clone(),
+            None => PathBuf::from(first.file_name().unwrap_or_default()).with_extension(extension),
+        };
+        let existing = destination.canonicalize().ok().filter(|_| !files::is_stream(&destination));
+        if existing.is_some() && self.files.iter().any(|file| file.canonicalize().ok() == existing)
+        {
+            let name = destination.display();
+            return Err(Failure::command_line(format!(
+                "the output would replace {name}: give another -o"
+            )));
+        }
+        if matches!(self.emit, Form::Obj | Form::LlvmBc) && files::is_terminal(&destination) {
+            return Err(Failure::command_line("the output is binary: give a file with -o"));
+        }
+        Ok(destination)
+    }
+}
+
+impl From<Form> for Emit {
+    fn from(form: Form) -> Emit {
+        match form {
+            Form::Obj => Emit::Object,
+            Form::Asm => Emit::Assembly,
+            Form::LlvmIr => Emit::Ir,
+            Form::LlvmBc => Emit::Bitcode,
+        }
+    }
+}

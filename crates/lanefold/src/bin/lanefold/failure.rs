@@ -1,0 +1,43 @@
+//! How the command ends when it cannot do its work.
+
+use lanefold::ErrorKind;
+
+const WRONG_INPUT: u8 = 1;
+const WRONG_COMMAND_LINE: u8 = 2;
+pub const BUG: u8 = 70;
+
+/// A message and an exit status.
+#[derive(Debug)]
+pub struct Failure {
+    pub message: String,
+    pub status: u8,
+}
+
+impl Failure {
+    pub fn input(cause: impl std::fmt::Display) -> Failure {
+        Failure { message: format!("error: {cause}"), status: WRONG_INPUT }
+    }
+
+    pub fn command_line(cause: impl std::fmt::Display) -> Failure {
+        Failure { status: WRONG_COMMAND_LINE, ..Failure::input(cause) }
+    }
+}
+
+impl From<lanefold::Error> for Failure {
+    fn from(error: lanefold::Error) -> Failure {
+        let status = match error.kind() {
+            ErrorKind::Request => WRONG_COMMAND_LINE,
+            ErrorKind::Bug => BUG,
+            _ => WRONG_INPUT,
+        };
+        Failure { message: error.to_string(), status }
+    }
+}
+
+pub fn report_panics_as_bugs() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        eprint!("internal error: this is a bug in lanefold, not in your input");
+        report(panic);
+    }));
+}

@@ -1,0 +1,140 @@
+//! A function's control-flow graph, with its dominators and natural loops.
+//!
+//! Reachable blocks are numbered in reverse post-order, so a block's dominators have smaller
+//! numbers, and only an edge that closes a cycle leads to a number that is not larger. Dominators
+//! come from the iteration of Cooper, Harvey and Kennedy.
+
+use lanefold_llvm::{Block, Function};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A snapshot of the graph. Every vector is indexed by block number, and the entry is 0.
+pub struct Cfg<'m> {
+    /// The reachable blocks.
+    pub blocks: Vec<Block<'m>>,
+    /// The target of each edge out, in the terminator's order.
+    pub successors: Vec<Vec<usize>>,
+    /// The source of each edge in, ascending.
+    pub predecessors: Vec<Vec<usize>>,
+    /// The immediate dominator. The entry is its own.
+    pub dominator: Vec<usize>,
+    /// The header of the innermost loop that holds the block. A header is in its own loop.
+    pub loop_of: Vec<Option<usize>>,
+    /// For a header, the header of the next loop out.
+    pub outer_loop: Vec<Option<usize>>,
+    /// Whether every cycle is a natural loop, entered only at its header.
+    pub is_reducible: bool,
+    numbers: FxHashMap<Block<'m>, usize>,
+}
+
+impl<'m> Cfg<'m> {
+    /// The graph of a definition.
+    pub fn of(function: Function<'m>) -> Self {
+        let blocks = reverse_post_order(function.entry());
+        let numbers: FxHashMap<_, _> = blocks.iter().copied().zip(0..).collect();
+        let successors: Vec<Vec<usize>> = blocks
+            .iter()
+            .map(|block| block.successors().iter().map(|target| numbers[target]).collect())
+            .collect();
+        let mut predecessors = vec![Vec::new(); blocks.len()];
+        for (source, targets) in successors.iter().enumerate() {
+            targets.iter().for_each(|&target| predecessors[target].push(source));
+        }
+        let mut cfg = Cfg {
+            dominator: dominators(&predecessors),
+            loop_of: vec![None; blocks.len()],
+            outer_loop: vec![None; blocks.len()],
+            is_reducible: true,
+            blocks,
+            successors,
+            predecessors,
+            numbers,
+        };
+        cfg.find_loops();
+        cfg
+    }
+
+    /// The number of a block, if it is reachable.
+    pub fn number(&self, block: Block<'m>) -> Option<usize> {
+        self.numbers.get(&block).copied()
+    }
+
+    /// Whether every path to `block` passes `candidate`.
+    pub fn dominates(&self, candidate: usize, mut block: usize) -> bool {
+        while block > candidate {
+            block = self.dominator[block];
+        }
+        block == candidate
+    }
+
+    /// The headers of the loops that hold a block, innermost first.
+    pub fn loops_around(&self, block: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.loop_of[block], |&header| self.outer_loop[header])
+    }
+
+    /// Whether a block lies in the loop with this header.
+    pub fn is_in_loop(&self, block: usize, header: usize) -> bool {
+        self.loops_around(block).any(|around| around == header)
+    }
+
+    /// Walks back from each latch. Inner loops come first, and are then stepped over whole.
+    fn find_loops(&mut self) {
+        for header in (0..self.blocks.len()).rev() {
+            let (mut stack, side_entries): (Vec<_>, Vec<_>) = self.predecessors[header]
+                .iter()
+                .filter(|&&source| source >= header)
+                .partition(|&&source| self.dominates(header, source));
+            self.is_reducible &= side_entries.is_empty();
+            if !stack.is_empty() {
+                self.loop_of[header] = Some(header);
+            }
+            while let Some(block) = stack.pop() {
+                let outermost = self.loops_around(block).last();
+                match outermost {
+                    Some(inner) if inner == header => continue,
+                    Some(inner) => self.outer_loop[inner] = Some(header),
+                    None => self.loop_of[block] = Some(header),
+                }
+                stack.extend(&self.predecessors[outermost.unwrap_or(block)]);
+            }
+        }
+    }
+}
+
+fn reverse_post_order(entry: Block<'_>) -> Vec<Block<'_>> {
+    let mut order = Vec::new();
+    let mut seen = FxHashSet::from_iter([entry]);
+    let mut path = vec![(entry, entry.successors())];
+    while let Some((block, unvisited)) = path.last_mut() {
+        match unvisited.pop() {
+            Some(next) if seen.insert(next) => path.push((next, next.successors())),
+            Some(_) => {}
+            None => {
+                order.push(*block);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
+
+fn dominators(predecessors: &[Vec<usize>]) -> Vec<usize> {
+    const UNKNOWN: usize = usize::MAX;
+    let mut dominator = vec![UNKNOWN; predecessors.len()];
+    dominator[0] = 0;
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for block in 1..predecessors.len() {
+            let known = predecessors[block].iter().copied().filter(|&p| dominator[p] != UNKNOWN);
+            let common = known.rev().reduce(|mut a, mut b| {
+                while a != b {
+                    if a > b { a = dominator[a] } else { b = dominator[b] }
+                }
+                a
+            });
+            let common = common.expect("some predecessor comes first in reverse post-order");
+            changed |= std::mem::replace(&mut dominator[block], common) != common;
+        }
+    }
+    dominator
+}

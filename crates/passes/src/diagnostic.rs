@@ -1,0 +1,100 @@
+//! What a pass has to say, as data.
+
+use std::fmt;
+
+use lanefold_llvm::{Function, Inst, Location};
+
+/// How much a diagnostic matters.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub enum Severity {
+    /// A decision, shown only on request.
+    Remark,
+    /// The output is usable, but may not be what was meant.
+    Warning,
+    /// There is no usable output.
+    Error,
+}
+
+/// One finding about the input.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// What was found.
+    pub message: String,
+    /// Where in the source, if the module says.
+    pub location: Option<Location>,
+    /// The function concerned.
+    pub function: Option<String>,
+    /// Further lines: causes, call paths, what to change.
+    pub notes: Vec<String>,
+}
+
+impl Diagnostic {
+    /// A diagnostic with no place yet.
+    pub fn new(severity: Severity, message: impl Into<String>) -> Self {
+        let message = message.into();
+        Diagnostic { severity, message, location: None, function: None, notes: Vec::new() }
+    }
+
+    /// An error.
+    pub fn error(message: impl Into<String>) -> Self {
+        Self::new(Severity::Error, message)
+    }
+
+    /// A warning.
+    pub fn warning(message: impl Into<String>) -> Self {
+        Self::new(Severity::Warning, message)
+    }
+
+    /// A remark.
+    pub fn remark(message: impl Into<String>) -> Self {
+        Self::new(Severity::Remark, message)
+    }
+
+    /// Places it in a function.
+    pub fn within(self, function: Function) -> Self {
+        Diagnostic { location: function.location(), function: Some(function.name()), ..self }
+    }
+
+    /// Places it at an instruction.
+    pub fn at(self, inst: Inst) -> Self {
+        let placed = self.within(inst.function());
+        Diagnostic { location: inst.location().or(placed.location), ..placed }
+    }
+
+    /// Adds a note.
+    pub fn note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
+    }
+
+    /// Whether it is an error.
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Severity::Remark => "remark",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        })
+    }
+}
+
+/// The form that compilers share, `file:line:column: error: message`, and then the notes.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(location) = &self.location {
+            write!(f, "{location}: ")?;
+        }
+        write!(f, "{}: {}", self.severity, self.message)?;
+        if let Some(function) = &self.function {
+            write!(f, "\n  note: in function '{function}'")?;
+        }
+        self.notes.iter().try_for_each(|note| write!(f, "\n  note: {note}"))
+    }
+}

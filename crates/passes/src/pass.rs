@@ -1,0 +1,27 @@
+//! The passes by name.
+
+use lanefold_llvm::Module;
+
+use crate::{Diagnostic, Processor};
+
+/// A pass that users can ask for.
+#[derive(Clone, Copy)]
+pub struct Pass {
+    /// Its name.
+    pub name: &'static str,
+    /// The name of the pass that it replaces, to which it also answers.
+    pub alias: &'static str,
+    /// Runs it. The processor is the one that the user named, if any; without one, a pass that
+    /// needs it reads each function's `target-cpu`.
+    pub run: fn(&Module, Option<&'static Processor>) -> Vec<Diagnostic>,
+}
+
+impl Pass {
+    /// Every pass.
+    pub const ALL: &[Pass] = &[];
+
+    /// The pass that answers to a name.
+    pub fn named(name: &str) -> Option<Pass> {
+        Self::ALL.iter().copied().find(|pass| pass.name == name || pass.alias == name)
+    }
+}
