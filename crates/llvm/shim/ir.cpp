@@ -2,8 +2,10 @@
 
 #include "shim.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -19,6 +21,8 @@ extern "C" {
 
 // Takes an instruction, block or global out of the IR without freeing it.
 void lf_detach(Value *value) {
+  if (value->isUsedByMetadata())
+    ValueAsMetadata::handleDeletion(value);
   if (auto *inst = dyn_cast<Instruction>(value)) {
     inst->dropAllReferences();
     inst->removeFromParent();
@@ -127,11 +131,49 @@ Function *lf_declare_intrinsic(Module *module, unsigned id, FunctionType *type) 
   return Intrinsic::getOrInsertDeclaration(module, id, overloads);
 }
 
-bool lf_inline_call(CallBase *call, Sink reason) {
+void lf_move_variable_before(GlobalVariable *variable, GlobalVariable *next) {
+  variable->removeFromParent();
+  next->getParent()->insertGlobalVariable(next->getIterator(), variable);
+}
+
+// Calls of functions with debug information need a location, which other calls may lack.
+void lf_ensure_location(Instruction *inst) {
+  DISubprogram *scope = inst->getFunction()->getSubprogram();
+  if (scope && !inst->getDebugLoc())
+    inst->setDebugLoc(DILocation::get(inst->getContext(), 0, 0, scope));
+}
+
+// Puts a call or invoke in front of `model` that is like it but for its callee and arguments.
+CallBase *lf_call_like(CallBase *model, Function *callee, Value **args, size_t count) {
+  SmallVector<OperandBundleDef> bundles;
+  model->getOperandBundlesAsDefs(bundles);
+  ArrayRef<Value *> list(args, count);
+  CallBase *call;
+  if (auto *invoke = dyn_cast<InvokeInst>(model))
+    call = InvokeInst::Create(callee, invoke->getNormalDest(), invoke->getUnwindDest(), list,
+                              bundles, "", model->getIterator());
+  else
+    call = CallInst::Create(callee, list, bundles, "", model->getIterator());
+  AttributeList attributes = model->getAttributes();
+  call->setAttributes(
+      AttributeList::get(call->getContext(), attributes.getFnAttrs(), attributes.getRetAttrs(), {}));
+  call->setCallingConv(model->getCallingConv());
+  call->setDebugLoc(model->getDebugLoc());
+  return call;
+}
+
+Constant *lf_fold_load(Module *module, Constant *address, Type *type) {
+  return ConstantFoldLoadFromConstPtr(address, type, module->getDataLayout());
+}
+
+// `calls` receives the addresses of the calls that were copied into the caller.
+bool lf_inline_call(CallBase *call, Sink calls, Sink reason) {
   InlineFunctionInfo info;
   InlineResult result = InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false);
   if (!result.isSuccess())
     reason << result.getFailureReason();
+  calls << StringRef(reinterpret_cast<const char *>(info.InlinedCallSites.data()),
+                     info.InlinedCallSites.size_in_bytes());
   return result.isSuccess();
 }
 

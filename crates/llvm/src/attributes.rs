@@ -151,12 +151,25 @@ impl<'m> Attributes<'m> {
         }
     }
 
+    /// Removes every attribute that LLVM knows.
+    pub fn clear(self) {
+        for attribute in self.all().into_iter().filter(|&one| ffi!(LLVMIsStringAttribute(one)) == 0)
+        {
+            let kind = ffi!(LLVMGetEnumAttributeKind(attribute));
+            on_owner!(self, LLVMRemoveEnumAttributeAtIndex | LLVMRemoveCallSiteEnumAttribute, kind);
+        }
+    }
+
     /// Adds all the attributes of another position.
     pub fn extend(self, other: Attributes<'m>) {
-        let count = on_owner!(other, LLVMGetAttributeCountAtIndex | LLVMGetCallSiteAttributeCount);
+        other.all().into_iter().for_each(|attribute| self.insert(attribute));
+    }
+
+    fn all(self) -> Vec<LLVMAttributeRef> {
+        let count = on_owner!(self, LLVMGetAttributeCountAtIndex | LLVMGetCallSiteAttributeCount);
         let mut all = vec![ptr::null_mut(); count as usize];
-        on_owner!(other, LLVMGetAttributesAtIndex | LLVMGetCallSiteAttributes, all.as_mut_ptr());
-        all.into_iter().for_each(|attribute| self.insert(attribute));
+        on_owner!(self, LLVMGetAttributesAtIndex | LLVMGetCallSiteAttributes, all.as_mut_ptr());
+        all
     }
 }
 

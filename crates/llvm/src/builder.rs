@@ -303,6 +303,30 @@ impl<'m> Builder<'m> {
         self.call(callee.unwrap_or_else(|| panic!("{name} has no overload {ty}")), args)
     }
 
+    /// A call of `llvm.donothing` that holds a value in an operand bundle.
+    pub fn mention(&self, tag: &str, value: Value<'m>) -> Inst<'m> {
+        let ty = self.module.void_type().function(&[]);
+        let callee = self.module.intrinsic("llvm.donothing", ty).expect("LLVM has it");
+        let (mut operand, no_args) = (value.raw, std::ptr::null_mut());
+        // SAFETY: the bundle is ours, and the call copies it before it is freed.
+        self.inst(unsafe {
+            let mut bundle =
+                LLVMCreateOperandBundle(tag.as_ptr().cast(), tag.len(), &mut operand, 1);
+            let call = LLVMBuildCallWithOperandBundles(
+                self.raw,
+                ty.raw,
+                callee.raw,
+                no_args,
+                0,
+                &mut bundle,
+                1,
+                UNNAMED,
+            );
+            LLVMDisposeOperandBundle(bundle);
+            call
+        })
+    }
+
     /// A phi with no incoming edge yet.
     pub fn phi(&self, ty: Type<'m>) -> Inst<'m> {
         self.inst(ffi!(LLVMBuildPhi(self.raw, ty.raw, UNNAMED)))

@@ -153,6 +153,18 @@ impl<'m> Value<'m> {
         self.sibling(ffi!(LLVMConstInBoundsGEP2(byte, self.raw, &mut index, 1)))
     }
 
+    /// This constant integer as a pointer.
+    pub fn const_to_pointer(self, ty: Type<'m>) -> Value<'m> {
+        assert!(self.is_small_int() && ty.address_space().is_some());
+        self.sibling(ffi!(LLVMConstIntToPtr(self.raw, ty.raw)))
+    }
+
+    /// What a load from this address yields, if that is a constant address in constant data.
+    pub fn const_load(self, ty: Type<'m>) -> Option<Value<'m>> {
+        let fold = || ffi!(lf_fold_load(self.module.raw, self.raw, ty.raw));
+        Value::nullable(self.module, self.is_constant().then(fold)?)
+    }
+
     /// This constant pointer as a pointer of another type, or as an integer.
     pub fn const_cast(self, ty: Type<'m>) -> Value<'m> {
         assert!(self.is_constant() && self.ty().address_space().is_some());

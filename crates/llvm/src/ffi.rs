@@ -245,7 +245,11 @@ unsafe extern "C" {
     pub fn lf_is_elementwise_intrinsic(id: c_uint) -> bool;
     pub fn lf_intrinsic_operand_is_scalar(id: c_uint, operand: c_uint) -> bool;
     pub fn lf_declare_intrinsic(module: LLVMModuleRef, id: c_uint, ty: LLVMTypeRef) -> V;
-    pub fn lf_inline_call(call: V, reason: Sink) -> bool;
+    pub fn lf_move_variable_before(variable: V, next: V);
+    pub fn lf_ensure_location(inst: V);
+    pub fn lf_call_like(model: V, callee: V, args: *const V, count: usize) -> V;
+    pub fn lf_fold_load(module: LLVMModuleRef, address: V, ty: LLVMTypeRef) -> V;
+    pub fn lf_inline_call(call: V, calls: Sink, reason: Sink) -> bool;
     pub fn lf_clone_function(function: V) -> V;
     pub fn lf_move_body(to: V, from: V);
     pub fn lf_promote_to_registers(function: V, slots: *const V, count: usize);

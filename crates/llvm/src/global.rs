@@ -230,6 +230,17 @@ impl<'m> Variable<'m> {
         ffi!(LLVMSetAlignment(self.raw, bytes as u32));
     }
 
+    /// Moves it in front of another variable in the module's order.
+    pub fn move_before(self, next: Variable<'m>) {
+        assert!(!self.is_erased() && !next.is_erased() && self != next);
+        ffi!(lf_move_variable_before(self.raw, next.raw));
+    }
+
+    /// Its section, which may be empty.
+    pub fn section(self) -> String {
+        lent_c_string(ffi!(LLVMGetSection(self.raw)))
+    }
+
     /// Puts it in a section.
     pub fn set_section(self, section: &str) {
         ffi!(LLVMSetSection(self.raw, c_string(section).as_ptr()));

@@ -3,6 +3,7 @@
 use llvm_sys::core::*;
 
 use crate::ffi::*;
+use crate::value::raw_values;
 use crate::{AtomicOp, Block, CallingConvention, Function, IntPredicate, Opcode, Ordering};
 use crate::{Type, Value};
 
@@ -334,16 +335,50 @@ impl<'m> Inst<'m> {
         ffi!(LLVMSetInstructionCallConv(self.raw, convention.0));
     }
 
+    /// Changes the called operand, and keeps the type of the call.
+    pub fn set_called_operand(self, callee: Value<'m>) {
+        self.require(CALLS);
+        self.set_operand(self.operand_count() - 1, callee);
+        ffi!(lf_ensure_location(self.raw));
+    }
+
+    /// Removes `tail` or `musttail`, which promise that the callee leaves the caller's frame alone.
+    pub fn clear_tail_marker(self) {
+        if self.opcode() == Opcode::Call {
+            ffi!(LLVMSetTailCall(self.raw, 0));
+        }
+    }
+
+    /// Replaces the call with one of another function, which has the same result type. The new
+    /// call keeps the convention and all attributes but those of arguments.
+    pub fn replace_call(self, callee: Function<'m>, args: &[Value<'m>]) -> Inst<'m> {
+        self.require(&[Opcode::Call, Opcode::Invoke]);
+        assert!(callee.value_type().params().into_iter().eq(args.iter().map(|arg| arg.ty())));
+        let raw = raw_values(args);
+        let call = self.sibling(ffi!(lf_call_like(self.raw, callee.raw, raw.as_ptr(), raw.len())));
+        self.replace_with(call);
+        call.set_name(&self.name());
+        Inst(call)
+    }
+
     /// Replaces the call with its callee's body, adding no lifetime markers, or says why it cannot.
     /// Success frees the call.
     pub fn inline(self) -> Result<(), String> {
+        self.inline_and_list_calls().map(drop)
+    }
+
+    /// Does what [`Inst::inline`] does, and returns the calls that came with the body.
+    pub fn inline_and_list_calls(self) -> Result<Vec<Inst<'m>>, String> {
+        self.require(CALLS);
+        assert!(!self.is_erased());
         if self.callee().is_some_and(|callee| callee.value_type() != self.called_type()) {
             return Err("the call's type is not the callee's".into());
         }
-        self.require(CALLS);
-        assert!(!self.is_erased());
-        let mut reason = Vec::new();
-        let inlined = ffi!(lf_inline_call(self.raw, Sink::new(&mut reason)));
-        if inlined { Ok(()) } else { Err(String::from_utf8_lossy(&reason).into_owned()) }
+        let (mut calls, mut reason) = (Vec::new(), Vec::new());
+        if !ffi!(lf_inline_call(self.raw, Sink::new(&mut calls), Sink::new(&mut reason))) {
+            return Err(String::from_utf8_lossy(&reason).into_owned());
+        }
+        let addresses = calls.as_chunks().0.iter().map(|&bytes| usize::from_ne_bytes(bytes));
+        Ok(addresses.map(|address| Inst(self.sibling(address as _))).collect())
     }
 }

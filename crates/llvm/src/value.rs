@@ -6,7 +6,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
 use crate::ffi::*;
-use crate::{Function, Global, Inst, Opcode, Type, Variable};
+use crate::{Block, Function, Global, Inst, Opcode, Type, Variable};
 
 handle! {
     /// An instruction, parameter, constant or global.
@@ -80,6 +80,12 @@ impl<'m> Value<'m> {
     /// This value as a global variable.
     pub fn as_variable(self) -> Option<Variable<'m>> {
         self.is(LLVMIsAGlobalVariable).then_some(Variable(Global(self)))
+    }
+
+    /// This value as a basic block.
+    pub fn as_block(self) -> Option<Block<'m>> {
+        let block = || Block::new(self.module, ffi!(LLVMValueAsBasicBlock(self.raw)));
+        self.is(LLVMIsABasicBlock).then(block)
     }
 
     /// The function that this is a parameter of.
