@@ -7,9 +7,12 @@
 
 pub mod analysis;
 mod diagnostic;
+mod interpose_allocations;
 mod pass;
 mod processor;
+pub mod rewrite;
 
 pub use diagnostic::{Diagnostic, Severity};
+pub use interpose_allocations::interpose_allocations;
 pub use pass::Pass;
 pub use processor::Processor;

@@ -18,7 +18,11 @@ pub struct Pass {
 
 impl Pass {
     /// Every pass.
-    pub const ALL: &[Pass] = &[];
+    pub const ALL: &[Pass] = &[Pass {
+        name: "interpose-allocations",
+        alias: "hipstdpar-interpose-alloc",
+        run: crate::interpose_allocations,
+    }];
 
     /// The pass that answers to a name.
     pub fn named(name: &str) -> Option<Pass> {

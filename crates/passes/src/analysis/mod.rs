@@ -1,3 +1,8 @@
 //! Facts about a module that more than one pass or target needs. Nothing here edits the IR.
 
 pub mod cfg;
+pub mod frame;
+mod index_sets;
+pub mod local;
+pub mod mentions;
+pub mod reach;

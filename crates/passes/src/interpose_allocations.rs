@@ -1,0 +1,157 @@
+//! Routes a host module's allocations through the offload run time.
+//!
+//! ```text
+//! %p = call ptr @malloc(i64 8)                  =>   %p = call ptr @__hipstdpar_malloc(i64 8)
+//! call void @__hipstdpar_hidden_free(ptr %p)    =>   call void @__libc_free(ptr %p)
+//! ```
+//!
+//! Uses of each allocation function go to its replacement, if the module has that. The run time
+//! reaches the real functions by hidden names, which are resolved afterwards.
+//!
+//! Two kinds of use are the run time's own and stay: those within a replacement, which would
+//! otherwise call itself, and those that were hidden names. The second kind is marked where it
+//! stands, so that another run does not take it for an ordinary use.
+
+use lanefold_llvm::{Function, Global, Module, TypeKind, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::analysis::mentions::Users;
+use crate::rewrite::{substitute, symbols};
+use crate::{Diagnostic, Processor};
+
+/// Each replacement, less its prefix, with the functions that it replaces.
+const REPLACEMENTS: &[(&str, &[&str])] = &[
+    ("malloc", &["malloc", "__builtin_malloc", "__libc_malloc"]),
+    ("calloc", &["calloc", "__builtin_calloc", "__libc_calloc"]),
+    ("realloc", &["realloc", "__builtin_realloc", "__libc_realloc"]),
+    ("free", &["free", "__builtin_free", "__libc_free"]),
+    ("aligned_alloc", &["aligned_alloc", "memalign", "__libc_memalign"]),
+    ("posix_aligned_alloc", &["posix_memalign"]),
+    ("realloc_array", &["reallocarray"]),
+    ("mmap", &["mmap"]),
+    ("munmap", &["munmap"]),
+    ("operator_new", &["_Znwm", "_Znam", "__builtin_operator_new"]),
+    ("operator_new_nothrow", &["_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t"]),
+    ("operator_new_aligned", &["_ZnwmSt11align_val_t", "_ZnamSt11align_val_t"]),
+    (
+        "operator_new_aligned_nothrow",
+        &["_ZnwmSt11align_val_tRKSt9nothrow_t", "_ZnamSt11align_val_tRKSt9nothrow_t"],
+    ),
+    ("operator_delete", &["_ZdlPv", "_ZdaPv", "__builtin_operator_delete"]),
+    ("operator_delete_sized", &["_ZdlPvm", "_ZdaPvm"]),
+    ("operator_delete_aligned", &["_ZdlPvSt11align_val_t", "_ZdaPvSt11align_val_t"]),
+    ("operator_delete_aligned_sized", &["_ZdlPvmSt11align_val_t", "_ZdaPvmSt11align_val_t"]),
+];
+
+/// Each hidden name with the function that it stands for.
+const HIDDEN_NAMES: &[(&str, &str)] = &[
+    ("__hipstdpar_hidden_free", "__libc_free"),
+    ("__hipstdpar_hidden_malloc", "__libc_malloc"),
+    ("__hipstdpar_hidden_memalign", "__libc_memalign"),
+    ("__hipstdpar_hidden_mmap", "mmap"),
+    ("__hipstdpar_hidden_munmap", "munmap"),
+];
+
+/// The attachment of an instruction or variable that used a hidden name.
+const NOT_INTERPOSED: &str = "lanefold.not_interposed";
+
+/// Runs `interpose-allocations`.
+pub fn interpose_allocations(module: &Module, _: Option<&'static Processor>) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    let mut redirections = Vec::new();
+    for original in module.globals().into_iter().filter(|&global| is_code(global)) {
+        let Some(name) = replacement_name(&original.name()) else { continue };
+        match code_named(module, &name) {
+            Some(replacement) => redirections.push((original, replacement)),
+            None => warnings.push(missing(original, &name)),
+        }
+    }
+    let replacements = replacement_functions(module);
+    redirect(&redirections, |user| !is_run_times_own(user, &replacements));
+
+    for &(hidden, real) in HIDDEN_NAMES {
+        if let Some(hidden) = module.function(hidden) {
+            reveal(hidden, real, &replacements);
+        }
+    }
+    warnings
+}
+
+fn replacement_name(original: &str) -> Option<String> {
+    let (name, _) = REPLACEMENTS.iter().find(|(_, originals)| originals.contains(&original))?;
+    Some(format!("__hipstdpar_{name}"))
+}
+
+/// Whether this is a function, or an alias or ifunc that stands for one.
+fn is_code(global: Global) -> bool {
+    global.value_type().kind() == TypeKind::Function
+}
+
+fn code_named<'m>(module: &'m Module, name: &str) -> Option<Global<'m>> {
+    module.global(name).filter(|&global| is_code(global))
+}
+
+fn replacement_functions(module: &Module) -> FxHashSet<Function<'_>> {
+    let names = REPLACEMENTS.iter().filter_map(|(_, originals)| replacement_name(originals[0]));
+    names.filter_map(|name| module.global(&name)?.strip_casts().as_function()).collect()
+}
+
+fn missing(original: Global, replacement: &str) -> Diagnostic {
+    let warning = Diagnostic::warning(format!(
+        "{} cannot be interposed, missing: {replacement}. Tried to run the allocation \
+         interposition pass without the replacement functions available.",
+        original.name()
+    ));
+    Diagnostic { location: original.location(), ..warning }
+}
+
+fn is_run_times_own<'m>(user: Value<'m>, replacements: &FxHashSet<Function<'m>>) -> bool {
+    match user.as_inst() {
+        Some(inst) => {
+            replacements.contains(&inst.function()) || inst.metadata(NOT_INTERPOSED).is_some()
+        }
+        None => user.as_global().is_some_and(|holder| holder.metadata(NOT_INTERPOSED).is_some()),
+    }
+}
+
+/// Replaces each first symbol with the second, in the chosen instructions and variables.
+fn redirect<'m>(pairs: &[(Global<'m>, Global<'m>)], is_chosen: impl Fn(Value<'m>) -> bool) {
+    let users = Users::of(pairs.iter().map(|&(old, _)| old));
+    let targets: FxHashMap<_, _> = pairs.iter().copied().collect();
+    let target = |old: Global<'m>| Some(targets.get(&old)?.const_cast(old.ty()));
+    substitute::in_insts(users.insts.into_iter().filter(|inst| is_chosen(inst.value())), target);
+    let holders = users.holders.into_iter().filter(|holder| is_chosen(holder.value()));
+    substitute::in_initializers(holders.filter_map(|holder| holder.as_variable()), target);
+}
+
+/// Turns a hidden function into the real one of this name.
+fn reveal<'m>(hidden: Function<'m>, name: &str, replacements: &FxHashSet<Function<'m>>) {
+    let module = hidden.module();
+    let real = module.global(name).unwrap_or_else(|| declare_like(hidden, name).global());
+    symbols::resolve_aliases(module, [hidden.global()]);
+    symbols::unlist(module, &[hidden.global()]);
+
+    if replacement_name(name).is_some_and(|name| code_named(module, &name).is_some()) {
+        let (users, mark) = (Users::of([hidden.global()]), Some(module.metadata_node(&[])));
+        for inst in users.insts.iter().filter(|inst| !replacements.contains(&inst.function())) {
+            inst.set_metadata(NOT_INTERPOSED, mark);
+        }
+        for holder in users.holders.iter().filter_map(|holder| holder.as_variable()) {
+            holder.set_metadata(NOT_INTERPOSED, mark);
+        }
+    }
+    redirect(&[(hidden.global(), real)], |_| true);
+    hidden.replace_uses_with(real.const_cast(hidden.ty()));
+    hidden.erase();
+}
+
+fn declare_like<'m>(model: Function<'m>, name: &str) -> Function<'m> {
+    let function = model.module().add_function(name, model.value_type());
+    function.set_calling_convention(model.calling_convention());
+    function.attributes().extend(model.attributes());
+    function.result_attributes().extend(model.result_attributes());
+    for index in 0..model.params().len() {
+        function.param_attributes(index).extend(model.param_attributes(index));
+    }
+    function
+}

@@ -1,0 +1,4 @@
+//! Edits that more than one pass or target makes.
+
+pub mod substitute;
+pub mod symbols;
