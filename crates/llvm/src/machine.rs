@@ -93,6 +93,7 @@ impl Machine {
     pub fn emit(&self, module: &mut Module, kind: FileKind) -> Result<Vec<u8>, Error> {
         let mut output = Vec::new();
         let assembly = kind == FileKind::Assembly;
+        ffi!(LLVMSetTargetMachineAsmVerbosity(self.raw, assembly.into()));
         module.attempt(|module, message| {
             ffi!(lf_emit(module.raw, self.raw, assembly, Sink::new(&mut output), message))
         })?;

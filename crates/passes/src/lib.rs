@@ -15,4 +15,4 @@ pub mod rewrite;
 pub use diagnostic::{Diagnostic, Severity};
 pub use interpose_allocations::interpose_allocations;
 pub use pass::Pass;
-pub use processor::Processor;
+pub use processor::{Architecture, Processor};

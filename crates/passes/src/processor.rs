@@ -1,20 +1,217 @@
-//! What is known of each AMD processor.
+//! What is known of each AMD processor, and the occupancy that follows from it.
+//!
+//! *Occupancy* is the number of waves that one SIMD holds at once. Registers and LDS each cap it.
+
+use lanefold_llvm::Function;
+
+/// The SIMDs that share one pool of LDS, and so run the waves of one work-group.
+const SIMDS_PER_UNIT: u64 = 4;
 
 /// An AMD processor.
 #[derive(PartialEq, Eq, Debug)]
 pub struct Processor {
     /// LLVM's name for it.
     pub name: &'static str,
+    /// Older names to which it also answers.
+    pub aliases: &'static [&'static str],
+    /// Its instruction set.
+    pub architecture: Architecture,
     /// The most LDS that one work-group can have.
     pub lds_bytes: u64,
+    /// The work-items in a wave, unless a function's features say otherwise.
+    pub wave_size: u64,
+    /// The most 32-bit vector registers that one work-item can name.
+    pub addressable_registers: u64,
+    /// The vector registers of each lane of a SIMD, which its waves share.
+    register_file: u64,
+    /// A wave takes registers in multiples of this.
+    register_granule: u64,
+    /// The highest occupancy.
+    pub max_waves: u64,
+    /// The LDS that the resident work-groups of a compute unit or work-group processor share.
+    lds_pool_bytes: u64,
+    /// The most work-groups of several waves that are resident there: each takes a barrier.
+    barriers: u64,
 }
 
-impl Processor {
-    /// Every processor.
-    pub const ALL: &[Processor] = &[Processor { name: "gfx90a", lds_bytes: 65536 }];
+/// A family of instruction sets, which is the first part of a target triple.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Architecture {
+    /// `r600`: the VLIW processors.
+    R600,
+    /// `amdgcn`: GCN, CDNA and RDNA.
+    Amdgcn,
+}
 
-    /// The processor of this name.
+const KIB: u64 = 1024;
+
+const GFX6: Processor = Processor {
+    name: "generic",
+    aliases: &["generic-hsa"],
+    architecture: Architecture::Amdgcn,
+    lds_bytes: 32 * KIB,
+    wave_size: 64,
+    addressable_registers: 256,
+    register_file: 256,
+    register_granule: 4,
+    max_waves: 10,
+    lds_pool_bytes: 32 * KIB,
+    barriers: 16,
+};
+const GCN: Processor = GFX6.with_lds(64 * KIB);
+/// A fault in these makes every wave take so many scalar registers that only eight fit.
+const TONGA: Processor = Processor { max_waves: 8, ..GCN };
+const CDNA2: Processor = Processor {
+    addressable_registers: 512,
+    register_file: 512,
+    register_granule: 8,
+    max_waves: 8,
+    ..GCN
+};
+const RDNA1: Processor = Processor {
+    wave_size: 32,
+    register_file: 1024,
+    register_granule: 8,
+    max_waves: 20,
+    lds_pool_bytes: 128 * KIB,
+    barriers: 32,
+    ..GCN
+};
+const RDNA: Processor = Processor { register_granule: 16, max_waves: 16, ..RDNA1 };
+const RDNA_LARGE: Processor = Processor { register_file: 1536, register_granule: 24, ..RDNA };
+const GFX125: Processor = Processor { addressable_registers: 1024, ..RDNA.with_lds(320 * KIB) };
+const EVERGREEN: Processor = Processor {
+    architecture: Architecture::R600,
+    addressable_registers: 128,
+    register_file: 128,
+    ..GFX6
+};
+const R600: Processor = EVERGREEN.with_lds(0);
+
+impl Processor {
+    /// What LLVM assumes of an `amdgcn` function that names no processor.
+    pub const GENERIC: &Processor = &GFX6;
+
+    /// Every processor.
+    pub const ALL: &[Processor] = &[
+        R600.called("r600", &[]),
+        R600.called("r630", &["rv630", "rv635"]).with_waves_of(32),
+        R600.called("rs880", &["rs780", "rv610", "rv620"]).with_waves_of(16),
+        R600.called("rv670", &[]),
+        R600.called("rv710", &[]).with_waves_of(32),
+        R600.called("rv730", &[]).with_waves_of(32),
+        R600.called("rv770", &["rv740"]),
+        EVERGREEN.called("cedar", &["palm"]).with_waves_of(32),
+        EVERGREEN.called("cypress", &["hemlock"]),
+        EVERGREEN.called("juniper", &[]),
+        EVERGREEN.called("redwood", &[]),
+        EVERGREEN.called("sumo", &["sumo2"]),
+        EVERGREEN.called("barts", &[]),
+        EVERGREEN.called("caicos", &[]),
+        EVERGREEN.called("cayman", &["aruba"]),
+        EVERGREEN.called("turks", &[]),
+        GFX6,
+        GFX6.called("gfx600", &["tahiti"]),
+        GFX6.called("gfx601", &["pitcairn", "verde"]),
+        GFX6.called("gfx602", &["hainan", "oland"]),
+        GCN.called("gfx700", &["kaveri"]),
+        GCN.called("gfx701", &["hawaii"]),
+        GCN.called("gfx702", &[]),
+        GCN.called("gfx703", &["kabini", "mullins"]),
+        GCN.called("gfx704", &["bonaire"]),
+        GCN.called("gfx705", &[]),
+        GCN.called("gfx801", &["carrizo"]),
+        TONGA.called("gfx802", &["iceland", "tonga"]),
+        GCN.called("gfx803", &["fiji", "polaris10", "polaris11"]),
+        TONGA.called("gfx805", &["tongapro"]),
+        GCN.called("gfx810", &["stoney"]),
+        GCN.called("gfx9-generic", &[]),
+        GCN.called("gfx900", &[]),
+        GCN.called("gfx902", &[]),
+        GCN.called("gfx904", &[]),
+        GCN.called("gfx906", &[]),
+        GCN.called("gfx908", &[]),
+        GCN.called("gfx909", &[]),
+        CDNA2.called("gfx90a", &[]),
+        GCN.called("gfx90c", &[]),
+        CDNA2.called("gfx9-4-generic", &[]),
+        CDNA2.called("gfx942", &[]),
+        CDNA2.called("gfx950", &[]).with_lds(160 * KIB),
+        RDNA1.called("gfx10-1-generic", &[]),
+        RDNA1.called("gfx1010", &[]),
+        RDNA1.called("gfx1011", &[]),
+        RDNA1.called("gfx1012", &[]),
+        RDNA1.called("gfx1013", &[]),
+        RDNA.called("gfx10-3-generic", &[]),
+        RDNA.called("gfx1030", &[]),
+        RDNA.called("gfx1031", &[]),
+        RDNA.called("gfx1032", &[]),
+        RDNA.called("gfx1033", &[]),
+        RDNA.called("gfx1034", &[]),
+        RDNA.called("gfx1035", &[]),
+        RDNA.called("gfx1036", &[]),
+        RDNA.called("gfx11-generic", &[]),
+        RDNA_LARGE.called("gfx1100", &[]),
+        RDNA_LARGE.called("gfx1101", &[]),
+        RDNA.called("gfx1102", &[]),
+        RDNA.called("gfx1103", &[]),
+        RDNA.called("gfx1150", &[]),
+        RDNA_LARGE.called("gfx1151", &[]),
+        RDNA.called("gfx1152", &[]),
+        RDNA.called("gfx1153", &[]),
+        RDNA_LARGE.called("gfx12-generic", &[]),
+        RDNA_LARGE.called("gfx1200", &[]),
+        RDNA_LARGE.called("gfx1201", &[]),
+        GFX125.called("gfx1250", &[]),
+        GFX125.called("gfx1251", &[]),
+    ];
+
+    /// The processor that answers to this name.
     pub fn named(name: &str) -> Option<&'static Processor> {
-        Self::ALL.iter().find(|processor| processor.name == name)
+        Self::ALL.iter().find(|each| each.name == name || each.aliases.contains(&name))
+    }
+
+    /// The processor that a function's `target-cpu` names.
+    pub fn of(function: Function) -> Option<&'static Processor> {
+        Self::named(&function.attributes().text("target-cpu")?)
+    }
+
+    /// The occupancy that leaves each work-item this many vector registers.
+    pub fn waves_with_registers(&self, registers: u64) -> u64 {
+        let taken = registers.max(1).next_multiple_of(self.register_granule);
+        (self.register_file / taken).clamp(1, self.max_waves)
+    }
+
+    /// The vector registers that each work-item can have at this occupancy.
+    pub fn registers_at(&self, waves: u64) -> u64 {
+        let share = self.register_file / waves.clamp(1, self.max_waves);
+        (share - share % self.register_granule).min(self.addressable_registers)
+    }
+
+    /// The occupancy that a single work-group of this size already has.
+    pub fn waves_of_one_group(&self, group_size: u64) -> u64 {
+        group_size.div_ceil(self.wave_size).div_ceil(SIMDS_PER_UNIT).clamp(1, self.max_waves)
+    }
+
+    /// The occupancy of work-groups of this size that each take `lds_bytes`.
+    pub fn waves_with_lds(&self, lds_bytes: u64, group_size: u64) -> u64 {
+        let waves_per_group = group_size.div_ceil(self.wave_size).max(1);
+        let by_waves = self.max_waves * SIMDS_PER_UNIT / waves_per_group;
+        let by_barriers = if waves_per_group > 1 { self.barriers } else { u64::MAX };
+        let by_lds = self.lds_pool_bytes.checked_div(lds_bytes).unwrap_or(u64::MAX);
+        let groups = by_waves.min(by_barriers).min(by_lds).max(1);
+        (groups * waves_per_group).div_ceil(SIMDS_PER_UNIT).min(self.max_waves)
+    }
+
+    const fn called(self, name: &'static str, aliases: &'static [&'static str]) -> Processor {
+        Processor { name, aliases, ..self }
+    }
+
+    const fn with_lds(self, bytes: u64) -> Processor {
+        Processor { lds_bytes: bytes, lds_pool_bytes: bytes, ..self }
+    }
+
+    const fn with_waves_of(self, wave_size: u64) -> Processor {
+        Processor { wave_size, ..self }
     }
 }

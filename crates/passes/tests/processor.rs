@@ -1,0 +1,104 @@
+//! Holds the table of processors against what LLVM's back end reports.
+
+use std::path::Path;
+use std::process::Command;
+
+use lanefold_llvm::{BINARY_DIR, FileKind, Machine, Module};
+use lanefold_passes::{Architecture, Processor};
+
+const REGISTER_COUNTS: [u64; 7] = [1, 41, 49, 73, 97, 121, 250];
+/// Bytes of LDS, with the size of the work-group that takes them.
+const LDS_SIZES: [(u64, u64); 5] = [(4, 128), (2048, 64), (8192, 256), (20480, 256), (32768, 1024)];
+
+fn amdgcn() -> impl Iterator<Item = &'static Processor> {
+    Processor::ALL.iter().filter(|processor| processor.architecture == Architecture::Amdgcn)
+}
+
+/// The assembly for a module, or the back end's complaint.
+fn compile(processor: &Processor, ir: &str) -> Result<String, String> {
+    let machine = Machine::new("amdgcn-amd-amdhsa", processor.name, "", 1).expect("a machine");
+    let mut module = Module::parse(ir.as_bytes(), "test").expect("valid IR");
+    machine.adopt(&module);
+    let text = machine.emit(&mut module, FileKind::Assembly).map_err(|error| error.to_string())?;
+    Ok(String::from_utf8_lossy(&text).into_owned())
+}
+
+fn figures(assembly: &str, label: &str) -> Vec<u64> {
+    let figure = |line: &str| line.trim().strip_prefix(label)?.trim().parse().ok();
+    assembly.lines().filter_map(figure).collect()
+}
+
+fn kernel_with_registers(count: u64) -> String {
+    format!(
+        r#"define amdgpu_kernel void @registers{count}() "amdgpu-flat-work-group-size"="256,256" {{
+             call void asm sideeffect "", "~{{v{}}}"()
+             ret void
+           }}"#,
+        count - 1
+    )
+}
+
+fn kernel_with_lds((bytes, group): (u64, u64)) -> String {
+    format!(
+        r#"@tile{bytes} = addrspace(3) global [{bytes} x i8] poison
+           define amdgpu_kernel void @lds{bytes}() "amdgpu-flat-work-group-size"="{group},{group}" {{
+             store volatile i8 0, ptr addrspace(3) @tile{bytes}
+             ret void
+           }}"#
+    )
+}
+
+#[test]
+fn every_processor_of_the_back_end_is_listed() {
+    for (triple, architecture) in [("amdgcn", Architecture::Amdgcn), ("r600", Architecture::R600)] {
+        let mut llc = Command::new(Path::new(BINARY_DIR).join("llc"));
+        let help = llc.args(["-mtriple", triple, "-mcpu=help"]).output().expect("llc runs").stderr;
+        let help = String::from_utf8_lossy(&help);
+        let lines = help.lines().filter(|line| line.contains("- Select the"));
+        let names: Vec<_> = lines.filter_map(|line| line.split_whitespace().next()).collect();
+        for name in &names {
+            assert_eq!(
+                Processor::named(name).map(|p| p.architecture),
+                Some(architecture),
+                "{name}"
+            );
+        }
+        for processor in Processor::ALL.iter().filter(|p| p.architecture == architecture) {
+            assert!(names.contains(&processor.name), "LLVM lacks {}", processor.name);
+        }
+    }
+}
+
+#[test]
+fn occupancy_and_wave_size_are_the_back_ends() {
+    let kernels =
+        [&REGISTER_COUNTS.map(kernel_with_registers)[..], &LDS_SIZES.map(kernel_with_lds)];
+    let ir = kernels.concat().join("\n");
+    for processor in amdgcn() {
+        let assembly = compile(processor, &ir).unwrap();
+        let by_registers = REGISTER_COUNTS.map(|count| processor.waves_with_registers(count));
+        let by_lds = LDS_SIZES.map(|(bytes, group)| processor.waves_with_lds(bytes, group));
+        let expected = [&by_registers[..], &by_lds].concat();
+        assert_eq!(figures(&assembly, "; Occupancy:"), expected, "{}", processor.name);
+        let wave_size = figures(&assembly, ".wavefront_size:")[0];
+        assert_eq!(wave_size, processor.wave_size, "{}", processor.name);
+    }
+}
+
+#[test]
+fn lds_limit_is_the_back_ends() {
+    for processor in amdgcn() {
+        let complaint = compile(processor, &kernel_with_lds((1 << 20, 64))).unwrap_err();
+        let limit = format!("exceeds limit ({})", processor.lds_bytes);
+        assert!(complaint.contains(&limit), "{}: {complaint}", processor.name);
+    }
+}
+
+#[test]
+fn registers_at_an_occupancy_allow_that_occupancy() {
+    for processor in amdgcn() {
+        for waves in 1..=processor.max_waves {
+            assert!(processor.waves_with_registers(processor.registers_at(waves)) >= waves);
+        }
+    }
+}
