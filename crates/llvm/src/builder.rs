@@ -237,6 +237,24 @@ impl<'m> Builder<'m> {
         self.value(ffi!(LLVMBuildGEP2(self.raw, element.raw, base.raw, start, count, UNNAMED)))
     }
 
+    /// `getelementptr inbounds`, for the element of this index in an array at `base`.
+    pub fn element_within(
+        &self,
+        element: Type<'m>,
+        base: Value<'m>,
+        index: Value<'m>,
+    ) -> Value<'m> {
+        let mut index = index.raw;
+        self.value(ffi!(LLVMBuildInBoundsGEP2(
+            self.raw,
+            element.raw,
+            base.raw,
+            &mut index,
+            1,
+            UNNAMED
+        )))
+    }
+
     /// Adds bytes to a pointer.
     pub fn offset(&self, base: Value<'m>, bytes: Value<'m>) -> Value<'m> {
         self.gep(self.module.int_type(8), base, &[bytes])

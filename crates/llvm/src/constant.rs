@@ -36,6 +36,11 @@ impl<'m> Type<'m> {
         Value::new(self.module, ffi!(LLVMConstNull(self.raw)))
     }
 
+    /// `undef`, which is what memory holds before it is written.
+    pub fn undef(self) -> Value<'m> {
+        Value::new(self.module, ffi!(LLVMGetUndef(self.raw)))
+    }
+
     /// `poison`.
     pub fn poison(self) -> Value<'m> {
         Value::new(self.module, ffi!(LLVMGetPoison(self.raw)))

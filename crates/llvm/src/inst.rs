@@ -119,6 +119,11 @@ impl<'m> Inst<'m> {
         self.has_wrap_flags() && ffi!(LLVMGetNUW(self.raw)) != 0
     }
 
+    /// Whether this is `getelementptr inbounds`.
+    pub fn is_in_bounds(self) -> bool {
+        self.opcode() == Opcode::GetElementPtr && ffi!(LLVMIsInBounds(self.raw)) != 0
+    }
+
     /// Whether this is `or disjoint`, which adds.
     pub fn is_disjoint_or(self) -> bool {
         self.opcode() == Opcode::Or && ffi!(LLVMGetIsDisjoint(self.raw)) != 0

@@ -79,7 +79,8 @@ const RDNA1: Processor = Processor {
 };
 const RDNA: Processor = Processor { register_granule: 16, max_waves: 16, ..RDNA1 };
 const RDNA_LARGE: Processor = Processor { register_file: 1536, register_granule: 24, ..RDNA };
-const GFX125: Processor = Processor { addressable_registers: 1024, ..RDNA.with_lds(320 * KIB) };
+const GFX125: Processor =
+    Processor { addressable_registers: 1024, barriers: 16, ..RDNA.with_lds(320 * KIB) };
 const EVERGREEN: Processor = Processor {
     architecture: Architecture::R600,
     addressable_registers: 128,

@@ -5,4 +5,5 @@ pub mod frame;
 mod index_sets;
 pub mod local;
 pub mod mentions;
+pub mod private;
 pub mod reach;

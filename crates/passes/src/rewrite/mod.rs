@@ -1,4 +1,5 @@
 //! Edits that more than one pass or target makes.
 
+pub mod private;
 pub mod substitute;
 pub mod symbols;

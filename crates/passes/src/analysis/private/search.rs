@@ -1,0 +1,227 @@
+//! Finds the pointers of a private array and classifies their uses.
+
+use indexmap::IndexSet;
+use lanefold_llvm::{Inst, Opcode, Use, Value};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Access, AccessKind, Escape, EscapeReason, Offset, PrivateArray, is_null};
+
+/// Offsets are 32-bit numbers with a sign.
+const MAX_BYTES: u64 = i32::MAX as u64;
+
+type Insts<'m> = IndexSet<Inst<'m>, FxBuildHasher>;
+
+/// What a use of one of the array's pointers is.
+enum Role {
+    Derivation,
+    Access(AccessKind),
+    Comparison,
+    SizeQuery,
+    Marker,
+}
+
+/// The array whose first slots are these allocas.
+pub(super) fn from<'m>(allocas: &[Inst<'m>]) -> Result<PrivateArray<'m>, Escape<'m>> {
+    let pointers = connected_pointers(allocas);
+    let (slots, derived): (Vec<_>, Vec<_>) =
+        pointers.iter().partition(|pointer| pointer.opcode() == Opcode::Alloca);
+    describe(&pointers, &slots, &derived).map_err(|(at, reason)| Escape { slots, at, reason })
+}
+
+/// The allocas, and all that is tied to them by derivation, in either direction.
+fn connected_pointers<'m>(allocas: &[Inst<'m>]) -> Insts<'m> {
+    let mut pointers: Insts = allocas.iter().copied().collect();
+    let mut next = 0;
+    while let Some(&pointer) = pointers.get_index(next) {
+        next += 1;
+        pointers.extend(pointer.users().into_iter().filter(|&user| derives_pointer(user)));
+        let sources = sources(pointer).filter_map(Value::as_inst);
+        pointers.extend(sources.filter(|&s| s.opcode() == Opcode::Alloca || derives_pointer(s)));
+    }
+    pointers
+}
+
+/// Whether an instruction yields a pointer into the same object as its pointer operands.
+fn derives_pointer(inst: Inst) -> bool {
+    inst.ty().address_space().is_some()
+        && match inst.opcode() {
+            Opcode::GetElementPtr => inst.gep_offsets().is_some(),
+            Opcode::BitCast => inst.operand(0).ty() == inst.ty(),
+            Opcode::AddrSpaceCast | Opcode::Phi | Opcode::Select | Opcode::Freeze => true,
+            _ => matches!(
+                inst.intrinsic_name().as_deref(),
+                Some("llvm.launder.invariant.group" | "llvm.strip.invariant.group")
+            ),
+        }
+}
+
+/// The pointers that a pointer is derived from.
+fn sources(pointer: Inst<'_>) -> impl Iterator<Item = Value<'_>> {
+    let operands = match pointer.opcode() {
+        Opcode::Alloca => 0..0,
+        Opcode::Phi => 0..pointer.operand_count(),
+        Opcode::Select => 1..3,
+        _ => 0..1,
+    };
+    operands.map(move |index| pointer.operand(index))
+}
+
+fn describe<'m>(
+    pointers: &Insts<'m>,
+    slots: &[Inst<'m>],
+    derived: &[Inst<'m>],
+) -> Result<PrivateArray<'m>, (Inst<'m>, EscapeReason)> {
+    let mut array = lay_out(slots)?;
+    let is_foreign = |value: Value<'m>| match value.as_inst() {
+        Some(inst) => !pointers.contains(&inst),
+        None => !is_null(value) && !value.is_undefined(),
+    };
+    if let Some(&merge) = derived.iter().find(|&&pointer| sources(pointer).any(is_foreign)) {
+        return Err((merge, EscapeReason::MergedWithOther));
+    }
+    array.derived = in_definition_order(derived);
+    array.offsets = offsets(&array);
+
+    let mut comparisons = Insts::default();
+    for pointer in pointers {
+        for used in pointer.uses() {
+            let inst = used.user.as_inst().expect("only instructions use an instruction");
+            match role(inst, used).map_err(|reason| (inst, reason))? {
+                Role::Derivation => {}
+                Role::Access(kind) => {
+                    let (offset, length) = (array.offset_of(pointer.value()), length(inst));
+                    array.accesses.push(Access { inst, operand: used.index, kind, offset, length });
+                }
+                Role::Comparison if inst.operands().any(is_foreign) => {
+                    return Err((inst, EscapeReason::ComparedWithOther));
+                }
+                Role::Comparison => _ = comparisons.insert(inst),
+                Role::SizeQuery => array.size_queries.push(inst),
+                Role::Marker => array.markers.push(inst),
+            }
+        }
+    }
+    array.comparisons = comparisons.into_iter().collect();
+    Ok(array)
+}
+
+/// An array of these slots that has no uses yet.
+fn lay_out<'m>(slots: &[Inst<'m>]) -> Result<PrivateArray<'m>, (Inst<'m>, EscapeReason)> {
+    let (mut placed, mut end) = (Vec::new(), 0u64);
+    for &slot in slots {
+        let size = slot.allocated_size().filter(|_| slot.block() == slot.function().entry());
+        let size = size.ok_or((slot, EscapeReason::NotFixed))?;
+        let start = end.next_multiple_of(slot.alignment());
+        end = start.saturating_add(size);
+        if end > MAX_BYTES || slot.alignment() > MAX_BYTES {
+            return Err((slot, EscapeReason::TooLarge));
+        }
+        placed.push((slot, start));
+    }
+    Ok(PrivateArray {
+        slots: placed,
+        size: end,
+        alignment: slots.iter().map(|slot| slot.alignment()).fold(1, u64::max),
+        derived: Vec::new(),
+        accesses: Vec::new(),
+        comparisons: Vec::new(),
+        size_queries: Vec::new(),
+        markers: Vec::new(),
+        offsets: FxHashMap::default(),
+    })
+}
+
+fn role(inst: Inst, used: Use) -> Result<Role, EscapeReason> {
+    if let Some(address) = inst.address_index() {
+        return match inst.opcode() {
+            _ if used.index != address => Err(EscapeReason::Stored),
+            _ if inst.is_volatile() => Err(EscapeReason::Volatile),
+            _ if !inst.accessed_type().is_sized() => Err(EscapeReason::OtherUse),
+            _ if inst.is_atomic() => Ok(Role::Access(AccessKind::Atomic)),
+            Opcode::Load => Ok(Role::Access(AccessKind::Load)),
+            _ => Ok(Role::Access(AccessKind::Store)),
+        };
+    }
+    match inst.opcode() {
+        _ if inst.is_call() && used.index >= inst.args().len() => Err(EscapeReason::PassedToCall),
+        _ if derives_pointer(inst) => Ok(Role::Derivation),
+        _ if inst.is_call() => role_in_call(inst),
+        Opcode::ICmp => Ok(Role::Comparison),
+        Opcode::Ret => Err(EscapeReason::Returned),
+        Opcode::PtrToInt | Opcode::PtrToAddr => Err(EscapeReason::ConvertedToInteger),
+        _ => Err(EscapeReason::OtherUse),
+    }
+}
+
+fn role_in_call(call: Inst) -> Result<Role, EscapeReason> {
+    let transfer = |kind| match call.operand(3).is_zero() {
+        true => Ok(Role::Access(kind)),
+        false => Err(EscapeReason::Volatile),
+    };
+    match call.intrinsic_name().unwrap_or_default().as_str() {
+        "llvm.memset" | "llvm.memset.inline" => transfer(AccessKind::Fill),
+        "llvm.memcpy" | "llvm.memcpy.inline" | "llvm.memmove" => transfer(AccessKind::Copy),
+        "llvm.objectsize" => Ok(Role::SizeQuery),
+        "llvm.lifetime.start" | "llvm.lifetime.end" => Ok(Role::Marker),
+        "llvm.invariant.start" | "llvm.invariant.end" => Ok(Role::Marker),
+        _ => Err(EscapeReason::PassedToCall),
+    }
+}
+
+fn length(access: Inst) -> Offset {
+    match access.is_call() {
+        true => match access.operand(2).as_uint() {
+            Some(bytes) => Offset::exactly(bytes as i64),
+            None => Offset::of_product(access.operand(2), 1),
+        },
+        false => Offset::exactly(access.accessed_type().store_size() as i64),
+    }
+}
+
+/// Sorts pointers after their sources, depth first. Only a phi or unreachable code closes a cycle.
+fn in_definition_order<'m>(derived: &[Inst<'m>]) -> Vec<Inst<'m>> {
+    let (mut entered, mut order) = (Insts::default(), Vec::new());
+    let mut stack: Vec<_> = derived.iter().rev().map(|&pointer| (pointer, false)).collect();
+    while let Some((pointer, sources_are_done)) = stack.pop() {
+        if sources_are_done {
+            order.push(pointer);
+        } else if pointer.opcode() != Opcode::Alloca && entered.insert(pointer) {
+            stack.push((pointer, true));
+            if pointer.opcode() != Opcode::Phi {
+                stack
+                    .extend(sources(pointer).filter_map(|source| Some((source.as_inst()?, false))));
+            }
+        }
+    }
+    order
+}
+
+/// Pushes offsets from the slots and from null towards the uses, until none changes. An offset
+/// changes only to a divisor of its modulus, which bounds the visits to each pointer.
+fn offsets<'m>(array: &PrivateArray<'m>) -> FxHashMap<Value<'m>, Offset> {
+    let through = |pointer: Inst, source: Offset| match pointer.opcode() {
+        Opcode::GetElementPtr => source.advanced_by(pointer),
+        _ => source,
+    };
+    let from_slots = array.slots.iter().map(|&(slot, at)| (slot, Offset::exactly(at as i64)));
+    // An undefined pointer may be taken for any, so in a merge it adds nothing to the others.
+    let has_no_base = |&&pointer: &&Inst| {
+        sources(pointer).any(is_null) || sources(pointer).all(Value::is_undefined)
+    };
+    let from_null = array.derived.iter().filter(has_no_base);
+    let from_null = from_null.map(|&pointer| (pointer, through(pointer, Offset::exactly(0))));
+
+    let mut known = FxHashMap::<Value, Offset>::default();
+    let mut arrivals: Vec<_> = from_slots.chain(from_null).collect();
+    while let Some((pointer, arriving)) = arrivals.pop() {
+        let offset = known.get(&pointer).map_or(arriving, |old| old.join(arriving));
+        if known.insert(pointer.value(), offset) != Some(offset) {
+            let users = pointer.users().into_iter().filter(|&user| derives_pointer(user));
+            arrivals.extend(users.map(|user| (user, through(user, offset))));
+        }
+    }
+    for pointer in &array.derived {
+        known.entry(pointer.value()).or_insert(Offset::exactly(0));
+    }
+    known
+}
