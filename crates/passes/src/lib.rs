@@ -7,12 +7,16 @@
 
 pub mod analysis;
 mod diagnostic;
+mod hoist_work_item_loads;
 mod interpose_allocations;
 mod pass;
 mod processor;
 pub mod rewrite;
+mod select_accelerator_code;
 
 pub use diagnostic::{Diagnostic, Severity};
+pub use hoist_work_item_loads::hoist_work_item_loads;
 pub use interpose_allocations::interpose_allocations;
 pub use pass::Pass;
 pub use processor::{Architecture, Processor};
+pub use select_accelerator_code::{select_accelerator_code, select_device_code};

@@ -18,11 +18,23 @@ pub struct Pass {
 
 impl Pass {
     /// Every pass.
-    pub const ALL: &[Pass] = &[Pass {
-        name: "interpose-allocations",
-        alias: "hipstdpar-interpose-alloc",
-        run: crate::interpose_allocations,
-    }];
+    pub const ALL: &[Pass] = &[
+        Pass {
+            name: "select-accelerator-code",
+            alias: "hipstdpar-select-accelerator-code",
+            run: crate::select_accelerator_code,
+        },
+        Pass {
+            name: "interpose-allocations",
+            alias: "hipstdpar-interpose-alloc",
+            run: crate::interpose_allocations,
+        },
+        Pass {
+            name: "hoist-work-item-loads",
+            alias: "optimize-wi-gvars",
+            run: crate::hoist_work_item_loads,
+        },
+    ];
 
     /// The pass that answers to a name.
     pub fn named(name: &str) -> Option<Pass> {

@@ -5,5 +5,7 @@ pub mod frame;
 mod index_sets;
 pub mod local;
 pub mod mentions;
+pub mod placeholders;
 pub mod private;
 pub mod reach;
+pub mod web;
