@@ -11,6 +11,7 @@ mod hoist_work_item_loads;
 mod interpose_allocations;
 mod pass;
 mod processor;
+mod promote_alloca;
 pub mod rewrite;
 mod select_accelerator_code;
 
@@ -19,4 +20,5 @@ pub use hoist_work_item_loads::hoist_work_item_loads;
 pub use interpose_allocations::interpose_allocations;
 pub use pass::Pass;
 pub use processor::{Architecture, Processor};
+pub use promote_alloca::{promote_alloca, promote_to_registers};
 pub use select_accelerator_code::{select_accelerator_code, select_device_code};

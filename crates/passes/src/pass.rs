@@ -29,6 +29,7 @@ impl Pass {
             alias: "hipstdpar-interpose-alloc",
             run: crate::interpose_allocations,
         },
+        Pass { name: "promote-alloca", alias: "amdgpu-promote-alloca", run: crate::promote_alloca },
         Pass {
             name: "hoist-work-item-loads",
             alias: "optimize-wi-gvars",

@@ -81,10 +81,11 @@ const RDNA: Processor = Processor { register_granule: 16, max_waves: 16, ..RDNA1
 const RDNA_LARGE: Processor = Processor { register_file: 1536, register_granule: 24, ..RDNA };
 const GFX125: Processor =
     Processor { addressable_registers: 1024, barriers: 16, ..RDNA.with_lds(320 * KIB) };
+/// LLVM has no model of how registers limit the occupancy of these, so here they never do.
 const EVERGREEN: Processor = Processor {
     architecture: Architecture::R600,
     addressable_registers: 128,
-    register_file: 128,
+    register_file: 128 * GFX6.max_waves,
     ..GFX6
 };
 const R600: Processor = EVERGREEN.with_lds(0);

@@ -168,9 +168,14 @@ impl<'m> Access<'m> {
         self.inst.opcode() != Opcode::Load && (self.kind, self.operand) != (AccessKind::Copy, 1)
     }
 
+    /// Whether the value that it moves, if any, is small enough to be taken apart.
+    pub fn has_few_leaves(&self) -> bool {
+        self.value_type().is_none_or(|ty| ty.size() <= MAX_SPLIT_BYTES)
+    }
+
     /// The largest power of two that divides the offset and length of each piece that it moves.
     pub fn largest_word(&self) -> u64 {
-        let pieces = match self.value_type().filter(|ty| ty.size() <= MAX_SPLIT_BYTES) {
+        let pieces = match self.value_type().filter(|_| self.has_few_leaves()) {
             Some(ty) => leaves(ty).map(|leaf| leaf.largest_word()).min(),
             None => Some(self.length.alignment()),
         };
@@ -182,7 +187,7 @@ impl<'m> Access<'m> {
         self.value_type().is_none_or(|ty| {
             ty.store_size() <= word
                 || (self.kind != AccessKind::Atomic
-                    && ty.size() <= MAX_SPLIT_BYTES
+                    && self.has_few_leaves()
                     && leaves(ty).all(|leaf| leaf.ty.store_size() <= word || leaf.is_plain_bits()))
         })
     }

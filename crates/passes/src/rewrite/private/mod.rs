@@ -22,6 +22,7 @@ mod transfers;
 use lanefold_llvm::{Builder, Type, Value};
 
 use crate::analysis::private::{AccessKind, PrivateArray};
+pub(crate) use pieces::reinterpret;
 
 /// A fill or copy of more words than this becomes a loop when an array is interleaved.
 const MAX_UNROLLED_WORDS: u64 = 32;

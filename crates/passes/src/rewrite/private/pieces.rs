@@ -43,7 +43,7 @@ pub(super) fn cut<'m>(access: &Access<'m>, word: Type<'m>) -> bool {
 /// The type in which a scalar or vector at an offset of this alignment is moved.
 fn piece_type<'m>(ty: Type<'m>, alignment: u64, word: Type<'m>) -> Type<'m> {
     let bytes = alignment.min(1 << ty.store_size().trailing_zeros());
-    if ty == word || ty.store_size() == bytes.min(word.size()) {
+    if (ty == word && alignment >= word.size()) || ty.store_size() == bytes.min(word.size()) {
         ty
     } else {
         word_of_at_most(bytes, word)

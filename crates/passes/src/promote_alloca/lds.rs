@@ -1,0 +1,171 @@
+//! Gives each work-item a slice of an LDS variable in place of its private array.
+
+use lanefold_llvm::{Builder, Function, Linkage, Type, Value};
+
+use super::limits::{Limits, Platform, is_kernel};
+use super::outcome::{Home, Obstacle, source_name};
+use super::work_item;
+use crate::analysis::frame::{self, Item, align_up};
+use crate::analysis::local::{LOCAL_SPACE, LocalNeeds, Storage};
+use crate::analysis::private::{Access, AccessKind, PrivateArray};
+use crate::rewrite::private::{self, Interleaving};
+use crate::rewrite::symbols;
+
+/// The width of one bank of LDS.
+const BANK_BYTES: u64 = 4;
+
+/// The LDS of a kernel that may have more.
+pub(super) struct Frame<'m> {
+    kernel: Function<'m>,
+    limits: Limits,
+    items: Vec<Item>,
+    /// The work-item's number in its group, once something needs it.
+    slice_number: Option<Value<'m>>,
+}
+
+/// The variable for one array.
+pub(super) struct Plan {
+    item: Item,
+    slice_bytes: u64,
+    /// The word by which the slices are interleaved, if they are.
+    word: Option<u64>,
+    /// Unused bytes in front of the slices.
+    margin: u64,
+}
+
+impl<'m> Frame<'m> {
+    pub fn of<'a>(
+        kernel: Function<'m>,
+        limits: Limits,
+        needs: impl FnOnce() -> &'a LocalNeeds<'m>,
+    ) -> Result<Self, Obstacle>
+    where
+        'm: 'a,
+    {
+        let forbid = |holds, obstacle| if holds { Err(obstacle) } else { Ok(()) };
+        forbid(!is_kernel(kernel), Obstacle::NotAKernel)?;
+        forbid(limits.platform == Platform::NotAmd, Obstacle::NotAmd)?;
+        forbid(is_called(kernel), Obstacle::KernelIsCalled)?;
+        let is_local = |param: &Value| param.ty().address_space() == Some(LOCAL_SPACE);
+        forbid(kernel.params().iter().any(is_local), Obstacle::LocalParameter)?;
+
+        let needs = needs();
+        forbid(needs.reaches_dynamic(kernel), Obstacle::DynamicLds)?;
+        let is_placed = kernel.attributes().has("amdgpu-lds-size")
+            || needs.needed_by(kernel).any(|local| matches!(local.storage, Storage::Placed(_)));
+        forbid(is_placed, Obstacle::LdsIsPlaced)?;
+        let items = needs.needed_by(kernel).map(|local| local.item).collect();
+        Ok(Frame { kernel, limits, items, slice_number: None })
+    }
+
+    /// What the kernel takes so far.
+    pub fn bytes(&self) -> u64 {
+        frame::lay_out(&self.items).size
+    }
+
+    pub fn plan(&self, array: &PrivateArray<'m>) -> Result<Plan, Obstacle> {
+        let limits = &self.limits;
+        let slice_bytes = align_up(array.size.max(1), array.alignment);
+        let word = choose_word(array, slice_bytes);
+        let alignment = array.alignment.max(word.unwrap_or(1));
+        let margin = if is_told_from_address_zero(array) { alignment } else { 0 };
+        let needed = slice_bytes.saturating_mul(limits.group_size).saturating_add(margin);
+        let item = Item { size: needed, alignment };
+
+        let (used, limit) = (self.bytes(), limits.processor.lds_bytes);
+        let total = frame::lay_out(&[&self.items[..], &[item]].concat()).size;
+        if total > limit {
+            return Err(Obstacle::LdsIsFull { needed, left: limit.saturating_sub(used) });
+        }
+        let (before, after) = (limits.waves_with_lds(used), limits.waves_with_lds(total));
+        if after < before {
+            return Err(Obstacle::LdsCostsWaves { needed, before, after });
+        }
+        Ok(Plan { item, slice_bytes, word, margin })
+    }
+
+    pub fn apply(&mut self, plan: Plan, array: PrivateArray<'m>) -> Home {
+        let (module, limits) = (self.kernel.module(), &self.limits);
+        let name = format!("{}.{}", self.kernel.name(), source_name(array.slots[0].0));
+        let ty = plan.variable_type(&array, limits.group_size);
+        let variable = symbols::define(&name, Linkage::Internal, ty.poison(), LOCAL_SPACE);
+        variable.set_unnamed_address();
+        variable.set_alignment(plan.item.alignment);
+        self.items.push(plan.item);
+        // The kernel now writes memory that its callers could see, if it had any.
+        self.kernel.attributes().remove("memory");
+
+        let base = variable.const_offset(plan.margin);
+        let lane = *self.slice_number.get_or_insert_with(|| work_item::number(self.kernel, limits));
+        let after_lane = lane.as_inst().and_then(|lane| lane.next());
+        let setup = Builder::before(after_lane.expect("the number is computed in the entry block"));
+        if let Some(word) = plan.word {
+            let lanes = module.const_i32(limits.group_size as i64);
+            private::interleave(array, &setup, Interleaving { base, lane, lanes, word });
+        } else {
+            let slice = setup.element_within(slice_type(&array, plan.slice_bytes), base, lane);
+            private::relocate(&array, &setup, slice);
+        }
+        Home::Lds { bytes: plan.item.size, is_interleaved: plan.word.is_some() }
+    }
+}
+
+impl Plan {
+    fn variable_type<'m>(&self, array: &PrivateArray<'m>, group_size: u64) -> Type<'m> {
+        let module = array.slots[0].0.module();
+        let slices = match self.word {
+            Some(word) => {
+                module.int_type(8 * word as u32).array(group_size).array(self.slice_bytes / word)
+            }
+            None => slice_type(array, self.slice_bytes).array(group_size),
+        };
+        match self.margin {
+            0 => slices,
+            margin => module.struct_type(&[module.int_type(8).array(margin), slices], true),
+        }
+    }
+}
+
+/// The array's own type, if that fills the slice.
+fn slice_type<'m>(array: &PrivateArray<'m>, bytes: u64) -> Type<'m> {
+    let declared = array.slots[0].0.allocated_type();
+    if declared.size() == bytes { declared } else { declared.module().int_type(8).array(bytes) }
+}
+
+/// The word for interleaving, unless whole slices suit the accesses better. They do for a block
+/// copy, a fill of unknown length or a size query, which need adjacent bytes, and where the word is
+/// so small that ordinary loads and stores would be cut up.
+fn choose_word(array: &PrivateArray, slice_bytes: u64) -> Option<u64> {
+    let word = array.largest_word(BANK_BYTES.min(1 << slice_bytes.trailing_zeros()))?;
+    let suits = |access: &Access| match access.kind {
+        AccessKind::Copy => false,
+        AccessKind::Fill => access.length.constant().is_some(),
+        _ => word == BANK_BYTES || access.length.constant() == Some(word as i64),
+    };
+    (array.size_queries.is_empty() && array.accesses.iter().all(suits)).then_some(word)
+}
+
+/// Whether a comparison may set one of the array's pointers against address 0. The first slice of
+/// a variable can have that address, where no alloca does.
+fn is_told_from_address_zero(array: &PrivateArray) -> bool {
+    let zero = array.slots[0].0.ty().zero();
+    let mut operands = array.comparisons.iter().chain(&array.derived).flat_map(|it| it.operands());
+    !array.comparisons.is_empty() && operands.any(|operand| operand.strip_casts() == zero)
+}
+
+/// Whether any call, in the kernel itself or elsewhere, has it as callee.
+fn is_called(kernel: Function) -> bool {
+    let mut names = vec![kernel.value()];
+    while let Some(name) = names.pop() {
+        for user in name.uses().into_iter().map(|used| used.user) {
+            match user.as_inst() {
+                Some(call) if call.callee() == Some(kernel) => return true,
+                _ if user.strip_casts() == kernel.value() && user != kernel.value() => {
+                    names.push(user)
+                }
+                _ => {}
+            }
+        }
+    }
+    false
+}

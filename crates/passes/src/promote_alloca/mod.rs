@@ -1,0 +1,243 @@
+//! `promote-alloca`: moves private arrays out of scratch memory.
+//!
+//! ```text
+//! %a = alloca [4 x i32], addrspace(5)
+//! store i32 %x, ptr (%a + 4 * %i)      =>   %a = insertelement <4 x i32> undef, i32 %x, i32 %i
+//! %y = load i32, ptr (%a + 4 * %j)          %y = extractelement <4 x i32> %a, i32 %j
+//! ```
+//!
+//! Each of the [`STEPS`] offers one kind of home to the arrays that are left, the most used first.
+//! An offer is a plan or an [`Obstacle`], and only a plan edits the IR. The steps repeat until none
+//! moves anything, since one array may have held the address of another. That also leaves nothing
+//! for a second run.
+//!
+//! A move is legal because [the analysis](crate::analysis::private) has seen every use of the
+//! address, so nothing can tell where the bytes are. LDS has one slice for each work-item, not for
+//! each call, so only a kernel that nothing calls may use it.
+
+mod cells;
+mod layout;
+mod lds;
+mod limits;
+mod outcome;
+mod pressure;
+mod registers;
+mod table;
+mod work_item;
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+
+use lanefold_llvm::{Function, Inst, Module};
+
+use crate::analysis::cfg::Cfg;
+use crate::analysis::local::LocalNeeds;
+use crate::analysis::private::{self, PrivateArray};
+use crate::analysis::reach::Reach;
+use crate::{Diagnostic, Processor};
+use layout::Layout;
+use lds::Frame;
+use limits::Limits;
+use outcome::{Home, Obstacle, Subject};
+use table::Table;
+
+/// The homes on offer, best first.
+const STEPS: [Step; 6] = [
+    Step::PlainVector,
+    // A kernel that asks for one wave has no occupancy to lose.
+    Step::LdsOfOneWave,
+    Step::ConstantTable,
+    // One access to LDS is cheaper than a select for each of many rows.
+    Step::LdsForManyRows,
+    Step::SpareRegisters,
+    Step::Lds,
+];
+
+/// An access in a loop counts this many times more than one outside.
+const LOOP_WEIGHT: u64 = 8;
+
+/// Up to this many rows, a run-time index costs less in registers than in LDS.
+const FEW_ROWS: u64 = 8;
+
+/// Records what has been spent of a function's register budget, where arrays are left over.
+const SPENT_REGISTERS: &str = "lanefold-promoted-registers";
+
+/// Moves private arrays to registers, constant memory or LDS. Returns a remark for each array.
+pub fn promote_alloca(module: &Module, processor: Option<&'static Processor>) -> Vec<Diagnostic> {
+    let needs = OnceCell::new();
+    let mut remarks = Vec::new();
+    for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
+        let mut promotion = Promotion::new(function, processor, &needs);
+        promotion.repeat(&STEPS);
+        promotion.account_for_the_rest();
+        remarks.append(&mut promotion.remarks);
+    }
+    remarks
+}
+
+/// Moves a definition's small plain arrays to registers. This is the part that gains from running
+/// inside the optimiser. Returns a remark for each array that moved, so none if nothing changed.
+pub fn promote_to_registers(function: Function, processor: &'static Processor) -> Vec<Diagnostic> {
+    let needs = OnceCell::new();
+    let mut promotion = Promotion::new(function, Some(processor), &needs);
+    promotion.repeat(&[Step::PlainVector]);
+    promotion.remarks
+}
+
+#[derive(Clone, Copy)]
+enum Step {
+    /// Registers, for an array of one element type that fits one vector.
+    PlainVector,
+    LdsOfOneWave,
+    ConstantTable,
+    LdsForManyRows,
+    /// Registers, for any array, if the function has enough at no cost in occupancy.
+    SpareRegisters,
+    Lds,
+}
+
+/// The work on one function.
+struct Promotion<'a, 'm> {
+    function: Function<'m>,
+    limits: Limits,
+    spent_registers: u64,
+    /// The registers in use at the busiest point, once asked for and until the IR changes.
+    pressure: Option<u64>,
+    /// The analysis of the whole module, made when the first kernel asks for it.
+    needs: &'a OnceCell<LocalNeeds<'m>>,
+    frame: Option<Result<Frame<'m>, Obstacle>>,
+    /// Allocas that stand for vectors until the end of the step.
+    vectors: Vec<Inst<'m>>,
+    remarks: Vec<Diagnostic>,
+}
+
+impl<'a, 'm> Promotion<'a, 'm> {
+    fn new(
+        function: Function<'m>,
+        processor: Option<&'static Processor>,
+        needs: &'a OnceCell<LocalNeeds<'m>>,
+    ) -> Self {
+        let spent = function.attributes().text(SPENT_REGISTERS).and_then(|text| text.parse().ok());
+        Promotion {
+            function,
+            limits: Limits::of(function, processor),
+            spent_registers: spent.unwrap_or(0),
+            pressure: None,
+            needs,
+            frame: None,
+            vectors: Vec::new(),
+            remarks: Vec::new(),
+        }
+    }
+
+    fn repeat(&mut self, steps: &[Step]) {
+        loop {
+            let mut waiting = most_used_first(self.function);
+            let count = waiting.len();
+            for &step in steps {
+                // An earlier move may have rewritten a copy to or from this array.
+                waiting.retain(|it| !it.analysed_again().is_ok_and(|it| self.offer(step, it)));
+                if !self.vectors.is_empty() {
+                    self.function.promote_to_registers(std::mem::take(&mut self.vectors));
+                }
+                self.pressure = None;
+            }
+            if waiting.len() == count {
+                return;
+            }
+        }
+    }
+
+    /// Moves an array if this step has a home for it.
+    fn offer(&mut self, step: Step, array: PrivateArray<'m>) -> bool {
+        let subject = Subject::of(&array);
+        let has_few_rows = || Layout::of(&array, &self.limits).is_ok_and(|it| it.rows <= FEW_ROWS);
+        let home = match step {
+            Step::PlainVector => self.plan_plain_vector(&array).map(|it| self.fill(array, &it)),
+            Step::SpareRegisters => self.plan_spare(&array).ok().map(|it| self.fill(array, &it)),
+            Step::ConstantTable => Table::plan(&array, &self.limits).map(|it| it.apply(array)),
+            Step::LdsOfOneWave if self.limits.max_waves > 1 => None,
+            Step::LdsForManyRows if has_few_rows() => None,
+            Step::LdsOfOneWave | Step::LdsForManyRows | Step::Lds => {
+                self.frame().and_then(|frame| Ok(frame.apply(frame.plan(&array)?, array))).ok()
+            }
+        };
+        self.remarks.extend(home.map(|home| subject.moved(home)));
+        home.is_some()
+    }
+
+    fn frame(&mut self) -> Result<&mut Frame<'m>, Obstacle> {
+        let (module, needs) = (self.function.module(), self.needs);
+        let needs = || needs.get_or_init(|| LocalNeeds::of(module, &Reach::of(module)));
+        let frame = self.frame.get_or_insert_with(|| Frame::of(self.function, self.limits, needs));
+        frame.as_mut().map_err(|obstacle| *obstacle)
+    }
+
+    fn plan_plain_vector(&self, array: &PrivateArray<'m>) -> Option<Layout<'m>> {
+        let layout = self.plan_registers(array).ok()?;
+        let fits_one_vector = layout.registers <= self.limits.vector_registers;
+        (layout.is_tiny || (fits_one_vector && layout::is_plain(array))).then_some(layout)
+    }
+
+    fn plan_spare(&mut self, array: &PrivateArray<'m>) -> Result<Layout<'m>, Obstacle> {
+        let layout = self.plan_registers(array)?;
+        let lds_bytes = self.frame().map_or(0, |frame| frame.bytes());
+        let available = self.limits.registers_at_full_occupancy(lds_bytes);
+        let in_use = self.pressure.get_or_insert_with(|| pressure::estimate(self.function));
+        let needed = *in_use + layout.padded_registers();
+        if needed > available {
+            return Err(Obstacle::RegistersCostWaves { needed, available });
+        }
+        *in_use = needed;
+        Ok(layout)
+    }
+
+    fn plan_registers(&self, array: &PrivateArray<'m>) -> Result<Layout<'m>, Obstacle> {
+        let layout = Layout::of(array, &self.limits)?;
+        let left = self.limits.register_budget.saturating_sub(self.spent_registers);
+        match layout.is_tiny || layout.registers <= left {
+            true => Ok(layout),
+            false => Err(Obstacle::OverBudget { needed: layout.registers, left }),
+        }
+    }
+
+    fn fill(&mut self, array: PrivateArray<'m>, layout: &Layout<'m>) -> Home {
+        self.vectors.extend(registers::rewrite(array, layout));
+        self.spent_registers += if layout.is_tiny { 0 } else { layout.registers };
+        Home::Registers(layout.registers)
+    }
+
+    /// Says why each array that is left stays, and keeps a later run from spending the budget anew.
+    fn account_for_the_rest(&mut self) {
+        for array in private::arrays(self.function) {
+            let remark = match array {
+                Err(escape) => outcome::escaped(&escape),
+                Ok(array) => {
+                    if self.spent_registers > 0 {
+                        let spent = self.spent_registers.to_string();
+                        self.function.attributes().set_text(SPENT_REGISTERS, &spent);
+                    }
+                    let not_in_lds = self.frame().and_then(|frame| frame.plan(&array)).err();
+                    Subject::of(&array).stayed(self.plan_spare(&array).err(), not_in_lds)
+                }
+            };
+            self.remarks.push(remark);
+        }
+    }
+}
+
+/// The arrays that can move. Equals keep their order in the function.
+fn most_used_first(function: Function<'_>) -> Vec<PrivateArray<'_>> {
+    let mut arrays: Vec<_> = private::arrays(function).into_iter().flatten().collect();
+    if arrays.len() > 1 {
+        let cfg = Cfg::of(function);
+        let weight = |inst: Inst| match cfg.number(inst.block()) {
+            Some(block) => LOOP_WEIGHT.saturating_pow(cfg.loops_around(block).count() as u32),
+            None => 0,
+        };
+        arrays.sort_by_cached_key(|array| {
+            Reverse(array.accesses.iter().map(|it| weight(it.inst)).fold(0, u64::saturating_add))
+        });
+    }
+    arrays
+}

@@ -1,0 +1,93 @@
+//! Estimates how many vector registers a function needs.
+//!
+//! The estimate is the largest total size of the values that are live at once and may differ
+//! between the lanes of a wave. The others live in scalar registers.
+
+use lanefold_llvm::{Function, Inst, Opcode, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::limits::{CONSTANT_SPACE, is_kernel};
+use crate::analysis::cfg::Cfg;
+
+/// What the back end needs besides, for addresses, copies and loads that it moves up.
+const WORKING_REGISTERS: u64 = 8;
+
+type Values<'m> = FxHashSet<Value<'m>>;
+
+pub(super) fn estimate(function: Function) -> u64 {
+    let cfg = Cfg::of(function);
+    let sizes: FxHashMap<_, _> =
+        varying(function).into_iter().map(|it| (it, registers(it))).collect();
+    let mut live_out = vec![Values::default(); cfg.blocks.len()];
+    for &value in sizes.keys() {
+        mark_live_range(value, &cfg, &mut live_out);
+    }
+    let mut peak = 0;
+    for (block, mut live) in cfg.blocks.iter().zip(live_out) {
+        let mut total: u64 = live.iter().map(|value| sizes[value]).sum();
+        for inst in block.insts().into_iter().rev().filter(|it| it.opcode() != Opcode::Phi) {
+            peak = peak.max(total);
+            if live.remove(&inst.value()) {
+                total -= sizes[&inst.value()];
+            }
+            let revived = inst.operands().filter(|it| sizes.contains_key(it) && live.insert(*it));
+            total += revived.map(|operand| sizes[&operand]).sum::<u64>();
+        }
+        peak = peak.max(total);
+    }
+    peak + WORKING_REGISTERS
+}
+
+/// Booleans are masks in scalar registers.
+fn registers(value: Value) -> u64 {
+    let ty = value.ty();
+    if ty.is_sized() && ty.bits() > 1 { ty.store_size().div_ceil(4) } else { 0 }
+}
+
+/// The values that a vector register must hold: what is computed from something of a lane's own,
+/// and floating-point results, for which most processors have no scalar instructions.
+fn varying(function: Function<'_>) -> Values<'_> {
+    let is_source = |inst: &Inst| match inst.opcode() {
+        Opcode::Load => inst.operand(0).ty().address_space() != Some(CONSTANT_SPACE),
+        Opcode::AtomicRMW | Opcode::AtomicCmpXchg => true,
+        Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FDiv | Opcode::FRem => true,
+        Opcode::SIToFP | Opcode::UIToFP => true,
+        _ => inst.is_call() && !is_uniform_query(*inst),
+    };
+    let mut pending: Vec<_> =
+        function.insts().into_iter().filter(is_source).map(|it| it.value()).collect();
+    pending.extend(function.params().into_iter().filter(|_| !is_kernel(function)));
+    let mut found = Values::default();
+    while let Some(value) = pending.pop() {
+        if found.insert(value) {
+            pending.extend(value.users().into_iter().map(|user| user.value()));
+        }
+    }
+    found
+}
+
+fn is_uniform_query(call: Inst) -> bool {
+    let name = call.intrinsic_name().unwrap_or_default();
+    name.starts_with("llvm.amdgcn.workgroup.id") || name.ends_with(".ptr")
+}
+
+/// Walks back from each use to the definition.
+fn mark_live_range<'m>(value: Value<'m>, cfg: &Cfg<'m>, live_out: &mut [Values<'m>]) {
+    let home = value.as_inst().map_or(Some(0), |inst| cfg.number(inst.block()));
+    let mut ends = Vec::new();
+    for used in value.uses() {
+        let Some(user) = used.user.as_inst() else { continue };
+        match cfg.number(user.block()) {
+            Some(_) if user.opcode() == Opcode::Phi => {
+                ends.extend(cfg.number(user.incoming_block(used.index)));
+            }
+            Some(block) if Some(block) != home => ends.extend(&cfg.predecessors[block]),
+            _ => {}
+        }
+    }
+    while let Some(block) = ends.pop() {
+        if live_out[block].insert(value) && Some(block) != home {
+            ends.extend(&cfg.predecessors[block]);
+        }
+    }
+}
