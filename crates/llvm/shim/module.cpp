@@ -52,6 +52,14 @@ template <typename Work> Status guarded(Sink message, Work work) {
   return done ? Status::Done : Status::Failed;
 }
 
+// AMDGPU code makes no sense under the default layout, so LLVM's tools read it under the target's.
+std::optional<std::string> impliedLayout(StringRef tripleText, StringRef statedLayout) {
+  Triple triple(tripleText);
+  if (statedLayout.empty() && triple.isAMDGPU())
+    return triple.computeDataLayout();
+  return std::nullopt;
+}
+
 } // namespace
 
 extern "C" {
@@ -63,7 +71,8 @@ Status lf_parse(LLVMContext *context, Text bytes, Text name, Module **module, in
                 Sink message) {
   return guarded(message, [&] {
     SMDiagnostic error;
-    *module = parseIR(MemoryBufferRef(bytes, name), error, *context).release();
+    ParserCallbacks callbacks(impliedLayout);
+    *module = parseIR(MemoryBufferRef(bytes, name), error, *context, callbacks).release();
     if (!*module) {
       position[0] = error.getLineNo();
       position[1] = error.getColumnNo() + 1;

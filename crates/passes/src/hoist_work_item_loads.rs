@@ -24,7 +24,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::placeholders::{Placeholder, opencl_kernels};
 use crate::analysis::reach::Reach;
-use crate::analysis::web::{Web, choices, pointer_copy_of};
+use crate::analysis::web::{Web, is_choice, pointer_copy_of};
 use crate::rewrite::mirror::{Mirror, erase_unused};
 use crate::{Diagnostic, Processor};
 
@@ -57,7 +57,7 @@ fn possible_writers(placeholder: Variable<'_>) -> Vec<Value<'_>> {
     while let Some(pointer) = pointers.pop() {
         for used @ Use { user, .. } in pointer.uses() {
             let derives = pointer_copy_of(user).is_some()
-                || choices(user).is_some()
+                || is_choice(user)
                 || user.operation() == Some(Opcode::GetElementPtr);
             match user.as_inst() {
                 _ if derives => pointers.extend(seen.insert(user).then_some(user)),

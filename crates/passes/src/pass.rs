@@ -30,6 +30,7 @@ impl Pass {
             run: crate::interpose_allocations,
         },
         Pass { name: "promote-alloca", alias: "amdgpu-promote-alloca", run: crate::promote_alloca },
+        Pass { name: "lower-lds", alias: "amdgpu-lower-module-lds", run: crate::lower_lds },
         Pass {
             name: "hoist-work-item-loads",
             alias: "optimize-wi-gvars",

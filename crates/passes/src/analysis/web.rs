@@ -43,6 +43,11 @@ pub fn base_and_offset(mut pointer: Value<'_>) -> (Value<'_>, i64) {
     }
 }
 
+/// Whether this is a phi or a select.
+pub fn is_choice(value: Value) -> bool {
+    matches!(value.operation(), Some(Opcode::Phi | Opcode::Select))
+}
+
 /// The values that a phi or select chooses among.
 pub fn choices(value: Value<'_>) -> Option<Vec<Value<'_>>> {
     match value.as_inst()?.opcode() {

@@ -7,7 +7,7 @@
 use lanefold_llvm::{Builder, Inst, Opcode, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::web::{CopyOf, choices, original};
+use crate::analysis::web::{CopyOf, choices, is_choice, original};
 
 /// The images of phis and selects under one mapping of leaves.
 pub struct Mirror<'m> {
@@ -51,10 +51,10 @@ impl<'m> Mirror<'m> {
         unfilled: &mut Vec<(Inst<'m>, Inst<'m>)>,
     ) -> Value<'m> {
         let (value, ty) = (original(value, self.copy_of), self.ty);
+        let Some(choice) = value.as_inst().filter(|_| is_choice(value)) else {
+            return of_leaf(value).unwrap_or(ty.poison());
+        };
         *self.images.entry(value).or_insert_with(|| {
-            let Some(choice) = value.as_inst().filter(|_| choices(value).is_some()) else {
-                return of_leaf(value).unwrap_or(ty.poison());
-            };
             let image = empty_like(choice, ty);
             unfilled.push((choice, image));
             image.value()

@@ -1,0 +1,42 @@
+//! Gives every LDS variable an address, in a frame that holds only what its kernel needs.
+//!
+//! ```text
+//! @flag, used by @set               @llvm.amdgcn.module.lds    = { flag } at 0
+//! @tile, used by kernel @a     =>   @llvm.amdgcn.kernel.a.lds  = { tile } at 16
+//! kernels @a and @b call @set       @a: "amdgpu-lds-size"="272"    @b: "amdgpu-lds-size"="16"
+//! ```
+//!
+//! LDS belongs to a work-group, so it exists only while a kernel runs and each kernel may arrange it
+//! differently. The difficulty is a function that several kernels share, which must find the
+//! variable in each arrangement. It uses a constant address where there is one, and otherwise a
+//! table with a row for each kernel.
+//!
+//! `survey` finds who needs what, `plan` chooses the addresses, `findings` holds them against the
+//! processor's limit, and only then does `apply` edit the module. Time and memory are in proportion
+//! to the module plus the frames of all kernels.
+
+mod alias_scopes;
+mod apply;
+mod findings;
+mod module_part;
+mod plan;
+mod survey;
+mod tables;
+
+use lanefold_llvm::Module;
+
+use self::plan::Plan;
+use self::survey::Survey;
+use crate::{Diagnostic, Processor};
+
+/// Runs `lower-lds` on a fully linked module.
+pub fn lower_lds(module: &Module, processor: Option<&'static Processor>) -> Vec<Diagnostic> {
+    let Some(survey) = Survey::of(module) else { return Vec::new() };
+    let plan = Plan::of(&survey);
+    let mut diagnostics = findings::errors(&survey, &plan, processor);
+    if diagnostics.is_empty() {
+        diagnostics = findings::advice(&survey, &plan);
+        apply::apply(module, &survey, &plan);
+    }
+    diagnostics
+}

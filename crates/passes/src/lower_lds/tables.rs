@@ -1,0 +1,103 @@
+//! The rows and columns of the tables in which functions look addresses up.
+
+use lanefold_llvm::Function;
+use rustc_hash::FxHashSet;
+
+use super::plan::Fixed;
+use super::survey::{Role, Survey};
+use crate::analysis::local::Storage;
+
+/// The attachment that gives a kernel's row.
+pub const KERNEL_ID: &str = "llvm.amdgcn.lds.kernel.id";
+
+/// Beyond this many entries, variables that no kernel has in common share a column. A column each
+/// would make the table grow with the square of the module.
+const MOST_PLAIN_ENTRIES: usize = 1 << 16;
+
+/// The marks on functions that look up a static or a dynamic variable.
+const STATIC: usize = 0;
+const DYNAMIC: usize = 1;
+
+pub struct Tables {
+    /// For each kernel, its row if it reaches a lookup.
+    pub rows: Vec<Option<usize>>,
+    pub height: usize,
+    /// For each static variable, its column if functions look it up.
+    pub columns: Vec<Option<usize>>,
+    pub width: usize,
+    dynamic_lookups: Vec<bool>,
+}
+
+impl Tables {
+    pub fn of(survey: &Survey, fixed: &[Option<Fixed>]) -> Tables {
+        let lookup = |variable: usize| {
+            let usage = &survey.variables[variable];
+            match (usage.local.storage, fixed[variable]) {
+                _ if !usage.in_callee => None,
+                (Storage::Dynamic, _) => Some(DYNAMIC),
+                (_, Some(Fixed::InModulePart(_))) => None,
+                _ => (usage.kernels.len() > 1).then_some(STATIC),
+            }
+        };
+        let mut marks = Vec::new();
+        for user in survey.users.iter().filter(|user| user.role == Role::Callee) {
+            let lookups = user.variables.iter().filter_map(|&variable| lookup(variable));
+            marks.extend(lookups.map(|mark| (user.function.value(), mark)));
+        }
+        let gathered = survey.reach.gather(&marks);
+        let reached: Vec<_> = survey.kernels.iter().map(|it| gathered.of(it.function)).collect();
+
+        let rows = number_rows(survey, &reached);
+        let height = extent(&rows);
+        let looked_up: Vec<_> = (0..fixed.len()).filter(|&it| lookup(it) == Some(STATIC)).collect();
+        let columns = number_columns(survey, &looked_up, height);
+        let dynamic_lookups = reached.iter().map(|marks| marks.contains(&DYNAMIC)).collect();
+        Tables { rows, height, width: extent(&columns), columns, dynamic_lookups }
+    }
+
+    pub fn looks_up_dynamic(&self, kernel: usize) -> bool {
+        self.dynamic_lookups[kernel]
+    }
+}
+
+fn extent(numbers: &[Option<usize>]) -> usize {
+    numbers.iter().flatten().max().map_or(0, |last| last + 1)
+}
+
+/// A kernel that was lowered before keeps its row, since older tables are indexed by it.
+fn number_rows(survey: &Survey, reached: &[Vec<usize>]) -> Vec<Option<usize>> {
+    let row_of = |kernel: Function| Some(*kernel.metadata_integers(KERNEL_ID)?.first()? as usize);
+    let earlier: Vec<_> = (survey.kernels.iter())
+        .map(|kernel| row_of(kernel.function).filter(|_| !kernel.placed.is_empty()))
+        .collect();
+    let mut fresh = extent(&earlier)..;
+    let row = |(earlier, marks): (Option<usize>, &Vec<usize>)| {
+        if marks.is_empty() { None } else { earlier.or_else(|| fresh.next()) }
+    };
+    earlier.into_iter().zip(reached).map(row).collect()
+}
+
+fn number_columns(survey: &Survey, looked_up: &[usize], height: usize) -> Vec<Option<usize>> {
+    let mut columns = vec![None; survey.variables.len()];
+    if looked_up.len().saturating_mul(height) <= MOST_PLAIN_ENTRIES {
+        looked_up.iter().zip(0..).for_each(|(&variable, column)| columns[variable] = Some(column));
+        return columns;
+    }
+    let mut taken = FxHashSet::default();
+    let mut first_free = vec![0; survey.kernels.len()];
+    for &variable in looked_up {
+        let kernels = &survey.variables[variable].kernels;
+        let mut column = kernels.iter().map(|&kernel| first_free[kernel]).fold(0, usize::max);
+        while kernels.iter().any(|&kernel| taken.contains(&(kernel, column))) {
+            column += 1;
+        }
+        for &kernel in kernels {
+            taken.insert((kernel, column));
+            while taken.contains(&(kernel, first_free[kernel])) {
+                first_free[kernel] += 1;
+            }
+        }
+        columns[variable] = Some(column);
+    }
+    columns
+}
