@@ -62,6 +62,12 @@ impl<'m> Block<'m> {
         self.as_value().users().into_iter().map(Inst::block).collect()
     }
 
+    /// Moves it in front of another block of its function, which is not the entry.
+    pub fn move_before(self, next: Block<'m>) {
+        assert!(self.function() == next.function() && next != next.function().entry());
+        ffi!(LLVMMoveBasicBlockBefore(self.raw, next.raw));
+    }
+
     /// Makes this the entry block.
     pub fn move_to_front(self) {
         let entry = self.function().entry();

@@ -31,6 +31,7 @@ impl Pass {
         },
         Pass { name: "promote-alloca", alias: "amdgpu-promote-alloca", run: crate::promote_alloca },
         Pass { name: "lower-lds", alias: "amdgpu-lower-module-lds", run: crate::lower_lds },
+        Pass { name: "lower-blocks", alias: "spvblocks", run: crate::lower_blocks },
         Pass {
             name: "hoist-work-item-loads",
             alias: "optimize-wi-gvars",

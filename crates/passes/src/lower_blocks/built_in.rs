@@ -1,0 +1,168 @@
+//! The built-ins that take a block, and the SPIR-V forms that they become.
+
+use lanefold_llvm::{Builder, Function, Inst, Type, Value};
+use rustc_hash::FxHashMap;
+
+use super::calls::fit;
+use super::mangle::{demangle, mangle};
+use super::origin::is_pointer;
+
+/// `enqueue_kernel` takes a queue, flags and a range, and then perhaps an event count, a wait list
+/// and a result event.
+const EVENT_COUNT: usize = 3;
+const RESULT_EVENT: usize = 5;
+const AFTER_EVENTS: usize = 6;
+
+const GENERIC_SPACE: u32 = 4;
+
+/// Each is named as in SPIR-V.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum BuiltIn {
+    EnqueueKernel,
+    GetKernelWorkGroupSize,
+    GetKernelPreferredWorkGroupSizeMultiple,
+    GetKernelNDrangeSubGroupCount,
+    GetKernelNDrangeMaxSubGroupSize,
+}
+
+use BuiltIn::*;
+
+impl BuiltIn {
+    /// The built-in that a declaration is in SPIR 2.0.
+    pub fn spir(function: Function) -> Option<BuiltIn> {
+        match demangle(&declared_name(function)?)? {
+            "enqueue_kernel" => Some(EnqueueKernel),
+            "get_kernel_ndrange_subgroup_count" => Some(GetKernelNDrangeSubGroupCount),
+            "get_kernel_ndrange_max_subgroup_count" => Some(GetKernelNDrangeMaxSubGroupSize),
+            other => Self::query(other),
+        }
+    }
+
+    /// The built-in that a declaration is in clang's output.
+    pub fn clang(function: Function) -> Option<BuiltIn> {
+        match declared_name(function)?.strip_prefix("__")? {
+            "enqueue_kernel_basic"
+            | "enqueue_kernel_basic_events"
+            | "enqueue_kernel_varargs"
+            | "enqueue_kernel_events_varargs" => Some(EnqueueKernel),
+            other => Self::query(other.strip_suffix("_impl")?),
+        }
+    }
+
+    /// For a built-in in this pass's output, the index of the function. The context comes next.
+    pub fn lowered_function_index(function: Function) -> Option<usize> {
+        let name = declared_name(function)?;
+        let all = [
+            EnqueueKernel,
+            GetKernelWorkGroupSize,
+            GetKernelPreferredWorkGroupSizeMultiple,
+            GetKernelNDrangeSubGroupCount,
+            GetKernelNDrangeMaxSubGroupSize,
+        ];
+        Some(
+            all.into_iter().find(|it| demangle(&name) == Some(&it.new_name()))?.leading_arguments(),
+        )
+    }
+
+    fn query(name: &str) -> Option<BuiltIn> {
+        match name {
+            "get_kernel_work_group_size" => Some(GetKernelWorkGroupSize),
+            "get_kernel_preferred_work_group_size_multiple" => {
+                Some(GetKernelPreferredWorkGroupSizeMultiple)
+            }
+            "get_kernel_sub_group_count_for_ndrange" => Some(GetKernelNDrangeSubGroupCount),
+            "get_kernel_max_sub_group_size_for_ndrange" => Some(GetKernelNDrangeMaxSubGroupSize),
+            _ => None,
+        }
+    }
+
+    fn new_name(self) -> String {
+        format!("__spirv_{self:?}")
+    }
+
+    fn leading_arguments(self) -> usize {
+        match self {
+            EnqueueKernel => AFTER_EVENTS,
+            GetKernelWorkGroupSize | GetKernelPreferredWorkGroupSizeMultiple => 0,
+            GetKernelNDrangeSubGroupCount | GetKernelNDrangeMaxSubGroupSize => 1,
+        }
+    }
+
+    /// Which argument of a call is the block, if the call has the right form.
+    pub fn block_index(self, call: Inst) -> Option<usize> {
+        let args = call.args();
+        let has_pointer_at = |index: usize| args.get(index).is_some_and(|&arg| is_pointer(arg));
+        let index = match self {
+            EnqueueKernel if args.get(EVENT_COUNT)?.ty().int_bits().is_none() => EVENT_COUNT,
+            // Local sizes are integers, so the block is the last pointer.
+            EnqueueKernel if !has_pointer_at(AFTER_EVENTS) => RESULT_EVENT,
+            _ => self.leading_arguments(),
+        };
+        has_pointer_at(index).then_some(index)
+    }
+
+    /// Replaces a call with the SPIR-V form: the arguments before the block, any events that are
+    /// missing, and then `rest`.
+    pub fn rewrite<'m>(
+        self,
+        call: Inst<'m>,
+        block_index: usize,
+        rest: impl IntoIterator<Item = Value<'m>>,
+        declarations: &mut Declarations<'m>,
+    ) {
+        let (module, word) = (call.module(), call.module().int_type(32));
+        let mut args = call.args();
+        args.truncate(block_index);
+        if self == EnqueueKernel {
+            let count = args.get(EVENT_COUNT).map(|&it| fit(&Builder::before(call), it, word));
+            args.splice(
+                EVENT_COUNT..args.len().min(EVENT_COUNT + 1),
+                [count.unwrap_or(word.zero())],
+            );
+            args.resize(AFTER_EVENTS, module.pointer_type(GENERIC_SPACE).zero());
+        }
+        args.extend(rest);
+
+        let callee = declarations.declare(self, call, block_index, &args);
+        let new = call.replace_call(callee, &args);
+        for index in 0..block_index {
+            new.param_attributes(index).extend(call.param_attributes(index));
+        }
+    }
+}
+
+fn declared_name(function: Function) -> Option<String> {
+    function.is_declaration().then(|| function.name())
+}
+
+/// One declaration for each built-in and signature.
+#[derive(Default)]
+pub struct Declarations<'m>(FxHashMap<(String, Type<'m>), Function<'m>>);
+
+impl<'m> Declarations<'m> {
+    /// The first `kept` arguments are those of `call`.
+    fn declare(
+        &mut self,
+        built_in: BuiltIn,
+        call: Inst<'m>,
+        kept: usize,
+        args: &[Value<'m>],
+    ) -> Function<'m> {
+        let types: Vec<_> = args.iter().map(|arg| arg.ty()).collect();
+        let key = (mangle(&built_in.new_name(), &types), call.ty().function(&types));
+        *self.0.entry(key).or_insert_with_key(|(name, ty)| {
+            if let Some(known) = call.module().function(name).filter(|it| it.value_type() == *ty) {
+                return known;
+            }
+            let function = call.module().add_function(name, *ty);
+            function.set_calling_convention(call.calling_convention());
+            if let Some(old) = call.callee() {
+                function.attributes().extend(old.attributes());
+            }
+            for index in 0..kept {
+                function.param_attributes(index).extend(call.param_attributes(index));
+            }
+            function
+        })
+    }
+}

@@ -1,0 +1,72 @@
+//! Turns OpenCL blocks into direct calls, since SPIR-V has no function pointers.
+//!
+//! ```text
+//! %b = call @spir_block_bind(@add, 4, 4, %ctx)
+//! %f = call @spir_get_block_invoke(%b)
+//! %c = call @spir_get_block_context(%b)      =>   call @add(%ctx, 3)
+//! call %f(%c, 3)
+//!
+//! call @enqueue_kernel(%q, 0, %range, %b)    =>   call @__spirv_EnqueueKernel(%q, 0, %range,
+//!                                                     0, null, null, @add, %ctx, 4, 4)
+//! ```
+//!
+//! In SPIR 2.0 form a block is opaque: only the two queries and the built-ins look inside. So it can
+//! be replaced by its parts, once each use is traced to the origins that may reach it (`origin`,
+//! `uses`, `resolve`). Tracing works within one function, and `program` brings each origin into the
+//! function that uses it, by inlining and specialising.
+//!
+//! Clang's own form has direct calls already. Its built-ins are rewritten to the same ones
+//! (`literal`), and the function addresses that it stores are cleared (`invoke_address`).
+
+mod built_in;
+mod calls;
+mod census;
+mod inline;
+mod invoke_address;
+mod literal;
+mod mangle;
+mod origin;
+mod program;
+mod resolve;
+mod specialize;
+mod uses;
+mod variables;
+
+use lanefold_llvm::{Function, Module};
+
+use self::built_in::{BuiltIn, Declarations};
+use self::census::Census;
+use self::origin::Operation;
+use crate::{Diagnostic, Processor};
+
+/// Runs `lower-blocks`. On a module with no blocks it looks only at the functions' names and uses.
+pub fn lower_blocks(module: &Module, _: Option<&'static Processor>) -> Vec<Diagnostic> {
+    let functions = module.functions();
+    let those = |test: fn(Function) -> bool| -> Vec<_> {
+        functions.iter().copied().filter(|&function| test(function)).collect()
+    };
+    let spir = those(|it| Operation::of_function(it).is_some() || BuiltIn::spir(it).is_some());
+    let clang = those(|it| BuiltIn::clang(it).is_some());
+    if spir.is_empty() && clang.is_empty() && invoke_address::find_all(module).is_empty() {
+        return Vec::new();
+    }
+
+    let census = Census::take(module);
+    let mut declarations = Declarations::default();
+    let mut diagnostics = literal::rewrite_built_ins(module, &clang, &mut declarations);
+    let outcome = program::lower(module, &spir, &census, &mut declarations);
+    diagnostics.extend(outcome.diagnostics);
+    if !diagnostics.iter().any(Diagnostic::is_error) {
+        invoke_address::clear_unread(module);
+        diagnostics.extend(census.delete_unused(module, &outcome.templates));
+    }
+    diagnostics
+}
+
+/// The error for a block that cannot be traced. The caller places it.
+fn undetermined(function: Function, reason: &str) -> Diagnostic {
+    let name = function.name();
+    Diagnostic::error(format!(
+        "cannot determine the target of a block in function {name}: {reason}"
+    ))
+}

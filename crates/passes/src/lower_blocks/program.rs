@@ -1,0 +1,294 @@
+//! Lowers SPIR 2.0 blocks across functions.
+//!
+//! A *producer* returns a block, and a *taker* looks inside a block parameter. Both are *templates*:
+//! they are not lowered themselves, but inlined or specialised for each caller. A survey of one
+//! function may show that it or a callee is a template, which sends the callers to be surveyed in
+//! turn. All surveys come before any lowering, so that no template grows before it is copied.
+//!
+//! Every step resolves a consumer, marks a template or makes a new copy, and there are finitely many
+//! of each, so no cap is needed.
+
+use std::cell::LazyCell;
+
+use indexmap::IndexSet;
+use lanefold_llvm::{Block, Builder, Function, Inst, Module, Opcode, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::built_in::Declarations;
+use super::census::Census;
+use super::inline::inline_producers;
+use super::origin::{Operation, block_copy_of, source_of};
+use super::resolve::Resolver;
+use super::specialize::Specializations;
+use super::uses::{Callees, Purpose, Uses};
+use super::{calls, undetermined};
+use crate::Diagnostic;
+use crate::analysis::cfg::Cfg;
+use crate::analysis::mentions::Users;
+use crate::analysis::web::Web;
+
+pub struct Outcome<'m> {
+    pub diagnostics: Vec<Diagnostic>,
+    pub templates: FxHashSet<Function<'m>>,
+}
+
+/// Lowers every use of the declarations that make and consume blocks.
+pub fn lower<'m>(
+    module: &'m Module,
+    declared: &[Function<'m>],
+    census: &Census<'m>,
+    declarations: &mut Declarations<'m>,
+) -> Outcome<'m> {
+    let mut program = Program::default();
+    for call in Users::of(declared.iter().map(|function| function.global())).insts {
+        program.enqueue(call.function());
+        if Operation::of(call.value()).is_some() {
+            calls::never_unwinds(call);
+        }
+    }
+    program.run(declarations);
+
+    // Exported templates go first: once they are done, they need no other template.
+    let mut surviving = program.unfinished(module, |template| !template.is_local());
+    while program.findings.values().flatten().all(|finding| !finding.is_error()) {
+        if surviving.is_empty() && !program.templates.is_empty() {
+            let needed = census.needed(module, &program.templates);
+            surviving = program.unfinished(module, |template| needed.contains(&template.global()));
+        }
+        if surviving.is_empty() {
+            break;
+        }
+        for template in surviving.drain(..) {
+            program.specializations.keep_spare(template);
+            program.surviving.insert(template);
+            program.enqueue(template);
+        }
+        program.run(declarations);
+    }
+    let findings = module.functions().into_iter().filter_map(|it| program.findings.remove(&it));
+    Outcome { diagnostics: findings.flatten().collect(), templates: program.templates }
+}
+
+#[derive(Default)]
+struct Program<'m> {
+    marks: Marks<'m>,
+    templates: FxHashSet<Function<'m>>,
+    /// Templates that must stay in the module, and so must lose their blocks after all.
+    surviving: FxHashSet<Function<'m>>,
+    copies: FxHashSet<Function<'m>>,
+    specializations: Specializations<'m>,
+    to_survey: IndexSet<Function<'m>>,
+    to_lower: IndexSet<Function<'m>>,
+    findings: FxHashMap<Function<'m>, Vec<Diagnostic>>,
+}
+
+#[derive(Default)]
+struct Marks<'m> {
+    block_parameters: FxHashSet<(Function<'m>, usize)>,
+    takers: FxHashSet<Function<'m>>,
+    producers: FxHashSet<Function<'m>>,
+    /// The producers whose result may come from a bind call, not just from a parameter or constant.
+    binders: FxHashSet<Function<'m>>,
+}
+
+impl<'m> Callees<'m> for Marks<'m> {
+    fn takes_block(&self, callee: Function<'m>, index: usize) -> bool {
+        self.block_parameters.contains(&(callee, index))
+    }
+
+    fn returns_block(&self, callee: Function<'m>) -> bool {
+        self.producers.contains(&callee)
+    }
+}
+
+impl<'m> Program<'m> {
+    fn enqueue(&mut self, function: Function<'m>) {
+        self.to_survey.insert(function);
+        self.to_lower.insert(function);
+    }
+
+    fn run(&mut self, declarations: &mut Declarations<'m>) {
+        while let Some(function) = self.to_lower.pop() {
+            let findings = self.lower(function, declarations).unwrap_or_else(|error| vec![error]);
+            self.findings.insert(function, findings);
+        }
+    }
+
+    fn unfinished(
+        &self,
+        module: &'m Module,
+        test: impl Fn(Function<'m>) -> bool,
+    ) -> Vec<Function<'m>> {
+        let mut functions = module.functions();
+        functions
+            .retain(|it| self.templates.contains(it) && !self.surviving.contains(it) && test(*it));
+        functions
+    }
+
+    fn survey_all(&mut self) {
+        for copy in std::mem::take(&mut self.specializations.fresh) {
+            self.copies.insert(copy);
+            self.enqueue(copy);
+        }
+        while let Some(function) = self.to_survey.pop() {
+            self.survey(function);
+        }
+    }
+
+    fn survey(&mut self, function: Function<'m>) {
+        let uses = Uses::expose(function, &self.marks);
+        // An argument of a producer is traced once the producer is inlined.
+        let is_traced = |purpose| match purpose {
+            Purpose::Argument(callee) => !self.marks.producers.contains(&callee),
+            _ => true,
+        };
+        let traced = uses.consumers.iter().filter(|consumer| is_traced(consumer.purpose));
+        let sources = Web::behind(traced.map(|consumer| consumer.block()), source_of).leaves;
+        for (index, parameter) in function.params().into_iter().enumerate() {
+            if sources.contains(&parameter) && self.marks.block_parameters.insert((function, index))
+            {
+                self.marks.takers.insert(function);
+                self.make_template(function);
+            }
+        }
+
+        let mut results = Web::behind(uses.returned, block_copy_of).leaves;
+        let is_bound = |&result: &Value<'m>| {
+            Operation::of(result) == Some(Operation::Bind)
+                || defined_callee(result).is_some_and(|it| self.marks.binders.contains(&it))
+        };
+        if results.iter().any(is_bound) && self.marks.binders.insert(function) {
+            self.marks.producers.insert(function);
+            self.make_template(function);
+        }
+        results.retain(|_| self.marks.producers.contains(&function));
+        for callee in sources.into_iter().chain(results).filter_map(defined_callee) {
+            if self.marks.producers.insert(callee) {
+                self.make_template(callee);
+                self.to_survey.insert(callee);
+            }
+        }
+    }
+
+    fn make_template(&mut self, function: Function<'m>) {
+        self.templates.insert(function);
+        for call in Users::of([function.global()]).insts {
+            if call.callee() == Some(function) {
+                self.enqueue(call.function());
+            }
+        }
+    }
+
+    /// Resolves consumers in rounds, since a block may come out of a call of another.
+    fn lower(
+        &mut self,
+        function: Function<'m>,
+        declarations: &mut Declarations<'m>,
+    ) -> Result<Vec<Diagnostic>, Diagnostic> {
+        loop {
+            self.survey_all();
+            if self.templates.contains(&function) && !self.surviving.contains(&function) {
+                return Ok(Vec::new());
+            }
+            let is_instantiated = self.specializations.instantiated.contains(&function);
+            if self.marks.takers.contains(&function) && is_instantiated {
+                return Ok(vec![retire(function)]);
+            }
+            let is_producer = |callee| self.marks.producers.contains(&callee);
+            if !inline_producers(function, is_producer, &mut self.specializations)? {
+                let uses = Uses::of(function, &self.marks);
+                if let Some(errors) = self.resolve_round(function, uses, declarations) {
+                    return Ok(errors);
+                }
+            }
+            self.to_survey.insert(function);
+        }
+    }
+
+    /// Resolves what can be. If that is nothing, the function is done, and this returns its errors.
+    fn resolve_round(
+        &mut self,
+        function: Function<'m>,
+        uses: Uses<'m>,
+        declarations: &mut Declarations<'m>,
+    ) -> Option<Vec<Diagnostic>> {
+        // An invoke query is what marks a call as a block's, so it goes when no such call is left.
+        let has_calls = uses.consumers.iter().any(|it| matches!(it.purpose, Purpose::Call));
+        let mut consumers = uses.consumers;
+        consumers.retain(|consumer| !has_calls || !matches!(consumer.purpose, Purpose::Address));
+
+        // A copy for a null block may well test it before each call.
+        let (is_copy, cfg) = (self.copies.contains(&function), LazyCell::new(|| Cfg::of(function)));
+        let may_be_dead = |call: Inst<'m>| is_copy || cfg.number(call.block()).is_none();
+        let mut resolver = Resolver::new(declarations, &mut self.specializations);
+        let mut errors = Vec::new();
+        // Backwards, so that splitting a block at each of its calls moves each instruction once.
+        for &consumer in consumers.iter().rev() {
+            if let Err(reason) = resolver.resolve(consumer, may_be_dead) {
+                errors.push(placed(consumer.inst, &reason));
+            }
+        }
+        resolver.finish(uses.bound.iter().chain(&uses.queried).copied());
+        if errors.len() < consumers.len() {
+            return None;
+        }
+        errors.reverse();
+        if errors.is_empty() {
+            errors = escapes(function, &uses.bound);
+        }
+        errors.dedup();
+        Some(errors)
+    }
+}
+
+fn defined_callee(value: Value<'_>) -> Option<Function<'_>> {
+    let is_ordinary = |it: &Function| !it.is_declaration() && Operation::of_function(*it).is_none();
+    value.as_inst()?.callee().filter(is_ordinary)
+}
+
+fn placed(inst: Inst, reason: &str) -> Diagnostic {
+    let location = inst.location().or(inst.function().location());
+    Diagnostic { location, ..undetermined(inst.function(), reason) }
+}
+
+/// An error for each use of a bound block that is left when all consumers are resolved.
+///
+/// Only a surviving producer can still return one. Its callers are elsewhere, and have no use for a
+/// context in a frame that has ended, so they get null.
+fn escapes<'m>(function: Function<'m>, bound: &IndexSet<Inst<'m>>) -> Vec<Diagnostic> {
+    let is_bound = |value: Value<'m>| value.as_inst().is_some_and(|inst| bound.contains(&inst));
+    let is_bind = |inst: &Inst| Operation::of(inst.value()) == Some(Operation::Bind);
+    let mut errors = Vec::new();
+    for user in function.insts().into_iter().filter(|user| user.operands().any(is_bound)) {
+        let reason = match (user.opcode(), user.callee()) {
+            _ if bound.contains(&user) => continue,
+            (Opcode::Ret, _) => {
+                function.result_attributes().clear();
+                continue;
+            }
+            (_, Some(callee)) => format!("it is passed to an unknown callee, '{}'", callee.name()),
+            _ if user.is_call() => "it is passed to an unknown callee".into(),
+            (Opcode::Store, _) => "it is stored in unknown memory".into(),
+            _ => format!("it is used by `{}`", user.value()),
+        };
+        errors.push(placed(user, &reason));
+    }
+    for bind in bound.iter().filter(|inst| errors.is_empty() && !inst.is_erased() && is_bind(inst))
+    {
+        bind.replace_with(bind.ty().zero());
+    }
+    errors
+}
+
+/// Makes a trap of a taker that stays visible after its callers have moved to copies.
+fn retire(function: Function) -> Diagnostic {
+    let blocks = function.blocks();
+    let builder = Builder::at_end(function.append_block(""));
+    builder.intrinsic("llvm.trap", function.module().void_type(), &[]);
+    builder.unreachable();
+    Block::erase_all(&blocks);
+    let text =
+        format!("'{}' takes a block, so only direct calls from this module work", function.name());
+    let warning = Diagnostic::warning(text).note("those now call copies, and any other call traps");
+    Diagnostic { location: function.location(), ..warning }
+}
