@@ -1,4 +1,4 @@
-//! Loads an object file into this process.
+//! Loads object files into this process.
 
 use std::ptr;
 
@@ -9,31 +9,35 @@ use llvm_sys::orc2::lljit::*;
 use crate::Error;
 use crate::ffi::*;
 
-/// Machine code in executable memory, which is unmapped on drop. Its undefined symbols resolve to
-/// those of the process.
-pub struct LoadedObject {
+/// Machine code in executable memory, which is unmapped on drop. An object's undefined symbols
+/// resolve to those of the others, and then to those of the process.
+pub struct Loader {
     jit: LLVMOrcLLJITRef,
 }
 
 // SAFETY: ORC locks its own state.
-unsafe impl Send for LoadedObject {}
+unsafe impl Send for Loader {}
 // SAFETY: as above.
-unsafe impl Sync for LoadedObject {}
+unsafe impl Sync for Loader {}
 
-impl LoadedObject {
-    /// Takes a relocatable object file for the host.
-    pub fn load(object: &[u8]) -> Result<LoadedObject, Error> {
+impl Loader {
+    /// A loader with nothing in it.
+    pub fn new() -> Result<Loader, Error> {
         crate::machine::initialize();
         let mut jit = ptr::null_mut();
         check(ffi!(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut())))?;
-        let loaded = LoadedObject { jit };
+        Ok(Loader { jit })
+    }
+
+    /// Takes a relocatable object file for the host.
+    pub fn add(&self, object: &[u8]) -> Result<(), Error> {
+        let jit = self.jit;
         // SAFETY: the JIT takes over the copy.
         check(unsafe {
             let start = object.as_ptr().cast();
             let copy = LLVMCreateMemoryBufferWithMemoryRangeCopy(start, object.len(), UNNAMED);
             LLVMOrcLLJITAddObjectFile(jit, LLVMOrcLLJITGetMainJITDylib(jit), copy)
-        })?;
-        Ok(loaded)
+        })
     }
 
     /// The address of an exported symbol, valid while `self` lives.
@@ -44,7 +48,7 @@ impl LoadedObject {
     }
 }
 
-impl Drop for LoadedObject {
+impl Drop for Loader {
     fn drop(&mut self) {
         // SAFETY: the JIT is ours. A failure to unmap only leaks.
         let _ = check(unsafe { LLVMOrcDisposeLLJIT(self.jit) });

@@ -39,7 +39,7 @@ pub use error::Error;
 pub use function::{CallingConvention, Function};
 pub use global::{Global, Linkage, Variable};
 pub use inst::Inst;
-pub use jit::LoadedObject;
+pub use jit::Loader;
 pub use machine::{FileKind, Machine};
 pub use metadata::{Location, Metadata};
 pub use module::Module;

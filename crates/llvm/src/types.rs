@@ -34,7 +34,9 @@ pub enum TypeKind<'m> {
     Struct,
     /// A function type; see [`Type::params`].
     Function,
-    /// A label, token, metadata, scalable vector or target-specific type.
+    /// A type that only one target knows, such as `target("spirv.Event")`.
+    Target,
+    /// A label, token, metadata or scalable vector.
     Other,
 }
 
@@ -64,6 +66,11 @@ impl Module {
         Type::new(self, ffi!(LLVMPointerTypeInContext(self.context, space)))
     }
 
+    /// The struct type of this name.
+    pub fn named_type(&self, name: &str) -> Option<Type<'_>> {
+        Type::nullable(self, ffi!(LLVMGetTypeByName2(self.context, c_string(name).as_ptr())))
+    }
+
     /// An unnamed struct. A packed one has no padding.
     pub fn struct_type<'m>(&'m self, fields: &[Type<'m>], packed: bool) -> Type<'m> {
         let mut fields = raw_types(fields);
@@ -91,6 +98,7 @@ impl<'m> Type<'m> {
             LLVMArrayTypeKind => TypeKind::Array(element(), ffi!(LLVMGetArrayLength2(self.raw))),
             LLVMStructTypeKind => TypeKind::Struct,
             LLVMFunctionTypeKind => TypeKind::Function,
+            LLVMTargetExtTypeKind => TypeKind::Target,
             _ => TypeKind::Other,
         }
     }

@@ -1,0 +1,171 @@
+//! The pipeline for the CPU. It has three stages, so that a program pays only for the kernels that it
+//! launches, and a kernel only once for what all its launches share.
+
+mod variables;
+
+use lanefold_cpu::{Signature, Specialised, Variant, builtins};
+use lanefold_llvm::{CallingConvention, FileKind, Machine, Module};
+
+use crate::job::verify_after;
+use crate::{Emit, Error, Job, Log, libclc, undefined};
+
+/// The group size that `build` compiles for, unless a kernel requires another.
+const SAMPLE_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
+const CODE_GENERATOR_LEVEL: u8 = 2;
+
+/// libclc's build for this triple is free of any target's intrinsics, so source is compiled for it
+/// too: names and types then match, and no processor's calling convention mangles vector arguments.
+const NEUTRAL_TRIPLE: &str = "nvptx64--";
+const EXTENSIONS: [&str; 16] = [
+    "cl_khr_byte_addressable_store",
+    "cl_khr_fp16",
+    "cl_khr_fp64",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_device",
+    "__opencl_c_fp64",
+    "__opencl_c_generic_address_space",
+    "__opencl_c_int64",
+    "__opencl_c_program_scope_global_variables",
+];
+
+/// A processor other than the one that this program runs on.
+#[derive(Clone, Debug)]
+pub struct Foreign {
+    /// The target triple.
+    pub triple: &'static str,
+    /// LLVM's name for the processor.
+    pub processor: &'static str,
+    /// Its features, as LLVM spells them.
+    pub features: &'static str,
+}
+
+/// Linked sources, with the kernels that they hold.
+pub struct Program {
+    /// The kernels, in the order of the source.
+    pub kernels: Vec<Signature>,
+    /// An object file that defines the writable program-scope variables, which all kernels share.
+    pub variables: Option<Vec<u8>>,
+    bitcode: Vec<u8>,
+    processor: Option<Foreign>,
+}
+
+/// One kernel, with all that it calls.
+pub struct Kernel {
+    signature: Signature,
+    bitcode: Vec<u8>,
+    processor: Option<Foreign>,
+}
+
+impl Program {
+    /// Runs the front end and the passes that concern the whole program.
+    pub fn new(job: &Job, log: &mut Log) -> Result<Program, Error> {
+        let extensions = EXTENSIONS.map(|name| format!("+{name}")).join(",");
+        let target = [&format!("--target={NEUTRAL_TRIPLE}"), "-nogpulib", "-U__NVPTX__", "-U__PTX__", "-Xclang"];
+        let target: Vec<_> = target.map(String::from).into_iter().chain([format!("-cl-ext=-all,{extensions}")]).collect();
+        let module = job.link(&target, log)?;
+        check_layout(&module)?;
+        let kernels = lanefold_passes::work_item_kernels(&module);
+        for kernel in kernels.iter().filter(|kernel| !kernel.calling_convention().is_kernel()) {
+            kernel.set_calling_convention(CallingConvention::SPIR_KERNEL);
+        }
+        let kernels = module.functions().into_iter().filter(|f| f.calling_convention().is_kernel() && !f.is_declaration());
+        let kernels = kernels.map(Signature::of).collect::<Result<_, _>>()?;
+        log.record(lanefold_passes::select_device_code(&module))?;
+        verify_after("selection", &module)?;
+        let processor = job.options.foreign_cpu.clone();
+        let variables = variables::share(&module, &machine(&processor)?)?;
+        Ok(Program { kernels, variables, bitcode: module.to_bitcode(), processor })
+    }
+
+    /// Keeps one kernel, links its built-ins and flattens it.
+    pub fn kernel(&self, signature: &Signature) -> Result<Kernel, Error> {
+        let mut module = Module::parse(&self.bitcode, &signature.name)?;
+        for other in module.functions().into_iter().filter(|function| function.name() != signature.name) {
+            if other.calling_convention().is_kernel() {
+                other.set_calling_convention(CallingConvention::C);
+            }
+        }
+        Log::default().record(lanefold_passes::select_device_code(&module))?;
+        builtins::define(&module);
+        builtins::redirect_to_library(&module);
+        if module.functions().iter().any(|function| function.is_declaration() && function.name().starts_with("_Z")) {
+            module.link_library(&libclc::read(NEUTRAL_TRIPLE)?)?;
+            builtins::define(&module);
+        }
+        verify_after("linking built-ins", &module)?;
+        lanefold_cpu::flatten(&mut module, &signature.name, &machine(&self.processor)?)?;
+        undefined::check(&module)?;
+        Ok(Kernel { signature: signature.clone(), bitcode: module.to_bitcode(), processor: self.processor.clone() })
+    }
+}
+
+impl Kernel {
+    /// An object file that defines the work-group function `symbol`.
+    pub fn compile(&self, variant: &Variant, symbol: &str) -> Result<(Vec<u8>, Specialised), Error> {
+        let machine = machine(&self.processor)?;
+        let (mut module, facts) = self.specialise(variant, symbol, &machine)?;
+        let object = machine.emit(&mut module, FileKind::Object)?;
+        tracing::debug!("finished generating code");
+        Ok((object, facts))
+    }
+
+    fn specialise(&self, variant: &Variant, symbol: &str, machine: &Machine) -> Result<(Module, Specialised), Error> {
+        let mut module = Module::parse(&self.bitcode, &self.signature.name)?;
+        let facts = lanefold_cpu::specialise(&mut module, &self.signature, variant, machine, symbol)?;
+        Ok((module, facts))
+    }
+}
+
+/// The work-group functions of all kernels, for a person to read.
+pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
+    let program = Program::new(job, log)?;
+    let (mut all, machine) = (Module::new("kernels"), machine(&program.processor)?);
+    machine.adopt(&all);
+    for signature in &program.kernels {
+        let local_size = signature.required_size.unwrap_or(SAMPLE_LOCAL_SIZE);
+        let variant = Variant { local_size, wide_ids: false, width: None };
+        let symbol = format!("{}.group", signature.name);
+        all.link(&program.kernel(signature)?.specialise(&variant, &symbol, &machine)?.0)?;
+    }
+    Ok(match emit {
+        Emit::Ir => all.to_string().into_bytes(),
+        Emit::Bitcode => all.to_bitcode(),
+        Emit::Assembly => machine.emit(&mut all, FileKind::Assembly)?,
+        Emit::Object => machine.emit(&mut all, FileKind::Object)?,
+    })
+}
+
+fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {
+    Ok(match processor {
+        Some(Foreign { triple, processor, features }) => Machine::new(triple, processor, features, CODE_GENERATOR_LEVEL)?,
+        None => Machine::host(CODE_GENERATOR_LEVEL)?,
+    })
+}
+
+/// Offsets in the IR were computed for its own target, and must mean the same on the host.
+fn check_layout(module: &Module) -> Result<(), Error> {
+    let has_wide_pointers = (0..=5).all(|space| module.pointer_type(space).size() == 8);
+    if has_wide_pointers && module.alloca_address_space() == 0 && !module.data_layout().starts_with('E') {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "IR for {} cannot run on the CPU, which needs little-endian data and 64-bit pointers in every address space",
+        module.triple()
+    )))
+}
+
+impl From<lanefold_cpu::Error> for Error {
+    fn from(error: lanefold_cpu::Error) -> Error {
+        match error {
+            lanefold_cpu::Error::Unsupported(diagnostics) => Error::Input(diagnostics),
+            lanefold_cpu::Error::Bug(cause) => Error::Bug(cause),
+        }
+    }
+}

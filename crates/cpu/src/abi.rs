@@ -1,0 +1,60 @@
+//! What a work-group function and the code that calls it agree on.
+
+use std::ffi::c_char;
+
+/// A work-group function. `arguments` is laid out as the kernel's [`Signature`](crate::Signature)
+/// says, and `frame` is memory that no other thread uses during the call.
+pub type GroupFunction =
+    unsafe extern "C" fn(arguments: *const u8, group: *mut Group, frame: *mut u8);
+
+/// The alignment of a frame and of the arguments: that of the widest OpenCL type.
+pub const ALIGNMENT: u64 = 128;
+
+/// The bytes on either side of a frame that inactive lanes may read and write back unchanged.
+pub const FRAME_MARGIN: u64 = 4096;
+
+/// The work-group to run, within its launch.
+#[repr(C)]
+pub struct Group {
+    /// Its index in each dimension.
+    pub id: [u64; 3],
+    /// The number of groups in each dimension.
+    pub count: [u64; 3],
+    /// The global id of the launch's first work-item.
+    pub offset: [u64; 3],
+    /// The number of dimensions of the launch.
+    pub dimensions: u32,
+    /// 0, or the [`Fault`] that the kernel has met.
+    pub fault: u32,
+    /// Does the work of `printf`, and returns its result.
+    pub print: PrintFunction,
+}
+
+/// Gets `count` words that describe the arguments after the format. Each argument is a
+/// [`PrintKind`], a number of elements, and that many elements.
+pub type PrintFunction = unsafe extern "C" fn(
+    group: *mut Group,
+    format: *const c_char,
+    words: *const u64,
+    count: u64,
+) -> i32;
+
+/// How the elements of an argument of `printf` have been widened to 64 bits.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum PrintKind {
+    /// Sign-extended.
+    Integer,
+    /// The bits of a `double`.
+    Float,
+    /// An address.
+    Pointer,
+}
+
+/// Why a group did not finish as it should.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Fault {
+    /// A work-item executed a trap.
+    Trap = 1,
+    /// Work-items of one group waited at different barriers.
+    DivergentBarriers,
+}

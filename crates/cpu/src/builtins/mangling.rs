@@ -1,0 +1,73 @@
+//! The Itanium names of OpenCL's built-ins.
+
+use lanefold_llvm::{Builder, Function, Module, Opcode};
+
+use crate::emit;
+
+/// Functions whose `native_` and `half_` forms libclc leaves to the scalar maths library. Its full
+/// versions vectorise, and so are faster as well as more exact.
+const BETTER_IN_FULL: [&str; 10] =
+    ["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "powr", "sin", "tan"];
+
+/// A symbol, split into the name in the source and the encoding of the parameters.
+#[derive(Clone, Copy)]
+pub(super) struct Name<'a> {
+    pub base: &'a str,
+    pub params: &'a str,
+}
+
+impl<'a> Name<'a> {
+    pub fn of(symbol: &'a str) -> Self {
+        let split = || {
+            let rest = symbol.strip_prefix("_Z")?;
+            let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+            let (base, params) = rest.split_at_checked(length.parse().ok()?)?;
+            Some(Name { base, params })
+        };
+        split().unwrap_or(Name { base: symbol, params: "" })
+    }
+}
+
+/// Makes each declared built-in forward to the overload that libclc has for it, where that differs.
+/// libclc has none for generic pointers, and all memory is alike here, so they count as global.
+pub fn redirect_to_library(module: &Module) {
+    let spaces: &[(u32, u32)] =
+        if module.triple().starts_with("spir") { &[(4, 1), (2, 4)] } else { &[(0, 1)] };
+    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        let symbol = function.name();
+        let Name { base, params } = Name::of(&symbol);
+        let reduced = base.strip_prefix("native_").or(base.strip_prefix("half_"));
+        let base = reduced.filter(|full| BETTER_IN_FULL.contains(full)).unwrap_or(base);
+        let rename = |params: String, (from, to): &(u32, u32)| {
+            params.replace(&format!("U3AS{from}"), &format!("U3AS{to}"))
+        };
+        let target =
+            format!("_Z{}{base}{}", base.len(), spaces.iter().fold(params.to_owned(), rename));
+        if !params.is_empty() && target != symbol {
+            // The name is freed first, since another built-in may be redirected to it.
+            function.set_name(&format!("lanefold.builtin.{symbol}"));
+            forward(function, &target, spaces);
+        }
+    }
+}
+
+fn forward(function: Function, target: &str, spaces: &[(u32, u32)]) {
+    let module = function.module();
+    let builder = Builder::at_end(function.append_block(""));
+    let convert = |param: lanefold_llvm::Value<'_>| {
+        let mapped = spaces.iter().find(|(from, _)| param.ty().address_space() == Some(*from));
+        mapped.map(|&(_, to)| to)
+    };
+    let args: Vec<_> = (function.params().into_iter())
+        .map(|param| match convert(param) {
+            Some(space) => builder.cast(Opcode::AddrSpaceCast, param, module.pointer_type(space)),
+            None => param,
+        })
+        .collect();
+    let result = function.value_type().return_type();
+    let ty = result.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
+    let callee = module.function(target).unwrap_or_else(|| module.add_function(target, ty));
+    let call = builder.call_pointer(ty, callee.value(), &args);
+    builder.ret((!result.is_void()).then(|| call.value()));
+    emit::mark_inline(function);
+}

@@ -1,0 +1,41 @@
+//! The built-ins that only the CPU back end can supply. The rest come from libclc.
+
+mod atomics;
+mod mangling;
+mod printf;
+mod queries;
+
+use lanefold_llvm::{Builder, Function, Module};
+
+pub use mangling::redirect_to_library;
+pub(crate) use printf::lower_printf;
+pub(crate) use queries::{Query, replace_placeholders};
+
+use crate::emit;
+use mangling::Name;
+
+/// Gives a body to each declared work-item query, barrier, fence and atomic operation, in whichever
+/// dialect. Linking a library may declare more of them.
+pub fn define(module: &Module) {
+    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        let symbol = function.name();
+        let name = Name::of(&symbol);
+        if let Some(meaning) = queries::meaning(name.base, function) {
+            define_as(function, |builder, function| meaning.emit(builder, function));
+        } else if let Some(operation) = atomics::Operation::named(name, function) {
+            define_as(function, |builder, function| operation.emit(builder, function));
+        }
+    }
+}
+
+/// Replaces the declaration, whose attributes would not hold for the body and which may be an
+/// intrinsic.
+fn define_as<'m>(declaration: Function<'m>, body: impl FnOnce(&Builder<'m>, Function<'m>)) {
+    let name = format!("lanefold.builtin.{}", declaration.name());
+    let definition = declaration.module().add_function(&name, declaration.value_type());
+    definition.set_calling_convention(declaration.calling_convention());
+    body(&emit::start_function(definition), definition);
+    emit::mark_inline(definition);
+    declaration.replace_uses_with(definition.value());
+    declaration.erase();
+}

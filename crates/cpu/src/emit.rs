@@ -1,0 +1,153 @@
+//! Small patterns of IR that several stages build.
+
+use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Type, Value};
+
+/// How much likelier the expected side of a branch is taken to be.
+const EXPECTED_ODDS: i64 = 32;
+
+pub trait Patterns<'m> {
+    /// A new block of the function being built.
+    fn new_block(&self) -> Block<'m>;
+
+    /// A stack slot in the entry block, from which it can be promoted to a register.
+    fn variable(&self, ty: Type<'m>) -> Value<'m>;
+
+    /// Loads a value.
+    fn read(&self, ty: Type<'m>, address: Value<'m>) -> Value<'m>;
+
+    /// Adds a constant number of bytes to a pointer.
+    fn advance(&self, base: Value<'m>, bytes: i64) -> Value<'m>;
+
+    /// The address of element `index`, an `i32` that is not negative, of an array at `base`.
+    fn element(&self, base: Value<'m>, index: Value<'m>, size: u64) -> Value<'m>;
+
+    /// A branch whose first target is the usual one.
+    fn expect(&self, condition: Value<'m>, usual: Block<'m>, rare: Block<'m>);
+
+    /// Runs `usual` if the condition holds and `rare` if not, and merges the values that they yield.
+    fn either(
+        &self,
+        condition: Value<'m>,
+        usual: impl FnOnce() -> Vec<Value<'m>>,
+        rare: impl FnOnce() -> Vec<Value<'m>>,
+    ) -> Vec<Value<'m>>;
+
+    /// Runs `body` for `start`, `start + step` and so on, at least once and while below `end`.
+    fn count(&self, start: Value<'m>, end: Value<'m>, step: u32, body: impl FnOnce(Value<'m>));
+}
+
+impl<'m> Patterns<'m> for Builder<'m> {
+    fn new_block(&self) -> Block<'m> {
+        self.block().function().append_block("")
+    }
+
+    fn variable(&self, ty: Type<'m>) -> Value<'m> {
+        // Entry blocks are made by `start_function`, so this one is finished.
+        Builder::before(self.block().function().entry().terminator()).alloca(ty).value()
+    }
+
+    fn read(&self, ty: Type<'m>, address: Value<'m>) -> Value<'m> {
+        self.load(ty, address).value()
+    }
+
+    fn advance(&self, base: Value<'m>, bytes: i64) -> Value<'m> {
+        if bytes == 0 { base } else { self.offset(base, self.module().const_i64(bytes)) }
+    }
+
+    fn element(&self, base: Value<'m>, index: Value<'m>, size: u64) -> Value<'m> {
+        let module = self.module();
+        self.gep(
+            module.int_type(8).array(size),
+            base,
+            &[self.resize(index, module.int_type(64), false)],
+        )
+    }
+
+    fn expect(&self, condition: Value<'m>, usual: Block<'m>, rare: Block<'m>) {
+        let module = self.module();
+        let [often, once] = [EXPECTED_ODDS, 1].map(|weight| module.const_i32(weight).to_metadata());
+        let weights = module.metadata_node(&[module.metadata_text("branch_weights"), often, once]);
+        self.branch(condition, usual, rare).set_metadata("prof", Some(weights));
+    }
+
+    fn either(
+        &self,
+        condition: Value<'m>,
+        usual: impl FnOnce() -> Vec<Value<'m>>,
+        rare: impl FnOnce() -> Vec<Value<'m>>,
+    ) -> Vec<Value<'m>> {
+        let [usual_start, rare_start, join] = [(); 3].map(|()| self.new_block());
+        self.expect(condition, usual_start, rare_start);
+        self.move_to_end(usual_start);
+        let (usual_values, usual_end) = (usual(), self.jump(join).block());
+        self.move_to_end(rare_start);
+        let (rare_values, rare_end) = (rare(), self.jump(join).block());
+        self.move_to_end(join);
+        let merge = |(usual, rare): (Value<'m>, Value<'m>)| {
+            let phi = self.phi(usual.ty());
+            phi.add_incoming(usual, usual_end);
+            phi.add_incoming(rare, rare_end);
+            phi.value()
+        };
+        usual_values.into_iter().zip(rare_values).map(merge).collect()
+    }
+
+    fn count(&self, start: Value<'m>, end: Value<'m>, step: u32, body: impl FnOnce(Value<'m>)) {
+        if start
+            .as_int()
+            .zip(end.as_int())
+            .is_some_and(|(start, end)| start + i64::from(step) >= end)
+        {
+            return body(start);
+        }
+        let (header, exit) = (self.new_block(), self.new_block());
+        let before = self.jump(header).block();
+        self.move_to_end(header);
+        let counter = self.phi(start.ty());
+        body(counter.value());
+        let next = self.add(counter.value(), start.ty().const_int(step.into()));
+        let latch = self.branch(self.icmp(IntPredicate::Ult, next, end), header, exit).block();
+        counter.add_incoming(start, before);
+        counter.add_incoming(next, latch);
+        self.move_to_end(exit);
+    }
+}
+
+/// Starts the body of a function, leaving its entry block to stack slots.
+pub fn start_function(function: Function<'_>) -> Builder<'_> {
+    let builder = Builder::at_end(function.append_block(""));
+    let body = builder.new_block();
+    builder.jump(body);
+    builder.move_to_end(body);
+    builder
+}
+
+/// Turns the slots made by [`Patterns::variable`] into SSA values.
+pub fn promote_variables(function: Function<'_>) {
+    let mut slots = function.entry().insts();
+    slots.pop();
+    function.promote_to_registers(slots);
+}
+
+/// Adds a copy of an instruction, with each operand passed through `map`.
+pub fn copy_with<'m>(
+    builder: &Builder<'m>,
+    inst: Inst<'m>,
+    map: impl FnMut(Value<'m>) -> Value<'m>,
+) -> Inst<'m> {
+    let operands: Vec<_> = inst.operands().map(map).collect();
+    let copy = builder.copy(inst.value());
+    for (index, operand) in operands.into_iter().enumerate() {
+        copy.set_operand(index, operand);
+    }
+    copy
+}
+
+/// Makes a function vanish into its callers at the next inlining.
+pub fn mark_inline(function: Function) {
+    for obstacle in ["noinline", "optnone"] {
+        function.attributes().remove(obstacle);
+    }
+    function.attributes().add("alwaysinline");
+    function.internalize();
+}

@@ -1,0 +1,261 @@
+//! Builds the work-group function: the loops over work-items, and the choice of the next region.
+
+use std::mem::offset_of;
+
+use lanefold_llvm::{Block, Builder, Function, IntPredicate, Module, Opcode, Value};
+use rustc_hash::FxHashMap;
+
+use crate::abi::{ALIGNMENT, Fault, Group};
+use crate::emit::{self, Patterns};
+use crate::inputs::{self, Input, LOCAL};
+use crate::plan::{Plan, Vectorised};
+use crate::regions::{DONE, Region, TORN};
+use crate::tile::Grid;
+use crate::{ParamKind, Signature, Variant, bind};
+
+/// Defines a [`GroupFunction`](crate::abi::GroupFunction) called `name`.
+pub fn build<'m>(
+    module: &'m Module,
+    name: &str,
+    signature: &Signature,
+    variant: &Variant,
+    regions: &[(Region, Plan<'m>)],
+    transient_offset: u64,
+) -> Function<'m> {
+    let pointer = module.pointer_type(0);
+    let function = module.add_function(
+        name,
+        module.void_type().function(&[pointer, pointer, module.pointer_type(LOCAL)]),
+    );
+    function.param_attributes(0).add("readonly");
+    for (index, alignment) in [(0, ALIGNMENT), (2, ALIGNMENT)] {
+        function.param_attributes(index).add("noalias");
+        function.param_attributes(index).set_number("align", alignment);
+    }
+    function.attributes().add("nounwind");
+    function.attributes().set_text("prefer-vector-width", "512");
+
+    let b = emit::start_function(function);
+    let entry = module.function(&regions[0].0.name).expect("regions are kept");
+    let mut group = GroupBuilder {
+        arguments: load_arguments(&b, function, signature, entry),
+        launch: load_launch(&b, function.params()[1], variant),
+        transient: b.advance(function.params()[2], transient_offset as i64),
+        starts: regions.iter().map(|_| b.new_block()).collect(),
+        shared: FxHashMap::default(),
+        grid: Grid::of(variant),
+        function,
+        variant,
+        b,
+    };
+    group.b.jump(group.starts[0]);
+    for (region, _) in regions {
+        let params = module.function(&region.name).expect("regions are kept").params();
+        for (&number, param) in region.reads.iter().rev().zip(params.into_iter().rev()) {
+            group
+                .shared
+                .entry(number)
+                .or_insert_with(|| (group.b.variable(param.ty()), param.ty()));
+        }
+    }
+    for (number, (region, plan)) in regions.iter().enumerate() {
+        group.run_region(number, region, plan);
+    }
+    function
+}
+
+fn load_arguments<'m>(
+    b: &Builder<'m>,
+    function: Function<'m>,
+    signature: &Signature,
+    region: Function<'m>,
+) -> Vec<Value<'m>> {
+    let [arguments, _, frame] = function.params()[..] else { unreachable!("there are three") };
+    let load = |(param, model): (&crate::Param, Value<'m>)| {
+        let (address, ty) = (b.advance(arguments, param.offset as i64), model.ty());
+        match param.kind {
+            ParamKind::Local => b.cast(
+                Opcode::AddrSpaceCast,
+                b.offset(frame, b.read(b.module().int_type(64), address)),
+                ty,
+            ),
+            ParamKind::Value(_) if ty.address_space().is_some() => {
+                b.cast(Opcode::AddrSpaceCast, address, ty)
+            }
+            _ => b.read(ty, address),
+        }
+    };
+    signature.params.iter().zip(inputs::other_params(region)).map(load).collect()
+}
+
+/// The inputs that the [`Group`] holds.
+fn load_launch<'m>(
+    b: &Builder<'m>,
+    group: Value<'m>,
+    variant: &Variant,
+) -> Vec<(Input, Value<'m>)> {
+    let module = b.module();
+    let field = |input: Input| {
+        let (offset, bits) = match input {
+            Input::GroupId(dimension) => (offset_of!(Group, id) + 8 * dimension, 64),
+            Input::GroupCount(dimension) => (offset_of!(Group, count) + 8 * dimension, 64),
+            Input::GlobalOffset(dimension) => (offset_of!(Group, offset) + 8 * dimension, 64),
+            Input::Dimensions => (offset_of!(Group, dimensions), 32),
+            _ => return None,
+        };
+        let value = b.read(module.int_type(bits), b.advance(group, offset as i64));
+        Some((input, b.resize(value, input.ty(module, variant), false)))
+    };
+    Input::all().filter_map(field).collect()
+}
+
+struct GroupBuilder<'a, 'm> {
+    b: Builder<'m>,
+    function: Function<'m>,
+    variant: &'a Variant,
+    grid: Grid,
+    arguments: Vec<Value<'m>>,
+    launch: Vec<(Input, Value<'m>)>,
+    transient: Value<'m>,
+    /// The block that runs each region.
+    starts: Vec<Block<'m>>,
+    /// A stack slot for each uniform value that crosses a cut.
+    shared: FxHashMap<usize, (Value<'m>, lanefold_llvm::Type<'m>)>,
+}
+
+/// A region's arguments that do not depend on the work-item.
+struct Call<'m> {
+    outcome: Value<'m>,
+    trailing: Vec<Value<'m>>,
+}
+
+impl<'m> GroupBuilder<'_, 'm> {
+    fn number(&self, number: u32) -> Value<'m> {
+        self.b.module().const_i32(number.into())
+    }
+
+    fn run_region(&self, number: usize, region: &Region, plan: &Plan<'m>) {
+        let (b, module) = (&self.b, self.b.module());
+        b.move_to_end(self.starts[number]);
+        let outcome = b.variable(module.int_type(8).array(region.outcome_bytes));
+        outcome.as_inst().expect("it is an alloca").set_alignment(ALIGNMENT);
+        b.store(module.const_i32(DONE), outcome);
+        for &(value, offset) in &region.writes {
+            b.store(self.shared[&value].1.poison(), b.advance(outcome, offset as i64));
+        }
+        let shared =
+            region.reads.iter().map(|value| self.shared[value]).map(|(slot, ty)| b.read(ty, slot));
+        let call =
+            Call { outcome, trailing: self.arguments.iter().copied().chain(shared).collect() };
+        let scalar = module.function(&region.name).expect("regions are kept");
+        emit::mark_inline(scalar);
+        let run_scalar = |position| _ = b.call(scalar, &self.arguments_for(&call, position, 1));
+        match *plan {
+            Plan::Once => run_scalar([self.number(0); 3]),
+            Plan::Scalar => self.for_each_tile(1, 1, run_scalar),
+            Plan::Vector { fast, general } => self.run_tiles(&call, fast, general),
+        }
+
+        for &(value, offset) in &region.writes {
+            let (slot, ty) = self.shared[&value];
+            b.store(b.read(ty, b.advance(outcome, offset as i64)), slot);
+        }
+        let (done, torn) = (b.new_block(), b.new_block());
+        let onward = region.successors.iter().map(|&next| (next as i64, self.starts[next]));
+        let cases: Vec<_> = onward.chain([(TORN, torn)]).collect();
+        b.switch(b.read(module.int_type(32), outcome), done, &cases);
+        b.move_to_end(torn);
+        bind::report(b, self.function.params()[1], Fault::DivergentBarriers);
+        b.jump(done);
+        Builder::at_end(done).ret(None);
+    }
+
+    /// `body` gets the position of each tile's first work-item, in the grid's order.
+    fn for_each_tile(&self, columns: u32, rows: u32, body: impl FnOnce([Value<'m>; 3])) {
+        let (zero, [length, height, depth]) =
+            (self.number(0), self.grid.sizes.map(|size| self.number(size)));
+        self.b.count(zero, depth, 1, |z| {
+            self.b.count(zero, height, rows, |y| {
+                self.b.count(zero, length, columns, |x| body([x, y, z]))
+            });
+        });
+    }
+
+    fn run_tiles(&self, call: &Call<'m>, fast: Vectorised<'m>, general: Option<Vectorised<'m>>) {
+        let (b, length) = (&self.b, self.grid.sizes[0]);
+        let (columns, rows) = (fast.tile.columns, fast.tile.rows);
+        let run = |version: Vectorised<'m>, position, columns_left| {
+            let mut arguments = self.arguments_for(call, position, version.tile.lanes());
+            arguments.push(columns_left);
+            b.call(version.function, &arguments).value()
+        };
+        self.for_each_tile(columns, rows, |[x, y, z]| {
+            let run_fast = || vec![run(fast, [x, y, z], self.number(columns))];
+            let Some(general) = general else {
+                run_fast();
+                return;
+            };
+            let mut end = b.add(x, self.number(columns));
+            let finished = if length.is_multiple_of(columns) {
+                run_fast()
+            } else {
+                let is_whole = b.icmp(IntPredicate::Ule, end, self.number(length));
+                end = b.select(is_whole, end, self.number(length));
+                b.either(is_whole, run_fast, || vec![b.module().const_bool(false)])
+            };
+            b.either(finished[0], Vec::new, || {
+                b.count(self.number(0), self.number(rows), 1, |row| {
+                    let run_general = |x| _ = run(general, [x, b.add(y, row), z], b.sub(end, x));
+                    if general.tile.columns == columns {
+                        run_general(x)
+                    } else {
+                        b.count(x, end, general.tile.columns, run_general)
+                    }
+                });
+                Vec::new()
+            });
+        });
+    }
+
+    fn arguments_for(
+        &self,
+        call: &Call<'m>,
+        position: [Value<'m>; 3],
+        lanes: u32,
+    ) -> Vec<Value<'m>> {
+        let b = &self.b;
+        let loaded =
+            |input| self.launch.iter().find(|(each, _)| *each == input).expect("it was loaded").1;
+        let local_id = |dimension| {
+            position[self
+                .grid
+                .dimensions
+                .iter()
+                .position(|&each| each == dimension)
+                .expect("there are three")]
+        };
+        let argument = |input| match input {
+            Input::LocalId(dimension) => local_id(dimension),
+            Input::GlobalId(dimension) => {
+                let group = loaded(Input::GroupId(dimension));
+                let first =
+                    b.mul(group, group.ty().const_int(self.variant.local_size[dimension].into()));
+                b.add(
+                    b.add(first, loaded(Input::GlobalOffset(dimension))),
+                    b.resize(local_id(dimension), group.ty(), false),
+                )
+            }
+            Input::Item => [1, 0].into_iter().fold(position[2], |outer, axis| {
+                b.add(b.mul(outer, self.number(self.grid.sizes[axis])), position[axis])
+            }),
+            Input::Lane => self.number(0),
+            Input::LaneCount => self.number(lanes),
+            Input::Group => self.function.params()[1],
+            Input::Frame => self.function.params()[2],
+            Input::Transient => self.transient,
+            Input::Outcome => call.outcome,
+            other => loaded(other),
+        };
+        Input::all().map(argument).chain(call.trailing.iter().copied()).collect()
+    }
+}

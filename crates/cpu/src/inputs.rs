@@ -1,0 +1,118 @@
+//! The one form of work-item queries: parameters that precede the kernel's own.
+
+use lanefold_llvm::{Function, Module, Type, Value};
+
+use crate::Variant;
+
+/// The address space of work-group memory. The frame lies in it, so a pointer's type tells that no
+/// other thread can reach what it points to.
+pub const LOCAL: u32 = lanefold_passes::analysis::local::LOCAL_SPACE;
+
+/// Something that a work-item gets from the code that runs its group.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Input {
+    LocalId(usize),
+    GlobalId(usize),
+    GroupId(usize),
+    GroupCount(usize),
+    GlobalOffset(usize),
+    Dimensions,
+    /// The address of the [`Group`](crate::abi::Group).
+    Group,
+    /// The work-item's number within its group, with dimension 0 changing fastest.
+    Item,
+    /// Its number among the work-items that run at the same time.
+    Lane,
+    /// How many run at the same time.
+    LaneCount,
+    /// Memory that lasts as long as the group.
+    Frame,
+    /// Memory that lasts while these lanes run.
+    Transient,
+    /// Where a region leaves the number of the next one, and uniform values for later ones.
+    Outcome,
+}
+
+impl Input {
+    /// All, in the order of the parameters.
+    pub fn all() -> impl Iterator<Item = Input> {
+        use Input::*;
+        let per_dimension = [LocalId, GlobalId, GroupId, GroupCount, GlobalOffset];
+        let others = [Dimensions, Group, Item, Lane, LaneCount, Frame, Transient, Outcome];
+        per_dimension.into_iter().flat_map(|input| (0..3).map(input)).chain(others)
+    }
+
+    fn position(self) -> usize {
+        Input::all().position(|input| input == self).expect("there are three dimensions")
+    }
+
+    /// The parameter of a bound kernel or of one of its regions.
+    pub fn of(self, function: Function<'_>) -> Value<'_> {
+        function.params()[self.position()]
+    }
+
+    /// Whether it can differ between the work-items of a group.
+    pub fn is_personal(self, variant: &Variant) -> bool {
+        match self {
+            Input::LocalId(dimension) | Input::GlobalId(dimension) => {
+                variant.local_size[dimension] > 1
+            }
+            Input::Item | Input::Lane => true,
+            _ => false,
+        }
+    }
+
+    pub fn ty<'m>(self, module: &'m Module, variant: &Variant) -> Type<'m> {
+        use Input::*;
+        match self {
+            GlobalId(_) | GroupId(_) | GroupCount(_) | GlobalOffset(_) if variant.wide_ids => {
+                module.int_type(64)
+            }
+            Group | Outcome => module.pointer_type(0),
+            Frame | Transient => module.pointer_type(LOCAL),
+            _ => module.int_type(32),
+        }
+    }
+
+    /// The values that an integer input stays below.
+    fn limit(self, variant: &Variant) -> u64 {
+        match self {
+            Input::LocalId(dimension) => variant.local_size[dimension].into(),
+            Input::Item | Input::Lane => variant.items(),
+            Input::LaneCount => variant.items() + 1,
+            Input::GlobalId(_)
+            | Input::GroupId(_)
+            | Input::GroupCount(_)
+            | Input::GlobalOffset(_)
+                if variant.wide_ids =>
+            {
+                1 << 63
+            }
+            _ => 1 << 31,
+        }
+    }
+}
+
+/// Declares a function whose parameters are the inputs and then `others`.
+pub fn declare<'m>(
+    module: &'m Module,
+    name: &str,
+    variant: &Variant,
+    others: &[Type<'m>],
+) -> Function<'m> {
+    let inputs = Input::all().map(|input| input.ty(module, variant));
+    let params: Vec<_> = inputs.chain(others.iter().copied()).collect();
+    let function = module.add_function(name, module.void_type().function(&params));
+    for (position, input) in Input::all().enumerate() {
+        function.param_attributes(position).add("noundef");
+        if let Some(bits) = params[position].int_bits() {
+            function.param_attributes(position).set_range(bits, 0..input.limit(variant));
+        }
+    }
+    function
+}
+
+/// The parameters that follow the inputs.
+pub fn other_params(function: Function<'_>) -> Vec<Value<'_>> {
+    function.params().split_off(Input::all().count())
+}

@@ -1,0 +1,66 @@
+//! Turns a kernel into a function that runs one work-group, with work-items in SIMD lanes. Internal
+//! to lanefold: this interface may change in any release.
+//!
+//! [`flatten`] does what is the same for every launch, and [`specialise`] the rest.
+
+#![forbid(unsafe_code)]
+
+pub mod abi;
+mod analysis;
+mod bind;
+pub mod builtins;
+mod emit;
+mod flatten;
+mod frame;
+mod group;
+mod inputs;
+mod lower;
+mod pipeline;
+mod plan;
+mod regions;
+mod signature;
+mod simd;
+mod simplify;
+mod tile;
+mod vectorise;
+
+pub use flatten::flatten;
+use lanefold_passes::Diagnostic;
+pub use pipeline::{Specialised, specialise};
+pub use plan::MAX_LANES;
+pub use signature::{Element, Number, Param, ParamKind, Signature};
+use simd::Simd;
+
+/// The facts about a launch that are compiled in.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub struct Variant {
+    /// The size of a group.
+    pub local_size: [u32; 3],
+    /// Whether a global id may reach 2^31. If not, index arithmetic is known not to wrap there.
+    pub wide_ids: bool,
+    /// The lanes to use wherever that is legal, a power of two up to [`MAX_LANES`]. By default each
+    /// region gets the number that is estimated to be fastest.
+    pub width: Option<u32>,
+}
+
+impl Variant {
+    /// The work-items of a group.
+    pub fn items(&self) -> u64 {
+        self.local_size.iter().map(|&size| u64::from(size)).product()
+    }
+}
+
+/// Why there is no work-group function.
+#[derive(Debug)]
+pub enum Error {
+    /// The kernel does something that the CPU back end cannot.
+    Unsupported(Vec<Diagnostic>),
+    /// A step has failed that should not.
+    Bug(String),
+}
+
+impl From<lanefold_llvm::Error> for Error {
+    fn from(error: lanefold_llvm::Error) -> Error {
+        Error::Bug(error.to_string())
+    }
+}

@@ -1,0 +1,140 @@
+//! The steps from a flattened kernel to its work-group function.
+
+use lanefold_llvm::{Function, Machine, Module};
+use lanefold_passes::Diagnostic;
+
+use crate::frame::{self, Frame};
+use crate::regions::{self, Region};
+use crate::{Error, Signature, Simd, Variant, bind, group, lower, plan, simplify};
+
+/// The most memory that one group may need.
+const MAX_FRAME_BYTES: u64 = 4 << 30;
+
+/// Optimisation of one work-item's code. Nothing here duplicates branches or turns loops into library
+/// calls, both of which would hinder the vectoriser.
+const OPTIMISE: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
+    loop-mssa(loop-rotate,licm),simplifycfg,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn";
+/// Splits `float4` and its kin, so that each component has a shape and can die by itself.
+const SCALARISE: &str = "scalarizer";
+const TIDY: &str = "instcombine<no-verify-fixpoint>,simplifycfg,early-cse,loop-mssa(licm),adce";
+/// The form that the divergence analysis expects.
+const CANONICALISE: &str = "fix-irreducible,mergereturn,loop-simplify,lcssa";
+const FINISH: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
+    loop-mssa(licm),early-cse<memssa>,adce,simplifycfg";
+
+/// What the caller of a work-group function must know.
+#[derive(Clone, Debug)]
+pub struct Specialised {
+    /// The bytes of frame that it uses, not counting local arguments or margins.
+    pub frame_bytes: u64,
+    /// The work-items that run at the same time in each region.
+    pub widths: Vec<u32>,
+}
+
+/// Replaces the kernel of a [flattened](crate::flatten) module with a
+/// [`GroupFunction`](crate::abi::GroupFunction) called `symbol`, ready for the code generator.
+pub fn specialise(
+    module: &mut Module,
+    signature: &Signature,
+    variant: &Variant,
+    machine: &Machine,
+    symbol: &str,
+) -> Result<Specialised, Error> {
+    let simd = Simd::of(machine);
+    let mut steps = Steps { module, machine };
+    steps.module.strip_debug_info();
+
+    bind::bind(steps.function(&signature.name), variant);
+    steps.run("binding", OPTIMISE)?;
+    if variant.width != Some(1) {
+        steps.run("optimising", SCALARISE)?;
+    }
+    steps.run("optimising", TIDY)?;
+
+    // Variables keep their identity until here, which tells the optimiser that they do not overlap.
+    let (kernel, mut transient) = (steps.function(bind::KERNEL), Frame::default());
+    simplify::drop_hints(kernel);
+    simplify::expand_small_transfers(kernel);
+    let mut frame = frame::place_locals(kernel).map_err(|fault| Error::Unsupported(vec![fault]))?;
+    frame::place_private_arrays(kernel, variant, &mut frame, &mut transient);
+    check_size(&frame, &transient, signature)?;
+    steps.canonicalise("laying out the frame", &[bind::KERNEL])?;
+
+    let regions = regions::split(steps.function(bind::KERNEL), variant, &mut frame);
+    steps.run("cutting at barriers", TIDY)?;
+    steps.canonicalise(
+        "tidying regions",
+        &regions.iter().map(|region| region.name.as_str()).collect::<Vec<_>>(),
+    )?;
+
+    let plan = |region: Region| {
+        let function = steps.function(&region.name);
+        (region, plan::plan(function, variant, simd))
+    };
+    let plans: Vec<_> = regions.into_iter().map(plan).collect();
+    let widths = plans.iter().map(|(_, plan)| plan.lanes()).collect();
+    group::build(steps.module, symbol, signature, variant, &plans, frame.size());
+    // Both come after vectorising, which must see atomics as such, and before LLVM can draw
+    // conclusions from a division by zero in an inactive lane.
+    for function in steps.module.functions() {
+        lower::guard_divisions(function);
+        lower::unlock_local_atomics(function);
+    }
+    steps.run_on_module(
+        "vectorising",
+        &format!("globaldce,always-inline,globaldce,function({FINISH})"),
+    )?;
+
+    // InstCombine would undo this, so it comes last.
+    if !simd.has_masks {
+        lower::widen_masks(steps.function(symbol));
+    }
+    steps.run("widening masks", "dce")?;
+    Ok(Specialised { frame_bytes: frame.size() + transient.size(), widths })
+}
+
+fn check_size(frame: &Frame, transient: &Frame, signature: &Signature) -> Result<(), Error> {
+    let bytes = frame.size().saturating_add(transient.size());
+    if bytes <= MAX_FRAME_BYTES {
+        return Ok(());
+    }
+    let name = &signature.name;
+    let message = format!(
+        "a group of kernel '{name}' needs {bytes} bytes of local and private memory, and the limit is {MAX_FRAME_BYTES}"
+    );
+    Err(Error::Unsupported(vec![Diagnostic::error(message)]))
+}
+
+struct Steps<'a> {
+    module: &'a mut Module,
+    machine: &'a Machine,
+}
+
+impl Steps<'_> {
+    fn function(&self, name: &str) -> Function<'_> {
+        self.module.function(name).expect("an earlier step has defined it")
+    }
+
+    fn run(&mut self, previous: &str, passes: &str) -> Result<(), Error> {
+        self.run_on_module(previous, &format!("function({passes})"))
+    }
+
+    /// Verifies first, so that a fault names the step that caused it.
+    fn run_on_module(&mut self, previous: &str, passes: &str) -> Result<(), Error> {
+        tracing::debug!("finished {previous}");
+        tracing::trace!("\n{}", self.module);
+        self.module
+            .verify()
+            .map_err(|cause| Error::Bug(format!("{previous} left invalid IR: {cause}")))?;
+        Ok(self.module.run_passes(passes, Some(self.machine))?)
+    }
+
+    fn canonicalise(&mut self, previous: &str, functions: &[&str]) -> Result<(), Error> {
+        self.run(previous, "lower-switch")?;
+        functions.iter().for_each(|name| bind::return_instead_of_unreachable(self.function(name)));
+        Ok(self.module.run_passes(
+            &format!("function(unreachableblockelim,{CANONICALISE})"),
+            Some(self.machine),
+        )?)
+    }
+}

@@ -1,0 +1,155 @@
+//! Chooses how each region runs over the work-items of a group.
+
+mod cost;
+
+use lanefold_llvm::{Function, Inst, Opcode};
+
+use crate::analysis::{Divergence, Order, Speculation};
+use crate::inputs::Input;
+use crate::tile::{Grid, Tile};
+use crate::vectorise::{self, Version, can_widen};
+use crate::{Simd, Variant};
+
+/// The most work-items that run at the same time.
+pub const MAX_LANES: u32 = 64;
+/// An id is tested against a constant only if its range spans this many tiles.
+const MIN_TILES_PER_THRESHOLD: u32 = 4;
+
+pub enum Plan<'m> {
+    /// It does the same for every work-item and touches no memory of theirs, so it runs once.
+    Once,
+    /// For one work-item after another.
+    Scalar,
+    /// Tile by tile. `general` takes the tiles that `fast` gives up on, and the end of each row.
+    Vector { fast: Vectorised<'m>, general: Option<Vectorised<'m>> },
+}
+
+#[derive(Clone, Copy)]
+pub struct Vectorised<'m> {
+    pub tile: Tile,
+    pub function: Function<'m>,
+}
+
+impl Plan<'_> {
+    pub fn lanes(&self) -> u32 {
+        if let Plan::Vector { fast, .. } = self { fast.tile.lanes() } else { 1 }
+    }
+}
+
+/// Decides, and makes the vector versions that the decision calls for.
+pub fn plan<'m>(region: Function<'m>, variant: &Variant, simd: Simd) -> Plan<'m> {
+    let (order, grid) = (Order::of(region), Grid::of(variant));
+    if is_impersonal(region, variant) {
+        return Plan::Once;
+    }
+    if variant.width == Some(1) || variant.items() == 1 || must_stay_scalar(&order) {
+        return Plan::Scalar;
+    }
+    let planner = Planner { region, order: &order, grid, simd };
+    let tile = match variant.width {
+        Some(lanes) => planner.widest_rows(lanes),
+        None => match planner.cheapest() {
+            Some(tile) => tile,
+            None => return Plan::Scalar,
+        },
+    };
+    let make = |tile: Tile, speculation: Option<&Speculation<'m>>| {
+        let divergence = planner.analyse(tile, speculation);
+        let is_partial = speculation.is_none() && !grid.sizes[0].is_multiple_of(tile.columns);
+        let version = Version { region, tile, divergence: &divergence, speculation, is_partial };
+        (Vectorised { tile, function: vectorise::vectorise(&version) }, divergence.may_restart())
+    };
+    let (fast, may_give_up) = make(tile, Some(&planner.speculation(tile)));
+    let needs_general = may_give_up || !grid.sizes[0].is_multiple_of(tile.columns);
+    let general = needs_general.then(|| make(grid.tile(tile.columns.min(simd.lanes()), 1), None).0);
+    Plan::Vector { fast, general }
+}
+
+fn is_impersonal(region: Function, variant: &Variant) -> bool {
+    let outcome = Input::Outcome.of(region);
+    let is_private = |inst: Inst| {
+        !inst.has_side_effects() || inst.address().map(crate::analysis::object) == Some(outcome)
+    };
+    Input::all().all(|input| !input.is_personal(variant) || !input.of(region).is_used())
+        && region.insts().into_iter().all(is_private)
+}
+
+fn must_stay_scalar(order: &Order) -> bool {
+    let objects = |block: usize, inst: Inst| {
+        // Lanes that wait for one another, as for a lock, would wait for ever if they ran in step.
+        let may_spin = !order.loops[block].is_empty()
+            && (inst.is_atomic() || inst.is_volatile())
+            && inst.is_used();
+        // One work-item's lines of output belong together.
+        let may_print = inst.is_call() && inst.callee().is_none();
+        let is_unwieldy = |value: lanefold_llvm::Value| !can_widen(value.ty());
+        let has_odd_type =
+            inst.opcode() != Opcode::Br && inst.operands().chain([inst.value()]).any(is_unwieldy);
+        may_spin || may_print || has_odd_type
+    };
+    order
+        .blocks
+        .iter()
+        .enumerate()
+        .any(|(at, block)| block.insts().into_iter().any(|inst| objects(at, inst)))
+}
+
+struct Planner<'a, 'm> {
+    region: Function<'m>,
+    order: &'a Order<'m>,
+    grid: Grid,
+    simd: Simd,
+}
+
+impl<'a, 'm> Planner<'a, 'm> {
+    fn speculation(&self, tile: Tile) -> Speculation<'m> {
+        let transient = [Input::Transient, Input::Outcome].map(|input| input.of(self.region));
+        let sweeps = |axis: &usize| {
+            [tile.columns, tile.rows][*axis] * MIN_TILES_PER_THRESHOLD > self.grid.sizes[*axis]
+        };
+        let ids = (0..2)
+            .filter(sweeps)
+            .map(|axis| Input::LocalId(self.grid.dimensions[axis]).of(self.region));
+        Speculation::of(self.order, &transient, &ids.collect::<Vec<_>>())
+    }
+
+    fn analyse(&self, tile: Tile, speculation: Option<&Speculation<'m>>) -> Divergence<'a, 'm> {
+        Divergence::of(self.order, tile.input_shapes(self.region), tile.columns, speculation)
+    }
+
+    /// The tile of at most this many lanes that has the longest rows.
+    fn widest_rows(&self, lanes: u32) -> Tile {
+        let [length, height, _] = self.grid.sizes;
+        let columns = lanes.min(1 << length.ilog2());
+        self.grid.tile(columns, (lanes / columns).min(1 << height.trailing_zeros()))
+    }
+
+    /// The tile that costs least for each work-item, unless scalar code costs less still.
+    fn cheapest(&self) -> Option<Tile> {
+        let mut candidates = Vec::new();
+        for lanes in (self.simd.lanes().ilog2()..=MAX_LANES.ilog2()).map(|power| 1 << power) {
+            let widest = self.widest_rows(lanes);
+            let fold = |tile: &Tile| Some(self.grid.tile(tile.columns / 2, tile.rows * 2));
+            let fits = |tile: &Tile| {
+                tile.columns >= self.simd.lanes() && self.grid.sizes[1].is_multiple_of(tile.rows)
+            };
+            candidates.push(widest);
+            candidates.extend(std::iter::successors(fold(&widest), fold).take_while(fits));
+        }
+        candidates.dedup();
+        let price = |tile: Tile| {
+            let cost =
+                cost::vector(&self.analyse(tile, Some(&self.speculation(tile))), tile, self.simd);
+            tracing::trace!(
+                "{}: {cost:.1} for each work-item in tiles of {tile}",
+                self.region.name()
+            );
+            (cost, tile)
+        };
+        let narrowest = self.analyse(candidates[0], Some(&self.speculation(candidates[0])));
+        let scalar = cost::scalar(&narrowest);
+        tracing::trace!("{}: {scalar:.1} for each work-item as scalar code", self.region.name());
+        let (cost, tile) = candidates.into_iter().map(price).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (cost < scalar).then_some(tile)
+    }
+}

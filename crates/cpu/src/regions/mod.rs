@@ -1,0 +1,65 @@
+//! Cuts a kernel into regions that hold no barrier.
+//!
+//! ```text
+//! a(); for (..) { b(); barrier(); c(); }      0: a(); next = 1      2: c(); next = again ? 1 : done
+//!                                             1: b(); next = 2
+//! ```
+//!
+//! A region is the code from one cut to whichever it meets next, for one work-item. It ends by naming
+//! that cut, and the work-group function runs the region that starts there once every work-item is
+//! through. So a barrier may stand anywhere, and nothing has to be proved about it.
+//!
+//! A value that is live across a cut is recomputed if that is cheap, kept once if it is the same for
+//! the whole group, and otherwise kept in an array in the frame.
+
+mod cuts;
+mod extract;
+mod liveness;
+mod recompute;
+mod storage;
+
+use lanefold_llvm::Function;
+
+use crate::Variant;
+use crate::analysis::{Divergence, Order, Shape};
+use crate::frame::Frame;
+use crate::inputs::Input;
+use cuts::Cuts;
+use liveness::Liveness;
+use storage::Storage;
+
+/// What a region leaves as the next one when its work-items have returned.
+pub const DONE: i64 = -1;
+/// What it leaves when they wait at different barriers.
+pub const TORN: i64 = -2;
+
+/// A function that takes the kernel's parameters, and then the uniform values that it reads.
+pub struct Region {
+    pub name: String,
+    /// The regions that may follow.
+    pub successors: Vec<usize>,
+    /// The numbers of the uniform values that it takes.
+    pub reads: Vec<usize>,
+    /// Those that it may write to its [`Input::Outcome`], each with its offset there. At offset 0
+    /// is the `i32` number of the next region.
+    pub writes: Vec<(usize, u64)>,
+    /// The size of its outcome.
+    pub outcome_bytes: u64,
+}
+
+/// Replaces the kernel with its regions, of which the first is the entry.
+pub fn split(kernel: Function, variant: &Variant, frame: &mut Frame) -> Vec<Region> {
+    let barriers = cuts::isolate_barriers(kernel);
+    let order = Order::of(kernel);
+    let personal = Input::all().filter(|input| input.is_personal(variant));
+    let divergence =
+        Divergence::of(&order, personal.map(|input| (input.of(kernel), Shape::Varying)), 1, None);
+    let cuts = Cuts::choose(&divergence, &barriers);
+    let is_uniform = |value| divergence.shape(value).is_uniform();
+    recompute::recompute_cheap_values(&Liveness::across(kernel, &cuts), is_uniform);
+    let liveness = Liveness::across(kernel, &cuts);
+    let storage = Storage::assign(&liveness, &cuts, is_uniform, variant, frame);
+    let regions = extract::extract_all(kernel, variant, &cuts, &liveness, &storage);
+    kernel.erase();
+    regions
+}

@@ -1,0 +1,267 @@
+//! What a kernel takes, and how its arguments are laid out for the work-group function.
+
+use std::fmt;
+
+use lanefold_llvm::{Function, Opcode, Type, TypeKind, Value};
+use lanefold_passes::Diagnostic;
+use rustc_hash::FxHashSet;
+
+use crate::inputs::LOCAL;
+
+/// A kernel as its caller sees it.
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// The kernel's name.
+    pub name: String,
+    /// Its parameters.
+    pub params: Vec<Param>,
+    /// The group size that it insists on.
+    pub required_size: Option<[u32; 3]>,
+}
+
+/// One parameter.
+#[derive(Clone, Debug)]
+pub struct Param {
+    /// Its name, which may be empty.
+    pub name: String,
+    /// Its type as the source spells it, or else as the IR does.
+    pub type_name: String,
+    /// Whether its type is known from the source. The IR does not tell signed from unsigned.
+    pub has_source_type: bool,
+    /// What must be passed.
+    pub kind: ParamKind,
+    /// The numbers that the value, or what it points to, consists of, where they are of one type.
+    pub element: Option<Element>,
+    /// The size of one of the things that it points to, if that is known.
+    pub pointee_size: Option<usize>,
+    /// Where its argument lies among the others.
+    pub offset: usize,
+}
+
+/// What must be passed for a parameter.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum ParamKind {
+    /// This many bytes.
+    Value(usize),
+    /// The address of global or constant memory.
+    Buffer {
+        /// Whether the kernel's type allows it to write there.
+        writable: bool,
+    },
+    /// The address of work-group memory.
+    Local,
+    /// An image, sampler, pipe or queue, which cannot be passed.
+    Opaque,
+}
+
+/// A number, or a vector of them.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Element {
+    /// The type of each component.
+    pub number: Number,
+    /// How many components the source sees.
+    pub count: usize,
+}
+
+/// One of OpenCL's scalar types.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[allow(missing_docs)]
+pub enum Number {
+    Char,
+    Uchar,
+    Short,
+    Ushort,
+    Int,
+    Uint,
+    Long,
+    Ulong,
+    Half,
+    Float,
+    Double,
+}
+
+impl Number {
+    /// Every type.
+    pub const ALL: [Number; 11] = {
+        use Number::*;
+        [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double]
+    };
+
+    /// Its size in bytes.
+    pub fn size(self) -> usize {
+        match self {
+            Number::Char | Number::Uchar => 1,
+            Number::Short | Number::Ushort | Number::Half => 2,
+            Number::Int | Number::Uint | Number::Float => 4,
+            Number::Long | Number::Ulong | Number::Double => 8,
+        }
+    }
+
+    /// Whether it is a floating-point type.
+    pub fn is_float(self) -> bool {
+        matches!(self, Number::Half | Number::Float | Number::Double)
+    }
+
+    /// Whether it is an integer type with no negative values.
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Number::Uchar | Number::Ushort | Number::Uint | Number::Ulong)
+    }
+}
+
+/// Its name in OpenCL C.
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl Element {
+    /// How many components it takes in memory, where three are padded to four.
+    pub fn stored_count(self) -> usize {
+        self.count.next_power_of_two()
+    }
+
+    /// Reads what clang records, such as `uint*` or `float __attribute__((ext_vector_type(4)))*`.
+    fn from_source(spelling: &str) -> Option<Element> {
+        let spelling = spelling.strip_suffix('*').unwrap_or(spelling);
+        let spelling = spelling
+            .strip_prefix("_Atomic(")
+            .and_then(|rest| rest.strip_suffix(')'))
+            .unwrap_or(spelling);
+        let (name, count) = match spelling.split_once(" __attribute__((ext_vector_type(") {
+            Some((name, rest)) => (name, rest.strip_suffix(")))")?),
+            None => spelling
+                .split_at(spelling.find(|c: char| c.is_ascii_digit()).unwrap_or(spelling.len())),
+        };
+        let name = name.replace("unsigned ", "u").replace("signed ", "");
+        let number = Number::ALL.into_iter().find(|number| number.to_string() == name)?;
+        Some(Element { number, count: if count.is_empty() { 1 } else { count.parse().ok()? } })
+    }
+
+    fn from_ir(ty: Type) -> Option<Element> {
+        let (scalar, count) = ty.lanes();
+        let is_float = scalar.kind() == TypeKind::Float;
+        let fits = |number: &Number| {
+            number.is_float() == is_float && number.size() as u64 == scalar.size()
+        };
+        let is_number = is_float || scalar.int_bits().is_some();
+        let number = Number::ALL.into_iter().filter(|_| is_number).find(fits)?;
+        Some(Element { number, count: count as usize })
+    }
+}
+
+impl Signature {
+    /// Reads a kernel's parameters and the metadata that clang attaches.
+    pub fn of(kernel: Function) -> Result<Signature, Diagnostic> {
+        let mut end = 0;
+        let mut params = Vec::new();
+        for (index, param) in kernel.params().into_iter().enumerate() {
+            let mut param = describe(kernel, index, param);
+            let size = param.size();
+            param.offset = usize::next_multiple_of(
+                end,
+                size.next_power_of_two().min(crate::abi::ALIGNMENT as usize),
+            );
+            end = param.offset + size;
+            params.push(param);
+        }
+        let required_size = match kernel.metadata_integers("reqd_work_group_size").as_deref() {
+            None => None,
+            Some(&[x, y, z])
+                if [x, y, z].iter().all(|&size| u32::try_from(size).is_ok_and(|size| size > 0)) =>
+            {
+                Some([x, y, z].map(|size| size as u32))
+            }
+            Some(_) => {
+                return Err(Diagnostic::error(
+                    "reqd_work_group_size must be three positive numbers",
+                )
+                .within(kernel));
+            }
+        };
+        Ok(Signature { name: kernel.name(), params, required_size })
+    }
+
+    /// The bytes that all arguments take.
+    pub fn arguments_size(&self) -> usize {
+        self.params.last().map_or(0, |last| last.offset + last.size())
+    }
+}
+
+impl Param {
+    /// The bytes of its argument. That of a local pointer is an offset from the frame.
+    pub fn size(&self) -> usize {
+        if let ParamKind::Value(size) = self.kind { size } else { 8 }
+    }
+}
+
+fn describe(kernel: Function, index: usize, param: Value) -> Param {
+    let recorded = |list: &str| kernel.metadata(list)?.operand(index);
+    let text = |list: &str| recorded(list)?.as_text();
+    let space = recorded("kernel_arg_addr_space").and_then(|space| space.as_constant()?.as_uint());
+    let attributes = kernel.param_attributes(index);
+    let by_value = attributes.ty("byval").or(attributes.ty("byref"));
+    let base_type = text("kernel_arg_base_type");
+    let qualifiers = text("kernel_arg_type_qual").unwrap_or_default();
+    let is_pointer = by_value.is_none() && param.ty().address_space().is_some();
+    let is_opaque = !param.ty().is_sized()
+        || param.ty().kind() == TypeKind::Target
+        || qualifiers.contains("pipe")
+        || base_type
+            .as_ref()
+            .is_some_and(|name| name == "sampler_t" || (is_pointer && !name.ends_with('*')));
+    let kind = if is_opaque {
+        ParamKind::Opaque
+    } else if !is_pointer {
+        ParamKind::Value(by_value.unwrap_or(param.ty()).size() as usize)
+    } else if space.or(param.ty().address_space().map(u64::from)) == Some(LOCAL.into()) {
+        ParamKind::Local
+    } else {
+        ParamKind::Buffer { writable: !qualifiers.contains("const") && !attributes.has("readonly") }
+    };
+    let element = match &base_type {
+        Some(spelling) if !is_opaque => Element::from_source(spelling),
+        None if is_pointer => accessed_type(param).and_then(Element::from_ir),
+        _ => None,
+    };
+    let record_size = || {
+        let name = base_type.as_ref()?.strip_suffix('*')?.rsplit(' ').next()?;
+        let find = |kind| kernel.module().named_type(&format!("{kind}.{name}"));
+        ["struct", "union"]
+            .into_iter()
+            .find_map(find)
+            .filter(|ty| ty.is_sized())
+            .map(|ty| ty.size() as usize)
+    };
+    Param {
+        pointee_size: element
+            .map(|element| element.number.size() * element.stored_count())
+            .or_else(record_size),
+        name: text("kernel_arg_name").unwrap_or_else(|| param.name()),
+        type_name: text("kernel_arg_type")
+            .unwrap_or_else(|| by_value.unwrap_or(param.ty()).to_string()),
+        element: element.or_else(|| Element::from_ir(param.ty()).filter(|_| !is_opaque)),
+        has_source_type: base_type.is_some(),
+        kind,
+        offset: 0,
+    }
+}
+
+/// The one scalar type that a kernel with no metadata loads and stores through a pointer.
+fn accessed_type(pointer: Value<'_>) -> Option<Type<'_>> {
+    let (mut seen, mut stack, mut types) =
+        (FxHashSet::default(), vec![pointer], FxHashSet::default());
+    while let Some(pointer) = stack.pop() {
+        for user in pointer.users() {
+            if user.address() == Some(pointer) {
+                types.insert(user.accessed_type().lanes().0);
+            } else if user.opcode() != Opcode::Call
+                && user.ty().address_space().is_some()
+                && seen.insert(user)
+            {
+                stack.push(user.value());
+            }
+        }
+    }
+    types.iter().next().copied().filter(|_| types.len() == 1)
+}

@@ -1,0 +1,79 @@
+//! Removes from the optimised kernel what would mislead or hinder the later stages.
+
+use lanefold_llvm::{Builder, Function, Inst, Opcode};
+
+use crate::emit::Patterns;
+
+/// A copy or fill of up to this many bytes becomes loads and stores, which can be vectorised.
+const MAX_EXPANDED_BYTES: u64 = 256;
+const WORDS_PER_ACCESS: u64 = 4;
+
+/// Hints that speak of one work-item's execution, and are false or useless for a group's.
+const HINTS: [&str; 6] = [
+    "llvm.assume",
+    "llvm.donothing",
+    "llvm.experimental.noalias.scope.decl",
+    "llvm.invariant.end",
+    "llvm.lifetime.end",
+    "llvm.lifetime.start",
+];
+
+/// Memory may be reused at another type after a barrier, and the barrier is about to go.
+const ALIAS_METADATA: [&str; 5] =
+    ["tbaa", "tbaa.struct", "alias.scope", "noalias", "invariant.load"];
+
+pub fn drop_hints(kernel: Function) {
+    for inst in kernel.insts() {
+        if inst.intrinsic_name().is_some_and(|name| HINTS.contains(&name.as_str())) {
+            inst.erase();
+        } else if inst.address().is_some() || inst.is_call() {
+            ALIAS_METADATA.into_iter().for_each(|kind| inst.set_metadata(kind, None));
+        }
+        // A host that passes an array of `float` for `float4` need not have aligned it so.
+        if inst.is_plain_access() {
+            inst.set_alignment(
+                inst.alignment().min(inst.accessed_type().lanes().0.alignment()).min(8),
+            );
+        }
+    }
+}
+
+pub fn expand_small_transfers(kernel: Function) {
+    for call in kernel.insts().into_iter().filter(|inst| inst.opcode() == Opcode::Call) {
+        let is_fill = match call.intrinsic_name().as_deref() {
+            Some("llvm.memset") => true,
+            Some("llvm.memcpy" | "llvm.memmove") => false,
+            _ => continue,
+        };
+        let is_small = |bytes: &u64| *bytes <= MAX_EXPANDED_BYTES && bytes.is_multiple_of(4);
+        if let Some(bytes) = call.operand(2).as_uint().filter(is_small)
+            && call.operand(3).is_zero()
+        {
+            expand(call, bytes / 4, is_fill);
+        }
+    }
+}
+
+fn expand(call: Inst, words: u64, is_fill: bool) {
+    let (b, word) = (Builder::before(call), call.module().int_type(32));
+    let alignment = |index| call.param_attributes(index).number("align").unwrap_or(1).min(4);
+    let read = |start: u64| {
+        let count = WORDS_PER_ACCESS.min(words - start) as u32;
+        if is_fill {
+            return b.splat(
+                b.mul(b.resize(call.operand(1), word, false), word.const_int(0x0101_0101)),
+                count,
+            );
+        }
+        let load = b.load(word.vector(count), b.advance(call.operand(1), 4 * start as i64));
+        load.set_alignment(alignment(1));
+        load.value()
+    };
+    // All is read before any is written, since the two may overlap.
+    let pieces: Vec<_> =
+        (0..words).step_by(WORDS_PER_ACCESS as usize).map(|start| (start, read(start))).collect();
+    for (start, piece) in pieces {
+        b.store(piece, b.advance(call.operand(0), 4 * start as i64)).set_alignment(alignment(0));
+    }
+    call.erase();
+}

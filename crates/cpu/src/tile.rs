@@ -1,0 +1,72 @@
+//! The block of work-items that run at the same time.
+
+use std::fmt;
+
+use lanefold_llvm::{Function, Value};
+
+use crate::Variant;
+use crate::analysis::{Linear, Shape};
+use crate::inputs::Input;
+
+/// Some rows of neighbouring work-items. Lanes are numbered row by row.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Tile {
+    pub columns: u32,
+    pub rows: u32,
+    pub grid: Grid,
+}
+
+/// A group's dimensions, with those of size 1 moved last so that rows are as long as can be.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Grid {
+    /// The dimension along a row, the one from row to row, and the remaining one.
+    pub dimensions: [usize; 3],
+    /// The group's size in each of them.
+    pub sizes: [u32; 3],
+}
+
+impl Grid {
+    pub fn of(variant: &Variant) -> Grid {
+        let mut dimensions = [0, 1, 2];
+        dimensions.sort_by_key(|&dimension| variant.local_size[dimension] == 1);
+        Grid { dimensions, sizes: dimensions.map(|dimension| variant.local_size[dimension]) }
+    }
+
+    pub fn tile(self, columns: u32, rows: u32) -> Tile {
+        Tile { columns, rows, grid: self }
+    }
+}
+
+impl Tile {
+    pub fn lanes(self) -> u32 {
+        self.columns * self.rows
+    }
+
+    /// What an input gains from one column to the next, and from one row to the next.
+    pub fn steps(self, input: Input) -> (i64, i64) {
+        let [along, across, _] = self.grid.dimensions;
+        match input {
+            Input::LocalId(dimension) | Input::GlobalId(dimension) => {
+                ((dimension == along).into(), (dimension == across).into())
+            }
+            Input::Item => (1, self.grid.sizes[0].into()),
+            Input::Lane => (1, self.columns.into()),
+            _ => (0, 0),
+        }
+    }
+
+    /// The shapes of a region's inputs.
+    pub fn input_shapes(self, region: Function<'_>) -> impl Iterator<Item = (Value<'_>, Shape)> {
+        Input::all().zip(region.params()).map(move |(input, param)| {
+            let (stride, row_step) = self.steps(input);
+            let per_row = self.rows > 1 && row_step != 0;
+            (param, Shape::Linear(Linear { stride, per_row, guarded: false }))
+        })
+    }
+}
+
+impl fmt::Display for Tile {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}x{}", self.columns, self.rows)
+    }
+}

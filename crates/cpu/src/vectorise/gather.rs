@@ -1,0 +1,93 @@
+//! Loads and stores whose lanes each have an address of their own.
+//!
+//! They become one scalar access for each lane, which few processors beat with their gather
+//! instructions and NEON has no other way to do. Inactive lanes repeat the access of an active one,
+//! so nothing branches.
+
+use lanefold_llvm::{Inst, Opcode, Value};
+
+use super::Vectoriser;
+use crate::emit::Patterns;
+
+impl<'m> Vectoriser<'_, 'm> {
+    pub(super) fn gather(&self, load: Inst<'m>) -> Vec<Value<'m>> {
+        let fetch = |address| {
+            let value = self.b.load(load.ty(), address);
+            value.set_alignment(load.alignment());
+            value.value()
+        };
+        let values: Vec<_> = self.lane_addresses(load.operand(0)).into_iter().map(fetch).collect();
+        if load.ty().is_scalar() {
+            return vec![self.assemble(self.wide(load.ty()), &mut values.into_iter())];
+        }
+        self.deinterleave(self.concatenate(values))
+    }
+
+    pub(super) fn scatter(&self, store: Inst<'m>) {
+        let value = store.operand(0);
+        let parts: Vec<_> =
+            self.parts(value).into_iter().map(|part| self.fill_inactive(part)).collect();
+        let (flat, count) = (self.interleave(&parts), parts.len() as u32);
+        for (address, lane) in self.lane_addresses(store.operand(1)).into_iter().zip(0..) {
+            let own = match value.ty().is_scalar() {
+                true => self.b.extract_element(flat, self.index(lane)),
+                false => self.b.permute(flat, lane * count..(lane + 1) * count),
+            };
+            self.b.store(own, address).set_alignment(store.alignment());
+        }
+    }
+
+    fn fill_inactive(&self, vector: Value<'m>) -> Value<'m> {
+        let Some(mask) = self.mask else { return vector };
+        let stand_in = self.b.extract_element(vector, self.some_active_lane());
+        self.b.select(mask, vector, self.b.splat(stand_in, self.tile.lanes()))
+    }
+
+    /// Each lane's address. Its arithmetic is done on scalars for as long as that costs nothing, since
+    /// an addressing mode absorbs it and 32-bit indices fill half as many registers as pointers.
+    fn lane_addresses(&self, address: Value<'m>) -> Vec<Value<'m>> {
+        let (lanes, columns) = (0..self.tile.lanes(), self.tile.columns);
+        let shape = self.shape(address);
+        if shape.is_uniform() || (shape.exact().is_some() && self.mask.is_none()) {
+            return lanes
+                .map(|lane| self.in_lane(address, lane / columns, lane % columns))
+                .collect();
+        }
+        let each = |value| {
+            let vector = self.fill_inactive(self.vector(value));
+            lanes.clone().map(move |lane| self.b.extract_element(vector, self.index(lane)))
+        };
+        let Some(offsets) = address.gep_offsets() else { return each(address).collect() };
+        let start = address.operand(0);
+        let (fixed, moving): (Vec<_>, Vec<_>) =
+            offsets.scaled.iter().partition(|term| self.shape(term.0).is_uniform());
+        let step = |from, index, scale: i64| {
+            self.b.gep(self.module.int_type(8).array(scale as u64), from, &[index])
+        };
+        let add_fixed = |from| {
+            let from = self.b.advance(from, offsets.constant);
+            fixed.iter().fold(from, |from, &&(index, scale)| step(from, self.base(index, 0), scale))
+        };
+        match moving[..] {
+            _ if offsets.scaled.iter().any(|term| term.1 < 0) => each(address).collect(),
+            [] if fixed.is_empty() => {
+                self.lane_addresses(start).into_iter().map(add_fixed).collect()
+            }
+            [&(index, scale)] if self.shape(start).is_uniform() => {
+                let origin = add_fixed(self.base(start, 0));
+                let (narrow, signed) = match index.operation() {
+                    Some(opcode @ (Opcode::SExt | Opcode::ZExt)) => {
+                        (index.operand(0), opcode == Opcode::SExt)
+                    }
+                    _ => (index, true),
+                };
+                each(narrow)
+                    .map(|own| {
+                        step(origin, self.b.resize(own, self.module.int_type(64), signed), scale)
+                    })
+                    .collect()
+            }
+            _ => each(address).collect(),
+        }
+    }
+}

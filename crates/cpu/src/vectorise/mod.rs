@@ -1,0 +1,175 @@
+//! Makes a version of a region that runs a tile of work-items at once, one in each SIMD lane.
+//!
+//! ```text
+//! if (i < n) y[i] += x[i];    fast:     if (i + 7 >= n) give up;  y[i..i+8] += x[i..i+8];
+//!                             general:  m = (i + <0..7>) < n;  if (any(m)) y[i..] += x[i..] under m;
+//! ```
+//!
+//! The order in which work-items run between two barriers is unspecified, so running them in step
+//! is legal, provided that lanes which the scalar code would not have brought to an instruction
+//! neither write nor fault there. [`Divergence`] says what varies and which way control goes. Each
+//! instruction is then emitted once, and LLVM splits vectors that are wider than a register.
+
+mod arithmetic;
+mod checks;
+mod control;
+mod gather;
+mod lanes;
+mod memory;
+mod serial;
+
+use lanefold_llvm::{Block, Builder, Function, Inst, Module, Opcode, Value};
+use rustc_hash::FxHashMap;
+
+use lanes::Lanes;
+pub use lanes::can_widen;
+pub use memory::Access;
+pub use serial::is_serial;
+
+use crate::analysis::{Divergence, Linear, Shape, Speculation};
+use crate::emit::{self, Patterns};
+use crate::inputs::Input;
+use crate::tile::Tile;
+
+/// What to make of a region.
+pub struct Version<'a, 'm> {
+    pub region: Function<'m>,
+    pub tile: Tile,
+    pub divergence: &'a Divergence<'a, 'm>,
+    pub speculation: Option<&'a Speculation<'m>>,
+    /// Whether the tile may hang over the end of its row.
+    pub is_partial: bool,
+}
+
+/// Returns a function that takes the region's arguments for the tile's first work-item, and then
+/// the number of columns in use. It returns false if it gave up, having changed nothing.
+pub fn vectorise<'m>(version: &Version<'_, 'm>) -> Function<'m> {
+    let module = version.region.module();
+    let mut params = version.region.value_type().params();
+    params.push(module.int_type(32));
+    let name = format!("{}.{}", version.region.name(), version.tile);
+    let function = module.add_function(&name, module.int_type(1).function(&params));
+    let builder = emit::start_function(function);
+    let give_up = builder.new_block();
+    Builder::at_end(give_up).ret(Some(module.const_bool(false)));
+
+    let mut vectoriser = Vectoriser {
+        module,
+        tile: version.tile,
+        divergence: version.divergence,
+        values: FxHashMap::default(),
+        mask: None,
+        frame: Input::Frame.of(function),
+        give_up,
+        b: builder,
+    };
+    vectoriser.bind_params(version, function);
+    if let Some(speculation) = version.speculation {
+        vectoriser.emit_early_checks(speculation);
+    }
+    control::emit_blocks(&mut vectoriser);
+    emit::promote_variables(function);
+    emit::mark_inline(function);
+    function
+}
+
+struct Vectoriser<'a, 'm> {
+    module: &'m Module,
+    tile: Tile,
+    divergence: &'a Divergence<'a, 'm>,
+    b: Builder<'m>,
+    /// What each value of the region has become.
+    values: FxHashMap<Value<'m>, Lanes<'m>>,
+    /// The lanes that run the current block, or `None` for all.
+    mask: Option<Value<'m>>,
+    /// Memory that is always there, for rows with no active lane to touch.
+    frame: Value<'m>,
+    give_up: Block<'m>,
+}
+
+impl<'m> Vectoriser<'_, 'm> {
+    fn bind_params(&mut self, version: &Version<'_, 'm>, function: Function<'m>) {
+        let mut given = function.params();
+        let columns_in_use = given.pop().expect("it was added");
+        let row_steps =
+            Input::all().map(|input| self.tile.steps(input).1).chain(std::iter::repeat(0));
+        for ((param, first), row_step) in
+            version.region.params().into_iter().zip(given).zip(row_steps)
+        {
+            let base = |row| match i64::from(row) * row_step {
+                0 => first,
+                step => self.b.add(first, first.ty().const_int(step)),
+            };
+            let bases = self.rows_of(self.shape(param)).map(base).collect();
+            self.values.insert(param, Lanes { bases, ..Lanes::default() });
+        }
+        if version.is_partial {
+            let columns =
+                self.constant_lanes(columns_in_use.ty(), |lane| (lane % self.tile.columns).into());
+            let limit = self.b.splat(columns_in_use, self.tile.lanes());
+            self.mask = Some(self.b.icmp(lanefold_llvm::IntPredicate::Ult, columns, limit));
+        }
+    }
+
+    /// Emits first the tests that can restart the tile and need nothing but its inputs.
+    fn emit_early_checks(&mut self, speculation: &Speculation<'m>) {
+        let insts: Vec<_> =
+            self.divergence.order.blocks.iter().flat_map(|block| block.insts()).collect();
+        let mut needed = rustc_hash::FxHashSet::default();
+        for &inst in insts.iter().rev().filter(|&&inst| speculation.is_early(inst)) {
+            if needed.contains(&inst.value())
+                || matches!(self.divergence.check(inst), Some((_, true)))
+            {
+                needed.insert(inst.value());
+                needed.extend(inst.operands());
+            }
+        }
+        insts
+            .into_iter()
+            .filter(|inst| needed.contains(&inst.value()))
+            .for_each(|inst| self.emit(inst));
+    }
+
+    fn shape(&self, value: Value<'m>) -> Shape {
+        self.divergence.shape(value)
+    }
+
+    /// Emits an instruction that is neither a phi nor a terminator.
+    fn emit(&mut self, inst: Inst<'m>) {
+        if self.values.contains_key(&inst.value()) {
+            return;
+        }
+        let lanes = match self.shape(inst.value()) {
+            _ if is_serial(inst, self.divergence) => Lanes::varying(self.emit_serially(inst)),
+            _ if inst.opcode() == Opcode::Store => return self.store(inst),
+            Shape::Linear(linear) => self.emit_linear(inst, linear),
+            Shape::Varying => Lanes::varying(self.widen(inst)),
+        };
+        self.values.insert(inst.value(), lanes);
+    }
+
+    fn emit_linear(&self, inst: Inst<'m>, linear: Linear) -> Lanes<'m> {
+        let bases: Vec<_> =
+            self.rows_of(Shape::Linear(linear)).map(|row| self.emit_base(inst, row)).collect();
+        let mut tests: Vec<_> =
+            inst.operands().filter_map(|operand| self.validity(operand)).collect();
+        if let Some((check, restarts)) = self.divergence.check(inst) {
+            let holds = self.test(inst, check, &bases);
+            if restarts {
+                let passed = self.b.new_block();
+                self.b.expect(holds, passed, self.give_up);
+                self.b.move_to_end(passed);
+            } else {
+                tests.push(holds);
+            }
+        }
+        if !linear.guarded {
+            return Lanes { bases, ..Lanes::default() };
+        }
+        Lanes { bases, parts: self.widen(inst), valid: Some(self.all_of(tests)) }
+    }
+
+    fn all_of(&self, tests: impl IntoIterator<Item = Value<'m>>) -> Value<'m> {
+        tests.into_iter().reduce(|a, b| self.b.and(a, b)).unwrap_or(self.module.const_bool(true))
+    }
+}

@@ -1,0 +1,125 @@
+//! The last resort: an instruction that runs for one active lane after another.
+
+use lanefold_llvm::{Inst, IntPredicate, Opcode, Type, TypeKind, Value};
+
+use super::Vectoriser;
+use super::lanes::leaves;
+use crate::analysis::{Divergence, Shape};
+use crate::emit::{Patterns, copy_with};
+
+/// Whether an instruction has no form that serves all lanes at once.
+pub fn is_serial<'m>(inst: Inst<'m>, divergence: &Divergence<'_, 'm>) -> bool {
+    let is_uniform = |value| divergence.shape(value).is_uniform();
+    if divergence.shape(inst.value()).exact().is_some()
+        && (inst.opcode() != Opcode::Store || is_uniform(inst.value()))
+    {
+        return false;
+    }
+    match inst.opcode() {
+        Opcode::Load | Opcode::Store => {
+            !inst.is_plain_access() || !packs_densely(inst.accessed_type())
+        }
+        Opcode::GetElementPtr => {
+            inst.gep_offsets().is_none_or(|offsets| offsets.scaled.iter().any(|term| term.1 < 0))
+        }
+        Opcode::AtomicRMW | Opcode::AtomicCmpXchg | Opcode::VAArg => true,
+        Opcode::Call => !inst.callee().is_some_and(|callee| {
+            let fits =
+                |(index, argument)| !callee.keeps_argument_scalar(index) || is_uniform(argument);
+            callee.is_elementwise_intrinsic()
+                && inst.ty().kind() != TypeKind::Struct
+                && inst.args().into_iter().enumerate().all(fits)
+        }),
+        _ => false,
+    }
+}
+
+/// Whether a vector of the type's scalars lies in memory as an array of them does.
+fn packs_densely(ty: Type) -> bool {
+    let (element, _) = ty.lanes();
+    element.is_scalar() && element.bits() == 8 * element.size()
+}
+
+impl<'m> Vectoriser<'_, 'm> {
+    /// Loops over the active lanes, of which there must be one, and returns the result's parts.
+    pub(super) fn emit_serially(&self, inst: Inst<'m>) -> Vec<Value<'m>> {
+        // Vectors pass through memory, where indexing them at run time is cheap.
+        let spill = |operand: Value<'m>| {
+            self.parts(operand).into_iter().map(|part| self.spill(part)).collect()
+        };
+        let varying = inst.operands().filter(|&operand| self.shape(operand) != Shape::UNIFORM);
+        let inputs: Vec<(Value, Vec<Value>)> =
+            varying.map(|operand| (operand, spill(operand))).collect();
+        let results = if inst.is_used() { leaves(inst.ty()) } else { Vec::new() };
+        let outputs: Vec<_> = results.iter().map(|&ty| self.spill(self.wide(ty).zero())).collect();
+
+        self.for_each_active_lane(|lane| {
+            let slot = |array, ty| self.b.gep(self.stored_type(ty), array, &[lane]);
+            let copy = copy_with(&self.b, inst, |operand| {
+                let Some((_, arrays)) = inputs.iter().find(|(input, _)| *input == operand) else {
+                    return self.base(operand, 0);
+                };
+                let fetch = |(&array, ty)| {
+                    self.narrow_again(self.b.read(self.stored_type(ty), slot(array, ty)), ty)
+                };
+                self.assemble(operand.ty(), &mut arrays.iter().zip(leaves(operand.ty())).map(fetch))
+            });
+            if inst.is_used() {
+                for (scalar, &array) in self.scalars(copy.value()).into_iter().zip(&outputs) {
+                    self.b.store(self.storable(scalar), slot(array, scalar.ty()));
+                }
+            }
+        });
+        let reload = |(array, ty)| {
+            self.narrow_again(self.b.read(self.wide(self.stored_type(ty)), array), self.wide(ty))
+        };
+        outputs.into_iter().zip(results).map(reload).collect()
+    }
+
+    pub(super) fn for_each_active_lane(&self, body: impl FnOnce(Value<'m>)) {
+        let all = self.bits(self.active());
+        let (header, exit) = (self.b.new_block(), self.b.new_block());
+        let before = self.b.jump(header).block();
+        self.b.move_to_end(header);
+        let left = self.b.phi(all.ty());
+        body(self.first_set(left.value()));
+        let rest = self.b.and(left.value(), self.b.add(left.value(), all.ty().const_int(-1)));
+        let latch = self
+            .b
+            .branch(self.b.icmp(IntPredicate::Ne, rest, all.ty().zero()), header, exit)
+            .block();
+        left.add_incoming(all, before);
+        left.add_incoming(rest, latch);
+        self.b.move_to_end(exit);
+    }
+
+    fn spill(&self, vector: Value<'m>) -> Value<'m> {
+        let vector = self.storable(vector);
+        let array = self.b.variable(vector.ty());
+        self.b.store(vector, array);
+        array
+    }
+
+    /// Integers such as `i1` are padded, since vectors of them are packed bit by bit.
+    fn stored_type(&self, scalar: Type<'m>) -> Type<'m> {
+        if scalar.int_bits().is_some() {
+            self.module.int_type(8 * scalar.size() as u32)
+        } else {
+            scalar
+        }
+    }
+
+    fn storable(&self, value: Value<'m>) -> Value<'m> {
+        let (scalar, lanes) = value.ty().lanes();
+        let stored = self.stored_type(scalar);
+        self.b.cast(
+            Opcode::ZExt,
+            value,
+            if value.ty().is_scalar() { stored } else { stored.vector(lanes) },
+        )
+    }
+
+    fn narrow_again(&self, value: Value<'m>, ty: Type<'m>) -> Value<'m> {
+        self.b.cast(Opcode::Trunc, value, ty)
+    }
+}

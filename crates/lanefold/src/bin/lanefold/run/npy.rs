@@ -1,0 +1,96 @@
+//! NumPy's `.npy` files.
+
+use std::io;
+
+use half::f16;
+use lanefold_runtime::{Number, Param};
+use npyz::{AutoSerialize, DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
+
+use super::arguments::Buffer;
+use super::numbers::load_bits;
+
+/// The error completes a sentence that starts with the file's name.
+pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
+    let header = NpyHeader::from_reader(&mut contents).map_err(|cause| format!("is not a .npy file: {cause}"))?;
+    let dtype = header.dtype();
+    let size = dtype.num_bytes().filter(|_| !dtype.uses_pickled_array()).ok_or("holds Python objects")?;
+    let length = header.shape().iter().try_fold(size as u64, |bytes, &extent| bytes.checked_mul(extent));
+    if length != Some(contents.len() as u64) {
+        return Err(format!("has {} bytes of data, which does not match its header", contents.len()));
+    }
+    let mut buffer = Buffer::zeroed(param, contents.len())?;
+    match header.order() {
+        Order::C => buffer.bytes.copy_from_slice(contents),
+        Order::Fortran => copy_transposed(contents, &mut buffer.bytes, header.shape(), size),
+    }
+    let DType::Plain(ty) = &dtype else {
+        return match param.element {
+            None if !dtype.descr().contains("'>") => Ok(buffer),
+            None => Err("holds big-endian records".into()),
+            Some(element) => Err(format!("holds records, not {}", numpy_name(element.number))),
+        };
+    };
+    let stored = Number::ALL.into_iter().find(|&number| type_char(number) == ty.type_char() && number.size() == size);
+    let stored = stored.ok_or_else(|| format!("has the dtype {ty}, which OpenCL C lacks"))?;
+    if ty.endianness() == Endianness::Big {
+        buffer.bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
+    }
+    let wanted = param.element.map_or(stored, |element| element.number);
+    // Integers that differ only in their sign mean the same while their top bit is clear.
+    let is_alike = size == wanted.size() && !stored.is_float() && !wanted.is_float();
+    let means_the_same = || !param.has_source_type || buffer.bytes.chunks_exact(size).all(|bytes| bytes[size - 1] < 0x80);
+    if stored != wanted && !(is_alike && means_the_same()) {
+        let (stored, wanted) = (numpy_name(stored), numpy_name(wanted));
+        return Err(format!("holds {stored}, not {wanted}: convert it with .astype(\"{wanted}\")"));
+    }
+    if param.element.is_some_and(|element| element.count == 3) && header.shape().last() == Some(&3) {
+        return Err("has rows of 3, but a vector of 3 takes the room of 4: pad the rows".into());
+    }
+    let number = if param.has_source_type { wanted } else { stored };
+    Ok(Buffer { number, shape: header.shape().to_vec(), ..buffer })
+}
+
+/// Brings elements whose first index changes fastest into the order in which the last does.
+fn copy_transposed(from: &[u8], to: &mut [u8], shape: &[u64], size: usize) {
+    for (position, element) in from.chunks_exact(size.max(1)).enumerate() {
+        let move_index = |(rest, target): (u64, u64), &extent: &u64| (rest / extent, target * extent + rest % extent);
+        let (_, target) = shape.iter().fold((position as u64, 0), move_index);
+        to[target as usize * size..][..size].copy_from_slice(element);
+    }
+}
+
+pub fn encode(buffer: &Buffer) -> io::Result<Vec<u8>> {
+    match buffer.number {
+        Number::Char => encode_as(buffer, |bits| bits as i8),
+        Number::Uchar => encode_as(buffer, |bits| bits as u8),
+        Number::Short => encode_as(buffer, |bits| bits as i16),
+        Number::Ushort => encode_as(buffer, |bits| bits as u16),
+        Number::Int => encode_as(buffer, |bits| bits as i32),
+        Number::Uint => encode_as(buffer, |bits| bits as u32),
+        Number::Long => encode_as(buffer, |bits| bits as i64),
+        Number::Ulong => encode_as(buffer, |bits| bits),
+        Number::Half => encode_as(buffer, |bits| f16::from_bits(bits as u16)),
+        Number::Float => encode_as(buffer, |bits| f32::from_bits(bits as u32)),
+        Number::Double => encode_as(buffer, f64::from_bits),
+    }
+}
+
+fn encode_as<T: AutoSerialize>(buffer: &Buffer, from_bits: impl Fn(u64) -> T) -> io::Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&buffer.shape).writer(&mut file).begin_nd()?;
+    writer.extend(buffer.bytes.chunks_exact(size_of::<T>()).map(|bytes| from_bits(load_bits(bytes))))?;
+    writer.finish()?;
+    Ok(file)
+}
+
+fn type_char(number: Number) -> TypeChar {
+    match number {
+        _ if number.is_float() => TypeChar::Float,
+        _ if number.is_unsigned() => TypeChar::Uint,
+        _ => TypeChar::Int,
+    }
+}
+
+fn numpy_name(number: Number) -> String {
+    format!("{:?}{}", type_char(number), 8 * number.size()).to_lowercase()
+}

@@ -1,0 +1,162 @@
+//! Running kernels on the CPU.
+
+use std::any::TypeId;
+use std::marker::PhantomData;
+use std::time::Duration;
+
+use bytemuck::{NoUninit, Pod};
+use lanefold_runtime::{self as runtime, Argument, Number};
+
+use crate::{Diagnostic, Error};
+
+/// A [`Program`](crate::Program) that is ready to run on the CPU.
+///
+/// A kernel is compiled at its first launch, and again for each other group size or width. Threads
+/// may share an executable. Its program-scope variables keep their values from launch to launch.
+pub struct Executable {
+    pub(crate) inner: runtime::Executable,
+    pub(crate) diagnostics: Vec<Diagnostic>,
+}
+
+/// The work-items to run, and how.
+#[derive(Clone, Debug)]
+pub struct Launch(runtime::Launch);
+
+/// What is passed for one parameter of a kernel.
+#[derive(Debug)]
+pub struct Arg<'a> {
+    inner: Argument,
+    borrowed: PhantomData<&'a mut [u8]>,
+}
+
+/// How a launch went.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The most work-items that ran at the same time on one thread.
+    pub width: usize,
+    /// The threads that took part.
+    pub threads: usize,
+    /// The time that running took, without compiling.
+    pub elapsed: Duration,
+    /// What the kernel wrote with `printf`, in the order of the groups.
+    pub printed: String,
+}
+
+impl Executable {
+    /// The names of the kernels.
+    pub fn kernels(&self) -> impl Iterator<Item = &str> {
+        self.inner.kernels().iter().map(|kernel| kernel.name.as_str())
+    }
+
+    /// The compiler's warnings.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
+    }
+
+    /// Runs a kernel to its end.
+    ///
+    /// # Safety
+    /// The kernel is native code in this process. It must stay within its buffers and arrays, and
+    /// must not write through a pointer to `const`.
+    #[allow(unsafe_code, reason = "this is the border to generated code")]
+    pub unsafe fn launch(&self, kernel: &str, launch: &Launch, args: &mut [Arg]) -> Result<Report, Error> {
+        let arguments: Vec<_> = args.iter().map(|arg| arg.inner.clone()).collect();
+        // SAFETY: the arguments borrow their buffers, and the rest is the caller's promise.
+        let run = |kernel| unsafe { self.inner.launch(kernel, &launch.0, &arguments) };
+        let report = self.inner.find(kernel).and_then(run).map_err(Error::from_compiler)?;
+        let printed = String::from_utf8_lossy(&report.printed).into_owned();
+        Ok(Report { width: report.width as usize, threads: report.threads, elapsed: report.elapsed, printed })
+    }
+
+    /// For the command, which reads its arguments by their parameters' types. Not a stable interface.
+    #[doc(hidden)]
+    pub fn signature(&self, kernel: &str) -> Result<&runtime::Signature, Error> {
+        Ok(&self.inner.kernels()[self.inner.find(kernel).map_err(Error::from_compiler)?])
+    }
+}
+
+impl std::fmt::Debug for Executable {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.debug_list().entries(self.kernels()).finish()
+    }
+}
+
+impl Launch {
+    /// This many work-items in each of one to three dimensions.
+    pub fn new(global: &[usize]) -> Launch {
+        let range = runtime::Range { global: sizes(global), ..Default::default() };
+        Launch(runtime::Launch { range, ..Default::default() })
+    }
+
+    /// The size of a group, which must divide the global size. By default it is the one that the kernel
+    /// requires, or else a good one.
+    pub fn local(mut self, local: &[usize]) -> Launch {
+        self.0.range.local = sizes(local);
+        self
+    }
+
+    /// The first global id in each dimension. By default it is 0.
+    pub fn offset(mut self, offset: &[usize]) -> Launch {
+        self.0.range.offset = sizes(offset);
+        self
+    }
+
+    /// The work-items to run at the same time on each thread, where that is legal: a power of two up
+    /// to 64, of which 1 gives plain scalar code. By default the compiler chooses.
+    pub fn width(mut self, lanes: usize) -> Launch {
+        self.0.width = Some(lanes.try_into().unwrap_or(u32::MAX));
+        self
+    }
+
+    /// The threads to use. By default there is one for each core that the process may use.
+    pub fn threads(mut self, threads: usize) -> Launch {
+        self.0.threads = Some(threads);
+        self
+    }
+}
+
+fn sizes(list: &[usize]) -> Vec<u64> {
+    list.iter().map(|&size| size as u64).collect()
+}
+
+impl<'a> Arg<'a> {
+    /// A number, a vector such as `[f32; 4]`, or a struct. A vector of three takes four elements.
+    pub fn value<T: NoUninit>(value: T) -> Self {
+        let numbers = [
+            (TypeId::of::<i32>(), Number::Int),
+            (TypeId::of::<u32>(), Number::Uint),
+            (TypeId::of::<i64>(), Number::Long),
+            (TypeId::of::<u64>(), Number::Ulong),
+            (TypeId::of::<usize>(), Number::Ulong),
+            (TypeId::of::<f32>(), Number::Float),
+            (TypeId::of::<f64>(), Number::Double),
+        ];
+        let number = numbers.into_iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, number)| number);
+        Arg::of(Argument::Value(bytemuck::bytes_of(&value).to_vec(), number))
+    }
+
+    /// A value of any type, given as its bytes.
+    pub fn bytes(bytes: &[u8]) -> Self {
+        Arg::of(Argument::Value(bytes.to_vec(), None))
+    }
+
+    /// Memory for a `constant` pointer, or a `global` pointer to `const`.
+    pub fn buffer<T: NoUninit>(data: &'a [T]) -> Self {
+        Arg::of(Argument::Buffer { address: data.as_ptr().cast_mut().cast(), writable: false })
+    }
+
+    /// Memory that the kernel may write.
+    pub fn buffer_mut<T: Pod>(data: &'a mut [T]) -> Self {
+        Arg::of(Argument::Buffer { address: data.as_mut_ptr().cast(), writable: true })
+    }
+
+    /// This many bytes for a `local` pointer.
+    pub fn local(bytes: usize) -> Self {
+        Arg::of(Argument::Local(bytes as u64))
+    }
+
+    fn of(inner: Argument) -> Self {
+        Arg { inner, borrowed: PhantomData }
+    }
+}

@@ -1,0 +1,91 @@
+//! Checks a launch's arguments against the kernel, and lays them out.
+
+use lanefold_compiler::Error;
+use lanefold_cpu::abi::ALIGNMENT;
+use lanefold_cpu::{Number, Param, ParamKind, Signature};
+
+use crate::AlignedBytes;
+
+/// The most bytes for one local argument.
+const MAX_LOCAL_BYTES: u64 = 1 << 30;
+
+/// What is passed for one parameter.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    /// The bytes of a value, and its type if it is a single number.
+    Value(Vec<u8>, Option<Number>),
+    /// Memory of the caller's.
+    Buffer {
+        /// Its start.
+        address: *mut u8,
+        /// Whether the caller lets the kernel write there.
+        writable: bool,
+    },
+    /// This many bytes of work-group memory.
+    Local(u64),
+}
+
+/// Says whether the number of arguments is right.
+pub fn check_count(kernel: &Signature, given: usize) -> Result<(), Error> {
+    if given == kernel.params.len() {
+        return Ok(());
+    }
+    let params: Vec<_> = kernel.params.iter().map(|param| format!("{} {}", param.type_name, param.name).trim().to_owned()).collect();
+    let plural = if params.len() == 1 { "" } else { "s" };
+    Err(Error::input(format!("kernel '{}' takes {} argument{plural} ({}), not {given}", kernel.name, params.len(), params.join(", "))))
+}
+
+/// An error in the argument for a parameter.
+pub fn complain(kernel: &Signature, index: usize, complaint: &str) -> Error {
+    let Param { name, type_name, .. } = &kernel.params[index];
+    let param = format!("{type_name} {name}");
+    Error::input(format!("argument {index} of kernel '{}' ({}): {complaint}", kernel.name, param.trim()))
+}
+
+/// Local arguments follow what the kernel itself uses of the frame, so `frame_bytes` grows.
+pub(crate) fn pack(kernel: &Signature, arguments: &[Argument], frame_bytes: &mut u64) -> Result<AlignedBytes, Error> {
+    let mut packed = AlignedBytes::zeroed(kernel.arguments_size())?;
+    for (param, argument) in kernel.params.iter().zip(arguments) {
+        let field = &mut packed[param.offset..][..param.size()];
+        match *argument {
+            Argument::Value(ref bytes, _) => field.copy_from_slice(bytes),
+            Argument::Buffer { address, .. } => field.copy_from_slice(&address.expose_provenance().to_ne_bytes()),
+            Argument::Local(bytes) => {
+                field.copy_from_slice(&frame_bytes.to_ne_bytes());
+                *frame_bytes += bytes.next_multiple_of(ALIGNMENT);
+            }
+        }
+    }
+    Ok(packed)
+}
+
+pub(crate) fn check(kernel: &Signature, arguments: &[Argument]) -> Result<(), Error> {
+    check_count(kernel, arguments.len())?;
+    let mut pairs = kernel.params.iter().zip(arguments).enumerate();
+    pairs.try_for_each(|(index, (param, argument))| match mismatch(param, argument) {
+        Some(complaint) => Err(complain(kernel, index, &complaint)),
+        None => Ok(()),
+    })
+}
+
+fn mismatch(param: &Param, argument: &Argument) -> Option<String> {
+    Some(match (param.kind, argument) {
+        (ParamKind::Value(size), Argument::Value(bytes, given)) => {
+            let is_other_kind = |given: &Number| param.element.is_some_and(|wanted| wanted.number.is_float() != given.is_float());
+            match given.filter(is_other_kind) {
+                Some(given) => format!("the value is of type {given}"),
+                None if bytes.len() != size => format!("the value has {} bytes, not {size}", bytes.len()),
+                None => return None,
+            }
+        }
+        (ParamKind::Buffer { writable: true }, Argument::Buffer { writable: false, .. }) => {
+            "the kernel may write to the buffer, which is read-only".into()
+        }
+        (ParamKind::Buffer { .. }, Argument::Buffer { .. }) => return None,
+        (ParamKind::Local, Argument::Local(1..=MAX_LOCAL_BYTES)) => return None,
+        (ParamKind::Local, _) => format!("it takes local memory, of 1 to {MAX_LOCAL_BYTES} bytes"),
+        (ParamKind::Value(_), _) => "it takes a value".into(),
+        (ParamKind::Buffer { .. }, _) => "it takes a buffer".into(),
+        (ParamKind::Opaque, _) => "images, samplers, pipes and queues cannot be used on the CPU".into(),
+    })
+}

@@ -1,0 +1,152 @@
+//! A loaded program, whose kernels are compiled when they are first launched in some way.
+
+#![allow(unsafe_code, reason = "this is the border to generated code")]
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use lanefold_compiler::{Error, Job, Log, cpu};
+use lanefold_cpu::abi::{Fault, GroupFunction};
+use lanefold_cpu::{MAX_LANES, Signature, Variant};
+use lanefold_llvm::Loader;
+
+use crate::range::show;
+use crate::workers::{self, Work};
+use crate::{Argument, Range, arguments};
+
+/// The most threads that a launch may ask for.
+const MAX_THREADS: usize = 1024;
+
+/// A program for the CPU.
+pub struct Executable {
+    program: cpu::Program,
+    loader: Loader,
+    compiled: Mutex<Compiled>,
+}
+
+/// Both are keyed by a kernel's position in the program.
+#[derive(Default)]
+struct Compiled {
+    kernels: HashMap<usize, cpu::Kernel>,
+    variants: HashMap<(usize, Variant), Code>,
+}
+
+#[derive(Clone, Copy)]
+struct Code {
+    function: GroupFunction,
+    frame_bytes: u64,
+    width: u32,
+}
+
+/// How to run a kernel.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// The work-items.
+    pub range: Range,
+    /// The work-items to run at the same time on each thread, where that is legal.
+    pub width: Option<u32>,
+    /// The threads to use. By default there is one for each core that the process may use.
+    pub threads: Option<usize>,
+}
+
+/// How a launch went.
+#[derive(Clone, Debug)]
+pub struct Report {
+    /// The most work-items that ran at the same time on a thread.
+    pub width: u32,
+    /// The threads that took part.
+    pub threads: usize,
+    /// The time that running took, without compiling.
+    pub elapsed: Duration,
+    /// The output of `printf`, group by group.
+    pub printed: Vec<u8>,
+}
+
+impl Executable {
+    /// Runs the front end.
+    pub fn new(job: &Job, log: &mut Log) -> Result<Executable, Error> {
+        let program = cpu::Program::new(job, log)?;
+        let loader = Loader::new()?;
+        program.variables.iter().try_for_each(|object| loader.add(object))?;
+        Ok(Executable { program, loader, compiled: Mutex::default() })
+    }
+
+    /// The kernels.
+    pub fn kernels(&self) -> &[Signature] {
+        &self.program.kernels
+    }
+
+    /// The position of the kernel of this name.
+    pub fn find(&self, name: &str) -> Result<usize, Error> {
+        self.kernels().iter().position(|kernel| kernel.name == name).ok_or_else(|| {
+            let names: Vec<_> = self.kernels().iter().map(|kernel| kernel.name.as_str()).collect();
+            let known = if names.is_empty() { "none".into() } else { names.join(", ") };
+            Error::input(format!("there is no kernel '{name}': the program has {known}"))
+        })
+    }
+
+    /// Runs the kernel at a position to its end.
+    ///
+    /// # Safety
+    /// The kernel must stay within its buffers, which nothing else may use meanwhile.
+    pub unsafe fn launch(&self, kernel: usize, launch: &Launch, arguments: &[Argument]) -> Result<Report, Error> {
+        let signature = &self.kernels()[kernel];
+        if let Some(width) = launch.width.filter(|&width| !width.is_power_of_two() || width > MAX_LANES) {
+            return Err(Error::Request(format!("the width {width} is not a power of two up to {MAX_LANES}")));
+        }
+        if let Some(threads) = launch.threads.filter(|threads| !(1..=MAX_THREADS).contains(threads)) {
+            return Err(Error::Request(format!("the number of threads is {threads}, and must be 1 to {MAX_THREADS}")));
+        }
+        arguments::check(signature, arguments)?;
+        // The division does not depend on the threads asked for, so neither do the results.
+        let grid = launch.range.divide(signature, workers::cores())?;
+        let variant = Variant { local_size: grid.local, wide_ids: grid.has_wide_ids(), width: launch.width };
+        let Code { function, mut frame_bytes, width } = self.code(kernel, variant)?;
+        let arguments = arguments::pack(signature, arguments, &mut frame_bytes)?;
+        let threads = grid.group_count().clamp(1, launch.threads.unwrap_or_else(workers::cores) as u64) as usize;
+        let (name, global, local) = (&signature.name, &launch.range.global, &grid.local[..grid.dimensions as usize]);
+        tracing::info!("launch of {name}: global {}, local {}, width {width}, {threads} threads", show(global), show(local));
+
+        let start = Instant::now();
+        // SAFETY: the function was compiled for this signature and group size, and the caller
+        // answers for the buffers.
+        let outcome = unsafe { workers::run(&Work { function, arguments: &arguments, grid, frame_bytes }, threads) }?;
+        let elapsed = start.elapsed();
+        if let Some((group, fault)) = outcome.fault {
+            let what = match fault {
+                Fault::Trap => "executed a trap",
+                Fault::DivergentBarriers => "waited at a different barrier than others",
+            };
+            let group = show(&group[..grid.dimensions as usize]);
+            return Err(Error::input(format!("in kernel '{name}', a work-item of group {group} {what}")));
+        }
+        Ok(Report { width, threads, elapsed, printed: outcome.printed })
+    }
+
+    fn code(&self, kernel: usize, variant: Variant) -> Result<Code, Error> {
+        // A panic while compiling leaves both maps as they were.
+        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&code) = compiled.variants.get(&(kernel, variant)) {
+            return Ok(code);
+        }
+        let symbol = format!("lanefold.group.{kernel}.{variant:?}");
+        let flat = match compiled.kernels.entry(kernel) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(self.program.kernel(&self.kernels()[kernel])?),
+        };
+        let (object, facts) = flat.compile(&variant, &symbol)?;
+        self.loader.add(&object)?;
+        let address = std::ptr::with_exposed_provenance::<()>(self.loader.address(&symbol)?);
+        tracing::debug!("loaded, with regions of widths {}", show(&facts.widths));
+        let code = Code {
+            // SAFETY: the symbol is a work-group function, and lives as long as the loader.
+            function: unsafe { std::mem::transmute::<*const (), GroupFunction>(address) },
+            frame_bytes: facts.frame_bytes,
+            width: facts.widths.into_iter().max().unwrap_or(1),
+        };
+        compiled.variants.insert((kernel, variant), code);
+        Ok(code)
+    }
+}

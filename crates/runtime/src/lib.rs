@@ -1,0 +1,15 @@
+//! Loads kernels and launches them on the CPU. Internal to lanefold: this interface may change in any
+//! release.
+
+mod arguments;
+mod executable;
+mod memory;
+mod printf;
+mod range;
+mod workers;
+
+pub use arguments::{Argument, check_count, complain};
+pub use executable::{Executable, Launch, Report};
+pub use lanefold_cpu::{Element, Number, Param, ParamKind, Signature};
+pub use memory::AlignedBytes;
+pub use range::Range;

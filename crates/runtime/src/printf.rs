@@ -1,0 +1,119 @@
+//! OpenCL's `printf` formats. They are C's with a vector specifier, so each element goes to the C
+//! library under a conversion that has been checked and rebuilt.
+
+#![allow(unsafe_code, reason = "this is the border to the C library")]
+
+use std::ffi::{CString, c_char};
+
+use lanefold_cpu::abi::PrintKind;
+
+/// The most digits in a field width or a precision.
+const MAX_DIGITS: usize = 4;
+
+/// The text, or `None` if the format is malformed or the arguments do not fit it. `words` are those
+/// of a [`PrintFunction`](lanefold_cpu::abi::PrintFunction).
+///
+/// # Safety
+/// A pointer that is printed with `%s` must be null or lead to a C string.
+pub(crate) unsafe fn format(mut format: &[u8], mut words: &[u64]) -> Option<Vec<u8>> {
+    let mut text = Vec::new();
+    loop {
+        text.extend(take(&mut format, |byte| byte != b'%'));
+        format = match format {
+            [] => return Some(text),
+            [b'%', b'%', rest @ ..] => {
+                text.push(b'%');
+                rest
+            }
+            [_, rest @ ..] => {
+                let (conversion, rest) = Conversion::parse(rest)?;
+                let [kind, count, after @ ..] = words else { return None };
+                let elements;
+                (elements, words) = after.split_at_checked(*count as usize)?;
+                if elements.len() != conversion.count {
+                    return None;
+                }
+                // SAFETY: the caller's promise.
+                let pieces = elements.iter().map(|&element| unsafe { conversion.apply(*kind, element) });
+                text.extend(pieces.collect::<Option<Vec<_>>>()?.join(&b','));
+                rest
+            }
+        };
+    }
+}
+
+struct Conversion<'a> {
+    /// The flags, field width and precision.
+    layout: &'a [u8],
+    count: usize,
+    /// The width of an integer.
+    bits: u32,
+    letter: u8,
+}
+
+impl<'a> Conversion<'a> {
+    fn parse(start: &'a [u8]) -> Option<(Self, &'a [u8])> {
+        let mut rest = start;
+        let digits = |rest: &mut &'a [u8]| Some(take(rest, |byte| byte.is_ascii_digit())).filter(|run| run.len() <= MAX_DIGITS);
+        take(&mut rest, |byte| b"-+ #0".contains(&byte));
+        digits(&mut rest)?;
+        if let [b'.', after @ ..] = rest {
+            rest = after;
+            digits(&mut rest)?;
+        }
+        let layout = &start[..start.len() - rest.len()];
+        let mut count = 1;
+        if let [b'v', after @ ..] = rest {
+            rest = after;
+            count = str::from_utf8(digits(&mut rest)?).ok()?.parse().ok()?;
+        }
+        let bits = match take(&mut rest, |byte| b"hlz".contains(&byte)) {
+            b"hh" => 8,
+            b"h" => 16,
+            b"" | b"hl" => 32,
+            b"l" | b"ll" | b"z" => 64,
+            _ => return None,
+        };
+        let (&letter, rest) = rest.split_first()?;
+        Some((Conversion { layout, count, bits, letter }, rest))
+    }
+
+    /// # Safety
+    /// As for [`format`].
+    unsafe fn apply(&self, kind: u64, element: u64) -> Option<Vec<u8>> {
+        let is = |wanted: PrintKind| kind == wanted as u64;
+        let unused = 64 - self.bits;
+        let spelled = |length: &[u8]| CString::new([b"%", self.layout, length, &[self.letter]].concat()).ok();
+        macro_rules! print {
+            ($length:literal, $value:expr) => {{
+                let (format, value) = (spelled($length)?, $value);
+                // SAFETY: the format has one conversion, which takes the value's type.
+                fill(|buffer, size| unsafe { libc::snprintf(buffer, size, format.as_ptr(), value) })
+            }};
+        }
+        match self.letter {
+            b'd' | b'i' if is(PrintKind::Integer) => print!(b"ll", (element as i64) << unused >> unused),
+            b'o' | b'u' | b'x' | b'X' if is(PrintKind::Integer) => print!(b"ll", element << unused >> unused),
+            b'c' if is(PrintKind::Integer) => print!(b"", element as i32),
+            letter if b"aAeEfFgG".contains(&letter) && is(PrintKind::Float) => print!(b"", f64::from_bits(element)),
+            b's' | b'p' if is(PrintKind::Pointer) => print!(b"", std::ptr::with_exposed_provenance::<c_char>(element as usize)),
+            _ => None,
+        }
+    }
+}
+
+/// Calls an `snprintf` once to measure and once to write.
+fn fill(print: impl Fn(*mut c_char, usize) -> i32) -> Option<Vec<u8>> {
+    let length = usize::try_from(print(std::ptr::null_mut(), 0)).ok()?;
+    let mut buffer = vec![0u8; length + 1];
+    print(buffer.as_mut_ptr().cast(), buffer.len());
+    buffer.truncate(length);
+    Some(buffer)
+}
+
+/// Splits off the leading bytes that pass a test.
+fn take<'a>(text: &mut &'a [u8], wanted: impl Fn(u8) -> bool) -> &'a [u8] {
+    let (run, rest) = text.split_at(text.iter().position(|&byte| !wanted(byte)).unwrap_or(text.len()));
+    *text = rest;
+    run
+}

@@ -1,0 +1,119 @@
+//! The work-items of a launch, and their division into groups.
+
+use lanefold_compiler::Error;
+use lanefold_cpu::Signature;
+
+/// The most work-items in a group.
+const MAX_GROUP_ITEMS: u64 = 8192;
+/// The most in a group whose size is left to us. Kernels tend to assume no more.
+const CHOSEN_GROUP_ITEMS: u64 = 256;
+/// The longest rows that are chosen where there are several, so that a tile can span some.
+const CHOSEN_ROW_ITEMS: u64 = 64;
+
+/// An index space. Each list has one to three dimensions, or is empty where it is optional.
+#[derive(Clone, Debug, Default)]
+pub struct Range {
+    /// The number of work-items.
+    pub global: Vec<u64>,
+    /// The size of a group. By default it is the one that the kernel requires, or a good one.
+    pub local: Vec<u64>,
+    /// The first global id. By default it is 0.
+    pub offset: Vec<u64>,
+}
+
+/// A range that has been checked and divided.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) struct Grid {
+    pub dimensions: u32,
+    pub local: [u32; 3],
+    pub groups: [u64; 3],
+    pub offset: [u64; 3],
+}
+
+impl Range {
+    pub(crate) fn divide(&self, kernel: &Signature, threads: usize) -> Result<Grid, Error> {
+        let dimensions = self.global.len();
+        if !(1..=3).contains(&dimensions) {
+            return Err(Error::Request(format!("the global size has {dimensions} dimensions, and must have 1 to 3")));
+        }
+        for (what, list) in [("local size", &self.local), ("offset", &self.offset)] {
+            if !list.is_empty() && list.len() != dimensions {
+                let (list, global) = (show(list), show(&self.global));
+                return Err(Error::Request(format!("the {what} {list} and the global size {global} differ in their dimensions")));
+            }
+        }
+        let (global, offset) = (padded(&self.global, 1), padded(&self.offset, 0));
+        let fits = |dimension: usize| global[dimension].checked_add(offset[dimension]).is_some_and(|end| end < 1 << 63);
+        if !(0..3).all(fits) || global.into_iter().try_fold(1u64, u64::checked_mul).is_none_or(|items| items >= 1 << 63) {
+            return Err(Error::Request(format!("the global size {} is too large", show(&self.global))));
+        }
+        let required = kernel.required_size.map(|size| size.map(u64::from));
+        let local = match self.local.is_empty() {
+            true => required.unwrap_or_else(|| choose_local(global, threads)),
+            false => padded(&self.local, 1),
+        };
+        let complaint = if let Some(required) = required.filter(|&required| required != local) {
+            format!("is not the {} that kernel '{}' requires", show(&required), kernel.name)
+        } else if local.into_iter().fold(1, u64::saturating_mul) > MAX_GROUP_ITEMS {
+            format!("has more than {MAX_GROUP_ITEMS} work-items")
+        } else if (0..3).any(|at| local[at] == 0 || global[at] % local[at] != 0) {
+            format!("does not divide the global size {}", show(&self.global))
+        } else {
+            let groups = [0, 1, 2].map(|at| global[at] / local[at]);
+            return Ok(Grid { dimensions: dimensions as u32, local: local.map(|size| size as u32), groups, offset });
+        };
+        let shown = if self.local.is_empty() { &local[..] } else { &self.local };
+        Err(Error::input(format!("the local size {} {complaint}", show(shown))))
+    }
+}
+
+impl Grid {
+    pub fn group_count(&self) -> u64 {
+        self.groups.iter().product()
+    }
+
+    pub fn has_wide_ids(&self) -> bool {
+        (0..3).any(|at| self.offset[at] + self.groups[at] * u64::from(self.local[at]) >= 1 << 31)
+    }
+}
+
+/// Prefers rows that fill whole vectors, and leaves a group for each thread.
+fn choose_local(global: [u64; 3], threads: usize) -> [u64; 3] {
+    let mut room = (global.iter().product::<u64>() / threads as u64).clamp(CHOSEN_ROW_ITEMS, CHOSEN_GROUP_ITEMS);
+    let mut local = [1; 3];
+    for at in 0..3 {
+        let has_more = global[at + 1..].iter().any(|&size| size > 1);
+        let limit = if has_more { room.min(CHOSEN_ROW_ITEMS) } else { room };
+        let divisors = (1..=limit).filter(|size| global[at] % size == 0);
+        local[at] = divisors.max_by_key(|&size| (size % 32 == 0, size % 8 == 0, size)).unwrap_or(1);
+        room /= local[at];
+    }
+    local
+}
+
+fn padded(list: &[u64], filler: u64) -> [u64; 3] {
+    [0, 1, 2].map(|at| list.get(at).copied().unwrap_or(filler))
+}
+
+pub(crate) fn show(list: &[impl ToString]) -> String {
+    list.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::choose_local;
+
+    #[test]
+    fn chosen_groups_divide_the_range_and_fill_vectors() {
+        assert_eq!(choose_local([1 << 20, 1, 1], 2), [256, 1, 1]);
+        assert_eq!(choose_local([1000, 1, 1], 2), [200, 1, 1]);
+        assert_eq!(choose_local([1920, 1080, 1], 2), [64, 4, 1]);
+        assert_eq!(choose_local([1, 512, 1], 2), [1, 256, 1]);
+        assert_eq!(choose_local([1_000_003, 1, 1], 2), [1, 1, 1]);
+    }
+
+    #[test]
+    fn a_small_range_still_has_a_group_for_each_thread() {
+        assert_eq!(choose_local([256, 1, 1], 4), [64, 1, 1]);
+    }
+}

@@ -1,0 +1,164 @@
+//! Deals a launch's groups to threads.
+//!
+//! Each thread has a stretch of groups, the same in every launch so that its cache stays warm. It
+//! claims them a few at a time, and helps with the stretches of others when its own is done.
+
+#![allow(unsafe_code, reason = "this is the border to generated code")]
+
+use std::cell::Cell;
+use std::ffi::c_char;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+
+use lanefold_compiler::Error;
+use lanefold_cpu::abi::{FRAME_MARGIN, Fault, Group, GroupFunction};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::range::Grid;
+use crate::{AlignedBytes, printf};
+
+/// Into how many claims a stretch is cut: enough to balance uneven groups.
+const CLAIMS_PER_STRETCH: u64 = 64;
+/// A thread keeps a frame of up to this size for its next launch.
+const MAX_KEPT_FRAME_BYTES: usize = 64 << 20;
+const STACK_BYTES: usize = 8 << 20;
+
+pub(crate) struct Work<'a> {
+    pub function: GroupFunction,
+    pub arguments: &'a [u8],
+    pub grid: Grid,
+    pub frame_bytes: u64,
+}
+
+pub(crate) struct Outcome {
+    pub printed: Vec<u8>,
+    /// The first group that met a fault.
+    pub fault: Option<([u64; 3], Fault)>,
+}
+
+/// The cores that the process may use, by its affinity and its quota.
+pub(crate) fn cores() -> usize {
+    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *CORES
+}
+
+/// Runs all groups on this thread and `threads - 1` others.
+///
+/// # Safety
+/// `work.function` must be sound to call with these arguments for every group of the grid.
+pub(crate) unsafe fn run(work: &Work, threads: usize) -> Result<Outcome, Error> {
+    let boundary = |thread: usize| (u128::from(work.grid.group_count()) * thread as u128 / threads as u128) as u64;
+    let stretches: Vec<_> = (0..threads).map(|thread| Stretch { next: boundary(thread).into(), end: boundary(thread + 1) }).collect();
+    let mut results = vec![Ok(Vec::new()); threads];
+    // SAFETY: the caller's promise.
+    let take_part = |thread, result: &mut _| *result = unsafe { work_through(work, &stretches, thread) };
+    let (own, others) = results.split_first_mut().expect("there is at least one thread");
+    if others.is_empty() {
+        take_part(0, own);
+    } else {
+        pool(threads.max(cores()) - 1)?.in_place_scope(|scope| {
+            for (result, thread) in others.iter_mut().zip(1..) {
+                scope.spawn(move |_| take_part(thread, result));
+            }
+            take_part(0, own);
+        });
+    }
+    let mut events = results.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
+    events.sort_by_key(|event| [event.group[2], event.group[1], event.group[0]]);
+    Ok(Outcome {
+        fault: events.iter().find_map(|event| Some((event.group, event.fault?))),
+        printed: events.into_iter().flat_map(|event| event.printed).collect(),
+    })
+}
+
+/// The process's pool, grown to at least this size.
+fn pool(size: usize) -> Result<Arc<ThreadPool>, Error> {
+    static POOL: Mutex<Option<Arc<ThreadPool>>> = Mutex::new(None);
+    let mut current = POOL.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(pool) = current.as_ref().filter(|pool| pool.current_num_threads() >= size) {
+        return Ok(pool.clone());
+    }
+    let builder = ThreadPoolBuilder::new().num_threads(size).stack_size(STACK_BYTES).thread_name(|at| format!("lanefold-{at}"));
+    let pool = builder.build().map_err(|cause| Error::Environment(format!("cannot start {size} threads: {cause}")))?;
+    Ok(current.insert(Arc::new(pool)).clone())
+}
+
+/// Aligned so that threads do not share a cache line.
+#[repr(align(128))]
+struct Stretch {
+    next: AtomicU64,
+    end: u64,
+}
+
+/// What a group has to tell.
+#[derive(Clone)]
+struct Event {
+    group: [u64; 3],
+    printed: Vec<u8>,
+    fault: Option<Fault>,
+}
+
+/// A thread's state. Generated code has the address of `group`, and so of all of it.
+#[repr(C)]
+struct Worker {
+    group: Group,
+    printed: Vec<u8>,
+}
+
+thread_local! {
+    static KEPT_FRAME: Cell<Option<AlignedBytes>> = const { Cell::new(None) };
+}
+
+/// # Safety
+/// As for [`run`].
+unsafe fn work_through(work: &Work, stretches: &[Stretch], thread: usize) -> Result<Vec<Event>, Error> {
+    let needed = (work.frame_bytes + 2 * FRAME_MARGIN) as usize;
+    let kept = KEPT_FRAME.take().filter(|frame| frame.len() >= needed);
+    let mut frame = kept.map_or_else(|| AlignedBytes::zeroed(needed), Ok)?;
+    let Grid { dimensions, groups, offset, .. } = work.grid;
+    let group = Group { id: [0; 3], count: groups, offset, dimensions, fault: 0, print };
+    let (mut worker, mut events) = (Worker { group, printed: Vec::new() }, Vec::new());
+    let claim = (work.grid.group_count() / stretches.len() as u64 / CLAIMS_PER_STRETCH).max(1);
+
+    for stretch in stretches[thread..].iter().chain(&stretches[..thread]) {
+        let claims = std::iter::repeat_with(|| stretch.next.fetch_add(claim, Relaxed));
+        for first in claims.take_while(|&first| first < stretch.end) {
+            let mut id = [first % groups[0], first / groups[0] % groups[1], first / groups[0] / groups[1]];
+            for _ in first..stretch.end.min(first + claim) {
+                worker.group.id = id;
+                // SAFETY: the frame is this thread's and has its margins; the rest is the caller's promise.
+                unsafe {
+                    let start = frame.as_mut_ptr().add(FRAME_MARGIN as usize);
+                    (work.function)(work.arguments.as_ptr(), (&raw mut worker).cast(), start);
+                }
+                if worker.group.fault != 0 || !worker.printed.is_empty() {
+                    let code = std::mem::take(&mut worker.group.fault);
+                    let fault = [Fault::Trap, Fault::DivergentBarriers].into_iter().find(|&fault| fault as u32 == code);
+                    events.push(Event { group: id, printed: std::mem::take(&mut worker.printed), fault });
+                }
+                id = following(id, groups);
+            }
+        }
+    }
+    KEPT_FRAME.set(Some(frame).filter(|frame| frame.len() <= MAX_KEPT_FRAME_BYTES));
+    Ok(events)
+}
+
+fn following([x, y, z]: [u64; 3], count: [u64; 3]) -> [u64; 3] {
+    match (x + 1 == count[0], y + 1 == count[1]) {
+        (false, _) => [x + 1, y, z],
+        (true, false) => [0, y + 1, z],
+        (true, true) => [0, 0, z + 1],
+    }
+}
+
+unsafe extern "C" fn print(group: *mut Group, format: *const c_char, words: *const u64, count: u64) -> i32 {
+    // SAFETY: generated code passes back its worker, and `count` words. The kernel answers for the
+    // strings.
+    unsafe {
+        let words = if count == 0 { &[] } else { std::slice::from_raw_parts(words, count as usize) };
+        let Some(text) = printf::format(std::ffi::CStr::from_ptr(format).to_bytes(), words) else { return -1 };
+        (*group.cast::<Worker>()).printed.extend(text);
+    }
+    0
+}
