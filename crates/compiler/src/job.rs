@@ -69,8 +69,11 @@ impl Job {
     }
 
     /// Compiles for a device.
-    pub fn build(&self, target: Target, emit: Emit, _log: &mut Log) -> Result<Vec<u8>, Error> {
-        Err(Error::Request(format!("cannot emit {emit:?} for {target:?}")))
+    pub fn build(&self, target: Target, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
+        match target {
+            Target::Cpu => crate::cpu::build(self, emit, log),
+            Target::Amd(_) => Err(Error::Request(format!("cannot emit {emit:?} for {target:?}"))),
+        }
     }
 
     /// Reads, verifies and links all sources. `target` is for the front end.

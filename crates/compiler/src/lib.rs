@@ -4,12 +4,15 @@
 #![forbid(unsafe_code)]
 
 mod clang;
+pub mod cpu;
 mod error;
 mod job;
+mod libclc;
 mod options;
 mod source;
 mod target;
 mod tools;
+mod undefined;
 
 pub use error::Error;
 pub use job::{Emit, Job, Log};

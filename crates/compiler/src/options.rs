@@ -18,11 +18,19 @@ pub struct Options {
     pub(crate) debug: bool,
     /// The folder of the ROCm device libraries.
     pub device_libs: Option<PathBuf>,
+    /// A CPU to compile for in place of the host.
+    pub foreign_cpu: Option<crate::cpu::Foreign>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Options { front_end: Vec::new(), level: 3, debug: false, device_libs: None }
+        Options {
+            front_end: Vec::new(),
+            level: 3,
+            debug: false,
+            device_libs: None,
+            foreign_cpu: None,
+        }
     }
 }
 

@@ -60,13 +60,23 @@ impl Executable {
     /// The kernel is native code in this process. It must stay within its buffers and arrays, and
     /// must not write through a pointer to `const`.
     #[allow(unsafe_code, reason = "this is the border to generated code")]
-    pub unsafe fn launch(&self, kernel: &str, launch: &Launch, args: &mut [Arg]) -> Result<Report, Error> {
+    pub unsafe fn launch(
+        &self,
+        kernel: &str,
+        launch: &Launch,
+        args: &mut [Arg],
+    ) -> Result<Report, Error> {
         let arguments: Vec<_> = args.iter().map(|arg| arg.inner.clone()).collect();
         // SAFETY: the arguments borrow their buffers, and the rest is the caller's promise.
         let run = |kernel| unsafe { self.inner.launch(kernel, &launch.0, &arguments) };
         let report = self.inner.find(kernel).and_then(run).map_err(Error::from_compiler)?;
         let printed = String::from_utf8_lossy(&report.printed).into_owned();
-        Ok(Report { width: report.width as usize, threads: report.threads, elapsed: report.elapsed, printed })
+        Ok(Report {
+            width: report.width as usize,
+            threads: report.threads,
+            elapsed: report.elapsed,
+            printed,
+        })
     }
 
     /// For the command, which reads its arguments by their parameters' types. Not a stable interface.
@@ -132,7 +142,8 @@ impl<'a> Arg<'a> {
             (TypeId::of::<f32>(), Number::Float),
             (TypeId::of::<f64>(), Number::Double),
         ];
-        let number = numbers.into_iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, number)| number);
+        let number =
+            numbers.into_iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, number)| number);
         Arg::of(Argument::Value(bytemuck::bytes_of(&value).to_vec(), number))
     }
 

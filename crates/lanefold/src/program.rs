@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use lanefold_compiler::{Job, Log, Source};
 
-use crate::{Diagnostic, Error};
+use crate::{Diagnostic, Error, Executable};
 
 /// Sources in OpenCL C or LLVM IR that are linked and compiled together, with their options.
 #[derive(Clone, Debug, Default)]
@@ -86,6 +86,14 @@ impl Program {
             let module = self.job.run_passes(passes, target.map(str::parse).transpose()?, log)?;
             Ok(if emit == Emit::Ir { module.to_string().into_bytes() } else { module.to_bitcode() })
         })
+    }
+
+    /// Makes the program ready to run on the CPU.
+    pub fn load(&self) -> Result<Executable, Error> {
+        let mut log = Log::default();
+        let inner =
+            lanefold_runtime::Executable::new(&self.job, &mut log).map_err(Error::from_compiler)?;
+        Ok(Executable { inner, diagnostics: Diagnostic::from_log(log) })
     }
 
     /// Compiles for a target: `cpu`, or an AMD processor such as `gfx90a`.

@@ -6,6 +6,10 @@ use lanefold_cpu::{Number, Param, ParamKind, Signature};
 
 use crate::AlignedBytes;
 
+/// Why nothing can be passed for a [`ParamKind::Opaque`] parameter.
+pub const NO_OPAQUE_ARGUMENTS: &str =
+    "images, samplers, pipes and queues cannot be used on the CPU";
+
 /// The most bytes for one local argument.
 const MAX_LOCAL_BYTES: u64 = 1 << 30;
 
@@ -30,26 +34,45 @@ pub fn check_count(kernel: &Signature, given: usize) -> Result<(), Error> {
     if given == kernel.params.len() {
         return Ok(());
     }
-    let params: Vec<_> = kernel.params.iter().map(|param| format!("{} {}", param.type_name, param.name).trim().to_owned()).collect();
+    let params: Vec<_> = kernel
+        .params
+        .iter()
+        .map(|param| format!("{} {}", param.type_name, param.name).trim().to_owned())
+        .collect();
     let plural = if params.len() == 1 { "" } else { "s" };
-    Err(Error::input(format!("kernel '{}' takes {} argument{plural} ({}), not {given}", kernel.name, params.len(), params.join(", "))))
+    Err(Error::input(format!(
+        "kernel '{}' takes {} argument{plural} ({}), not {given}",
+        kernel.name,
+        params.len(),
+        params.join(", ")
+    )))
 }
 
 /// An error in the argument for a parameter.
 pub fn complain(kernel: &Signature, index: usize, complaint: &str) -> Error {
     let Param { name, type_name, .. } = &kernel.params[index];
     let param = format!("{type_name} {name}");
-    Error::input(format!("argument {index} of kernel '{}' ({}): {complaint}", kernel.name, param.trim()))
+    Error::input(format!(
+        "argument {index} of kernel '{}' ({}): {complaint}",
+        kernel.name,
+        param.trim()
+    ))
 }
 
 /// Local arguments follow what the kernel itself uses of the frame, so `frame_bytes` grows.
-pub(crate) fn pack(kernel: &Signature, arguments: &[Argument], frame_bytes: &mut u64) -> Result<AlignedBytes, Error> {
+pub(crate) fn pack(
+    kernel: &Signature,
+    arguments: &[Argument],
+    frame_bytes: &mut u64,
+) -> Result<AlignedBytes, Error> {
     let mut packed = AlignedBytes::zeroed(kernel.arguments_size())?;
     for (param, argument) in kernel.params.iter().zip(arguments) {
         let field = &mut packed[param.offset..][..param.size()];
         match *argument {
             Argument::Value(ref bytes, _) => field.copy_from_slice(bytes),
-            Argument::Buffer { address, .. } => field.copy_from_slice(&address.expose_provenance().to_ne_bytes()),
+            Argument::Buffer { address, .. } => {
+                field.copy_from_slice(&address.expose_provenance().to_ne_bytes())
+            }
             Argument::Local(bytes) => {
                 field.copy_from_slice(&frame_bytes.to_ne_bytes());
                 *frame_bytes += bytes.next_multiple_of(ALIGNMENT);
@@ -71,10 +94,14 @@ pub(crate) fn check(kernel: &Signature, arguments: &[Argument]) -> Result<(), Er
 fn mismatch(param: &Param, argument: &Argument) -> Option<String> {
     Some(match (param.kind, argument) {
         (ParamKind::Value(size), Argument::Value(bytes, given)) => {
-            let is_other_kind = |given: &Number| param.element.is_some_and(|wanted| wanted.number.is_float() != given.is_float());
+            let is_other_kind = |given: &Number| {
+                param.element.is_some_and(|wanted| wanted.number.is_float() != given.is_float())
+            };
             match given.filter(is_other_kind) {
                 Some(given) => format!("the value is of type {given}"),
-                None if bytes.len() != size => format!("the value has {} bytes, not {size}", bytes.len()),
+                None if bytes.len() != size => {
+                    format!("the value has {} bytes, not {size}", bytes.len())
+                }
                 None => return None,
             }
         }
@@ -86,6 +113,6 @@ fn mismatch(param: &Param, argument: &Argument) -> Option<String> {
         (ParamKind::Local, _) => format!("it takes local memory, of 1 to {MAX_LOCAL_BYTES} bytes"),
         (ParamKind::Value(_), _) => "it takes a value".into(),
         (ParamKind::Buffer { .. }, _) => "it takes a buffer".into(),
-        (ParamKind::Opaque, _) => "images, samplers, pipes and queues cannot be used on the CPU".into(),
+        (ParamKind::Opaque, _) => NO_OPAQUE_ARGUMENTS.into(),
     })
 }

@@ -91,28 +91,50 @@ impl Executable {
     ///
     /// # Safety
     /// The kernel must stay within its buffers, which nothing else may use meanwhile.
-    pub unsafe fn launch(&self, kernel: usize, launch: &Launch, arguments: &[Argument]) -> Result<Report, Error> {
+    pub unsafe fn launch(
+        &self,
+        kernel: usize,
+        launch: &Launch,
+        arguments: &[Argument],
+    ) -> Result<Report, Error> {
         let signature = &self.kernels()[kernel];
-        if let Some(width) = launch.width.filter(|&width| !width.is_power_of_two() || width > MAX_LANES) {
-            return Err(Error::Request(format!("the width {width} is not a power of two up to {MAX_LANES}")));
+        if let Some(width) =
+            launch.width.filter(|&width| !width.is_power_of_two() || width > MAX_LANES)
+        {
+            return Err(Error::Request(format!(
+                "the width {width} is not a power of two up to {MAX_LANES}"
+            )));
         }
-        if let Some(threads) = launch.threads.filter(|threads| !(1..=MAX_THREADS).contains(threads)) {
-            return Err(Error::Request(format!("the number of threads is {threads}, and must be 1 to {MAX_THREADS}")));
+        if let Some(threads) = launch.threads.filter(|threads| !(1..=MAX_THREADS).contains(threads))
+        {
+            return Err(Error::Request(format!(
+                "the number of threads is {threads}, and must be 1 to {MAX_THREADS}"
+            )));
         }
         arguments::check(signature, arguments)?;
         // The division does not depend on the threads asked for, so neither do the results.
         let grid = launch.range.divide(signature, workers::cores())?;
-        let variant = Variant { local_size: grid.local, wide_ids: grid.has_wide_ids(), width: launch.width };
+        let variant =
+            Variant { local_size: grid.local, wide_ids: grid.has_wide_ids(), width: launch.width };
         let Code { function, mut frame_bytes, width } = self.code(kernel, variant)?;
         let arguments = arguments::pack(signature, arguments, &mut frame_bytes)?;
-        let threads = grid.group_count().clamp(1, launch.threads.unwrap_or_else(workers::cores) as u64) as usize;
-        let (name, global, local) = (&signature.name, &launch.range.global, &grid.local[..grid.dimensions as usize]);
-        tracing::info!("launch of {name}: global {}, local {}, width {width}, {threads} threads", show(global), show(local));
+        let threads =
+            grid.group_count().clamp(1, launch.threads.unwrap_or_else(workers::cores) as u64)
+                as usize;
+        let (name, global, local) =
+            (&signature.name, &launch.range.global, &grid.local[..grid.dimensions as usize]);
+        tracing::info!(
+            "launch of {name}: global {}, local {}, width {width}, {threads} threads",
+            show(global),
+            show(local)
+        );
 
         let start = Instant::now();
         // SAFETY: the function was compiled for this signature and group size, and the caller
         // answers for the buffers.
-        let outcome = unsafe { workers::run(&Work { function, arguments: &arguments, grid, frame_bytes }, threads) }?;
+        let outcome = unsafe {
+            workers::run(&Work { function, arguments: &arguments, grid, frame_bytes }, threads)
+        }?;
         let elapsed = start.elapsed();
         if let Some((group, fault)) = outcome.fault {
             let what = match fault {
@@ -120,7 +142,9 @@ impl Executable {
                 Fault::DivergentBarriers => "waited at a different barrier than others",
             };
             let group = show(&group[..grid.dimensions as usize]);
-            return Err(Error::input(format!("in kernel '{name}', a work-item of group {group} {what}")));
+            return Err(Error::input(format!(
+                "in kernel '{name}', a work-item of group {group} {what}"
+            )));
         }
         Ok(Report { width, threads, elapsed, printed: outcome.printed })
     }

@@ -8,7 +8,7 @@ mod printf;
 mod range;
 mod workers;
 
-pub use arguments::{Argument, check_count, complain};
+pub use arguments::{Argument, NO_OPAQUE_ARGUMENTS, check_count, complain};
 pub use executable::{Executable, Launch, Report};
 pub use lanefold_cpu::{Element, Number, Param, ParamKind, Signature};
 pub use memory::AlignedBytes;

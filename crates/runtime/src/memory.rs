@@ -1,6 +1,9 @@
 //! Memory that any OpenCL type may lie in.
 
-#![allow(unsafe_code, reason = "the standard collections cannot allocate zeroed, aligned and fallibly")]
+#![allow(
+    unsafe_code,
+    reason = "the standard collections cannot allocate zeroed, aligned and fallibly"
+)]
 
 use std::alloc::{self, Layout};
 use std::ops::{Deref, DerefMut};
@@ -27,14 +30,17 @@ impl AlignedBytes {
     /// Allocates, or says that there is not enough memory.
     pub fn zeroed(length: usize) -> Result<AlignedBytes, Error> {
         let refusal = || Error::input(format!("cannot allocate {length} bytes"));
-        let layout = Layout::array::<u8>(length.saturating_add(ALIGNMENT_BYTES)).map_err(|_| refusal())?;
+        let layout =
+            Layout::array::<u8>(length.saturating_add(ALIGNMENT_BYTES)).map_err(|_| refusal())?;
         // SAFETY: the size is not zero.
-        let allocation = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(refusal)?;
+        let allocation =
+            NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(refusal)?;
         Ok(AlignedBytes { allocation, layout })
     }
 
     fn bytes(&self) -> *mut [u8] {
-        let start = self.allocation.as_ptr().map_addr(|address| address.next_multiple_of(ALIGNMENT_BYTES));
+        let start =
+            self.allocation.as_ptr().map_addr(|address| address.next_multiple_of(ALIGNMENT_BYTES));
         std::ptr::slice_from_raw_parts_mut(start, self.layout.size() - ALIGNMENT_BYTES)
     }
 }

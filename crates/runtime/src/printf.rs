@@ -34,7 +34,8 @@ pub(crate) unsafe fn format(mut format: &[u8], mut words: &[u64]) -> Option<Vec<
                     return None;
                 }
                 // SAFETY: the caller's promise.
-                let pieces = elements.iter().map(|&element| unsafe { conversion.apply(*kind, element) });
+                let pieces =
+                    elements.iter().map(|&element| unsafe { conversion.apply(*kind, element) });
                 text.extend(pieces.collect::<Option<Vec<_>>>()?.join(&b','));
                 rest
             }
@@ -54,7 +55,9 @@ struct Conversion<'a> {
 impl<'a> Conversion<'a> {
     fn parse(start: &'a [u8]) -> Option<(Self, &'a [u8])> {
         let mut rest = start;
-        let digits = |rest: &mut &'a [u8]| Some(take(rest, |byte| byte.is_ascii_digit())).filter(|run| run.len() <= MAX_DIGITS);
+        let digits = |rest: &mut &'a [u8]| {
+            Some(take(rest, |byte| byte.is_ascii_digit())).filter(|run| run.len() <= MAX_DIGITS)
+        };
         take(&mut rest, |byte| b"-+ #0".contains(&byte));
         digits(&mut rest)?;
         if let [b'.', after @ ..] = rest {
@@ -83,7 +86,8 @@ impl<'a> Conversion<'a> {
     unsafe fn apply(&self, kind: u64, element: u64) -> Option<Vec<u8>> {
         let is = |wanted: PrintKind| kind == wanted as u64;
         let unused = 64 - self.bits;
-        let spelled = |length: &[u8]| CString::new([b"%", self.layout, length, &[self.letter]].concat()).ok();
+        let spelled =
+            |length: &[u8]| CString::new([b"%", self.layout, length, &[self.letter]].concat()).ok();
         macro_rules! print {
             ($length:literal, $value:expr) => {{
                 let (format, value) = (spelled($length)?, $value);
@@ -92,11 +96,19 @@ impl<'a> Conversion<'a> {
             }};
         }
         match self.letter {
-            b'd' | b'i' if is(PrintKind::Integer) => print!(b"ll", (element as i64) << unused >> unused),
-            b'o' | b'u' | b'x' | b'X' if is(PrintKind::Integer) => print!(b"ll", element << unused >> unused),
+            b'd' | b'i' if is(PrintKind::Integer) => {
+                print!(b"ll", (element as i64) << unused >> unused)
+            }
+            b'o' | b'u' | b'x' | b'X' if is(PrintKind::Integer) => {
+                print!(b"ll", element << unused >> unused)
+            }
             b'c' if is(PrintKind::Integer) => print!(b"", element as i32),
-            letter if b"aAeEfFgG".contains(&letter) && is(PrintKind::Float) => print!(b"", f64::from_bits(element)),
-            b's' | b'p' if is(PrintKind::Pointer) => print!(b"", std::ptr::with_exposed_provenance::<c_char>(element as usize)),
+            letter if b"aAeEfFgG".contains(&letter) && is(PrintKind::Float) => {
+                print!(b"", f64::from_bits(element))
+            }
+            b's' | b'p' if is(PrintKind::Pointer) => {
+                print!(b"", std::ptr::with_exposed_provenance::<c_char>(element as usize))
+            }
             _ => None,
         }
     }
@@ -113,7 +125,8 @@ fn fill(print: impl Fn(*mut c_char, usize) -> i32) -> Option<Vec<u8>> {
 
 /// Splits off the leading bytes that pass a test.
 fn take<'a>(text: &mut &'a [u8], wanted: impl Fn(u8) -> bool) -> &'a [u8] {
-    let (run, rest) = text.split_at(text.iter().position(|&byte| !wanted(byte)).unwrap_or(text.len()));
+    let (run, rest) =
+        text.split_at(text.iter().position(|&byte| !wanted(byte)).unwrap_or(text.len()));
     *text = rest;
     run
 }

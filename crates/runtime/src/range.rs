@@ -34,18 +34,32 @@ impl Range {
     pub(crate) fn divide(&self, kernel: &Signature, threads: usize) -> Result<Grid, Error> {
         let dimensions = self.global.len();
         if !(1..=3).contains(&dimensions) {
-            return Err(Error::Request(format!("the global size has {dimensions} dimensions, and must have 1 to 3")));
+            return Err(Error::Request(format!(
+                "the global size has {dimensions} dimensions, and must have 1 to 3"
+            )));
         }
         for (what, list) in [("local size", &self.local), ("offset", &self.offset)] {
             if !list.is_empty() && list.len() != dimensions {
                 let (list, global) = (show(list), show(&self.global));
-                return Err(Error::Request(format!("the {what} {list} and the global size {global} differ in their dimensions")));
+                return Err(Error::Request(format!(
+                    "the {what} {list} and the global size {global} differ in their dimensions"
+                )));
             }
         }
         let (global, offset) = (padded(&self.global, 1), padded(&self.offset, 0));
-        let fits = |dimension: usize| global[dimension].checked_add(offset[dimension]).is_some_and(|end| end < 1 << 63);
-        if !(0..3).all(fits) || global.into_iter().try_fold(1u64, u64::checked_mul).is_none_or(|items| items >= 1 << 63) {
-            return Err(Error::Request(format!("the global size {} is too large", show(&self.global))));
+        let fits = |dimension: usize| {
+            global[dimension].checked_add(offset[dimension]).is_some_and(|end| end < 1 << 63)
+        };
+        if !(0..3).all(fits)
+            || global
+                .into_iter()
+                .try_fold(1u64, u64::checked_mul)
+                .is_none_or(|items| items >= 1 << 63)
+        {
+            return Err(Error::Request(format!(
+                "the global size {} is too large",
+                show(&self.global)
+            )));
         }
         let required = kernel.required_size.map(|size| size.map(u64::from));
         let local = match self.local.is_empty() {
@@ -60,7 +74,12 @@ impl Range {
             format!("does not divide the global size {}", show(&self.global))
         } else {
             let groups = [0, 1, 2].map(|at| global[at] / local[at]);
-            return Ok(Grid { dimensions: dimensions as u32, local: local.map(|size| size as u32), groups, offset });
+            return Ok(Grid {
+                dimensions: dimensions as u32,
+                local: local.map(|size| size as u32),
+                groups,
+                offset,
+            });
         };
         let shown = if self.local.is_empty() { &local[..] } else { &self.local };
         Err(Error::input(format!("the local size {} {complaint}", show(shown))))
@@ -79,12 +98,13 @@ impl Grid {
 
 /// Prefers rows that fill whole vectors, and leaves a group for each thread.
 fn choose_local(global: [u64; 3], threads: usize) -> [u64; 3] {
-    let mut room = (global.iter().product::<u64>() / threads as u64).clamp(CHOSEN_ROW_ITEMS, CHOSEN_GROUP_ITEMS);
+    let mut room = (global.iter().product::<u64>() / threads as u64)
+        .clamp(CHOSEN_ROW_ITEMS, CHOSEN_GROUP_ITEMS);
     let mut local = [1; 3];
     for at in 0..3 {
         let has_more = global[at + 1..].iter().any(|&size| size > 1);
         let limit = if has_more { room.min(CHOSEN_ROW_ITEMS) } else { room };
-        let divisors = (1..=limit).filter(|size| global[at] % size == 0);
+        let divisors = (1..=limit).filter(|&size| global[at].is_multiple_of(size));
         local[at] = divisors.max_by_key(|&size| (size % 32 == 0, size % 8 == 0, size)).unwrap_or(1);
         room /= local[at];
     }

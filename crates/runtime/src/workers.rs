@@ -38,7 +38,8 @@ pub(crate) struct Outcome {
 
 /// The cores that the process may use, by its affinity and its quota.
 pub(crate) fn cores() -> usize {
-    static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
     *CORES
 }
 
@@ -47,11 +48,17 @@ pub(crate) fn cores() -> usize {
 /// # Safety
 /// `work.function` must be sound to call with these arguments for every group of the grid.
 pub(crate) unsafe fn run(work: &Work, threads: usize) -> Result<Outcome, Error> {
-    let boundary = |thread: usize| (u128::from(work.grid.group_count()) * thread as u128 / threads as u128) as u64;
-    let stretches: Vec<_> = (0..threads).map(|thread| Stretch { next: boundary(thread).into(), end: boundary(thread + 1) }).collect();
+    let boundary = |thread: usize| {
+        (u128::from(work.grid.group_count()) * thread as u128 / threads as u128) as u64
+    };
+    let stretches: Vec<_> = (0..threads)
+        .map(|thread| Stretch { next: boundary(thread).into(), end: boundary(thread + 1) })
+        .collect();
     let mut results = vec![Ok(Vec::new()); threads];
-    // SAFETY: the caller's promise.
-    let take_part = |thread, result: &mut _| *result = unsafe { work_through(work, &stretches, thread) };
+    let take_part = |thread, result: &mut _| {
+        // SAFETY: the caller's promise.
+        *result = unsafe { work_through(work, &stretches, thread) };
+    };
     let (own, others) = results.split_first_mut().expect("there is at least one thread");
     if others.is_empty() {
         take_part(0, own);
@@ -78,8 +85,13 @@ fn pool(size: usize) -> Result<Arc<ThreadPool>, Error> {
     if let Some(pool) = current.as_ref().filter(|pool| pool.current_num_threads() >= size) {
         return Ok(pool.clone());
     }
-    let builder = ThreadPoolBuilder::new().num_threads(size).stack_size(STACK_BYTES).thread_name(|at| format!("lanefold-{at}"));
-    let pool = builder.build().map_err(|cause| Error::Environment(format!("cannot start {size} threads: {cause}")))?;
+    let builder = ThreadPoolBuilder::new()
+        .num_threads(size)
+        .stack_size(STACK_BYTES)
+        .thread_name(|at| format!("lanefold-{at}"));
+    let pool = builder
+        .build()
+        .map_err(|cause| Error::Environment(format!("cannot start {size} threads: {cause}")))?;
     Ok(current.insert(Arc::new(pool)).clone())
 }
 
@@ -111,7 +123,11 @@ thread_local! {
 
 /// # Safety
 /// As for [`run`].
-unsafe fn work_through(work: &Work, stretches: &[Stretch], thread: usize) -> Result<Vec<Event>, Error> {
+unsafe fn work_through(
+    work: &Work,
+    stretches: &[Stretch],
+    thread: usize,
+) -> Result<Vec<Event>, Error> {
     let needed = (work.frame_bytes + 2 * FRAME_MARGIN) as usize;
     let kept = KEPT_FRAME.take().filter(|frame| frame.len() >= needed);
     let mut frame = kept.map_or_else(|| AlignedBytes::zeroed(needed), Ok)?;
@@ -123,7 +139,8 @@ unsafe fn work_through(work: &Work, stretches: &[Stretch], thread: usize) -> Res
     for stretch in stretches[thread..].iter().chain(&stretches[..thread]) {
         let claims = std::iter::repeat_with(|| stretch.next.fetch_add(claim, Relaxed));
         for first in claims.take_while(|&first| first < stretch.end) {
-            let mut id = [first % groups[0], first / groups[0] % groups[1], first / groups[0] / groups[1]];
+            let mut id =
+                [first % groups[0], first / groups[0] % groups[1], first / groups[0] / groups[1]];
             for _ in first..stretch.end.min(first + claim) {
                 worker.group.id = id;
                 // SAFETY: the frame is this thread's and has its margins; the rest is the caller's promise.
@@ -133,8 +150,14 @@ unsafe fn work_through(work: &Work, stretches: &[Stretch], thread: usize) -> Res
                 }
                 if worker.group.fault != 0 || !worker.printed.is_empty() {
                     let code = std::mem::take(&mut worker.group.fault);
-                    let fault = [Fault::Trap, Fault::DivergentBarriers].into_iter().find(|&fault| fault as u32 == code);
-                    events.push(Event { group: id, printed: std::mem::take(&mut worker.printed), fault });
+                    let fault = [Fault::Trap, Fault::DivergentBarriers]
+                        .into_iter()
+                        .find(|&fault| fault as u32 == code);
+                    events.push(Event {
+                        group: id,
+                        printed: std::mem::take(&mut worker.printed),
+                        fault,
+                    });
                 }
                 id = following(id, groups);
             }
@@ -152,12 +175,20 @@ fn following([x, y, z]: [u64; 3], count: [u64; 3]) -> [u64; 3] {
     }
 }
 
-unsafe extern "C" fn print(group: *mut Group, format: *const c_char, words: *const u64, count: u64) -> i32 {
+unsafe extern "C" fn print(
+    group: *mut Group,
+    format: *const c_char,
+    words: *const u64,
+    count: u64,
+) -> i32 {
     // SAFETY: generated code passes back its worker, and `count` words. The kernel answers for the
     // strings.
     unsafe {
-        let words = if count == 0 { &[] } else { std::slice::from_raw_parts(words, count as usize) };
-        let Some(text) = printf::format(std::ffi::CStr::from_ptr(format).to_bytes(), words) else { return -1 };
+        let words =
+            if count == 0 { &[] } else { std::slice::from_raw_parts(words, count as usize) };
+        let Some(text) = printf::format(std::ffi::CStr::from_ptr(format).to_bytes(), words) else {
+            return -1;
+        };
         (*group.cast::<Worker>()).printed.extend(text);
     }
     0

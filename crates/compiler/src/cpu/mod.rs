@@ -67,15 +67,28 @@ impl Program {
     /// Runs the front end and the passes that concern the whole program.
     pub fn new(job: &Job, log: &mut Log) -> Result<Program, Error> {
         let extensions = EXTENSIONS.map(|name| format!("+{name}")).join(",");
-        let target = [&format!("--target={NEUTRAL_TRIPLE}"), "-nogpulib", "-U__NVPTX__", "-U__PTX__", "-Xclang"];
-        let target: Vec<_> = target.map(String::from).into_iter().chain([format!("-cl-ext=-all,{extensions}")]).collect();
+        let target = [
+            &format!("--target={NEUTRAL_TRIPLE}"),
+            "-nogpulib",
+            "-U__NVPTX__",
+            "-U__PTX__",
+            "-Xclang",
+        ];
+        let target: Vec<_> = target
+            .map(String::from)
+            .into_iter()
+            .chain([format!("-cl-ext=-all,{extensions}")])
+            .collect();
         let module = job.link(&target, log)?;
         check_layout(&module)?;
-        let kernels = lanefold_passes::work_item_kernels(&module);
+        let kernels = lanefold_passes::analysis::placeholders::opencl_kernels(&module);
         for kernel in kernels.iter().filter(|kernel| !kernel.calling_convention().is_kernel()) {
             kernel.set_calling_convention(CallingConvention::SPIR_KERNEL);
         }
-        let kernels = module.functions().into_iter().filter(|f| f.calling_convention().is_kernel() && !f.is_declaration());
+        let kernels = module
+            .functions()
+            .into_iter()
+            .filter(|f| f.calling_convention().is_kernel() && !f.is_declaration());
         let kernels = kernels.map(Signature::of).collect::<Result<_, _>>()?;
         log.record(lanefold_passes::select_device_code(&module))?;
         verify_after("selection", &module)?;
@@ -87,7 +100,9 @@ impl Program {
     /// Keeps one kernel, links its built-ins and flattens it.
     pub fn kernel(&self, signature: &Signature) -> Result<Kernel, Error> {
         let mut module = Module::parse(&self.bitcode, &signature.name)?;
-        for other in module.functions().into_iter().filter(|function| function.name() != signature.name) {
+        for other in
+            module.functions().into_iter().filter(|function| function.name() != signature.name)
+        {
             if other.calling_convention().is_kernel() {
                 other.set_calling_convention(CallingConvention::C);
             }
@@ -95,20 +110,32 @@ impl Program {
         Log::default().record(lanefold_passes::select_device_code(&module))?;
         builtins::define(&module);
         builtins::redirect_to_library(&module);
-        if module.functions().iter().any(|function| function.is_declaration() && function.name().starts_with("_Z")) {
+        if module
+            .functions()
+            .iter()
+            .any(|function| function.is_declaration() && function.name().starts_with("_Z"))
+        {
             module.link_library(&libclc::read(NEUTRAL_TRIPLE)?)?;
             builtins::define(&module);
         }
         verify_after("linking built-ins", &module)?;
         lanefold_cpu::flatten(&mut module, &signature.name, &machine(&self.processor)?)?;
-        undefined::check(&module)?;
-        Ok(Kernel { signature: signature.clone(), bitcode: module.to_bitcode(), processor: self.processor.clone() })
+        undefined::check(&module, |name| name.starts_with("lanefold."))?;
+        Ok(Kernel {
+            signature: signature.clone(),
+            bitcode: module.to_bitcode(),
+            processor: self.processor.clone(),
+        })
     }
 }
 
 impl Kernel {
     /// An object file that defines the work-group function `symbol`.
-    pub fn compile(&self, variant: &Variant, symbol: &str) -> Result<(Vec<u8>, Specialised), Error> {
+    pub fn compile(
+        &self,
+        variant: &Variant,
+        symbol: &str,
+    ) -> Result<(Vec<u8>, Specialised), Error> {
         let machine = machine(&self.processor)?;
         let (mut module, facts) = self.specialise(variant, symbol, &machine)?;
         let object = machine.emit(&mut module, FileKind::Object)?;
@@ -116,9 +143,15 @@ impl Kernel {
         Ok((object, facts))
     }
 
-    fn specialise(&self, variant: &Variant, symbol: &str, machine: &Machine) -> Result<(Module, Specialised), Error> {
+    fn specialise(
+        &self,
+        variant: &Variant,
+        symbol: &str,
+        machine: &Machine,
+    ) -> Result<(Module, Specialised), Error> {
         let mut module = Module::parse(&self.bitcode, &self.signature.name)?;
-        let facts = lanefold_cpu::specialise(&mut module, &self.signature, variant, machine, symbol)?;
+        let facts =
+            lanefold_cpu::specialise(&mut module, &self.signature, variant, machine, symbol)?;
         Ok((module, facts))
     }
 }
@@ -144,7 +177,9 @@ pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Err
 
 fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {
     Ok(match processor {
-        Some(Foreign { triple, processor, features }) => Machine::new(triple, processor, features, CODE_GENERATOR_LEVEL)?,
+        Some(Foreign { triple, processor, features }) => {
+            Machine::new(triple, processor, features, CODE_GENERATOR_LEVEL)?
+        }
         None => Machine::host(CODE_GENERATOR_LEVEL)?,
     })
 }
@@ -152,7 +187,10 @@ fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {
 /// Offsets in the IR were computed for its own target, and must mean the same on the host.
 fn check_layout(module: &Module) -> Result<(), Error> {
     let has_wide_pointers = (0..=5).all(|space| module.pointer_type(space).size() == 8);
-    if has_wide_pointers && module.alloca_address_space() == 0 && !module.data_layout().starts_with('E') {
+    if has_wide_pointers
+        && module.alloca_address_space() == 0
+        && !module.data_layout().starts_with('E')
+    {
         return Ok(());
     }
     Err(Error::input(format!(

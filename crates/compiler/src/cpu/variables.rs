@@ -8,7 +8,7 @@ use lanefold_passes::analysis::mentions::symbols_in;
 use crate::Error;
 
 /// Keeps the variables' names apart from those of the process.
-pub(super) const PREFIX: &str = "lanefold.variable.";
+const PREFIX: &str = "lanefold.variable.";
 
 /// Moves the writable variables to an object file, if there are any, and leaves declarations.
 pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>>, Error> {
@@ -24,7 +24,10 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
     }
     for variable in &shared {
         if symbols_in(variable.value()).iter().any(|symbol| symbol.as_function().is_some()) {
-            let message = format!("the variable '{}' starts as a function's address, which cannot be used on the CPU", variable.name());
+            let message = format!(
+                "the variable '{}' starts as a function's address, which cannot be used on the CPU",
+                variable.name()
+            );
             return Err(Diagnostic::error(message).into());
         }
         variable.set_name(&format!("{PREFIX}{}", variable.name()));

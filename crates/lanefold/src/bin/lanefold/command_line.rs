@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 use lanefold::Emit;
 
 use crate::failure::Failure;
@@ -11,6 +11,12 @@ use crate::files;
 
 const CLANG_OPTIONS: &str = "Clang's options go before or after the file:\n  \
     -D NAME[=VALUE]  -U NAME  -I DIR  -include FILE  -O0..-O3  -g  -w  -W...  -cl-...";
+
+const ARGUMENTS: &str = "Each ARG is read as its parameter's type:\n  \
+    42  0.5  1,2,3,4            a number or a vector\n  \
+    FILE.npy  FILE.bin          a NumPy array, or raw bytes\n  \
+    zeros:N  iota:N  random:N   a buffer of N elements\n  \
+    local:BYTES                 work-group memory";
 
 /// Compiles GPU kernels for AMD GPUs, and runs them on the CPU.
 #[derive(Parser)]
@@ -33,6 +39,9 @@ pub enum Command {
     /// Compile kernels for a device
     #[command(after_help = CLANG_OPTIONS)]
     Build(Build),
+    /// Run a kernel on the CPU
+    #[command(after_help = [ARGUMENTS, CLANG_OPTIONS].join("\n\n"))]
+    Run(Run),
 }
 
 #[derive(Args)]
@@ -71,6 +80,42 @@ pub struct Build {
     /// The output file, or - for standard output [default: named after the first FILE]
     #[arg(short, value_name = "OUT")]
     output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    /// OpenCL C (.cl), LLVM IR (.ll, .bc), or - for standard input
+    pub file: PathBuf,
+    /// The kernel [default: the only one]
+    #[arg(long, value_name = "K")]
+    pub kernel: Option<String>,
+    /// The number of work-items
+    #[arg(long, required = true, value_delimiter = ',', action = ArgAction::Set, value_name = "X[,Y[,Z]]")]
+    pub global: Vec<usize>,
+    /// The size of a work-group [default: the required one, or a good one]
+    #[arg(long, value_delimiter = ',', action = ArgAction::Set, value_name = "X[,Y[,Z]]")]
+    pub local: Vec<usize>,
+    /// Write a buffer, by its name or its index from 0, to a .npy or .bin file
+    #[arg(long, value_name = "PARAM=FILE")]
+    pub save: Vec<String>,
+    /// Run N times from the same buffers, and print the median time
+    #[arg(long, default_value = "1", value_parser = clap::value_parser!(u32).range(1..), value_name = "N")]
+    pub repeat: u32,
+    /// The work-items in SIMD lanes; 1 is plain scalar code [default: the fastest estimated]
+    #[arg(long, value_name = "N")]
+    pub width: Option<usize>,
+    /// The threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<usize>,
+    /// Where to run
+    #[arg(long, default_value = "cpu", value_parser = ["cpu"])]
+    pub device: String,
+    /// Print only one JSON object
+    #[arg(long)]
+    pub json: bool,
+    /// One for each parameter of the kernel
+    #[arg(last = true, value_name = "ARG")]
+    pub args: Vec<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -34,6 +34,13 @@ impl From<lanefold::Error> for Failure {
     }
 }
 
+/// The run time's complaints about arguments.
+impl From<lanefold_compiler::Error> for Failure {
+    fn from(error: lanefold_compiler::Error) -> Failure {
+        Failure { message: error.to_string(), status: WRONG_INPUT }
+    }
+}
+
 pub fn report_panics_as_bugs() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

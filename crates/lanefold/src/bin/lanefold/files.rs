@@ -3,9 +3,10 @@
 use std::fs::{self, Permissions};
 use std::io::{self, IsTerminal, Read, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use lanefold::Program;
+use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
 
@@ -30,32 +31,45 @@ pub fn add_source(program: Program, path: &Path) -> Result<Program, Failure> {
 
 /// Writes a file whole or not at all.
 pub fn write(path: &Path, contents: &[u8]) -> Result<(), Failure> {
-    let outcome = if is_stream(path) {
-        io::stdout().write_all(contents).and_then(|()| io::stdout().flush())
-    } else if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
-        // A device or pipe, which must not be replaced.
-        fs::write(path, contents)
-    } else {
-        replace(path, contents)
-    };
-    match outcome {
-        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Failure::input(format!("cannot write {}: {cause}", path.display())))
-        }
-        _ => Ok(()),
-    }
+    write_all(&[(path, contents)])
 }
 
-fn replace(path: &Path, contents: &[u8]) -> io::Result<()> {
+/// Writes several files. None is replaced until all have been drafted.
+pub fn write_all(files: &[(&Path, impl AsRef<[u8]>)]) -> Result<(), Failure> {
+    let blame = |path: &Path, cause: io::Error| {
+        Failure::input(format!("cannot write {}: {cause}", path.display()))
+    };
+    let mut drafts = Vec::new();
+    for (path, contents) in files {
+        let draft = draft(path, contents.as_ref()).map_err(|cause| blame(path, cause))?;
+        drafts.extend(draft.map(|draft| (path, draft)));
+    }
+    for (path, (draft, destination)) in drafts {
+        draft.persist(destination).map_err(|cause| blame(path, cause.error))?;
+    }
+    Ok(())
+}
+
+/// Returns a finished temporary file and its destination. Streams and devices are written at once.
+fn draft(path: &Path, contents: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    if is_stream(path) {
+        return match io::stdout().write_all(contents).and_then(|()| io::stdout().flush()) {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cause),
+            _ => Ok(None),
+        };
+    }
+    let existing = fs::metadata(path).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return fs::write(path, contents).map(|()| None);
+    }
     // Write through a symbolic link, not over it.
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let permissions =
-        fs::metadata(&path).map_or(Permissions::from_mode(0o666), |old| old.permissions());
-    let folder = path.parent().unwrap_or(&path);
+    let permissions = existing.map_or(Permissions::from_mode(0o666), |old| old.permissions());
+    let draft = tempfile::Builder::new()
+        .permissions(permissions)
+        .tempfile_in(path.parent().unwrap_or(&path));
     // The error's own text would name the temporary file.
-    let draft = tempfile::Builder::new().permissions(permissions).tempfile_in(folder);
     let mut draft = draft.map_err(|cause| cause.kind())?;
     draft.as_file_mut().write_all(contents)?;
-    draft.persist(&path)?;
-    Ok(())
+    Ok(Some((draft, path)))
 }

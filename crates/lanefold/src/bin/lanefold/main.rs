@@ -5,6 +5,7 @@
 mod command_line;
 mod failure;
 mod files;
+mod run;
 
 use std::process::ExitCode;
 
@@ -47,6 +48,7 @@ fn execute(command_line: &CommandLine) -> Result<(), Failure> {
     match &command_line.command {
         Command::Opt(request) => opt(program, request, &show),
         Command::Build(request) => build(program, request, &show),
+        Command::Run(request) => run::run(program, request, &show),
     }
 }
 

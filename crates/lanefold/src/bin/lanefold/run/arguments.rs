@@ -55,7 +55,8 @@ impl Given {
 pub fn read_all(kernel: &Signature, words: &[String]) -> Result<Vec<Given>, Failure> {
     lanefold_runtime::check_count(kernel, words.len())?;
     let read = |(index, (param, word)): (usize, (&Param, &String))| {
-        read(param, word, index as u64).map_err(|cause| lanefold_runtime::complain(kernel, index, &cause).into())
+        read(param, word, index as u64)
+            .map_err(|cause| lanefold_runtime::complain(kernel, index, &cause).into())
     };
     kernel.params.iter().zip(words).enumerate().map(read).collect()
 }
@@ -103,20 +104,30 @@ fn read_file(param: &Param, path: &str, format: Format) -> Result<Buffer, String
         }
     };
     match param.pointee_size {
-        Some(size) if matches!(param.kind, ParamKind::Buffer { .. }) && buffer.bytes.len() % size.max(1) != 0 => {
-            Err(format!("{path} holds {} bytes, which is not a whole number of elements of {size}", buffer.bytes.len()))
+        Some(size)
+            if matches!(param.kind, ParamKind::Buffer { .. })
+                && buffer.bytes.len() % size.max(1) != 0 =>
+        {
+            Err(format!(
+                "{path} holds {} bytes, which is not a whole number of elements of {size}",
+                buffer.bytes.len()
+            ))
         }
         _ => Ok(buffer),
     }
 }
 
 fn generate(param: &Param, word: &str, seed: u64) -> Result<Buffer, String> {
-    let parsed = word.split_once(':').and_then(|(pattern, count)| Some((pattern, count.parse::<usize>().ok()?)));
+    let parsed = word
+        .split_once(':')
+        .and_then(|(pattern, count)| Some((pattern, count.parse::<usize>().ok()?)));
     let Some((pattern @ ("zeros" | "iota" | "random"), count)) = parsed else {
         return Err(format!("give a .npy or .bin file, zeros:N, iota:N or random:N, not '{word}'"));
     };
     let size = param.pointee_size.filter(|_| pattern == "zeros" || param.element.is_some());
-    let size = size.ok_or_else(|| format!("its elements are not known to be numbers, so give a file, not '{word}'"))?;
+    let size = size.ok_or_else(|| {
+        format!("its elements are not known to be numbers, so give a file, not '{word}'")
+    })?;
     let mut buffer = Buffer::zeroed(param, count.saturating_mul(size))?;
     let (number, mut random) = (buffer.number, fastrand::Rng::with_seed(seed));
     for (index, slot) in buffer.bytes.chunks_exact_mut(number.size()).enumerate() {
@@ -132,9 +143,16 @@ fn generate(param: &Param, word: &str, seed: u64) -> Result<Buffer, String> {
 impl Buffer {
     /// A row for each of the parameter's elements.
     pub fn zeroed(param: &Param, length: usize) -> Result<Buffer, String> {
-        let bytes = AlignedBytes::zeroed(length).map_err(|_| format!("cannot allocate {length} bytes"))?;
-        let (number, row) = param.element.map_or((Number::Uchar, 1), |element| (element.number, element.stored_count()));
+        let bytes =
+            AlignedBytes::zeroed(length).map_err(|_| format!("cannot allocate {length} bytes"))?;
+        let (number, row) = param
+            .element
+            .map_or((Number::Uchar, 1), |element| (element.number, element.stored_count()));
         let rows = (length / number.size() / row) as u64;
-        Ok(Buffer { bytes, number, shape: if row == 1 { vec![rows] } else { vec![rows, row as u64] } })
+        Ok(Buffer {
+            bytes,
+            number,
+            shape: if row == 1 { vec![rows] } else { vec![rows, row as u64] },
+        })
     }
 }

@@ -21,7 +21,8 @@ pub fn run(program: Program, request: &Run, show: Show) -> Result<(), Failure> {
     let executable = files::add_source(program, &request.file)?.load()?;
     show(executable.diagnostics());
     let kernel = executable.signature(choose_kernel(&executable, request)?)?;
-    let saves = request.save.iter().map(|save| parse_save(kernel, save)).collect::<Result<Vec<_>, _>>()?;
+    let saves =
+        request.save.iter().map(|save| parse_save(kernel, save)).collect::<Result<Vec<_>, _>>()?;
     let mut given = arguments::read_all(kernel, &request.args)?;
     let reports = repeat(&executable, kernel, request, &mut given)?;
 
@@ -43,25 +44,39 @@ fn choose_kernel<'a>(executable: &'a Executable, request: &'a Run) -> Result<&'a
         (Some(name), _) => Ok(name),
         (None, [only]) => Ok(only),
         (None, []) => Err(Failure::input(format!("{file} has no kernel"))),
-        (None, all) => Err(Failure::input(format!("{file} has several kernels ({}): choose one with --kernel", all.join(", ")))),
+        (None, all) => Err(Failure::input(format!(
+            "{file} has several kernels ({}): choose one with --kernel",
+            all.join(", ")
+        ))),
     }
 }
 
 fn parse_save<'a>(kernel: &Signature, save: &'a str) -> Result<(usize, &'a Path), Failure> {
     let complaint = |cause: &str| format!("--save {save}: {cause}");
-    let (param, path) = save.split_once('=').ok_or_else(|| Failure::command_line(complaint("give PARAM=FILE")))?;
+    let (param, path) =
+        save.split_once('=').ok_or_else(|| Failure::command_line(complaint("give PARAM=FILE")))?;
     if arguments::Format::of(Path::new(path)).is_none() {
         return Err(Failure::command_line(complaint("the file must end in .npy or .bin")));
     }
     let named = kernel.params.iter().position(|each| each.name == param && !param.is_empty());
     match named.or(param.parse().ok()).filter(|&index| index < kernel.params.len()) {
-        Some(index) if matches!(kernel.params[index].kind, ParamKind::Buffer { .. }) => Ok((index, Path::new(path))),
+        Some(index) if matches!(kernel.params[index].kind, ParamKind::Buffer { .. }) => {
+            Ok((index, Path::new(path)))
+        }
         Some(_) => Err(Failure::input(complaint("that parameter is not a buffer"))),
-        None => Err(Failure::input(complaint(&format!("kernel '{}' has no parameter '{param}'", kernel.name)))),
+        None => Err(Failure::input(complaint(&format!(
+            "kernel '{}' has no parameter '{param}'",
+            kernel.name
+        )))),
     }
 }
 
-fn repeat(executable: &Executable, kernel: &Signature, request: &Run, given: &mut [Given]) -> Result<Vec<Report>, Failure> {
+fn repeat(
+    executable: &Executable,
+    kernel: &Signature,
+    request: &Run,
+    given: &mut [Given],
+) -> Result<Vec<Report>, Failure> {
     let mut launch = Launch::new(&request.global).local(&request.local);
     if let Some(width) = request.width {
         launch = launch.width(width);
@@ -118,7 +133,8 @@ fn views(kernel: &Signature, given: &[Given]) -> String {
 }
 
 fn median_ms(reports: &[Report]) -> f64 {
-    let mut times: Vec<_> = reports.iter().map(|report| report.elapsed.as_secs_f64() * 1e3).collect();
+    let mut times: Vec<_> =
+        reports.iter().map(|report| report.elapsed.as_secs_f64() * 1e3).collect();
     times.sort_by(f64::total_cmp);
     (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2.0
 }
@@ -126,7 +142,11 @@ fn median_ms(reports: &[Report]) -> f64 {
 /// Only a repeated run is a measurement.
 fn timing(reports: &[Report]) -> String {
     let [Report { width, threads, .. }, _, ..] = reports else { return String::new() };
-    format!("median of {} runs: {:.3} ms (width {width}, threads {threads})\n", reports.len(), median_ms(reports))
+    format!(
+        "median of {} runs: {:.3} ms (width {width}, threads {threads})\n",
+        reports.len(),
+        median_ms(reports)
+    )
 }
 
 fn json(kernel: &Signature, reports: &[Report]) -> String {

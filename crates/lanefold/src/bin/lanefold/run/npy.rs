@@ -11,12 +11,18 @@ use super::numbers::load_bits;
 
 /// The error completes a sentence that starts with the file's name.
 pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
-    let header = NpyHeader::from_reader(&mut contents).map_err(|cause| format!("is not a .npy file: {cause}"))?;
+    let header = NpyHeader::from_reader(&mut contents)
+        .map_err(|cause| format!("is not a .npy file: {cause}"))?;
     let dtype = header.dtype();
-    let size = dtype.num_bytes().filter(|_| !dtype.uses_pickled_array()).ok_or("holds Python objects")?;
-    let length = header.shape().iter().try_fold(size as u64, |bytes, &extent| bytes.checked_mul(extent));
+    let size =
+        dtype.num_bytes().filter(|_| !dtype.uses_pickled_array()).ok_or("holds Python objects")?;
+    let length =
+        header.shape().iter().try_fold(size as u64, |bytes, &extent| bytes.checked_mul(extent));
     if length != Some(contents.len() as u64) {
-        return Err(format!("has {} bytes of data, which does not match its header", contents.len()));
+        return Err(format!(
+            "has {} bytes of data, which does not match its header",
+            contents.len()
+        ));
     }
     let mut buffer = Buffer::zeroed(param, contents.len())?;
     match header.order() {
@@ -30,7 +36,9 @@ pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
             Some(element) => Err(format!("holds records, not {}", numpy_name(element.number))),
         };
     };
-    let stored = Number::ALL.into_iter().find(|&number| type_char(number) == ty.type_char() && number.size() == size);
+    let stored = Number::ALL
+        .into_iter()
+        .find(|&number| type_char(number) == ty.type_char() && number.size() == size);
     let stored = stored.ok_or_else(|| format!("has the dtype {ty}, which OpenCL C lacks"))?;
     if ty.endianness() == Endianness::Big {
         buffer.bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
@@ -38,12 +46,16 @@ pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
     let wanted = param.element.map_or(stored, |element| element.number);
     // Integers that differ only in their sign mean the same while their top bit is clear.
     let is_alike = size == wanted.size() && !stored.is_float() && !wanted.is_float();
-    let means_the_same = || !param.has_source_type || buffer.bytes.chunks_exact(size).all(|bytes| bytes[size - 1] < 0x80);
+    let means_the_same = || {
+        !param.has_source_type
+            || buffer.bytes.chunks_exact(size).all(|bytes| bytes[size - 1] < 0x80)
+    };
     if stored != wanted && !(is_alike && means_the_same()) {
         let (stored, wanted) = (numpy_name(stored), numpy_name(wanted));
         return Err(format!("holds {stored}, not {wanted}: convert it with .astype(\"{wanted}\")"));
     }
-    if param.element.is_some_and(|element| element.count == 3) && header.shape().last() == Some(&3) {
+    if param.element.is_some_and(|element| element.count == 3) && header.shape().last() == Some(&3)
+    {
         return Err("has rows of 3, but a vector of 3 takes the room of 4: pad the rows".into());
     }
     let number = if param.has_source_type { wanted } else { stored };
@@ -53,7 +65,9 @@ pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
 /// Brings elements whose first index changes fastest into the order in which the last does.
 fn copy_transposed(from: &[u8], to: &mut [u8], shape: &[u64], size: usize) {
     for (position, element) in from.chunks_exact(size.max(1)).enumerate() {
-        let move_index = |(rest, target): (u64, u64), &extent: &u64| (rest / extent, target * extent + rest % extent);
+        let move_index = |(rest, target): (u64, u64), &extent: &u64| {
+            (rest / extent, target * extent + rest % extent)
+        };
         let (_, target) = shape.iter().fold((position as u64, 0), move_index);
         to[target as usize * size..][..size].copy_from_slice(element);
     }
@@ -75,10 +89,19 @@ pub fn encode(buffer: &Buffer) -> io::Result<Vec<u8>> {
     }
 }
 
-fn encode_as<T: AutoSerialize>(buffer: &Buffer, from_bits: impl Fn(u64) -> T) -> io::Result<Vec<u8>> {
+fn encode_as<T: AutoSerialize>(
+    buffer: &Buffer,
+    from_bits: impl Fn(u64) -> T,
+) -> io::Result<Vec<u8>> {
     let mut file = Vec::new();
-    let mut writer = npyz::WriteOptions::new().default_dtype().shape(&buffer.shape).writer(&mut file).begin_nd()?;
-    writer.extend(buffer.bytes.chunks_exact(size_of::<T>()).map(|bytes| from_bits(load_bits(bytes))))?;
+    let mut writer = npyz::WriteOptions::new()
+        .default_dtype()
+        .shape(&buffer.shape)
+        .writer(&mut file)
+        .begin_nd()?;
+    writer.extend(
+        buffer.bytes.chunks_exact(size_of::<T>()).map(|bytes| from_bits(load_bits(bytes))),
+    )?;
     writer.finish()?;
     Ok(file)
 }

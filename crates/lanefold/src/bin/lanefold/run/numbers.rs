@@ -8,11 +8,19 @@ pub fn parse(number: Number, text: &str, any_sign: bool) -> Result<Vec<u8>, Stri
     let mut bytes = vec![0; number.size()];
     let too_large = || format!("{text} is out of the range of {number}");
     if number.is_float() {
-        let digits = text.strip_suffix(['f', 'F']).filter(|rest| !rest.ends_with(['n', 'N'])).unwrap_or(text);
+        let digits = text
+            .strip_suffix(['f', 'F'])
+            .filter(|rest| !rest.ends_with(['n', 'N']))
+            .unwrap_or(text);
         // Rounding to a double first could round twice.
-        let value = if number == Number::Float { digits.parse::<f32>().map(f64::from) } else { digits.parse() };
+        let value = if number == Number::Float {
+            digits.parse::<f32>().map(f64::from)
+        } else {
+            digits.parse()
+        };
         store_float(number, value.map_err(|_| format!("'{text}' is not a number"))?, &mut bytes);
-        let overflows = load_float(number, &bytes).is_infinite() && !text.to_lowercase().contains("inf");
+        let overflows =
+            load_float(number, &bytes).is_infinite() && !text.to_lowercase().contains("inf");
         return if overflows { Err(too_large()) } else { Ok(bytes) };
     }
     let value = match text.strip_prefix("0x").or(text.strip_prefix("0X")) {
@@ -41,7 +49,11 @@ pub fn show(number: Number, bytes: &[u8]) -> String {
 
 /// An integer that is too large wraps.
 pub fn store_index(number: Number, index: usize, slot: &mut [u8]) {
-    if number.is_float() { store_float(number, index as f64, slot) } else { store_bits(index as u64, slot) }
+    if number.is_float() {
+        store_float(number, index as f64, slot)
+    } else {
+        store_bits(index as u64, slot)
+    }
 }
 
 /// A float from 0 to 1, or any integer of the type.
