@@ -72,7 +72,7 @@ impl Job {
     pub fn build(&self, target: Target, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
         match target {
             Target::Cpu => crate::cpu::build(self, emit, log),
-            Target::Amd(_) => Err(Error::Request(format!("cannot emit {emit:?} for {target:?}"))),
+            Target::Amd(processor) => crate::amd::build(self, processor, emit, log),
         }
     }
 
@@ -84,9 +84,14 @@ impl Job {
             .ok_or_else(|| Error::Request("no source was given".into()))?;
         let mut linked = self.read(first, target, log)?;
         for source in others {
-            linked
-                .link(&self.read(source, target, log)?)
-                .map_err(|cause| Error::input(format!("cannot link {}: {cause}", source.name)))?;
+            let module = self.read(source, target, log)?;
+            let refuse = |cause| Error::input(format!("cannot link {}: {cause}", source.name));
+            let (ours, theirs) = (linked.triple(), module.triple());
+            let differ = ours.split('-').next() != theirs.split('-').next();
+            if differ && !ours.is_empty() && !theirs.is_empty() {
+                return Err(refuse(format!("it is for {theirs}, and {} for {ours}", first.name)));
+            }
+            linked.link(&module).map_err(|cause| refuse(cause.to_string()))?;
         }
         log.record(linked.take_warnings().into_iter().map(Diagnostic::warning).collect())?;
         Ok(linked)

@@ -3,6 +3,7 @@
 
 #![forbid(unsafe_code)]
 
+mod amd;
 mod clang;
 pub mod cpu;
 mod error;

@@ -46,6 +46,11 @@ impl Options {
         )
     }
 
+    /// Whether any of these options for the front end was given.
+    pub(crate) fn has_any(&self, flags: &[&str]) -> bool {
+        self.front_end.iter().any(|word| flags.contains(&word.as_str()))
+    }
+
     /// Applies clang options: `-D -U -I -include -O0..3 -g -w -W... -cl-...`.
     pub fn apply(&mut self, words: impl IntoIterator<Item = String>) -> Result<(), Error> {
         let mut words = words.into_iter();

@@ -19,6 +19,7 @@ pub(crate) struct Tool {
 
 pub(crate) const CLANG: Tool =
     Tool { name: "clang", variable: "LANEFOLD_CLANG", package: "clang-22" };
+pub(crate) const LLD: Tool = Tool { name: "ld.lld", variable: "LANEFOLD_LLD", package: "lld-22" };
 
 impl Tool {
     /// Runs the program to its end and captures what it writes.

@@ -10,10 +10,12 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/Linker/Linker.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/SourceMgr.h>
+#include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
 
@@ -59,6 +61,16 @@ std::optional<std::string> impliedLayout(StringRef tripleText, StringRef statedL
     return triple.computeDataLayout();
   return std::nullopt;
 }
+
+// A function pass that is written in Rust. `edit` returns whether it changed the function.
+struct Hook : PassInfoMixin<Hook> {
+  void *state;
+  bool (*edit)(void *state, Function *function);
+
+  PreservedAnalyses run(Function &function, FunctionAnalysisManager &) {
+    return edit(state, &function) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+  }
+};
 
 } // namespace
 
@@ -109,6 +121,34 @@ Status lf_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachi
     if (error)
       message << toString(unwrap(error));
     return !error;
+  });
+}
+
+// The default pipeline, tuned as clang tunes it, with a hook that follows inlining.
+Status lf_optimize(Module *module, TargetMachine *machine, unsigned level, void *state,
+                   bool (*edit)(void *, Function *), Sink message) {
+  return guarded(message, [&] {
+    PipelineTuningOptions tuning;
+    tuning.LoopUnrolling = tuning.LoopInterleaving = level > 1;
+    tuning.LoopVectorization = tuning.SLPVectorization = level > 1;
+    LoopAnalysisManager loops;
+    FunctionAnalysisManager functions;
+    CGSCCAnalysisManager cycles;
+    ModuleAnalysisManager modules;
+    PassBuilder builder(machine, tuning);
+    builder.registerCGSCCOptimizerLateEPCallback([&](CGSCCPassManager &passes, OptimizationLevel) {
+      if (level > 0)
+        passes.addPass(createCGSCCToFunctionPassAdaptor(Hook{{}, state, edit}));
+    });
+    builder.registerLoopAnalyses(loops);
+    builder.registerFunctionAnalyses(functions);
+    builder.registerCGSCCAnalyses(cycles);
+    builder.registerModuleAnalyses(modules);
+    builder.crossRegisterProxies(loops, functions, cycles, modules);
+    const OptimizationLevel levels[] = {OptimizationLevel::O0, OptimizationLevel::O1,
+                                        OptimizationLevel::O2, OptimizationLevel::O3};
+    builder.buildPerModuleDefaultPipeline(levels[std::min(level, 3u)]).run(*module, modules);
+    return true;
   });
 }
 

@@ -208,6 +208,14 @@ unsafe extern "C" {
         machine: LLVMTargetMachineRef,
         message: Sink,
     ) -> Status;
+    pub fn lf_optimize(
+        module: LLVMModuleRef,
+        machine: LLVMTargetMachineRef,
+        level: c_uint,
+        state: Opaque,
+        edit: extern "C" fn(Opaque, V) -> bool,
+        message: Sink,
+    ) -> Status;
     pub fn lf_emit(
         module: LLVMModuleRef,
         machine: LLVMTargetMachineRef,

@@ -29,6 +29,7 @@ mod machine;
 mod metadata;
 mod module;
 mod opcode;
+mod optimizer;
 mod types;
 mod value;
 

@@ -1,0 +1,196 @@
+//! Links the built-in functions: the ROCm device libraries where there are any, and else libclc.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use lanefold_llvm::{Function, Machine, Module};
+use lanefold_passes::{Diagnostic, Processor};
+
+use super::TRIPLE;
+use super::retarget::{add_feature, definitions};
+use crate::{Error, Log, Options, libclc};
+
+/// Each may use those that follow it.
+const ROCM_LIBRARIES: [&str; 3] = ["opencl", "ocml", "ockl"];
+const ROCM_ROOTS: [&str; 4] = ["/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"];
+
+const DEFAULT_CODE_OBJECT_VERSION: u64 = 600;
+const WAVE_64: &str = "+wavefrontsize64";
+
+/// How a function treats floating-point numbers. A library leaves that to its callers.
+const MATHS_ATTRIBUTES: [&str; 6] = [
+    "denormal-fp-math",
+    "denormal-fp-math-f32",
+    "less-precise-fpmad",
+    "no-infs-fp-math",
+    "no-nans-fp-math",
+    "no-signed-zeros-fp-math",
+];
+
+/// Adds the built-ins that the module uses, as internal symbols.
+pub(super) fn link(
+    module: &mut Module,
+    machine: &Machine,
+    processor: &Processor,
+    options: &Options,
+    log: &mut Log,
+) -> Result<(), Error> {
+    let rocm = find_rocm(options, processor, log)?;
+    lower_printf(module, machine, rocm.is_some())?;
+    let is_wanted = |it: &Function| it.is_declaration() && it.intrinsic_name().is_none();
+    let uses_controls = module.variables().iter().any(|it| it.name().starts_with("__oclc_"));
+    if !module.functions().iter().any(is_wanted) && !uses_controls {
+        return Ok(());
+    }
+    let modes = Modes::of(module, processor);
+    let own: HashSet<_> =
+        module.globals().iter().filter(|it| !it.is_declaration()).map(|it| it.name()).collect();
+    match rocm {
+        Some(folder) => link_rocm(module, &folder, &controls(processor, options, &modes))?,
+        None => module.link_library(&libclc::read(TRIPLE)?)?,
+    }
+    for symbol in module.globals() {
+        let name = symbol.name();
+        if !symbol.is_declaration() && !own.contains(&name) && !name.starts_with("llvm.") {
+            symbol.internalize();
+            symbol.as_function().into_iter().for_each(|function| modes.impose_on(function));
+        }
+    }
+    Ok(())
+}
+
+/// The folder of the ROCm device libraries, if there is one that knows the processor.
+fn find_rocm(
+    options: &Options,
+    processor: &Processor,
+    log: &mut Log,
+) -> Result<Option<PathBuf>, Error> {
+    let holds_libraries = |folder: &PathBuf| library(folder, ROCM_LIBRARIES[0]).is_file();
+    let folder = match &options.device_libs {
+        Some(folder) if holds_libraries(folder) => Some(folder.clone()),
+        Some(folder) => {
+            return Err(Error::Environment(format!(
+                "{} does not hold the ROCm device libraries: it has no {}.bc",
+                folder.display(),
+                ROCM_LIBRARIES[0]
+            )));
+        }
+        None => {
+            let chosen = std::env::var_os("ROCM_PATH").map(PathBuf::from);
+            let roots = chosen.map_or(ROCM_ROOTS.map(PathBuf::from).into(), |root| vec![root]);
+            roots.iter().map(|root| root.join("amdgcn/bitcode")).find(holds_libraries)
+        }
+    };
+    Ok(folder.filter(|folder| {
+        let knows_processor = library(folder, &isa_control(processor)).is_file();
+        log.diagnostics.extend((!knows_processor).then(|| {
+            Diagnostic::warning(format!(
+                "the device libraries in {} do not know {}, so libclc is used",
+                folder.display(),
+                processor.name
+            ))
+        }));
+        knows_processor
+    }))
+}
+
+/// Turns `printf` into writes to the run time's buffer. That brings in a call of the library's
+/// allocator, so it cannot wait for the optimiser.
+fn lower_printf(module: &mut Module, machine: &Machine, has_rocm: bool) -> Result<(), Error> {
+    let printf = module.function("printf").filter(|printf| printf.is_declaration());
+    let Some(call) = printf.and_then(|printf| printf.users().pop()) else { return Ok(()) };
+    if !has_rocm {
+        let message =
+            "printf needs the ROCm device libraries: name their folder with --device-libs";
+        return Err(Diagnostic::error(message).at(call).into());
+    }
+    // A format that is held in a variable must become a constant first.
+    let passes = "function(sroa,early-cse),ipsccp,amdgpu-printf-runtime-binding";
+    Ok(module.run_passes(passes, Some(machine))?)
+}
+
+fn link_rocm(module: &mut Module, folder: &Path, controls: &[String]) -> Result<(), Error> {
+    // Each release has only the controls that its own libraries consult.
+    let controls = controls.iter().map(|name| library(folder, name)).filter(|path| path.is_file());
+    for path in ROCM_LIBRARIES.iter().map(|name| library(folder, name)).chain(controls) {
+        let unusable = |cause: String| {
+            Error::Environment(format!("cannot use the library {}: {cause}", path.display()))
+        };
+        let bitcode = std::fs::read(&path).map_err(|cause| unusable(cause.to_string()))?;
+        module.link_library(&bitcode).map_err(|cause| unusable(cause.to_string()))?;
+    }
+    Ok(())
+}
+
+fn library(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("{name}.bc"))
+}
+
+/// The small libraries whose constants choose among the variants of each built-in.
+fn controls(processor: &Processor, options: &Options, modes: &Modes) -> Vec<String> {
+    let is_given = |flag| options.has_any(&[flag]);
+    let is_relaxed = is_given("-cl-fast-relaxed-math");
+    let switches = [
+        ("unsafe_math", is_relaxed || is_given("-cl-unsafe-math-optimizations")),
+        ("finite_only", is_relaxed || is_given("-cl-finite-math-only")),
+        ("correctly_rounded_sqrt", is_given("-cl-fp32-correctly-rounded-divide-sqrt")),
+        ("daz_opt", modes.flushes_denormals()),
+        ("wavefrontsize64", modes.has_wide_waves),
+    ];
+    let switch = |(name, is_on)| format!("oclc_{name}_{}", if is_on { "on" } else { "off" });
+    let versions = [isa_control(processor), format!("oclc_abi_version_{}", modes.abi_version)];
+    switches.into_iter().map(switch).chain(versions).collect()
+}
+
+fn isa_control(processor: &Processor) -> String {
+    format!("oclc_isa_version_{}", processor.name.trim_start_matches("gfx"))
+}
+
+/// What the program's own functions agree on, and the library's must share.
+struct Modes {
+    /// Each of [`MATHS_ATTRIBUTES`] that is the same everywhere, with its value unless it is absent.
+    maths: Vec<(&'static str, Option<String>)>,
+    has_wide_waves: bool,
+    abi_version: u64,
+}
+
+impl Modes {
+    fn of(module: &Module, processor: &Processor) -> Modes {
+        let agreed = |name| {
+            let mut values = definitions(module).map(|function| function.attributes().text(name));
+            let first = values.next()?;
+            values.all(|value| value == first).then_some((name, first))
+        };
+        let asks_for_wide_waves = |function: Function| {
+            function.attributes().text("target-features").is_some_and(|it| it.contains(WAVE_64))
+        };
+        let flags = module.named_metadata("llvm.module.flags").unwrap_or_default();
+        let abi_version = flags.into_iter().find_map(|flag| {
+            let is_version = flag.operand(1)?.as_text()? == "amdhsa_code_object_version";
+            flag.operand(2)?.as_constant()?.as_uint().filter(|_| is_version)
+        });
+        Modes {
+            maths: MATHS_ATTRIBUTES.into_iter().filter_map(agreed).collect(),
+            has_wide_waves: processor.wave_size == 64
+                || definitions(module).any(asks_for_wide_waves),
+            abi_version: abi_version.unwrap_or(DEFAULT_CODE_OBJECT_VERSION),
+        }
+    }
+
+    fn flushes_denormals(&self) -> bool {
+        let mut denormal_modes = self.maths.iter().filter(|(name, _)| name.starts_with("denormal"));
+        denormal_modes.any(|(_, mode)| mode.as_ref().is_some_and(|it| it.contains("preserve-sign")))
+    }
+
+    fn impose_on(&self, function: Function) {
+        for (name, value) in &self.maths {
+            match value {
+                Some(value) => function.attributes().set_text(name, value),
+                None => function.attributes().remove(name),
+            }
+        }
+        if self.has_wide_waves {
+            add_feature(function, WAVE_64);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The pipeline for AMD GPUs.
+
+mod builtins;
+mod code;
+mod retarget;
+mod unsupported;
+
+use lanefold_llvm::{Machine, Module};
+use lanefold_passes::{Architecture, Diagnostic, Processor};
+
+use crate::job::verify_after;
+use crate::{Emit, Error, Job, Log, undefined};
+
+const TRIPLE: &str = "amdgcn-amd-amdhsa";
+
+/// Clang's calls for device-side enqueue, which the ROCm libraries implement as they stand.
+const ENQUEUE_PREFIXES: [&str; 2] = ["__enqueue_kernel_", "__get_kernel_"];
+
+pub(crate) fn build(
+    job: &Job,
+    processor: &'static Processor,
+    emit: Emit,
+    log: &mut Log,
+) -> Result<Vec<u8>, Error> {
+    check_processor(processor)?;
+    let (options, level) = (&job.options, job.options.level);
+    let machine = Machine::new(TRIPLE, processor.name, "", level)?;
+
+    let mut module = job.link(&front_end_arguments(processor), log)?;
+    retarget::adopt(&module, &machine, processor)?;
+    // Selection empties a module that has no kernel, so it follows linking.
+    step("selection", &module, log, lanefold_passes::select_device_code(&module))?;
+    if !enqueues_kernels(&module) {
+        step("lower-blocks", &module, log, lanefold_passes::lower_blocks(&module, None))?;
+    }
+    builtins::link(&mut module, &machine, processor, options, log)?;
+    retarget::finish(&module, processor);
+
+    // Arrays that are in registers early let the optimiser see through their loads and stores.
+    module.optimize(&machine, level, |function| {
+        let moved = lanefold_passes::promote_to_registers(function, processor);
+        log.diagnostics.extend_from_slice(&moved);
+        !moved.is_empty()
+    })?;
+    module.run_passes("globaldce", Some(&machine))?;
+    // Only now is it known what is really used.
+    undefined::check(&module, |_| false)?;
+    log.record(unsupported::find(&module))?;
+
+    if level > 0 {
+        let remarks = lanefold_passes::promote_alloca(&module, Some(processor));
+        step("promote-alloca", &module, log, remarks)?;
+    }
+    // Promotion adds LDS variables, and a kernel cannot have some placed and some not.
+    step("lower-lds", &module, log, lanefold_passes::lower_lds(&module, Some(processor)))?;
+    code::generate(module, &machine, emit, options, log)
+}
+
+fn check_processor(processor: &Processor) -> Result<(), Error> {
+    let name = processor.name;
+    match processor.architecture {
+        Architecture::Amdgcn if processor != Processor::GENERIC => Ok(()),
+        Architecture::Amdgcn => Err(Error::Request(format!(
+            "a code object is for one processor or family: give one such as 'gfx90a', not '{name}'"
+        ))),
+        Architecture::R600 => Err(Error::Request(format!(
+            "'{name}' is an R600 processor, which has no code objects: only passes can run for it"
+        ))),
+    }
+}
+
+fn front_end_arguments(processor: &Processor) -> [String; 4] {
+    [
+        format!("--target={TRIPLE}"),
+        format!("-mcpu={}", processor.name),
+        "-nogpulib".into(),
+        // Remarks call arrays by their names.
+        "-fno-discard-value-names".into(),
+    ]
+}
+
+/// Whether the module has calls that `lower-blocks` would turn into SPIR-V's, which AMD lacks.
+fn enqueues_kernels(module: &Module) -> bool {
+    let is_enqueue = |name: &str| ENQUEUE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
+    module.functions().iter().any(|function| is_enqueue(&function.name()))
+}
+
+/// Records the findings of a pass that has just run, and checks what it left.
+fn step(name: &str, module: &Module, log: &mut Log, found: Vec<Diagnostic>) -> Result<(), Error> {
+    log.record(found)?;
+    verify_after(name, module)
+}

@@ -1,0 +1,84 @@
+//! Finds what the code generator cannot compile, while there are source lines to name.
+
+use lanefold_llvm::{Function, Inst, Module, Opcode, Type, TypeKind, Variable};
+use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::local::LOCAL_SPACE;
+
+/// The start of the intrinsics of other targets.
+const FOREIGN_INTRINSICS: [&str; 16] = [
+    "llvm.aarch64.",
+    "llvm.arm.",
+    "llvm.bpf.",
+    "llvm.dx.",
+    "llvm.hexagon.",
+    "llvm.loongarch.",
+    "llvm.mips.",
+    "llvm.nvvm.",
+    "llvm.ppc.",
+    "llvm.r600.",
+    "llvm.riscv.",
+    "llvm.s390.",
+    "llvm.spv.",
+    "llvm.ve.",
+    "llvm.wasm.",
+    "llvm.x86.",
+];
+
+/// Intrinsics that become calls of the C library, which a GPU lacks: for every type, and for
+/// `double`.
+const LIBRARY_MATHS: [&str; 8] = ["acos", "asin", "atan", "atan2", "cosh", "sinh", "tan", "tanh"];
+const LIBRARY_MATHS_OF_DOUBLE: [&str; 10] =
+    ["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "sin", "sincos"];
+
+const PRIVATE_SPACE: u32 = 5;
+
+/// An error for the first such instruction of each function, and for each such variable.
+pub(super) fn find(module: &Module) -> Vec<Diagnostic> {
+    let error = |what| Diagnostic::error(format!("AMD GPUs do not support {what}"));
+    let in_function = |function: Function| {
+        function.insts().into_iter().find_map(|inst| Some(error(in_instruction(inst)?).at(inst)))
+    };
+    let at_first_use = |variable: Variable| {
+        let error = error(format!("{}, such as '{}'", in_variable(variable)?, variable.name()));
+        Some(variable.users().pop().into_iter().fold(error, Diagnostic::at))
+    };
+    let variables = module.variables().into_iter().filter_map(at_first_use);
+    variables.chain(module.functions().into_iter().filter_map(in_function)).collect()
+}
+
+fn in_variable(variable: Variable) -> Option<&'static str> {
+    let is_initialised = variable.initializer().is_some_and(|value| !value.is_undefined());
+    match variable.address_space() {
+        LOCAL_SPACE if is_initialised => Some("local variables with an initial value"),
+        PRIVATE_SPACE => Some("private variables outside functions"),
+        _ => None,
+    }
+}
+
+fn in_instruction(inst: Inst) -> Option<String> {
+    match inst.opcode() {
+        Opcode::Invoke | Opcode::Resume | Opcode::LandingPad => Some("exceptions".into()),
+        Opcode::IndirectBr => Some("computed jumps".into()),
+        Opcode::Call => in_intrinsic(inst, &inst.intrinsic_name()?),
+        Opcode::Load | Opcode::Store | Opcode::Phi | Opcode::Select | Opcode::BitCast => None,
+        _ => {
+            let mut types = inst.operands().map(|operand| operand.ty()).chain([inst.ty()]);
+            types.find(|&ty| float_bits(ty) > 64).map(|ty| format!("arithmetic on {ty}"))
+        }
+    }
+}
+
+fn in_intrinsic(call: Inst, name: &str) -> Option<String> {
+    let operation = name.trim_start_matches("llvm.");
+    let bits = call.args().first().map_or(0, |arg| float_bits(arg.ty()));
+    let is_missing = FOREIGN_INTRINSICS.iter().any(|prefix| name.starts_with(prefix))
+        || LIBRARY_MATHS.contains(&operation)
+        || (bits >= 64 && LIBRARY_MATHS_OF_DOUBLE.contains(&operation));
+    Some(format!("the intrinsic '{}'", call.callee()?.name())).filter(|_| is_missing)
+}
+
+/// The width of a floating-point type or of its elements, and 0 for any other.
+fn float_bits(ty: Type) -> u64 {
+    let (scalar, _) = ty.lanes();
+    if scalar.kind() == TypeKind::Float { scalar.bits() } else { 0 }
+}
