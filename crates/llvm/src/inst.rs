@@ -347,6 +347,12 @@ impl<'m> Inst<'m> {
         ffi!(lf_ensure_location(self.raw));
     }
 
+    /// Whether this is a `musttail` call, whose type must stay that of its caller.
+    pub fn is_must_tail(self) -> bool {
+        let must = llvm_sys::LLVMTailCallKind::LLVMTailCallKindMustTail;
+        self.opcode() == Opcode::Call && ffi!(LLVMGetTailCallKind(self.raw)) == must
+    }
+
     /// Removes `tail` or `musttail`, which promise that the callee leaves the caller's frame alone.
     pub fn clear_tail_marker(self) {
         if self.opcode() == Opcode::Call {

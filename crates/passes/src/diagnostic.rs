@@ -4,6 +4,9 @@ use std::fmt;
 
 use lanefold_llvm::{Function, Inst, Location};
 
+/// Clang moves the body of an OpenCL kernel to a function of this name and the kernel's.
+const KERNEL_BODY_PREFIX: &str = "__clang_ocl_kern_imp_";
+
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
 pub enum Severity {
@@ -54,7 +57,8 @@ impl Diagnostic {
 
     /// Places it in a function.
     pub fn within(self, function: Function) -> Self {
-        Diagnostic { location: function.location(), function: Some(function.name()), ..self }
+        let name = function.name().trim_start_matches(KERNEL_BODY_PREFIX).into();
+        Diagnostic { location: function.location(), function: Some(name), ..self }
     }
 
     /// Places it at an instruction.

@@ -18,6 +18,8 @@ pub struct Processor {
     pub architecture: Architecture,
     /// The most LDS that one work-group can have.
     pub lds_bytes: u64,
+    /// Whether it can access memory through a pointer that may lie in any address space.
+    pub has_flat_addresses: bool,
     /// The work-items in a wave, unless a function's features say otherwise.
     pub wave_size: u64,
     /// The most 32-bit vector registers that one work-item can name.
@@ -50,6 +52,7 @@ const GFX6: Processor = Processor {
     aliases: &["generic-hsa"],
     architecture: Architecture::Amdgcn,
     lds_bytes: 32 * KIB,
+    has_flat_addresses: false,
     wave_size: 64,
     addressable_registers: 256,
     register_file: 256,
@@ -58,7 +61,7 @@ const GFX6: Processor = Processor {
     lds_pool_bytes: 32 * KIB,
     barriers: 16,
 };
-const GCN: Processor = GFX6.with_lds(64 * KIB);
+const GCN: Processor = Processor { has_flat_addresses: true, ..GFX6.with_lds(64 * KIB) };
 /// A fault in these makes every wave take so many scalar registers that only eight fit.
 const TONGA: Processor = Processor { max_waves: 8, ..GCN };
 const CDNA2: Processor = Processor {

@@ -100,9 +100,9 @@ fn lower_printf(module: &mut Module, machine: &Machine, has_rocm: bool) -> Resul
     let printf = module.function("printf").filter(|printf| printf.is_declaration());
     let Some(call) = printf.and_then(|printf| printf.users().pop()) else { return Ok(()) };
     if !has_rocm {
-        let message =
-            "printf needs the ROCm device libraries: name their folder with --device-libs";
-        return Err(Diagnostic::error(message).at(call).into());
+        let message = format!("printf needs ROCm device libraries for {}", machine.processor());
+        let error = Diagnostic::error(message).note("--device-libs names their folder");
+        return Err(error.at(call).into());
     }
     // A format that is held in a variable must become a constant first.
     let passes = "function(sroa,early-cse),ipsccp,amdgpu-printf-runtime-binding";

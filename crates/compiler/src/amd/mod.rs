@@ -45,7 +45,7 @@ pub(crate) fn build(
     module.run_passes("globaldce", Some(&machine))?;
     // Only now is it known what is really used.
     undefined::check(&module, |_| false)?;
-    log.record(unsupported::find(&module))?;
+    log.record(unsupported::find(&module, processor))?;
 
     if level > 0 {
         let remarks = lanefold_passes::promote_alloca(&module, Some(processor));

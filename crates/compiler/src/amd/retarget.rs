@@ -45,8 +45,7 @@ pub(super) fn finish(module: &Module, processor: &Processor) {
     for function in definitions(module) {
         function.attributes().set_text("target-cpu", processor.name);
         add_feature(function, NO_PROMOTION);
-        let convention = function.calling_convention();
-        if !convention.is_kernel() && !convention.is_shader() {
+        if !function.calling_convention().is_kernel() {
             function.internalize();
         }
     }

@@ -1,8 +1,8 @@
 //! Finds what the code generator cannot compile, while there are source lines to name.
 
 use lanefold_llvm::{Function, Inst, Module, Opcode, Type, TypeKind, Variable};
-use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
+use lanefold_passes::{Diagnostic, Processor};
 
 /// The start of the intrinsics of other targets.
 const FOREIGN_INTRINSICS: [&str; 16] = [
@@ -27,16 +27,21 @@ const FOREIGN_INTRINSICS: [&str; 16] = [
 /// Intrinsics that become calls of the C library, which a GPU lacks: for every type, and for
 /// `double`.
 const LIBRARY_MATHS: [&str; 8] = ["acos", "asin", "atan", "atan2", "cosh", "sinh", "tan", "tanh"];
-const LIBRARY_MATHS_OF_DOUBLE: [&str; 10] =
-    ["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "sin", "sincos"];
+const LIBRARY_MATHS_OF_DOUBLE: [&str; 11] =
+    ["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "powi", "sin", "sincos"];
 
+const FLAT_SPACE: u32 = 0;
 const PRIVATE_SPACE: u32 = 5;
+const LAST_SPACE: u32 = 9;
 
 /// An error for the first such instruction of each function, and for each such variable.
-pub(super) fn find(module: &Module) -> Vec<Diagnostic> {
-    let error = |what| Diagnostic::error(format!("AMD GPUs do not support {what}"));
+pub(super) fn find(module: &Module, processor: &Processor) -> Vec<Diagnostic> {
+    let error = |what| Diagnostic::error(format!("{} does not support {what}", processor.name));
     let in_function = |function: Function| {
-        function.insts().into_iter().find_map(|inst| Some(error(in_instruction(inst)?).at(inst)))
+        function
+            .insts()
+            .into_iter()
+            .find_map(|inst| Some(error(in_instruction(inst, processor)?).at(inst)))
     };
     let at_first_use = |variable: Variable| {
         let error = error(format!("{}, such as '{}'", in_variable(variable)?, variable.name()));
@@ -55,8 +60,17 @@ fn in_variable(variable: Variable) -> Option<&'static str> {
     }
 }
 
-fn in_instruction(inst: Inst) -> Option<String> {
+fn in_instruction(inst: Inst, processor: &Processor) -> Option<String> {
+    match inst.address().and_then(|address| address.ty().address_space()) {
+        Some(FLAT_SPACE) if !processor.has_flat_addresses => {
+            return Some("access through a generic pointer".into());
+        }
+        Some(space) if space > LAST_SPACE => return Some(format!("address space {space}")),
+        Some(_) if !inst.accessed_type().is_sized() => return Some("scalable vectors".into()),
+        _ => {}
+    }
     match inst.opcode() {
+        Opcode::VAArg => Some("the va_arg instruction".into()),
         Opcode::Invoke | Opcode::Resume | Opcode::LandingPad => Some("exceptions".into()),
         Opcode::IndirectBr => Some("computed jumps".into()),
         Opcode::Call => in_intrinsic(inst, &inst.intrinsic_name()?),

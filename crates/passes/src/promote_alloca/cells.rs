@@ -49,9 +49,7 @@ impl<'m> Cells<'m> {
             (Some(Column::Scalars(rows)), Some(row)) => {
                 rows.get(row as usize).map_or(self.cell.poison(), |&cell| load(builder, cell))
             }
-            (Some(Column::Scalars(rows)), None) => {
-                choose(builder, rows.iter().map(|&cell| load(builder, cell)).collect(), at.row)
-            }
+            (Some(Column::Scalars(rows)), None) => choose(builder, rows, at.row),
         }
     }
 
@@ -97,18 +95,15 @@ fn load<'m>(builder: &Builder<'m>, alloca: Inst<'m>) -> Value<'m> {
     builder.load(alloca.allocated_type(), alloca.value()).value()
 }
 
-/// Picks `values[index]` with a tree of selects, one level for each bit of the index.
-fn choose<'m>(builder: &Builder<'m>, mut values: Vec<Value<'m>>, index: Value<'m>) -> Value<'m> {
-    let mut bit = 1;
-    while values.len() > 1 {
-        let masked = builder.and(index, index.ty().const_int(bit));
-        let is_even = builder.icmp(IntPredicate::Eq, masked, index.ty().zero());
-        let of_pair = |pair: &[Value<'m>]| match *pair {
-            [even, odd] => builder.select(is_even, even, odd),
-            _ => pair[0],
-        };
-        values = values.chunks(2).map(of_pair).collect();
-        bit *= 2;
-    }
-    values[0]
+/// Reads `cells[index]` with a tree of selects, one level for each bit of the index. It is built
+/// depth first, so that few partial results are live at once.
+fn choose<'m>(builder: &Builder<'m>, cells: &[Inst<'m>], index: Value<'m>) -> Value<'m> {
+    let [only] = cells else {
+        let half = cells.len().next_power_of_two() / 2;
+        let (low, high) = cells.split_at(half);
+        let (low, high) = (choose(builder, low, index), choose(builder, high, index));
+        let bit = builder.and(index, index.ty().const_int(half as i64));
+        return builder.select(builder.icmp(IntPredicate::Eq, bit, index.ty().zero()), low, high);
+    };
+    load(builder, *only)
 }

@@ -11,11 +11,9 @@
 use lanefold_llvm::{Inst, Type};
 use num_integer::gcd;
 
-use super::limits::{Limits, WIDEST_VECTOR};
+use super::limits::{Limits, REGISTER_BYTES, WIDEST_VECTOR};
 use super::outcome::Obstacle;
 use crate::analysis::private::{Access, AccessKind, Leaf, PrivateArray, leaves};
-
-const REGISTER_BYTES: u64 = 4;
 
 /// An array of so few scalars is exempt from every limit, unless they are absurdly wide.
 const TINY_SCALARS: u64 = 4;
@@ -29,6 +27,9 @@ const MAX_NARROW_CELLS: u64 = 16;
 /// copies to the stack at each use, unless their length is a power of two.
 const LONGEST_ODD_VECTOR: u64 = 12;
 
+/// It indexes no vector of cells that have more bytes than this.
+const WIDEST_INDEXED_CELL: u64 = 8;
+
 /// Far larger than any array in registers, and small enough to leave numbers for null below it.
 const MAX_STRIDE: u64 = 1 << 20;
 
@@ -41,6 +42,8 @@ pub(super) struct Layout<'m> {
     pub vector_length: Option<u64>,
     /// The registers that the array's own bytes fill.
     pub registers: u64,
+    /// Whether any access has an offset or length that is known only at run time.
+    pub is_indexed: bool,
     pub is_tiny: bool,
     max_vector_bytes: u64,
 }
@@ -75,16 +78,20 @@ impl<'m> Layout<'m> {
             .iter()
             .any(|access| access.offset.constant().is_none() || access.length.constant().is_none());
         let length = match is_indexed {
-            true if cell.size() == REGISTER_BYTES && rows <= LONGEST_ODD_VECTOR => rows,
-            true => rows.next_power_of_two(),
-            false => rows,
+            _ if rows == 1 || rows * cell.size() > max_vector_bytes => None,
+            _ if cell.size() > WIDEST_INDEXED_CELL => None,
+            true if cell.size() == REGISTER_BYTES && rows <= LONGEST_ODD_VECTOR => Some(rows),
+            true => Some(rows.next_power_of_two()),
+            // The fields of a struct have lives of their own, and unused ones cost nothing.
+            false => is_plain(array).then_some(rows),
         };
         Layout {
             cell,
             rows,
             columns: row_cells.min(cells),
             row_bytes: row_cells * cell.size(),
-            vector_length: (rows > 1 && rows * cell.size() <= max_vector_bytes).then_some(length),
+            vector_length: length,
+            is_indexed,
             registers: array.size.div_ceil(REGISTER_BYTES),
             is_tiny,
             max_vector_bytes,

@@ -1,11 +1,13 @@
 //! What a function's attributes and its processor allow.
 
-use lanefold_llvm::{CallingConvention, Function};
+use lanefold_llvm::{CallingConvention, Function, Type};
 
 use crate::{Architecture, Processor};
 
 /// The address space of constant memory.
 pub(super) const CONSTANT_SPACE: u32 = 4;
+
+pub(super) const REGISTER_BYTES: u64 = 4;
 
 /// The registers of the widest vector that the back end can index.
 pub(super) const WIDEST_VECTOR: u64 = 32;
@@ -18,7 +20,7 @@ const LARGEST_SPREAD_ARRAY: u64 = 64;
 const BUDGET_SHARE: u64 = 4;
 
 /// The registers that a callee can use without saving them in scratch.
-const CALLEE_REGISTERS: u64 = 32;
+pub(super) const CALLEE_REGISTERS: u64 = 32;
 
 /// The largest work-group of a kernel that states no limit.
 const DEFAULT_GROUP_SIZE: u64 = 1024;
@@ -93,6 +95,11 @@ impl Limits {
         let least = self.processor.waves_of_one_group(self.group_size);
         self.processor.registers_at(self.waves_with_lds(lds_bytes).max(least))
     }
+}
+
+/// The registers that a value of this type fills.
+pub(super) fn registers_of(ty: Type) -> u64 {
+    if ty.is_sized() { ty.store_size().div_ceil(REGISTER_BYTES) } else { 0 }
 }
 
 pub(super) fn is_kernel(function: Function) -> bool {

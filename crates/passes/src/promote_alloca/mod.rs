@@ -15,6 +15,7 @@
 //! address, so nothing can tell where the bytes are. LDS has one slice for each work-item, not for
 //! each call, so only a kernel that nothing calls may use it.
 
+mod by_value;
 mod cells;
 mod layout;
 mod lds;
@@ -64,15 +65,21 @@ const SPENT_REGISTERS: &str = "lanefold-promoted-registers";
 
 /// Moves private arrays to registers, constant memory or LDS. Returns a remark for each array.
 pub fn promote_alloca(module: &Module, processor: Option<&'static Processor>) -> Vec<Diagnostic> {
-    let needs = OnceCell::new();
     let mut remarks = Vec::new();
-    for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
-        let mut promotion = Promotion::new(function, processor, &needs);
-        promotion.repeat(&STEPS);
-        promotion.account_for_the_rest();
-        remarks.append(&mut promotion.remarks);
+    loop {
+        let (needs, mut left_over) = (OnceCell::new(), Vec::new());
+        for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
+            let mut promotion = Promotion::new(function, processor, &needs);
+            promotion.repeat(&STEPS);
+            left_over.extend(promotion.account_for_the_rest());
+            remarks.append(&mut promotion.remarks);
+        }
+        let freed = by_value::pass_by_value(module);
+        if freed.is_empty() {
+            return [remarks, left_over].concat();
+        }
+        remarks.extend(freed);
     }
-    remarks
 }
 
 /// Moves a definition's small plain arrays to registers. This is the part that gains from running
@@ -151,13 +158,17 @@ impl<'a, 'm> Promotion<'a, 'm> {
     /// Moves an array if this step has a home for it.
     fn offer(&mut self, step: Step, array: PrivateArray<'m>) -> bool {
         let subject = Subject::of(&array);
-        let has_few_rows = || Layout::of(&array, &self.limits).is_ok_and(|it| it.rows <= FEW_ROWS);
+        let is_cheap_to_index = |layout: Layout| !layout.is_indexed || layout.rows <= FEW_ROWS;
         let home = match step {
             Step::PlainVector => self.plan_plain_vector(&array).map(|it| self.fill(array, &it)),
             Step::SpareRegisters => self.plan_spare(&array).ok().map(|it| self.fill(array, &it)),
             Step::ConstantTable => Table::plan(&array, &self.limits).map(|it| it.apply(array)),
             Step::LdsOfOneWave if self.limits.max_waves > 1 => None,
-            Step::LdsForManyRows if has_few_rows() => None,
+            Step::LdsForManyRows
+                if Layout::of(&array, &self.limits).is_ok_and(is_cheap_to_index) =>
+            {
+                None
+            }
             Step::LdsOfOneWave | Step::LdsForManyRows | Step::Lds => {
                 self.frame().and_then(|frame| Ok(frame.apply(frame.plan(&array)?, array))).ok()
             }
@@ -181,6 +192,10 @@ impl<'a, 'm> Promotion<'a, 'm> {
 
     fn plan_spare(&mut self, array: &PrivateArray<'m>) -> Result<Layout<'m>, Obstacle> {
         let layout = self.plan_registers(array)?;
+        if !layout.is_indexed {
+            // These are ordinary variables, whose registers the back end allocates as it goes.
+            return Ok(layout);
+        }
         let lds_bytes = self.frame().map_or(0, |frame| frame.bytes());
         let available = self.limits.registers_at_full_occupancy(lds_bytes);
         let in_use = self.pressure.get_or_insert_with(|| pressure::estimate(self.function));
@@ -208,21 +223,19 @@ impl<'a, 'm> Promotion<'a, 'm> {
     }
 
     /// Says why each array that is left stays, and keeps a later run from spending the budget anew.
-    fn account_for_the_rest(&mut self) {
-        for array in private::arrays(self.function) {
-            let remark = match array {
-                Err(escape) => outcome::escaped(&escape),
-                Ok(array) => {
-                    if self.spent_registers > 0 {
-                        let spent = self.spent_registers.to_string();
-                        self.function.attributes().set_text(SPENT_REGISTERS, &spent);
-                    }
-                    let not_in_lds = self.frame().and_then(|frame| frame.plan(&array)).err();
-                    Subject::of(&array).stayed(self.plan_spare(&array).err(), not_in_lds)
-                }
-            };
-            self.remarks.push(remark);
+    fn account_for_the_rest(&mut self) -> Vec<Diagnostic> {
+        let rest = private::arrays(self.function);
+        if self.spent_registers > 0 && !rest.is_empty() {
+            self.function.attributes().set_text(SPENT_REGISTERS, &self.spent_registers.to_string());
         }
+        let explain = |array: Result<_, _>| match array {
+            Err(escape) => outcome::escaped(&escape),
+            Ok(array) => {
+                let not_in_lds = self.frame().and_then(|frame| frame.plan(&array)).err();
+                Subject::of(&array).stayed(self.plan_spare(&array).err(), not_in_lds)
+            }
+        };
+        rest.into_iter().map(explain).collect()
     }
 }
 

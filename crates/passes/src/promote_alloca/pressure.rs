@@ -6,7 +6,7 @@
 use lanefold_llvm::{Function, Inst, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::limits::{CONSTANT_SPACE, is_kernel};
+use super::limits::{CONSTANT_SPACE, is_kernel, registers_of};
 use crate::analysis::cfg::Cfg;
 
 /// What the back end needs besides, for addresses, copies and loads that it moves up.
@@ -40,8 +40,7 @@ pub(super) fn estimate(function: Function) -> u64 {
 
 /// Booleans are masks in scalar registers.
 fn registers(value: Value) -> u64 {
-    let ty = value.ty();
-    if ty.is_sized() && ty.bits() > 1 { ty.store_size().div_ceil(4) } else { 0 }
+    if value.ty().int_bits() == Some(1) { 0 } else { registers_of(value.ty()) }
 }
 
 /// The values that a vector register must hold: what is computed from something of a lane's own,

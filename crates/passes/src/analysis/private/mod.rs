@@ -11,7 +11,7 @@ mod search;
 
 use std::fmt;
 
-use lanefold_llvm::{Function, Inst, Opcode, Type, Value};
+use lanefold_llvm::{Function, Inst, Opcode, Type, Use, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use leaf::{Leaf, leaves};
@@ -39,6 +39,8 @@ pub struct PrivateArray<'m> {
     pub size_queries: Vec<Inst<'m>>,
     /// Lifetime and invariant markers, which can be dropped.
     pub markers: Vec<Inst<'m>>,
+    /// Arguments of calls, which only [`arrays_lent`] allows. No rewrite takes such an array.
+    pub loans: Vec<Use<'m>>,
     offsets: FxHashMap<Value<'m>, Offset>,
 }
 
@@ -101,10 +103,18 @@ pub enum EscapeReason {
 
 /// The private arrays of a definition, which between them hold each of its allocas once.
 pub fn arrays(function: Function<'_>) -> Vec<Result<PrivateArray<'_>, Escape<'_>>> {
+    arrays_lent(function, &|_| false)
+}
+
+/// The same, where the address does not escape through an argument for which `may_lend` holds.
+pub fn arrays_lent<'m>(
+    function: Function<'m>,
+    may_lend: &dyn Fn(Use<'m>) -> bool,
+) -> Vec<Result<PrivateArray<'m>, Escape<'m>>> {
     let (mut found, mut covered) = (Vec::new(), FxHashSet::default());
     for alloca in function.insts().into_iter().filter(|inst| inst.opcode() == Opcode::Alloca) {
         if !covered.contains(&alloca) {
-            let array = PrivateArray::of(alloca);
+            let array = search::from(&[alloca], may_lend);
             match &array {
                 Ok(array) => covered.extend(array.slots.iter().map(|&(slot, _)| slot)),
                 Err(escape) => covered.extend(&escape.slots),
@@ -124,12 +134,12 @@ pub fn is_null(pointer: Value) -> bool {
 impl<'m> PrivateArray<'m> {
     /// The array that holds this alloca, as its first slot.
     pub fn of(alloca: Inst<'m>) -> Result<Self, Escape<'m>> {
-        search::from(&[alloca])
+        search::from(&[alloca], &|_| false)
     }
 
     /// The same array, with the same layout, after an edit of its uses.
     pub fn analysed_again(&self) -> Result<Self, Escape<'m>> {
-        search::from(&self.slots.iter().map(|&(slot, _)| slot).collect::<Vec<_>>())
+        search::from(&self.slots.iter().map(|&(slot, _)| slot).collect::<Vec<_>>(), &|_| false)
     }
 
     /// Whether this is one of the array's pointers.

@@ -21,11 +21,18 @@ enum Role {
 }
 
 /// The array whose first slots are these allocas.
-pub(super) fn from<'m>(allocas: &[Inst<'m>]) -> Result<PrivateArray<'m>, Escape<'m>> {
+pub(super) fn from<'m>(
+    allocas: &[Inst<'m>],
+    may_lend: &dyn Fn(Use<'m>) -> bool,
+) -> Result<PrivateArray<'m>, Escape<'m>> {
     let pointers = connected_pointers(allocas);
     let (slots, derived): (Vec<_>, Vec<_>) =
         pointers.iter().partition(|pointer| pointer.opcode() == Opcode::Alloca);
-    describe(&pointers, &slots, &derived).map_err(|(at, reason)| Escape { slots, at, reason })
+    describe(&pointers, &slots, &derived, may_lend).map_err(|(at, reason)| Escape {
+        slots,
+        at,
+        reason,
+    })
 }
 
 /// The allocas, and all that is tied to them by derivation, in either direction.
@@ -70,6 +77,7 @@ fn describe<'m>(
     pointers: &Insts<'m>,
     slots: &[Inst<'m>],
     derived: &[Inst<'m>],
+    may_lend: &dyn Fn(Use<'m>) -> bool,
 ) -> Result<PrivateArray<'m>, (Inst<'m>, EscapeReason)> {
     let mut array = lay_out(slots)?;
     let is_foreign = |value: Value<'m>| match value.as_inst() {
@@ -86,6 +94,10 @@ fn describe<'m>(
     for pointer in pointers {
         for used in pointer.uses() {
             let inst = used.user.as_inst().expect("only instructions use an instruction");
+            if inst.is_call() && may_lend(used) {
+                array.loans.push(used);
+                continue;
+            }
             match role(inst, used).map_err(|reason| (inst, reason))? {
                 Role::Derivation => {}
                 Role::Access(kind) => {
@@ -127,6 +139,7 @@ fn lay_out<'m>(slots: &[Inst<'m>]) -> Result<PrivateArray<'m>, (Inst<'m>, Escape
         comparisons: Vec::new(),
         size_queries: Vec::new(),
         markers: Vec::new(),
+        loans: Vec::new(),
         offsets: FxHashMap::default(),
     })
 }

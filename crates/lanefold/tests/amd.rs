@@ -1,0 +1,333 @@
+//! `lanefold build` for AMD GPUs, judged by what LLVM's tools read from its output.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use lanefold_llvm::{BINARY_DIR, Module};
+use lanefold_passes::{Architecture, Processor};
+use tempfile::TempDir;
+
+/// Uses built-ins, a private array, and LDS both in the kernel and in a callee.
+const HISTOGRAM: &str = "
+__attribute__((noinline)) void add(local int *total, int x) { atomic_add(total, x); }
+kernel void histogram(global float *data, int n) {
+  local int total;
+  int bins[25] = {0};
+  for (int i = 0; i < n; i++) bins[(uint)sin(data[i + get_global_id(0)]) % 25]++;
+  add(&total, bins[n % 25]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  data[get_global_id(0)] = total;
+}";
+
+/// LLVM's own pass would put this array in registers. Ours is told that none are left.
+const ARRAY_THAT_STAYS: &str = r#"
+define amdgpu_kernel void @stays(ptr addrspace(3) %out, i32 %i, i32 %j) "lanefold-promoted-registers"="512" {
+  %array = alloca [8 x i32], addrspace(5)
+  %write = getelementptr inbounds i32, ptr addrspace(5) %array, i32 %i
+  store i32 %j, ptr addrspace(5) %write
+  %read = getelementptr inbounds i32, ptr addrspace(5) %array, i32 %j
+  %value = load i32, ptr addrspace(5) %read
+  store i32 %value, ptr addrspace(3) %out
+  ret void
+}"#;
+
+/// A folder to build in. Any ROCm of the machine's is out of sight.
+struct Project(TempDir);
+
+impl Project {
+    fn with(files: &[(&str, &str)]) -> Project {
+        let project = Project(TempDir::new().expect("a temporary folder"));
+        for (name, text) in files {
+            fs::write(project.path(name), text).expect("the file is written");
+        }
+        project
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn run(&self, program: impl AsRef<Path>, arguments: &str) -> Output {
+        let mut command = Command::new(program.as_ref());
+        command.current_dir(&self.0).env("ROCM_PATH", self.path("rocm"));
+        command.args(arguments.split_whitespace()).output().expect("the program starts")
+    }
+
+    fn output_of(&self, program: impl AsRef<Path>, arguments: &str) -> String {
+        let ended = self.run(program, arguments);
+        assert!(ended.status.success(), "{arguments}: {}", String::from_utf8_lossy(&ended.stderr));
+        String::from_utf8_lossy(&ended.stdout).into_owned()
+    }
+
+    fn build(&self, arguments: &str) -> String {
+        self.output_of(env!("CARGO_BIN_EXE_lanefold"), &format!("build {arguments}"))
+    }
+
+    fn llvm(&self, tool: &str, arguments: &str) -> String {
+        self.output_of(Path::new(BINARY_DIR).join(tool), arguments)
+    }
+
+    /// Builds a code object, and returns its header and metadata as text.
+    fn code_object(&self, arguments: &str) -> String {
+        self.build(&format!("{arguments} -o out.hsaco"));
+        self.llvm("llvm-readelf", "--file-header --notes out.hsaco")
+    }
+
+    #[track_caller]
+    fn expect_failure(&self, arguments: &str, status: i32, words: &str) {
+        let ended =
+            self.run(env!("CARGO_BIN_EXE_lanefold"), &format!("build {arguments} -o failed"));
+        let errors = String::from_utf8_lossy(&ended.stderr);
+        assert!(errors.contains(words) && ended.status.code() == Some(status), "{errors}");
+        assert!(!self.path("failed").exists());
+    }
+
+    /// Writes a stand-in for the ROCm device libraries, whose `sqrt` stores its controls.
+    fn add_rocm(&self) {
+        let folder = self.path("rocm/amdgcn/bitcode");
+        fs::create_dir_all(&folder).expect("the folder is made");
+        let write = |name: &str, ir: &str| {
+            let module = Module::parse(ir.as_bytes(), name).expect("valid IR");
+            fs::write(folder.join(format!("{name}.bc")), module.to_bitcode())
+                .expect("it is written");
+        };
+        write(
+            "opencl",
+            "declare float @__ocml_sqrt()
+             define float @_Z4sqrtf(float %x) { %y = call float @__ocml_sqrt()  ret float %y }
+             define ptr addrspace(1) @__printf_alloc(i32 %bytes) {
+               %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+               %buffer = load ptr addrspace(1), ptr addrspace(4) %hidden
+               ret ptr addrspace(1) %buffer
+             }",
+        );
+        write("ockl", "");
+        let mut body = String::new();
+        let mut declarations = String::new();
+        for (control, variants) in [
+            ("unsafe_math", &[("off", 10), ("on", 11)][..]),
+            ("finite_only", &[("off", 20), ("on", 21)]),
+            ("correctly_rounded_sqrt", &[("off", 30), ("on", 31)]),
+            ("daz_opt", &[("off", 40), ("on", 41)]),
+            ("wavefrontsize64", &[("off", 50), ("on", 51)]),
+            ("isa_version", &[("90a", 9010), ("1100", 11000)]),
+            ("abi_version", &[("600", 600)]),
+        ] {
+            for (variant, value) in variants {
+                let ir = format!("@{control} = addrspace(4) constant i32 {value}");
+                write(&format!("oclc_{control}_{variant}"), &ir);
+            }
+            declarations += &format!("@{control} = external addrspace(4) constant i32\n");
+            body += &format!(
+                "%{control} = load i32, ptr addrspace(4) @{control}
+                 store volatile i32 %{control}, ptr addrspace(1) inttoptr (i64 8 to ptr addrspace(1))\n"
+            );
+        }
+        write(
+            "ocml",
+            &format!("{declarations}define float @__ocml_sqrt() {{ {body} ret float 1.0 }}"),
+        );
+    }
+}
+
+/// The first value of a key in a code object's metadata.
+fn field<'a>(notes: &'a str, key: &str) -> &'a str {
+    let value =
+        notes.lines().find_map(|line| line.trim_start_matches([' ', '-']).strip_prefix(key));
+    value.unwrap_or_else(|| panic!("no {key} in {notes}")).trim()
+}
+
+fn kernel_around(instructions: &str) -> String {
+    format!(
+        "define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {{ {instructions} ret void }}"
+    )
+}
+
+#[test]
+fn a_kernel_becomes_a_linked_code_object_without_scratch() {
+    let notes = Project::with(&[("a.cl", HISTOGRAM)]).code_object("a.cl --target gfx90a");
+    assert_eq!(field(&notes, "Type:"), "DYN (Shared object file)");
+    assert_eq!(field(&notes, "amdhsa.target:"), "amdgcn-amd-amdhsa--gfx90a");
+    assert_eq!(field(&notes, ".symbol:"), "histogram.kd");
+    assert_eq!(field(&notes, ".group_segment_fixed_size:"), "4");
+    assert_eq!(field(&notes, ".private_segment_fixed_size:"), "0");
+}
+
+#[test]
+fn every_level_and_language_version_builds() {
+    let project = Project::with(&[("a.cl", HISTOGRAM)]);
+    for options in ["-O0 -cl-std=CL1.2", "-O1 -cl-std=CL2.0", "-O2 -cl-std=CL3.0"] {
+        let notes = project.code_object(&format!("a.cl --target gfx1100 {options}"));
+        assert_eq!(field(&notes, ".group_segment_fixed_size:"), "4", "{options}");
+    }
+}
+
+#[test]
+fn every_amdgcn_processor_builds() {
+    let project = Project::with(&[("a.ll", ARRAY_THAT_STAYS)]);
+    let is_real =
+        |it: &&Processor| it.architecture == Architecture::Amdgcn && *it != Processor::GENERIC;
+    for processor in Processor::ALL.iter().filter(is_real) {
+        let name = processor.aliases.first().unwrap_or(&processor.name);
+        project.build(&format!("a.ll --target {name} -o out.hsaco"));
+        let object = fs::read(project.path("out.hsaco")).unwrap();
+        let target = format!("amdgcn-amd-amdhsa--{}", processor.name);
+        assert!(String::from_utf8_lossy(&object).contains(&target), "{name}");
+    }
+}
+
+#[test]
+fn llvm_promotes_nothing() {
+    let project = Project::with(&[("a.ll", ARRAY_THAT_STAYS)]);
+    let by_llvm = project.llvm("llc", "-mtriple=amdgcn-amd-amdhsa -mcpu=gfx90a a.ll -o -");
+    assert_eq!(field(&by_llvm, ".private_segment_fixed_size:"), "0");
+    let notes = project.code_object("a.ll --target gfx90a");
+    assert_eq!(field(&notes, ".private_segment_fixed_size:"), "36");
+}
+
+#[test]
+fn llvm_finds_no_lds_left_to_place() {
+    let project = Project::with(&[("a.cl", HISTOGRAM)]);
+    project.build("a.cl --target gfx90a --emit llvm-ir");
+    let before = project.llvm("opt", "-S -passes=verify a.ll");
+    assert!(before.contains("!absolute_symbol") && before.contains("\"amdgpu-lds-size\"=\"4\""));
+    assert_eq!(project.llvm("opt", "-S -passes=amdgpu-lower-module-lds a.ll"), before);
+}
+
+#[test]
+fn emitted_ir_builds_again() {
+    let project = Project::with(&[("a.cl", HISTOGRAM)]);
+    for (form, file) in [("llvm-ir", "a.ll"), ("llvm-bc", "a.bc")] {
+        project.build(&format!("a.cl --target gfx90a --emit {form}"));
+        let notes = project.code_object(&format!("{file} --target gfx90a"));
+        assert_eq!(field(&notes, ".group_segment_fixed_size:"), "4");
+    }
+}
+
+#[test]
+fn only_debug_builds_keep_source_lines() {
+    let project = Project::with(&[("a.cl", "kernel void k(global int *p) { *p = 1; }")]);
+    let has_lines = |option| {
+        project.build(&format!("a.cl --target gfx90a --emit asm -o - {option}")).contains(".loc")
+    };
+    assert_eq!((has_lines(""), has_lines("-g")), (false, true));
+}
+
+#[test]
+fn files_are_linked_and_dead_code_is_ignored() {
+    let project = Project::with(&[
+        ("a.cl", "int answer(void); kernel void k(global int *p) { *p = answer(); }"),
+        ("b.ll", "define i32 @answer() { ret i32 4242 }"),
+        ("c.cl", "int absent(void); int unused(void) { return absent(); }"),
+    ]);
+    let ir = project.build("a.cl b.ll c.cl --target gfx90a --emit llvm-ir -o -");
+    assert!(ir.contains("store i32 4242"), "{ir}");
+}
+
+#[test]
+fn controls_follow_the_options_and_the_processor() {
+    let project = Project::with(&[("a.cl", "kernel void k(global float *p) { *p = sqrt(*p); }")]);
+    project.add_rocm();
+    for (options, expected) in [
+        ("--target gfx90a", [10, 20, 30, 40, 51, 9010, 600]),
+        (
+            "--target gfx1100 -cl-denorms-are-zero -cl-finite-math-only",
+            [10, 21, 30, 41, 50, 11000, 600],
+        ),
+        ("--target gfx90a -cl-fp32-correctly-rounded-divide-sqrt", [10, 20, 31, 40, 51, 9010, 600]),
+        (
+            "--target gfx90a -cl-fast-relaxed-math --device-libs rocm/amdgcn/bitcode",
+            [11, 21, 30, 40, 51, 9010, 600],
+        ),
+    ] {
+        let ir = project.build(&format!("a.cl -O0 --emit llvm-ir -o - {options}"));
+        let constant = |line: &str| line.split_once(" constant i32 ")?.1.parse().ok();
+        let mut controls: Vec<u32> = ir.lines().filter_map(constant).collect();
+        controls.sort_by_key(|value| expected.iter().position(|it| it == value));
+        assert_eq!(controls, expected, "{options}");
+    }
+    let ended = project.run(env!("CARGO_BIN_EXE_lanefold"), "build a.cl --target gfx1201");
+    assert!(
+        String::from_utf8_lossy(&ended.stderr).contains("do not know gfx1201, so libclc is used")
+    );
+    assert!(ended.status.success());
+}
+
+#[test]
+fn printf_needs_the_device_libraries() {
+    let source =
+        "kernel void k(int n) {\n  constant char *format = \"n=%d\";\n  printf(format, n);\n}";
+    let project = Project::with(&[("a.cl", source)]);
+    project.expect_failure("a.cl --target gfx90a", 1, "a.cl:3:3: error: printf needs ROCm");
+    project.add_rocm();
+    for level in ["-O0", "-O3"] {
+        let notes = project.code_object(&format!("a.cl --target gfx90a {level}"));
+        assert!(notes.contains("1:1:4:n=%d") && notes.contains("hidden_printf_buffer"), "{notes}");
+    }
+}
+
+#[test]
+fn undefined_functions_are_named_at_their_line() {
+    let source = "int absent(int);
+        kernel void k(global float4 *p, image2d_t image) {
+          *p = read_imagef(image, (int2)absent(1));
+        }";
+    let project = Project::with(&[("a.cl", source)]);
+    project.expect_failure("a.cl --target gfx90a", 1, "a.cl:3:41: error: the function 'absent'");
+    project.expect_failure(
+        "a.cl --target gfx90a",
+        1,
+        "a.cl:3:16: error: the function 'read_imagef(",
+    );
+}
+
+#[test]
+fn ir_for_another_target_is_refused() {
+    let project = Project::with(&[
+        ("spir.ll", r#"target triple = "spir64""#),
+        ("older.ll", r#"define amdgpu_kernel void @k() "target-cpu"="gfx906" { ret void }"#),
+        ("host.ll", &kernel_around("%slot = alloca i32")),
+        ("a.cl", "kernel void k(void) {}"),
+    ]);
+    project.expect_failure("spir.ll --target gfx90a", 1, "the IR is for spir64");
+    project.expect_failure(
+        "a.cl spir.ll --target gfx90a",
+        1,
+        "cannot link spir.ll: it is for spir64",
+    );
+    project.expect_failure("older.ll --target gfx90a", 1, "compiled for gfx906, not for gfx90a");
+    project.expect_failure("host.ll --target gfx90a", 1, "the IR is not valid for amdgcn");
+    project.expect_failure("a.cl --target redwood", 2, "R600");
+    project.expect_failure("a.cl --target gfx90a --device-libs .", 1, "it has no opencl.bc");
+}
+
+#[test]
+fn what_the_code_generator_lacks_is_named() {
+    let check = |processor: &str, instructions: &str, words: &str| {
+        let kernel = kernel_around(&format!("{instructions}, ptr addrspace(1) %p"));
+        let project = Project::with(&[("a.ll", &kernel)]);
+        project.expect_failure(&format!("a.ll --target {processor}"), 1, words);
+    };
+    check("gfx90a", "%r = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()  store i32 %r", "'llvm.nvvm");
+    check("gfx90a", "%r = sitofp i32 %n to fp128  store fp128 %r", "arithmetic on fp128");
+    check("gfx600", "%r = load volatile i32, ptr null  store i32 %r", "a generic pointer");
+    check(
+        "gfx90a",
+        "%x = sitofp i32 %n to double  %r = call double @llvm.sin(double %x)  store double %r",
+        "gfx90a does not support the intrinsic 'llvm.sin.f64'",
+    );
+    check(
+        "gfx900",
+        "%r = call i32 @llvm.amdgcn.sdot4(i32 %n, i32 %n, i32 %n, i1 0)  store i32 %r",
+        "gfx900 has no instruction for 'llvm.amdgcn.sdot4'",
+    );
+}
+
+#[test]
+fn too_much_lds_is_an_error() {
+    let source =
+        "kernel void k(global int *p) { local int tile[9000]; tile[*p] = 1; *p = tile[p[1]]; }";
+    let words = "local memory (36000) exceeds limit (32768) in function 'k'";
+    Project::with(&[("a.cl", source)]).expect_failure("a.cl --target gfx600", 1, words);
+}
