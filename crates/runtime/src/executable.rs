@@ -155,7 +155,7 @@ impl Executable {
         if let Some(&code) = compiled.variants.get(&(kernel, variant)) {
             return Ok(code);
         }
-        let symbol = format!("lanefold.group.{kernel}.{variant:?}");
+        let symbol = format!("lanefold.group.{}", compiled.variants.len());
         let flat = match compiled.kernels.entry(kernel) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => entry.insert(self.program.kernel(&self.kernels()[kernel])?),

@@ -91,7 +91,8 @@ impl Program {
             .filter(|f| f.calling_convention().is_kernel() && !f.is_declaration());
         let kernels = kernels.map(Signature::of).collect::<Result<_, _>>()?;
         log.record(lanefold_passes::select_device_code(&module))?;
-        verify_after("selection", &module)?;
+log.record(lanefold_passes::lower_blocks(&module, None))?;
+verify_after("lowering blocks", &module)?;
         let processor = job.options.foreign_cpu.clone();
         let variables = variables::share(&module, &machine(&processor)?)?;
         Ok(Program { kernels, variables, bitcode: module.to_bitcode(), processor })

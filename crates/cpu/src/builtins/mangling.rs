@@ -1,8 +1,6 @@
 //! The Itanium names of OpenCL's built-ins.
 
-use lanefold_llvm::{Builder, Function, Module, Opcode};
-
-use crate::emit;
+use lanefold_llvm::{Builder, Function, Module, Opcode, Value};
 
 /// Functions whose `native_` and `half_` forms libclc leaves to the scalar maths library. Its full
 /// versions vectorise, and so are faster as well as more exact.
@@ -44,30 +42,21 @@ pub fn redirect_to_library(module: &Module) {
         let target =
             format!("_Z{}{base}{}", base.len(), spaces.iter().fold(params.to_owned(), rename));
         if !params.is_empty() && target != symbol {
-            // The name is freed first, since another built-in may be redirected to it.
-            function.set_name(&format!("lanefold.builtin.{symbol}"));
-            forward(function, &target, spaces);
+            super::define_as(function, |builder, function| forward(builder, function, &target, spaces));
         }
     }
 }
 
-fn forward(function: Function, target: &str, spaces: &[(u32, u32)]) {
+fn forward<'m>(builder: &Builder<'m>, function: Function<'m>, target: &str, spaces: &[(u32, u32)]) {
     let module = function.module();
-    let builder = Builder::at_end(function.append_block(""));
-    let convert = |param: lanefold_llvm::Value<'_>| {
-        let mapped = spaces.iter().find(|(from, _)| param.ty().address_space() == Some(*from));
-        mapped.map(|&(_, to)| to)
+    let convert = |param: Value<'m>| match spaces.iter().find(|(from, _)| param.ty().address_space() == Some(*from)) {
+        Some(&(_, to)) => builder.cast(Opcode::AddrSpaceCast, param, module.pointer_type(to)),
+        None => param,
     };
-    let args: Vec<_> = (function.params().into_iter())
-        .map(|param| match convert(param) {
-            Some(space) => builder.cast(Opcode::AddrSpaceCast, param, module.pointer_type(space)),
-            None => param,
-        })
-        .collect();
+    let args: Vec<_> = function.params().into_iter().map(convert).collect();
     let result = function.value_type().return_type();
     let ty = result.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
     let callee = module.function(target).unwrap_or_else(|| module.add_function(target, ty));
     let call = builder.call_pointer(ty, callee.value(), &args);
     builder.ret((!result.is_void()).then(|| call.value()));
-    emit::mark_inline(function);
 }

@@ -25,11 +25,13 @@ const SERIAL_LANE: f64 = 3.0;
 const MASKED_STORE: f64 = 2.0;
 const SPILL: f64 = 1.0;
 /// What scalar code loses to mispredicting a branch that work-items disagree on.
-const MISPREDICTION: f64 = 1.5;
+const MISPREDICTION: f64 = 1.0;
 /// The control and the tests that each tile costs.
 const TILE_OVERHEAD: f64 = 4.0;
-/// How much longer a loop with uneven trip counts runs for each doubling of the lanes.
-const UNEVEN_ROUNDS: f64 = 1.12;
+/// The [`unevenness`] of a loop that computes when to stop, on which neighbours tend to agree.
+const UNEVEN_ROUNDS: f64 = 1.1;
+/// That of a loop whose bounds come from memory, such as the rows of a sparse matrix.
+const UNEVEN_LISTS: f64 = 1.35;
 /// What each doubling of the code must gain to be worth compiling.
 const SIZE_PENALTY: f64 = 1.06;
 /// The instructions that a core overlaps by itself.
@@ -40,8 +42,7 @@ pub(super) fn scalar(divergence: &Divergence) -> f64 {
     let issue = |block: usize, inst: Inst| {
         let share = if is_conditional(divergence, block) { 0.6 } else { 1.0 };
         let mispredicts = inst.opcode() == Opcode::Br
-            && divergence.diverges_at(block)
-            && !divergence.order.exits_loop(block);
+            && divergence.diverges_at(block);
         share * (scalar_issue(inst) + if mispredicts { MISPREDICTION } else { 0.0 })
     };
     let round = |_, insts: &[Inst], issue: f64| issue.max(chain(insts, 1.0));
@@ -53,10 +54,7 @@ pub(super) fn vector<'m>(divergence: &Divergence<'_, 'm>, tile: Tile, simd: Simd
     let doublings = f64::from(tile.lanes().div_ceil(simd.lanes()).ilog2());
     let round = |header: Option<usize>, insts: &[Inst<'m>], issue: f64| {
         let spills = (model.pressure(insts) - f64::from(simd.registers)).max(0.0);
-        let is_uneven = header
-            .is_some_and(|header| divergence.waiting[header] != divergence.waiting[header - 1]);
-        let waste =
-            if is_uneven { UNEVEN_ROUNDS.powf(f64::from(tile.lanes().ilog2())) } else { 1.0 };
+        let waste = header.map_or(1.0, |header| unevenness(divergence, header)).powi(tile.lanes().ilog2() as i32);
         waste * (issue + SPILL * spills).max(chain(insts, doublings.exp2()))
     };
     let cost = TILE_OVERHEAD + total(divergence, |block, inst| model.issue(block, inst), round);
@@ -95,26 +93,38 @@ fn is_conditional(divergence: &Divergence, block: usize) -> bool {
 
 /// The cycles that dependences force on one round of `insts`, when each stands for `copies`.
 fn chain(insts: &[Inst], copies: f64) -> f64 {
-    // For each value, when it is ready: counted from the round's start, and from its phis alone.
-    let mut ready: FxHashMap<Value, (f64, Option<f64>)> = FxHashMap::default();
-    let (mut longest, mut carried) = (0.0f64, 0.0f64);
-    let header = insts[0].block();
-    let is_carried = |inst: &Inst| inst.opcode() == Opcode::Phi && inst.block() == header;
-    for inst in insts {
-        let before = || inst.operands().filter_map(|operand| ready.get(&operand));
-        let from_start = before().map(|times| times.0).fold(0.0, f64::max) + latency(*inst);
-        let from_phi =
-            before().filter_map(|times| times.1).reduce(f64::max).map(|time| time + latency(*inst));
-        ready.insert(
-            inst.value(),
-            (from_start, if is_carried(inst) { Some(0.0) } else { from_phi }),
-        );
-        longest = longest.max(from_start);
+    // Plays rounds on a core of unlimited width. Each ends later than the last by the carried chain.
+    let mut ready: FxHashMap<Value, f64> = FxHashMap::default();
+    let [first, second, third] = [(); 3].map(|()| {
+        let mut end = 0.0f64;
+        for &inst in insts {
+            let start = inst.operands().filter_map(|operand| ready.get(&operand)).fold(0.0, |a: f64, &b| a.max(b));
+            ready.insert(inst.value(), start + latency(inst));
+            end = end.max(start + latency(inst));
+        }
+        end
+    });
+    (third - second).max(first * (insts.len() as f64 * copies / WINDOW).min(1.0))
+}
+
+/// How much longer a loop runs for each doubling of the lanes, since all wait for the slowest.
+fn unevenness(divergence: &Divergence, header: usize) -> f64 {
+    let order = divergence.order;
+    let is_exit = |&block: &usize| order.loops[block].first() == Some(&header) && order.exits_loop(block);
+    let exits = (header..order.blocks.len()).filter(is_exit).filter(|&block| divergence.diverges_at(block));
+    let mut stack: Vec<_> = exits.flat_map(|block| order.blocks[block].terminator().operand(0).operands()).collect();
+    let (mut seen, mut worst) = (FxHashSet::default(), 1.0);
+    while let Some(value) = stack.pop() {
+        if divergence.shape(value) != Shape::Varying || !seen.insert(value) {
+            continue;
+        }
+        if value.operation() == Some(Opcode::Load) && value.ty().int_bits().is_some() {
+            return UNEVEN_LISTS;
+        }
+        worst = UNEVEN_ROUNDS;
+        stack.extend(value.operands());
     }
-    for operand in insts.iter().copied().filter(is_carried).flat_map(|phi| phi.operands()) {
-        carried = carried.max(ready.get(&operand).and_then(|times| times.1).unwrap_or(0.0));
-    }
-    carried.max(longest * (insts.len() as f64 * copies / WINDOW).min(1.0))
+    worst
 }
 
 fn is_slow(inst: Inst) -> bool {
@@ -230,7 +240,8 @@ impl<'m> VectorModel<'_, 'm> {
                 Access::Scattered if shape.exact().is_some() && !is_masked => {
                     0.7 * SCATTERED_LANE * f64::from(lanes)
                 }
-                Access::Scattered => SCATTERED_LANE * f64::from(lanes),
+                Access::Scattered if is_masked => 1.5 * SCATTERED_LANE * f64::from(lanes),
+Access::Scattered => SCATTERED_LANE * f64::from(lanes),
             }
     }
 
