@@ -4,7 +4,8 @@
 mod variables;
 
 use lanefold_cpu::{Signature, Specialised, Variant, builtins};
-use lanefold_llvm::{CallingConvention, FileKind, Machine, Module};
+use lanefold_llvm::{CallingConvention, FileKind, Function, Machine, Module};
+use lanefold_passes::analysis::placeholders::opencl_kernels;
 
 use crate::job::verify_after;
 use crate::{Emit, Error, Job, Log, libclc, undefined};
@@ -81,18 +82,10 @@ impl Program {
             .collect();
         let module = job.link(&target, log)?;
         check_layout(&module)?;
-        let kernels = lanefold_passes::analysis::placeholders::opencl_kernels(&module);
-        for kernel in kernels.iter().filter(|kernel| !kernel.calling_convention().is_kernel()) {
-            kernel.set_calling_convention(CallingConvention::SPIR_KERNEL);
-        }
-        let kernels = module
-            .functions()
-            .into_iter()
-            .filter(|f| f.calling_convention().is_kernel() && !f.is_declaration());
-        let kernels = kernels.map(Signature::of).collect::<Result<_, _>>()?;
+        let kernels = kernels(&module).into_iter().map(Signature::of).collect::<Result<_, _>>()?;
         log.record(lanefold_passes::select_device_code(&module))?;
-log.record(lanefold_passes::lower_blocks(&module, None))?;
-verify_after("lowering blocks", &module)?;
+        log.record(lanefold_passes::lower_blocks(&module, None))?;
+        verify_after("lowering blocks", &module)?;
         let processor = job.options.foreign_cpu.clone();
         let variables = variables::share(&module, &machine(&processor)?)?;
         Ok(Program { kernels, variables, bitcode: module.to_bitcode(), processor })
@@ -174,6 +167,18 @@ pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Err
         Emit::Assembly => machine.emit(&mut all, FileKind::Assembly)?,
         Emit::Object => machine.emit(&mut all, FileKind::Object)?,
     })
+}
+
+/// Front ends that mark kernels with metadata alone get the calling convention added. Clang's also
+/// leaves that metadata on functions that are not kernels, so the convention has the last word.
+fn kernels(module: &Module) -> Vec<Function<'_>> {
+    let mut kernels = module.functions();
+    kernels.retain(|function| function.calling_convention().is_kernel() && !function.is_declaration());
+    if kernels.is_empty() {
+        kernels = opencl_kernels(module);
+        kernels.iter().for_each(|kernel| kernel.set_calling_convention(CallingConvention::SPIR_KERNEL));
+    }
+    kernels
 }
 
 fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {

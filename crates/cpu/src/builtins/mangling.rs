@@ -42,14 +42,19 @@ pub fn redirect_to_library(module: &Module) {
         let target =
             format!("_Z{}{base}{}", base.len(), spaces.iter().fold(params.to_owned(), rename));
         if !params.is_empty() && target != symbol {
-            super::define_as(function, |builder, function| forward(builder, function, &target, spaces));
+            super::define_as(function, |builder, function| {
+                forward(builder, function, &target, spaces)
+            });
         }
     }
 }
 
 fn forward<'m>(builder: &Builder<'m>, function: Function<'m>, target: &str, spaces: &[(u32, u32)]) {
     let module = function.module();
-    let convert = |param: Value<'m>| match spaces.iter().find(|(from, _)| param.ty().address_space() == Some(*from)) {
+    let convert = |param: Value<'m>| match spaces
+        .iter()
+        .find(|(from, _)| param.ty().address_space() == Some(*from))
+    {
         Some(&(_, to)) => builder.cast(Opcode::AddrSpaceCast, param, module.pointer_type(to)),
         None => param,
     };

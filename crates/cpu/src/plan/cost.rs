@@ -41,8 +41,7 @@ const WINDOW: f64 = 100.0;
 pub(super) fn scalar(divergence: &Divergence) -> f64 {
     let issue = |block: usize, inst: Inst| {
         let share = if is_conditional(divergence, block) { 0.6 } else { 1.0 };
-        let mispredicts = inst.opcode() == Opcode::Br
-            && divergence.diverges_at(block);
+        let mispredicts = inst.opcode() == Opcode::Br && divergence.diverges_at(block);
         share * (scalar_issue(inst) + if mispredicts { MISPREDICTION } else { 0.0 })
     };
     let round = |_, insts: &[Inst], issue: f64| issue.max(chain(insts, 1.0));
@@ -54,7 +53,9 @@ pub(super) fn vector<'m>(divergence: &Divergence<'_, 'm>, tile: Tile, simd: Simd
     let doublings = f64::from(tile.lanes().div_ceil(simd.lanes()).ilog2());
     let round = |header: Option<usize>, insts: &[Inst<'m>], issue: f64| {
         let spills = (model.pressure(insts) - f64::from(simd.registers)).max(0.0);
-        let waste = header.map_or(1.0, |header| unevenness(divergence, header)).powi(tile.lanes().ilog2() as i32);
+        let waste = header
+            .map_or(1.0, |header| unevenness(divergence, header))
+            .powi(tile.lanes().ilog2() as i32);
         waste * (issue + SPILL * spills).max(chain(insts, doublings.exp2()))
     };
     let cost = TILE_OVERHEAD + total(divergence, |block, inst| model.issue(block, inst), round);
@@ -98,7 +99,10 @@ fn chain(insts: &[Inst], copies: f64) -> f64 {
     let [first, second, third] = [(); 3].map(|()| {
         let mut end = 0.0f64;
         for &inst in insts {
-            let start = inst.operands().filter_map(|operand| ready.get(&operand)).fold(0.0, |a: f64, &b| a.max(b));
+            let start = inst
+                .operands()
+                .filter_map(|operand| ready.get(&operand))
+                .fold(0.0, |a: f64, &b| a.max(b));
             ready.insert(inst.value(), start + latency(inst));
             end = end.max(start + latency(inst));
         }
@@ -110,9 +114,12 @@ fn chain(insts: &[Inst], copies: f64) -> f64 {
 /// How much longer a loop runs for each doubling of the lanes, since all wait for the slowest.
 fn unevenness(divergence: &Divergence, header: usize) -> f64 {
     let order = divergence.order;
-    let is_exit = |&block: &usize| order.loops[block].first() == Some(&header) && order.exits_loop(block);
-    let exits = (header..order.blocks.len()).filter(is_exit).filter(|&block| divergence.diverges_at(block));
-    let mut stack: Vec<_> = exits.flat_map(|block| order.blocks[block].terminator().operand(0).operands()).collect();
+    let is_exit =
+        |&block: &usize| order.loops[block].first() == Some(&header) && order.exits_loop(block);
+    let exits =
+        (header..order.blocks.len()).filter(is_exit).filter(|&block| divergence.diverges_at(block));
+    let mut stack: Vec<_> =
+        exits.flat_map(|block| order.blocks[block].terminator().operand(0).operands()).collect();
     let (mut seen, mut worst) = (FxHashSet::default(), 1.0);
     while let Some(value) = stack.pop() {
         if divergence.shape(value) != Shape::Varying || !seen.insert(value) {
@@ -241,7 +248,7 @@ impl<'m> VectorModel<'_, 'm> {
                     0.7 * SCATTERED_LANE * f64::from(lanes)
                 }
                 Access::Scattered if is_masked => 1.5 * SCATTERED_LANE * f64::from(lanes),
-Access::Scattered => SCATTERED_LANE * f64::from(lanes),
+                Access::Scattered => SCATTERED_LANE * f64::from(lanes),
             }
     }
 

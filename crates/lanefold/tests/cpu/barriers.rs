@@ -1,0 +1,125 @@
+//! Barriers wherever they stand, and what lives across them.
+
+use lanefold::{Arg, Launch};
+
+use crate::{check, failure, launch, load, table};
+
+fn two_groups() -> Launch {
+    Launch::new(&[96]).local(&[48])
+}
+
+#[test]
+fn a_barrier_in_a_callee_in_a_loop() {
+    let source = "
+        __attribute__((noinline)) int pass_on(local int *ring, int value) {
+            ring[get_local_id(0)] = value;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            value = ring[(get_local_id(0) + 1) % 48];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            return value;
+        }
+        kernel void k(global const int *rounds, global int *out) {
+            local int ring[48];
+            int value = get_global_id(0);
+            for (int i = 0; i < rounds[get_group_id(0)]; i++) value = pass_on(ring, value);
+            out[get_global_id(0)] = value;
+        }";
+    check(source, two_groups(), &[5, 7], &table(96, |i| i / 48 * 48 + (i + 5 + i / 48 * 2) % 48));
+}
+
+#[test]
+fn work_items_that_have_returned_stay_away() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        local int seen[48];
+        int own = get_local_id(0);
+        seen[own] = -1;
+        if (own % 3 == 1) return;
+        for (int i = 0; i < in[0]; i++) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[get_global_id(0)] += 1;
+            if (own == 3 * i) return;
+        }
+    }";
+    let rounds = |own: i32| {
+        if own % 3 == 1 {
+            0
+        } else if own % 3 == 0 {
+            (own / 3 + 1).min(4)
+        } else {
+            4
+        }
+    };
+    check(source, two_groups(), &[4], &table(96, |i| rounds(i % 48)));
+}
+
+#[test]
+fn values_swapped_in_a_loop_keep_apart() {
+    let source = "kernel void k(global const int *in, global int2 *out) {
+        int a = in[get_global_id(0)], b = -a;
+        for (int i = 0; i < in[3]; i++) { int old = a; a = b + 1; barrier(CLK_LOCAL_MEM_FENCE); b = old; }
+        out[get_global_id(0)] = (int2)(a, b);
+    }";
+    check(source, two_groups(), &table(96, |i| i), &table(96, |i| [2 - i, i + 1]));
+}
+
+#[test]
+fn restrict_does_not_hide_what_others_write() {
+    let source = "kernel void k(global const int *restrict in, global int *restrict out) {
+        int own = get_local_id(0);
+        if (own == 0) out[0] = 0;
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        int before = out[0];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        if (own == 47) out[0] = in[0];
+        barrier(CLK_GLOBAL_MEM_FENCE);
+        if (own > 0 && own < 47) out[own] = out[0] - before;
+    }";
+    check(source, Launch::new(&[48]).local(&[48]), &[9], &[9; 47]);
+}
+
+#[test]
+fn local_memory_can_change_its_type() {
+    let source = "kernel void k(global const float *in, global int *out) {
+        local float words[48];
+        words[get_local_id(0)] = in[get_global_id(0)];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[get_global_id(0)] = ((local int *)words)[47 - get_local_id(0)];
+    }";
+    let expected = table(96, |i| ((i / 48 * 48 + 47 - i % 48) as f32).to_bits());
+    check(source, two_groups(), &table(96, |i| i as f32), &expected);
+}
+
+#[test]
+fn local_arguments_and_variables_do_not_overlap() {
+    let executable = load(
+        "kernel void k(local char *a, local long *b, global long *out) {
+            local int c[48];
+            int own = get_local_id(0);
+            a[own] = own; b[own] = 100 * own; c[own] = 10000 * own;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[get_global_id(0)] = a[47 - own] + b[47 - own] + c[47 - own];
+        }",
+    );
+    let mut out = [0i64; 96];
+    launch(
+        &executable,
+        &two_groups(),
+        &mut [Arg::local(48), Arg::local(8 * 48), Arg::buffer_mut(&mut out)],
+    )
+    .unwrap();
+    assert_eq!(out[..], table(96, |i| 10101 * i64::from(47 - i % 48)));
+}
+
+#[test]
+fn different_barriers_are_an_error() {
+    let message = failure(
+        "kernel void k(global int *out) {
+            if (get_local_id(0) < 9) { out[0] = 1; barrier(CLK_LOCAL_MEM_FENCE); out[1] = 2; }
+            else { atomic_inc(out + 2); barrier(CLK_GLOBAL_MEM_FENCE); atomic_inc(out + 3); }
+        }",
+    );
+    assert_eq!(
+        message,
+        "error: in kernel 'k', a work-item of group 0 waited at a different barrier than others"
+    );
+}

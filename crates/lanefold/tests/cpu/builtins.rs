@@ -1,0 +1,177 @@
+//! Maths, division, atomics, copies, blocks and `printf`.
+
+use lanefold::{Arg, Launch};
+
+use crate::{WIDTHS, check, failure, launch, load, table};
+
+#[test]
+fn maths_is_close_to_a_higher_precision() {
+    type Reference = fn(f64) -> f64;
+    let functions: [(&str, Reference, f64); 8] = [
+        ("sin(x)", f64::sin, 4.0),
+        ("exp(x / 8)", |x| (x / 8.0).exp(), 3.0),
+        ("log(x)", f64::ln, 3.0),
+        ("pow(x, 1.5f)", |x| x.powf(1.5), 16.0),
+        ("rsqrt(x)", |x| x.sqrt().recip(), 2.0),
+        ("native_cos(x)", f64::cos, 4.0),
+        ("(float)atan((double)x)", f64::atan, 1.0),
+        ("(sincos(x, &spare), spare)", f64::cos, 4.0),
+    ];
+    let input = table(256, |i| 0.01 + i as f32 * 1.37);
+    for (call, reference, ulps) in functions {
+        let executable = load(&format!(
+            "kernel void k(global const float *in, global float *out) {{
+                float x = in[get_global_id(0)], spare;
+                out[get_global_id(0)] = {call};
+            }}"
+        ));
+        let mut output = [0f32; 256];
+        launch(
+            &executable,
+            &Launch::new(&[256]),
+            &mut [Arg::buffer(&input), Arg::buffer_mut(&mut output)],
+        )
+        .unwrap();
+        for (&x, &got) in input.iter().zip(&output) {
+            let wanted = reference(x.into());
+            assert!(
+                (f64::from(got) - wanted).abs() <= ulps * wanted.abs() * f64::from(f32::EPSILON),
+                "{call} at {x} is {got}"
+            );
+        }
+    }
+}
+
+#[test]
+fn division_is_exact_at_the_extremes_and_never_traps() {
+    let source = "kernel void k(global const int2 *in, global int4 *out) {
+        int2 x = in[get_global_id(0)];
+        int4 all = (int4)(x.x / x.y, x.x % x.y, (uint)x.x / (uint)x.y, (uint)x.x % (uint)x.y);
+        volatile int divisor = x.y;
+        out[get_global_id(0)] = divisor == 0 || (divisor == -1 && x.x == INT_MIN) ? (int4)0 : all;
+    }";
+    let edges = [0, 1, -1, 7, -7, i32::MAX, i32::MIN, i32::MAX - 1];
+    let input: Vec<_> = edges.iter().flat_map(|&a| edges.map(|b| [a, b])).collect();
+    let unsigned =
+        |a: i32, b: i32| [a as u32 / b as u32, a as u32 % b as u32].map(|word| word as i32);
+    let all = |&[a, b]: &[i32; 2]| {
+        a.checked_div(b).map_or([0; 4], |q| [q, a % b, unsigned(a, b)[0], unsigned(a, b)[1]])
+    };
+    check(source, Launch::new(&[64]), &input, &input.iter().map(all).collect::<Vec<_>>());
+}
+
+#[test]
+fn atomics_count_every_work_item_once() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        local int tally, least;
+        local atomic_uint most;
+        int i = get_global_id(0);
+        if (get_local_id(0) == 0) { tally = 0; least = 0; atomic_init(&most, 0); }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        int ticket = atomic_inc(&tally);
+        atomic_min(&least, in[i] - 50);
+        atomic_fetch_max(&most, (uint)(in[i] - 50));
+        barrier(CLK_LOCAL_MEM_FENCE);
+        atomic_add(out, ticket);
+        atomic_min(out + 1, least);
+        atomic_max((global uint *)out + 2, atomic_load(&most));
+        atomic_or(out + 3, 1 << i % 8);
+        for (int old = 0; !atomic_compare_exchange_weak((global atomic_int *)out + 4, &old, old + 2);) {}
+    }";
+    check(
+        source,
+        Launch::new(&[4096]).local(&[64]),
+        &table(4096, |i| i),
+        &[64 * 2016, -50, -1, 255, 8192],
+    );
+}
+
+#[test]
+fn a_lock_between_neighbours_does_not_deadlock() {
+    let source = "kernel void k(global const int *unused, global int *out) {
+        while (atomic_cmpxchg(out, 0, 1) != 0) {}
+        ((volatile global int *)out)[1] += 3;
+        atomic_xchg(out, 0);
+    }";
+    check(source, Launch::new(&[256]), &[0], &[0, 768]);
+}
+
+#[test]
+fn asynchronous_copies_are_complete_after_the_wait() {
+    let source = "kernel void k(constant int *table, global int *out) {
+        local int tile[100];
+        for (int i = get_local_id(0); i < 100; i += 16) tile[i] = vload2(0, table).y * i;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        event_t copied = async_work_group_copy(out, tile, 100, 0);
+        wait_group_events(1, &copied);
+        if (get_local_id(0) == 0) out[100] = out[99];
+    }";
+    check(source, Launch::new(&[16]).local(&[16]), &[0, 3], &table(101, |i| 3 * i.min(99)));
+}
+
+#[test]
+fn a_block_with_a_capture() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        int bias = in[get_global_id(0)];
+        int (^add)(int) = ^(int x) { return x + bias; };
+        out[get_global_id(0)] = add(add(1));
+    }";
+    let executable = lanefold::Program::new()
+        .source("k.cl", source)
+        .options(["-cl-std=CL2.0"])
+        .unwrap()
+        .load()
+        .unwrap();
+    let mut out = [0; 32];
+    launch(
+        &executable,
+        &Launch::new(&[32]),
+        &mut [Arg::buffer(&table(32, |i| i)), Arg::buffer_mut(&mut out)],
+    )
+    .unwrap();
+    assert_eq!(out[..], table(32, |i| 2 * i + 1));
+}
+
+#[test]
+fn printf_formats_vectors_and_keeps_the_order_of_work_items() {
+    let executable = load(
+        r#"kernel void k(global int *status) {
+            int i = get_global_id(0);
+            printf("%d ", i);
+            if (i % 50 == 0) printf("%s|%5.2f|%#v2hhx|%v3hlg|%-4lu|%c%%\n", "at", i / 8.0f, (uchar2)(255, i), (float3)(1, 2, 0.5f), 7ul, 'z');
+            if (i == 0) *status = printf("%d and %d", 1);
+        }"#,
+    );
+    let line = |i: i32| match i {
+        0 => "0 at| 0.00|0xff,0|1,2,0.5|7   |z%\n".into(),
+        50 => "50 at| 6.25|0xff,0x32|1,2,0.5|7   |z%\n".into(),
+        _ => format!("{i} "),
+    };
+    for width in WIDTHS {
+        let (mut status, range) =
+            ([0], width.into_iter().fold(Launch::new(&[96]).local(&[16]), Launch::width));
+        let report = launch(&executable, &range, &mut [Arg::buffer_mut(&mut status)]).unwrap();
+        assert_eq!((report.printed, status), (table(96, line).concat(), [-1]));
+    }
+}
+
+#[test]
+fn a_missing_built_in_is_named_with_its_line() {
+    let message = failure(
+        "__attribute__((overloadable)) int sub_group_broadcast(int, uint);\nkernel void k(global int *out) {\n *out = sub_group_broadcast(1, 0u); }",
+    );
+    assert!(
+        message.starts_with(
+            "test:3:9: error: the function 'sub_group_broadcast(int, unsigned int)' is not"
+        ),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_trap_is_an_error() {
+    let message = failure(
+        "kernel void k(global int *out) { if (get_global_id(0) == 40) __builtin_trap(); out[get_global_id(0)] = 1; }",
+    );
+    assert_eq!(message, "error: in kernel 'k', a work-item of group 0 executed a trap");
+}

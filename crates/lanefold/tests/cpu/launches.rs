@@ -1,0 +1,111 @@
+//! Ranges, arguments, and what lasts from one launch to the next.
+
+use lanefold::{Arg, ErrorKind, Launch};
+
+use crate::{check, launch, load, table};
+
+#[test]
+fn every_work_item_of_an_odd_range_runs_once() {
+    let source = "kernel void k(global const int *unused, global int *out) {
+        out[get_global_linear_id()] += 1000 * get_work_dim() + get_local_linear_id();
+    }";
+    for local in [[1, 1, 1], [5, 3, 2], [1, 6, 4], [35, 2, 1], [1, 1, 4]] {
+        let own = |i: usize| {
+            (i / 210 % local[2] * local[1] + i / 35 % 6 % local[1]) * local[0] + i % 35 % local[0]
+        };
+        let range = Launch::new(&[35, 6, 4]).local(&local).offset(&[7, 0, 2]);
+        check(source, range, &[0], &table(840, |i| 3000 + own(i as usize) as i32));
+    }
+}
+
+#[test]
+fn program_scope_variables_are_shared_by_kernels_and_variants() {
+    let executable = load(
+        "global int total = 5;
+        global int *global where = &total;
+        kernel void add(int n) { atomic_add(where, n); }
+        kernel void k(global int *out) { *out = total; }",
+    );
+    for size in [8, 24] {
+        // SAFETY: the kernel has no buffer.
+        unsafe { executable.launch("add", &Launch::new(&[size]), &mut [Arg::value(2)]) }.unwrap();
+    }
+    let mut out = [0];
+    launch(&executable, &Launch::new(&[1]), &mut [Arg::buffer_mut(&mut out)]).unwrap();
+    assert_eq!(out, [5 + 64]);
+}
+
+#[test]
+fn threads_share_an_executable() {
+    let executable = load("kernel void k(global int *out, int n) { out[get_global_id(0)] = n; }");
+    std::thread::scope(|scope| {
+        for n in 1..5 {
+            let executable = &executable;
+            scope.spawn(move || {
+                let mut out = vec![0; 6000];
+                let range = Launch::new(&[6000]).local(&[10 * n]).threads(n);
+                let report = launch(
+                    executable,
+                    &range,
+                    &mut [Arg::buffer_mut(&mut out), Arg::value(n as i32)],
+                )
+                .unwrap();
+                assert_eq!((out, report.threads), (vec![n as i32; 6000], n));
+            });
+        }
+    });
+}
+
+#[test]
+fn plain_kernels_are_vectorised_unless_told_otherwise() {
+    let executable = load(
+        "kernel void k(global float *out) { out[get_global_id(0)] = sqrt((float)get_global_id(0)); }",
+    );
+    let width = |range: Launch| {
+        launch(&executable, &range, &mut [Arg::buffer_mut(&mut [0f32; 256])]).unwrap().width
+    };
+    assert!(width(Launch::new(&[256])) >= 4);
+    assert_eq!([1, 2, 16].map(|lanes| width(Launch::new(&[256]).width(lanes))), [1, 2, 16]);
+}
+
+#[test]
+fn wrong_arguments_and_ranges_are_refused() {
+    let executable = load(
+        "__attribute__((reqd_work_group_size(8, 1, 1))) kernel void k(global int *out, float x) { *out = x; }",
+    );
+    let refusal = |range: Launch, args: &mut [Arg]| {
+        let error = launch(&executable, &range, args).unwrap_err();
+        (error.kind(), error.to_string())
+    };
+    let (out, range) = (&mut [0], || Launch::new(&[16]));
+    let x = || Arg::value(1f32);
+    let cases = [
+        (refusal(range(), &mut [x()]), "takes 2 arguments (int* out, float x), not 1"),
+        (
+            refusal(range(), &mut [Arg::buffer(out), x()]),
+            "(int* out): the kernel may write to the buffer",
+        ),
+        (refusal(range(), &mut [x(), x()]), "(int* out): it takes a buffer"),
+        (
+            refusal(range(), &mut [Arg::buffer_mut(out), Arg::value(1)]),
+            "(float x): the value is of type int",
+        ),
+        (
+            refusal(range(), &mut [Arg::buffer_mut(out), Arg::value(1f64)]),
+            "the value has 8 bytes, not 4",
+        ),
+        (
+            refusal(range().local(&[4]), &mut [Arg::buffer_mut(out), x()]),
+            "is not the 8,1,1 that kernel 'k' requires",
+        ),
+        (
+            refusal(Launch::new(&[12]), &mut [Arg::buffer_mut(out), x()]),
+            "does not divide the global size 12",
+        ),
+    ];
+    for ((kind, message), wanted) in cases {
+        assert!(kind == ErrorKind::Input && message.contains(wanted), "{message}");
+    }
+    assert_eq!(refusal(range().width(3), &mut []).0, ErrorKind::Request);
+    assert_eq!(*out, [0]);
+}
