@@ -109,7 +109,7 @@ impl<'m, F: FnMut(Global<'m>) -> Option<Value<'m>>> Substitution<'m, F> {
             } else if let Some(new) = value.as_global().and_then(&mut self.replacement) {
                 assert_eq!(new.ty(), value.ty(), "replacing {value}");
                 self.fates.insert(value, Fate::Becomes(new));
-            } else if value.is_compound_constant() || is_alias(value) {
+            } else if value.is_compound_constant() || is_other_name(value) {
                 stack.push((value, true));
                 let parts = value.operands().rev().filter(|&part| may_name_symbol(part));
                 stack.extend(parts.map(|part| (part, false)));
@@ -133,7 +133,7 @@ impl<'m, F: FnMut(Global<'m>) -> Option<Value<'m>>> Substitution<'m, F> {
         match value.operands().map(new_part).collect::<Option<Vec<_>>>() {
             None => Fate::Expands,
             Some(parts) if value.operands().eq(parts.iter().copied()) => Fate::Stays,
-            Some(parts) if is_alias(value) => Fate::Becomes(parts[0]),
+            Some(parts) if is_other_name(value) => Fate::Becomes(parts[0]),
             Some(parts) => Fate::Becomes(value.with_operands(&parts)),
         }
     }
@@ -159,8 +159,13 @@ impl<'m, F: FnMut(Global<'m>) -> Option<Value<'m>>> Substitution<'m, F> {
     }
 }
 
-fn is_alias(value: Value) -> bool {
-    value.as_global().is_some_and(Global::is_alias)
+/// Whether a constant stands for its one operand: an alias, `no_cfi` or `dso_local_equivalent`.
+fn is_other_name(value: Value) -> bool {
+    let wraps_global = || value.operand_count() == 1 && value.operand(0).as_global().is_some();
+    match value.as_global() {
+        Some(global) => global.is_alias(),
+        None => !value.is_compound_constant() && wraps_global(),
+    }
 }
 
 /// The instruction in front of which an operand is computed. A phi's comes from a predecessor.
@@ -177,7 +182,7 @@ fn place_of_use(inst: Inst<'_>, index: usize) -> Inst<'_> {
 
 /// Computes a constant like `model` from other parts.
 fn build<'m>(builder: &Builder<'m>, model: Value<'m>, parts: &[Value<'m>]) -> Value<'m> {
-    if is_alias(model) {
+    if is_other_name(model) {
         return parts[0];
     }
     if model.is_expression() {

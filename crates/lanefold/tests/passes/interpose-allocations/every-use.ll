@@ -8,6 +8,7 @@
 ; CHECK: invoke void @__hipstdpar_free(ptr %p)
 ; CHECK: call void @__hipstdpar_free(ptr %p)
 ; CHECK: call i32 @__hipstdpar_free()
+; CHECK: store ptr @__hipstdpar_free,
 ; CHECK: store i64 ptrtoint (ptr @__hipstdpar_free to i64)
 ;
 ; Uses are redirected within constants, through aliases and whatever the call's type. A constant
@@ -34,6 +35,7 @@ define void @user(ptr %p) personality ptr @personality {
 next:
   call void @release(ptr %p)
   call i32 @free()
+  store ptr no_cfi @free, ptr %p
   store i64 ptrtoint (ptr @free to i64), ptr %p
   ret void
 failed:
