@@ -158,9 +158,9 @@ impl<'m> Declarations<'m> {
             function.set_calling_convention(call.calling_convention());
             if let Some(old) = call.callee() {
                 function.attributes().extend(old.attributes());
-            }
-            for index in 0..kept {
-                function.param_attributes(index).extend(call.param_attributes(index));
+                for index in 0..kept {
+                    function.param_attributes(index).extend(old.param_attributes(index));
+                }
             }
             function
         })

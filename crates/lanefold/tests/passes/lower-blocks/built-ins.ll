@@ -1,6 +1,6 @@
 ; PASS: lower-blocks
 ; CHECK-NOT: {{call .*(@spir_|@_Z..(enqueue|get)_kernel)}}
-; CHECK: @_Z21__spirv_EnqueueKernelPviS_iS_S_S_S_ii(ptr %q, i32 1, ptr byval([4 x i64]) %range, i32 0, ptr null, ptr %event, ptr @child, ptr %context, i32 24, i32 8)
+; CHECK: @_Z21__spirv_EnqueueKernelPviS_iS_S_S_S_ii(ptr %q, i32 1, ptr byval([4 x i64]) %range, i32 0, ptr null, ptr nonnull %event, ptr @child, ptr %context, i32 24, i32 8)
 ; CHECK: @_Z21__spirv_EnqueueKernel{{.*}}(ptr %q, i32 2, ptr %range, i32 3, ptr %event, ptr addrspace(4) null, ptr @child, ptr %context, i32 24, i32 8, i32 64)
 ; CHECK: @_Z21__spirv_EnqueueKernel{{.*}}(ptr %q, i32 3, ptr %range, i32 0, ptr addrspace(4) null, ptr addrspace(4) null, ptr @child, ptr null, i32 0, i32 0, i32 %n, i64 9)
 ; CHECK: @_Z30__spirv_GetKernelWorkGroupSizePvS_ii(ptr @child, ptr %context, i32 24, i32 8)
@@ -11,7 +11,7 @@
 ; CHECK: @_Z30__spirv_GetKernelWorkGroupSizePvS_ii(ptr @child, ptr %{{.*}}, i32 24, i32 8)
 ; CHECK: @_Z30__spirv_GetKernelWorkGroupSizePvS_ii(ptr @other, ptr null, i32 0, i32 0)
 ; CHECK-NOT: {{@spir_|@_Z..(enqueue|get)_kernel}}
-; CHECK-COUNT-3: declare spir_func i32 @_Z21__spirv_EnqueueKernel
+; CHECK-COUNT-3: declare spir_func i32 @_Z21__spirv_EnqueueKernel{{[^(]*}}(ptr, i32, ptr, i32, ptr{{( addrspace.4.)?}}, ptr{{( addrspace.4.)?}}, ptr,
 ; CHECK-NOT: EnqueueKernel
 ;
 ; Every built-in and every form of events. A count of 0 keeps its result event, and local sizes
@@ -36,7 +36,7 @@ define void @launch(ptr %q, ptr %range, ptr %event, ptr %context, i32 %n, i1 %c)
   %b = call ptr @spir_block_bind(ptr @child, i32 24, i32 8, ptr %context)
   %sized = call ptr @spir_block_bind(ptr @child, i32 %n, i32 8, ptr %context)
   %loaded = load ptr, ptr @global_block
-  call spir_func i32 (...) @_Z14enqueue_kernelz(ptr %q, i32 1, ptr byval([4 x i64]) %range, i32 0, ptr null, ptr %event, ptr %b)
+  call spir_func i32 (...) @_Z14enqueue_kernelz(ptr %q, i32 1, ptr byval([4 x i64]) %range, i32 0, ptr null, ptr nonnull %event, ptr %b)
   call spir_func i32 (...) @_Z14enqueue_kernelz(ptr %q, i32 2, ptr %range, i32 3, ptr %event, ptr %b, i32 64)
   call spir_func i32 (...) @_Z14enqueue_kernelz(ptr %q, i32 3, ptr %range, ptr @child, i32 %n, i64 9)
   call spir_func i32 @_Z26get_kernel_work_group_sizeU13block_pointerFvvE(ptr %b)
