@@ -7,8 +7,11 @@ use lanefold_llvm::Function;
 /// The SIMDs that share one pool of LDS, and so run the waves of one work-group.
 const SIMDS_PER_UNIT: u64 = 4;
 
+/// The target feature of a function that runs in waves of 64.
+pub const WAVES_OF_64: &str = "+wavefrontsize64";
+
 /// An AMD processor.
-#[derive(PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Processor {
     /// LLVM's name for it.
     pub name: &'static str,
@@ -20,7 +23,7 @@ pub struct Processor {
     pub lds_bytes: u64,
     /// Whether it can access memory through a pointer that may lie in any address space.
     pub has_flat_addresses: bool,
-    /// The work-items in a wave, unless a function's features say otherwise.
+    /// The work-items in a wave, by default.
     pub wave_size: u64,
     /// The most 32-bit vector registers that one work-item can name.
     pub addressable_registers: u64,
@@ -179,6 +182,17 @@ impl Processor {
     /// The processor that a function's `target-cpu` names.
     pub fn of(function: Function) -> Option<&'static Processor> {
         Self::named(&function.attributes().text("target-cpu")?)
+    }
+
+    /// The processor as it runs a function. One whose features ask for waves of 64 takes two lanes'
+    /// registers for each work-item, where waves have 32 by default.
+    pub fn running(&self, function: Function) -> Processor {
+        let features = function.attributes().text("target-features").unwrap_or_default();
+        if self.wave_size != 32 || !features.split(',').any(|it| it == WAVES_OF_64) {
+            return *self;
+        }
+        let (register_file, register_granule) = (self.register_file / 2, self.register_granule / 2);
+        Processor { wave_size: 64, register_file, register_granule, ..*self }
     }
 
     /// The occupancy that leaves each work-item this many vector registers.

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use lanefold_llvm::{BINARY_DIR, FileKind, Machine, Module};
-use lanefold_passes::{Architecture, Processor};
+use lanefold_passes::{Architecture, Processor, WAVES_OF_64};
 
 const REGISTER_COUNTS: [u64; 7] = [1, 41, 49, 73, 97, 121, 250];
 /// Bytes of LDS, with the size of the work-group that takes them.
@@ -101,4 +101,15 @@ fn registers_at_an_occupancy_allow_that_occupancy() {
             assert!(processor.waves_with_registers(processor.registers_at(waves)) >= waves);
         }
     }
+}
+
+#[test]
+fn wide_waves_halve_the_registers() {
+    let processor = Processor::named("gfx1100").unwrap();
+    let wide = format!(r#"() "target-features"="{WAVES_OF_64}" ""#);
+    let ir = REGISTER_COUNTS.map(kernel_with_registers).join("\n").replace(r#"() ""#, &wide);
+    let module = Module::parse(ir.as_bytes(), "test").unwrap();
+    let running = processor.running(module.functions()[0]);
+    let expected = REGISTER_COUNTS.map(|count| running.waves_with_registers(count));
+    assert_eq!(figures(&compile(processor, &ir).unwrap(), "; Occupancy:"), expected);
 }

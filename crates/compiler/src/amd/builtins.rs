@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use lanefold_llvm::{Function, Machine, Module};
-use lanefold_passes::{Diagnostic, Processor};
+use lanefold_passes::{Diagnostic, Processor, WAVES_OF_64};
 
 use super::TRIPLE;
 use super::retarget::{add_feature, definitions};
@@ -15,7 +15,6 @@ const ROCM_LIBRARIES: [&str; 3] = ["opencl", "ocml", "ockl"];
 const ROCM_ROOTS: [&str; 4] = ["/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"];
 
 const DEFAULT_CODE_OBJECT_VERSION: u64 = 600;
-const WAVE_64: &str = "+wavefrontsize64";
 
 /// How a function treats floating-point numbers. A library leaves that to its callers.
 const MATHS_ATTRIBUTES: [&str; 6] = [
@@ -161,9 +160,6 @@ impl Modes {
             let first = values.next()?;
             values.all(|value| value == first).then_some((name, first))
         };
-        let asks_for_wide_waves = |function: Function| {
-            function.attributes().text("target-features").is_some_and(|it| it.contains(WAVE_64))
-        };
         let flags = module.named_metadata("llvm.module.flags").unwrap_or_default();
         let abi_version = flags.into_iter().find_map(|flag| {
             let is_version = flag.operand(1)?.as_text()? == "amdhsa_code_object_version";
@@ -171,8 +167,7 @@ impl Modes {
         });
         Modes {
             maths: MATHS_ATTRIBUTES.into_iter().filter_map(agreed).collect(),
-            has_wide_waves: processor.wave_size == 64
-                || definitions(module).any(asks_for_wide_waves),
+            has_wide_waves: definitions(module).any(|it| processor.running(it).wave_size == 64),
             abi_version: abi_version.unwrap_or(DEFAULT_CODE_OBJECT_VERSION),
         }
     }
@@ -190,7 +185,7 @@ impl Modes {
             }
         }
         if self.has_wide_waves {
-            add_feature(function, WAVE_64);
+            add_feature(function, WAVES_OF_64);
         }
     }
 }

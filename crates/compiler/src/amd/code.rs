@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use lanefold_llvm::{FileKind, Machine, Module};
+use lanefold_llvm::{FileKind, Function, Machine, Module};
 use lanefold_passes::Diagnostic;
 
 use crate::{Emit, Error, Log, Options, tools};
@@ -37,7 +37,7 @@ pub(super) fn generate(
 /// What to say of each of the target's intrinsics, should the processor lack it. Only the code
 /// generator knows that, and when it gives up, the module and its source lines are gone.
 fn intrinsic_complaints(module: &Module, processor: &str) -> BTreeMap<String, Diagnostic> {
-    let complaint = |function: lanefold_llvm::Function| {
+    let complaint = |function: Function| {
         let name = function.intrinsic_name().filter(|name| name.starts_with("llvm.amdgcn."))?;
         let message = format!("{processor} has no instruction for '{name}'");
         Some((name, Diagnostic::error(message).at(function.users().pop()?)))

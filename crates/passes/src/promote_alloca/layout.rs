@@ -125,14 +125,16 @@ fn cells_per_row(stride: u64, cell: Type) -> u64 {
     if stride.is_multiple_of(cell.size()) { (stride / cell.size()).max(1) } else { 1 }
 }
 
-/// Whether the array is declared with one element type, and is accessed element by element.
+/// Whether the array is declared with one element type, is loaded and stored at its elements, and
+/// is filled or copied only in lengths that are known.
 pub(super) fn is_plain(array: &PrivateArray) -> bool {
     let [(slot, _)] = array.slots[..] else { return false };
     let Some(element) = only(leaves(slot.allocated_type()).map(|leaf| leaf.ty.lanes().0)) else {
         return false;
     };
-    let is_plain = |access: &Access| {
-        access.offset.is_multiple_of(element.size()) && access.length.constant().is_some()
+    let is_plain = |access: &Access| match access.value_type() {
+        Some(_) => access.offset.is_multiple_of(element.size()),
+        None => access.length.constant().is_some(),
     };
     array.accesses.iter().all(is_plain)
 }

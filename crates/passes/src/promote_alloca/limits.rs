@@ -37,7 +37,7 @@ pub(super) enum Platform {
 
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
-    pub processor: &'static Processor,
+    pub processor: Processor,
     pub platform: Platform,
     /// The most work-items in a group.
     pub group_size: u64,
@@ -58,6 +58,7 @@ impl Limits {
         let triple = function.module().triple();
         let default = Processor::named("r600").filter(|_| triple.starts_with("r600"));
         let processor = named.or(Processor::of(function)).or(default).unwrap_or(Processor::GENERIC);
+        let processor = processor.running(function);
 
         let required_size = required_size(function);
         let group_size = match required_size {
@@ -75,7 +76,7 @@ impl Limits {
         let stated = number(function, "amdgpu-promote-alloca-to-vector-max-regs", 0);
         Limits {
             processor,
-            platform: platform(&triple, processor),
+            platform: platform(&triple, &processor),
             group_size,
             required_size,
             max_waves: waves(1).unwrap_or(processor.max_waves),

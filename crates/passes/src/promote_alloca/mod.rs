@@ -9,7 +9,7 @@
 //! Each of the [`STEPS`] offers one kind of home to the arrays that are left, the most used first.
 //! An offer is a plan or an [`Obstacle`], and only a plan edits the IR. The steps repeat until none
 //! moves anything, since one array may have held the address of another. That also leaves nothing
-//! for a second run.
+//! for a second run. An array that a callee sees gets its turn once [`by_value`] has freed it.
 //!
 //! A move is legal because [the analysis](crate::analysis::private) has seen every use of the
 //! address, so nothing can tell where the bytes are. LDS has one slice for each work-item, not for
@@ -23,6 +23,7 @@ mod limits;
 mod outcome;
 mod pressure;
 mod registers;
+mod steps;
 mod table;
 mod work_item;
 

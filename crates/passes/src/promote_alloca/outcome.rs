@@ -5,7 +5,7 @@ use std::fmt;
 use lanefold_llvm::Inst;
 
 use crate::Diagnostic;
-use crate::analysis::private::{Escape, PrivateArray};
+use crate::analysis::private::{self, Escape, PrivateArray};
 
 /// Where an array went.
 #[derive(Clone, Copy)]
@@ -47,11 +47,11 @@ impl Subject {
     pub fn of(array: &PrivateArray) -> Subject {
         let slots: Vec<_> = array.slots.iter().map(|&(slot, _)| slot).collect();
         // An alloca has no source line, but its lifetime starts at its declaration.
-        let uses = array.markers.iter().copied().chain(array.accesses.iter().map(|it| it.inst));
-        let first =
-            uses.filter_map(|inst| Some((inst.location()?.line, inst))).min_by_key(|it| it.0);
+        let starts = array.markers.iter().copied().filter(|&marker| private::starts_life(marker));
+        let mut uses = starts.chain(array.accesses.iter().rev().map(|access| access.inst));
+        let first = uses.find(|inst| inst.location().is_some());
         let description = format!("{} ({} bytes)", names(&slots), array.size);
-        Subject { opening: Diagnostic::remark(description).at(first.map_or(slots[0], |it| it.1)) }
+        Subject { opening: Diagnostic::remark(description).at(first.unwrap_or(slots[0])) }
     }
 
     pub fn moved(self, home: Home) -> Diagnostic {

@@ -1,22 +1,15 @@
 //! Rewrites an array into vectors.
 //!
-//! Accesses are first cut into cells. Each pointer then becomes an integer, its *step*: the number
-//! of strides from the array's start. What is left of its offset is a constant, so the column of
-//! an access is known. Each vector lives in an alloca that is only loaded and stored whole, from
-//! which LLVM builds the phis.
+//! Accesses are cut into cells, and each becomes a read or write of the cell at its position. Each
+//! vector lives in an alloca that is only loaded and stored whole, from which LLVM builds the phis.
 
 use lanefold_llvm::{Builder, Inst, IntPredicate, Opcode, Value};
-use num_integer::gcd;
-use rustc_hash::FxHashMap;
 
-use super::cells::{Cells, Position};
-use super::layout::{self, Layout};
-use crate::analysis::private::{Access, PrivateArray, is_null};
+use super::cells::Cells;
+use super::layout::Layout;
+use super::steps::Steps;
+use crate::analysis::private::{Access, PrivateArray, starts_life};
 use crate::rewrite::private::{self, reinterpret};
-
-/// The offsets that stand for address 0 and for a null cast from another address space.
-const ZERO_OFFSET: i64 = -(1 << 29);
-const NULL_OFFSET: i64 = -(1 << 30);
 
 /// Erases the array, and returns the allocas that stand for its vectors.
 pub(super) fn rewrite<'m>(array: PrivateArray<'m>, layout: &Layout<'m>) -> Vec<Inst<'m>> {
@@ -38,8 +31,7 @@ pub(super) fn rewrite<'m>(array: PrivateArray<'m>, layout: &Layout<'m>) -> Vec<I
     }
     for &marker in &array.markers {
         // Without this, an array that is local to a loop would stay live around its back edge.
-        let starts_life = marker.intrinsic_name().as_deref() == Some("llvm.lifetime.start");
-        if starts_life && array.slots.len() == 1 {
+        if starts_life(marker) && array.slots.len() == 1 {
             cells.forget(&Builder::before(marker));
         }
     }
@@ -77,135 +69,6 @@ fn rewrite_access<'m>(
         cells.write(&builder, position, builder.or(kept, in_place(new)));
         inst.erase();
     }
-}
-
-/// Each pointer as `step * stride + rest`, where only the step varies.
-struct Steps<'a, 'm> {
-    array: &'a PrivateArray<'m>,
-    stride: i64,
-    /// Whether a step may differ from the true one by a whole turn of the address space.
-    may_wrap: bool,
-    steps: FxHashMap<Value<'m>, Value<'m>>,
-}
-
-impl<'a, 'm> Steps<'a, 'm> {
-    fn of(array: &'a PrivateArray<'m>, layout: &Layout<'m>) -> Self {
-        let stride = Some(layout::stride(array)).filter(|&it| it > 0).unwrap_or(layout.cell.size());
-        let varies = |pointer: &&Inst<'m>| array.offset_of(pointer.value()).constant().is_none();
-        let may_wrap =
-            array.derived.iter().filter(varies).any(|pointer| {
-                pointer.opcode() == Opcode::GetElementPtr && !pointer.is_in_bounds()
-            });
-        let mut this = Steps { array, stride: stride as i64, may_wrap, steps: Default::default() };
-
-        // A pointer with a constant offset may still be null, which only a comparison can see.
-        let is_compared = !array.comparisons.is_empty();
-        let needed = || array.derived.iter().filter(|it| is_compared || varies(it)).copied();
-        for pointer in needed() {
-            let step = this.derive(pointer);
-            this.steps.insert(pointer.value(), step);
-        }
-        for old in needed().filter(|pointer| pointer.opcode() == Opcode::Phi) {
-            let phi = this.step(old.value()).as_inst().expect("the step of a phi is a phi");
-            for (pointer, block) in old.incoming() {
-                phi.add_incoming(this.step(pointer), block);
-            }
-        }
-        this
-    }
-
-    fn step(&self, pointer: Value<'m>) -> Value<'m> {
-        self.steps.get(&pointer).copied().unwrap_or_else(|| {
-            let offset = match is_null(pointer) {
-                true if pointer.strip_casts().ty() == self.array.slots[0].0.ty() => ZERO_OFFSET,
-                true => NULL_OFFSET,
-                false => self.array.offset_of(pointer).remainder,
-            };
-            pointer.module().const_i32(offset.div_euclid(self.stride))
-        })
-    }
-
-    fn rest(&self, pointer: Value<'m>) -> i64 {
-        self.array.offset_of(pointer).remainder.rem_euclid(self.stride)
-    }
-
-    fn derive(&self, pointer: Inst<'m>) -> Value<'m> {
-        let builder = Builder::before(pointer);
-        let source = |index| self.step(pointer.operand(index));
-        match pointer.opcode() {
-            Opcode::Phi => builder.phi(builder.module().int_type(32)).value(),
-            Opcode::Select => builder.select(pointer.operand(0), source(1), source(2)),
-            Opcode::Freeze => builder.freeze(source(0)),
-            Opcode::GetElementPtr => self.derive_gep(&builder, pointer),
-            _ => source(0),
-        }
-    }
-
-    fn derive_gep(&self, builder: &Builder<'m>, gep: Inst<'m>) -> Value<'m> {
-        let offsets = gep.gep_offsets().expect("the analysis admits only scalar GEPs");
-        let (base, int) = (gep.operand(0), builder.module().int_type(32));
-        let carried = self.rest(base) + i64::from(offsets.constant as i32) - self.rest(gep.value());
-        let mut step = sum(builder, self.step(base), int.const_int(carried / self.stride));
-        for (index, scale) in offsets.scaled {
-            // What the scale lacks of the stride, the index has in trailing zeros.
-            let shared = gcd(scale.unsigned_abs(), self.stride as u64) as i64;
-            let mut index = builder.resize(index, int, true);
-            if shared != self.stride {
-                let zeros = int.const_int((self.stride / shared).ilog2().into());
-                index = builder.binary(Opcode::AShr, index, zeros);
-            }
-            step = sum(builder, step, product(builder, index, scale / shared));
-        }
-        step
-    }
-
-    /// The bytes from the array's start.
-    fn offset(&self, builder: &Builder<'m>, pointer: Value<'m>) -> Value<'m> {
-        let rest = builder.module().const_i32(self.rest(pointer));
-        sum(builder, product(builder, self.step(pointer), self.stride), rest)
-    }
-
-    /// The cell that an access falls in, and a way to get the bit at which it starts there.
-    fn locate<'b>(
-        &self,
-        builder: &'b Builder<'m>,
-        access: &Access<'m>,
-        layout: &Layout<'m>,
-    ) -> (Position<'m>, impl Fn() -> Value<'m> + use<'b, 'm>) {
-        let (module, cell) = (builder.module(), layout.cell.size() as i64);
-        let (pointer, row_bytes) = (access.pointer(), layout.row_bytes as i64);
-        let in_row = |row, rest: i64| {
-            (Position { row, column: (rest / cell) as u64 }, module.const_i32(rest))
-        };
-        let (position, byte) = match access.offset.constant() {
-            Some(at) => {
-                in_row(module.const_i32(at.div_euclid(row_bytes)), at.rem_euclid(row_bytes))
-            }
-            None if self.stride == row_bytes && self.may_wrap && self.stride > 1 => {
-                let turn = module.const_i32((1 << 32) / self.stride - 1);
-                in_row(builder.and(self.step(pointer), turn), self.rest(pointer))
-            }
-            None if self.stride == row_bytes => in_row(self.step(pointer), self.rest(pointer)),
-            None => {
-                let byte = self.offset(builder, pointer);
-                let row = builder.lshr(byte, module.const_i32(cell.ilog2().into()));
-                (Position { row, column: 0 }, byte)
-            }
-        };
-        (position, move || product(builder, builder.and(byte, module.const_i32(cell - 1)), 8))
-    }
-}
-
-fn sum<'m>(builder: &Builder<'m>, left: Value<'m>, right: Value<'m>) -> Value<'m> {
-    match (left.is_zero(), right.is_zero()) {
-        (true, _) => right,
-        (_, true) => left,
-        _ => builder.add(left, right),
-    }
-}
-
-fn product<'m>(builder: &Builder<'m>, value: Value<'m>, factor: i64) -> Value<'m> {
-    if factor == 1 { value } else { builder.mul(value, value.ty().const_int(factor)) }
 }
 
 /// Addresses have no sign, but an offset is negative before the array's start.

@@ -131,6 +131,11 @@ pub fn is_null(pointer: Value) -> bool {
     pointer.is_constant() && pointer.strip_casts().is_zero()
 }
 
+/// Whether one of an array's markers is where its life starts.
+pub fn starts_life(marker: Inst) -> bool {
+    marker.intrinsic_name().as_deref() == Some("llvm.lifetime.start")
+}
+
 impl<'m> PrivateArray<'m> {
     /// The array that holds this alloca, as its first slot.
     pub fn of(alloca: Inst<'m>) -> Result<Self, Escape<'m>> {
