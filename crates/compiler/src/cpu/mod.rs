@@ -173,10 +173,13 @@ pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Err
 /// leaves that metadata on functions that are not kernels, so the convention has the last word.
 fn kernels(module: &Module) -> Vec<Function<'_>> {
     let mut kernels = module.functions();
-    kernels.retain(|function| function.calling_convention().is_kernel() && !function.is_declaration());
+    kernels
+        .retain(|function| function.calling_convention().is_kernel() && !function.is_declaration());
     if kernels.is_empty() {
         kernels = opencl_kernels(module);
-        kernels.iter().for_each(|kernel| kernel.set_calling_convention(CallingConvention::SPIR_KERNEL));
+        kernels
+            .iter()
+            .for_each(|kernel| kernel.set_calling_convention(CallingConvention::SPIR_KERNEL));
     }
     kernels
 }

@@ -24,7 +24,7 @@ pub(super) struct Frame<'m> {
 }
 
 /// The variable for one array.
-pub(super) struct Plan {
+pub(super) struct Slices {
     item: Item,
     slice_bytes: u64,
     /// The word by which the slices are interleaved, if they are.
@@ -63,7 +63,7 @@ impl<'m> Frame<'m> {
         frame::lay_out(&self.items).size
     }
 
-    pub fn plan(&self, array: &PrivateArray<'m>) -> Result<Plan, Obstacle> {
+    pub fn plan(&self, array: &PrivateArray<'m>) -> Result<Slices, Obstacle> {
         let limits = &self.limits;
         let slice_bytes = align_up(array.size.max(1), array.alignment);
         let word = choose_word(array, slice_bytes);
@@ -81,10 +81,10 @@ impl<'m> Frame<'m> {
         if after < before {
             return Err(Obstacle::LdsCostsWaves { needed, before, after });
         }
-        Ok(Plan { item, slice_bytes, word, margin })
+        Ok(Slices { item, slice_bytes, word, margin })
     }
 
-    pub fn apply(&mut self, plan: Plan, array: PrivateArray<'m>) -> Home {
+    pub fn add(&mut self, plan: Slices, array: PrivateArray<'m>) -> Home {
         let (module, limits) = (self.kernel.module(), &self.limits);
         let name = format!("{}.{}", self.kernel.name(), source_name(array.slots[0].0));
         let ty = plan.variable_type(&array, limits.group_size);
@@ -110,7 +110,7 @@ impl<'m> Frame<'m> {
     }
 }
 
-impl Plan {
+impl Slices {
     fn variable_type<'m>(&self, array: &PrivateArray<'m>, group_size: u64) -> Type<'m> {
         let module = array.slots[0].0.module();
         let slices = match self.word {

@@ -7,7 +7,7 @@
 //! ```
 //!
 //! Each of the [`STEPS`] offers one kind of home to the arrays that are left, the most used first.
-//! An offer is a plan or an [`Obstacle`], and only a plan edits the IR. The steps repeat until none
+//! A step only makes a [`Plan`]; the IR is edited once there is one. The steps repeat until none
 //! moves anything, since one array may have held the address of another. That also leaves nothing
 //! for a second run. An array that a callee sees gets its turn once [`by_value`] has freed it.
 //!
@@ -38,7 +38,7 @@ use crate::analysis::private::{self, PrivateArray};
 use crate::analysis::reach::Reach;
 use crate::{Diagnostic, Processor};
 use layout::Layout;
-use lds::Frame;
+use lds::{Frame, Slices};
 use limits::Limits;
 use outcome::{Home, Obstacle, Subject};
 use table::Table;
@@ -104,6 +104,13 @@ enum Step {
     Lds,
 }
 
+/// A decision to move an array.
+enum Plan<'m> {
+    Registers(Layout<'m>),
+    Table(Table<'m>),
+    Lds(Slices),
+}
+
 /// The work on one function.
 struct Promotion<'a, 'm> {
     function: Function<'m>,
@@ -140,42 +147,67 @@ impl<'a, 'm> Promotion<'a, 'm> {
 
     fn repeat(&mut self, steps: &[Step]) {
         loop {
-            let mut waiting = most_used_first(self.function);
-            let count = waiting.len();
+            let (mut waiting, mut has_moved) = (most_used_first(self.function), false);
             for &step in steps {
-                // An earlier move may have rewritten a copy to or from this array.
-                waiting.retain(|it| !it.analysed_again().is_ok_and(|it| self.offer(step, it)));
+                for mut array in std::mem::take(&mut waiting) {
+                    if has_moved {
+                        // A move may have rewritten a copy to or from this array.
+                        array = array.analysed_again().expect("a move lets no other array escape");
+                    }
+                    match self.plan(step, &array) {
+                        Some(plan) => {
+                            self.carry_out(plan, array);
+                            has_moved = true;
+                        }
+                        None => waiting.push(array),
+                    }
+                }
                 if !self.vectors.is_empty() {
                     self.function.promote_to_registers(std::mem::take(&mut self.vectors));
                 }
                 self.pressure = None;
             }
-            if waiting.len() == count {
+            if !has_moved {
                 return;
             }
         }
     }
 
-    /// Moves an array if this step has a home for it.
-    fn offer(&mut self, step: Step, array: PrivateArray<'m>) -> bool {
-        let subject = Subject::of(&array);
+    fn plan(&mut self, step: Step, array: &PrivateArray<'m>) -> Option<Plan<'m>> {
         let is_cheap_to_index = |layout: Layout| !layout.is_indexed || layout.rows <= FEW_ROWS;
-        let home = match step {
-            Step::PlainVector => self.plan_plain_vector(&array).map(|it| self.fill(array, &it)),
-            Step::SpareRegisters => self.plan_spare(&array).ok().map(|it| self.fill(array, &it)),
-            Step::ConstantTable => Table::plan(&array, &self.limits).map(|it| it.apply(array)),
+        match step {
+            Step::PlainVector => self.plan_plain_vector(array).map(Plan::Registers),
+            Step::SpareRegisters => self.plan_spare(array).ok().map(Plan::Registers),
+            Step::ConstantTable => Table::plan(array, &self.limits).map(Plan::Table),
             Step::LdsOfOneWave if self.limits.max_waves > 1 => None,
             Step::LdsForManyRows
-                if Layout::of(&array, &self.limits).is_ok_and(is_cheap_to_index) =>
+                if Layout::of(array, &self.limits).is_ok_and(is_cheap_to_index) =>
             {
                 None
             }
             Step::LdsOfOneWave | Step::LdsForManyRows | Step::Lds => {
-                self.frame().and_then(|frame| Ok(frame.apply(frame.plan(&array)?, array))).ok()
+                self.plan_lds(array).ok().map(Plan::Lds)
             }
+        }
+    }
+
+    fn carry_out(&mut self, plan: Plan<'m>, array: PrivateArray<'m>) {
+        let subject = Subject::of(&array);
+        let home = match plan {
+            Plan::Registers(layout) => {
+                self.vectors.extend(registers::rewrite(array, &layout));
+                self.spent_registers += if layout.is_tiny { 0 } else { layout.registers };
+                self.pressure = self.pressure.map(|in_use| in_use + layout.padded_registers());
+                Home::Registers(layout.registers)
+            }
+            Plan::Table(table) => table.apply(array),
+            Plan::Lds(slices) => self.frame().expect("the frame made the plan").add(slices, array),
         };
-        self.remarks.extend(home.map(|home| subject.moved(home)));
-        home.is_some()
+        self.remarks.push(subject.moved(home));
+    }
+
+    fn plan_lds(&mut self, array: &PrivateArray<'m>) -> Result<Slices, Obstacle> {
+        self.frame()?.plan(array)
     }
 
     fn frame(&mut self) -> Result<&mut Frame<'m>, Obstacle> {
@@ -199,12 +231,11 @@ impl<'a, 'm> Promotion<'a, 'm> {
         }
         let lds_bytes = self.frame().map_or(0, |frame| frame.bytes());
         let available = self.limits.registers_at_full_occupancy(lds_bytes);
-        let in_use = self.pressure.get_or_insert_with(|| pressure::estimate(self.function));
-        let needed = *in_use + layout.padded_registers();
+        let in_use = *self.pressure.get_or_insert_with(|| pressure::estimate(self.function));
+        let needed = in_use + layout.padded_registers();
         if needed > available {
             return Err(Obstacle::RegistersCostWaves { needed, available });
         }
-        *in_use = needed;
         Ok(layout)
     }
 
@@ -217,12 +248,6 @@ impl<'a, 'm> Promotion<'a, 'm> {
         }
     }
 
-    fn fill(&mut self, array: PrivateArray<'m>, layout: &Layout<'m>) -> Home {
-        self.vectors.extend(registers::rewrite(array, layout));
-        self.spent_registers += if layout.is_tiny { 0 } else { layout.registers };
-        Home::Registers(layout.registers)
-    }
-
     /// Says why each array that is left stays, and keeps a later run from spending the budget anew.
     fn account_for_the_rest(&mut self) -> Vec<Diagnostic> {
         let rest = private::arrays(self.function);
@@ -232,7 +257,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
         let explain = |array: Result<_, _>| match array {
             Err(escape) => outcome::escaped(&escape),
             Ok(array) => {
-                let not_in_lds = self.frame().and_then(|frame| frame.plan(&array)).err();
+                let not_in_lds = self.plan_lds(&array).err();
                 Subject::of(&array).stayed(self.plan_spare(&array).err(), not_in_lds)
             }
         };

@@ -20,7 +20,7 @@ pub(super) enum Home {
 }
 
 /// Why an array cannot go to registers, or cannot go to LDS.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Obstacle {
     AtomicAccess,
     NotWholeBytes,
