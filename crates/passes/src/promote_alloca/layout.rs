@@ -55,13 +55,9 @@ impl<'m> Layout<'m> {
         if registers > limit && !is_tiny {
             return Err(Obstacle::OverArrayLimit { needed: registers, limit });
         }
-        let longest = limits.vector_registers.max(WIDEST_VECTOR);
-        Ok(Layout::with_cell(
-            array,
-            choose_cell(array)?,
-            longest.saturating_mul(REGISTER_BYTES),
-            is_tiny,
-        ))
+        let max_vector_bytes =
+            limits.vector_registers.max(WIDEST_VECTOR).saturating_mul(REGISTER_BYTES);
+        Ok(Layout::with_cell(array, choose_cell(array)?, max_vector_bytes, is_tiny))
     }
 
     fn with_cell(

@@ -92,7 +92,7 @@ impl<'m> Frame<'m> {
         variable.set_unnamed_address();
         variable.set_alignment(plan.item.alignment);
         self.items.push(plan.item);
-        // The kernel now writes memory that its callers could see, if it had any.
+        // The attribute may promise that the kernel touches no variable.
         self.kernel.attributes().remove("memory");
 
         let base = variable.const_offset(plan.margin);

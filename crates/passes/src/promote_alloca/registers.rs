@@ -8,7 +8,7 @@ use lanefold_llvm::{Builder, Inst, IntPredicate, Opcode, Value};
 use super::cells::Cells;
 use super::layout::Layout;
 use super::steps::Steps;
-use crate::analysis::private::{Access, PrivateArray, starts_life};
+use crate::analysis::private::{Access, AccessKind, PrivateArray, starts_life};
 use crate::rewrite::private::{self, reinterpret};
 
 /// Erases the array, and returns the allocas that stand for its vectors.
@@ -18,14 +18,20 @@ pub(super) fn rewrite<'m>(array: PrivateArray<'m>, layout: &Layout<'m>) -> Vec<I
     let layout = layout.refitted(&array);
     let cells = Cells::new(array.slots[0].0, &layout);
     let steps = Steps::of(&array, &layout);
+    let mut loaded = Vec::new();
     for access in &array.accesses {
-        rewrite_access(access, &steps, &cells, &layout);
+        match access.kind {
+            AccessKind::Load => loaded.push((access.inst, read(access, &steps, &cells, &layout))),
+            _ => write(access, &steps, &cells, &layout),
+        }
     }
     for &comparison in &array.comparisons {
         let builder = Builder::before(comparison);
         let [left, right] = [0, 1].map(|side| steps.offset(&builder, comparison.operand(side)));
         comparison.replace_with(builder.icmp(signed(comparison.predicate()), left, right));
     }
+    // A step may itself be one of the loads, so they stay until no step is needed.
+    loaded.into_iter().for_each(|(load, value)| load.replace_with(value));
     for &query in &array.size_queries {
         query.replace_with(answer_size_query(query, &array));
     }
@@ -39,36 +45,44 @@ pub(super) fn rewrite<'m>(array: PrivateArray<'m>, layout: &Layout<'m>) -> Vec<I
     cells.allocas().collect()
 }
 
-fn rewrite_access<'m>(
-    access: &Access<'m>,
+fn read<'m>(
+    load: &Access<'m>,
     steps: &Steps<'_, 'm>,
     cells: &Cells<'m>,
     layout: &Layout<'m>,
-) {
-    let (inst, ty) = (access.inst, access.inst.accessed_type());
-    let builder = Builder::before(inst);
-    let (position, shift) = steps.locate(&builder, access, layout);
-    let is_whole_cell = ty.store_size() == layout.cell.store_size();
-    let bits = builder.module().int_type(ty.bits() as u32);
-    if inst.opcode() == Opcode::Load {
-        let mut value = cells.read(&builder, position);
-        if !is_whole_cell {
-            value = builder.resize(builder.lshr(value, shift()), bits, false);
-        }
-        inst.replace_with(reinterpret(&builder, value, ty));
-    } else if is_whole_cell {
-        cells.write(&builder, position, reinterpret(&builder, inst.operand(0), layout.cell));
-        inst.erase();
-    } else {
+) -> Value<'m> {
+    let (builder, ty) = (Builder::before(load.inst), load.inst.ty());
+    let (position, byte) = steps.locate(&builder, load, layout);
+    let mut value = cells.read(&builder, position);
+    if ty.store_size() < layout.cell.store_size() {
+        let shifted = builder.lshr(value, bit_in_cell(&builder, byte, layout));
+        value = builder.resize(shifted, builder.module().int_type(ty.bits() as u32), false);
+    }
+    reinterpret(&builder, value, ty)
+}
+
+fn write<'m>(store: &Access<'m>, steps: &Steps<'_, 'm>, cells: &Cells<'m>, layout: &Layout<'m>) {
+    let (builder, value) = (Builder::before(store.inst), store.inst.operand(0));
+    let (position, byte) = steps.locate(&builder, store, layout);
+    let cell = if value.ty().store_size() < layout.cell.store_size() {
+        let bits = builder.module().int_type(value.ty().bits() as u32);
+        let shift = bit_in_cell(&builder, byte, layout);
+        let in_place = |part| builder.shl(builder.resize(part, layout.cell, false), shift);
         // Poison in some bytes of the cell must not spread to the others.
         let old = builder.freeze(cells.read(&builder, position));
-        let new = builder.freeze(reinterpret(&builder, inst.operand(0), bits));
-        let shift = shift();
-        let in_place = |value| builder.shl(builder.resize(value, layout.cell, false), shift);
-        let kept = builder.and(old, builder.not(in_place(bits.const_int(-1))));
-        cells.write(&builder, position, builder.or(kept, in_place(new)));
-        inst.erase();
-    }
+        let new = builder.freeze(reinterpret(&builder, value, bits));
+        builder.or(builder.and(old, builder.not(in_place(bits.const_int(-1)))), in_place(new))
+    } else {
+        reinterpret(&builder, value, layout.cell)
+    };
+    cells.write(&builder, position, cell);
+    store.inst.erase();
+}
+
+/// The bit at which a byte starts within its cell.
+fn bit_in_cell<'m>(builder: &Builder<'m>, byte: Value<'m>, layout: &Layout<'m>) -> Value<'m> {
+    let in_cell = builder.and(byte, byte.ty().const_int(layout.cell.size() as i64 - 1));
+    builder.mul(in_cell, byte.ty().const_int(8))
 }
 
 /// Addresses have no sign, but an offset is negative before the array's start.

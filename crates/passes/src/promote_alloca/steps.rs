@@ -102,19 +102,19 @@ impl<'a, 'm> Steps<'a, 'm> {
         sum(builder, product(builder, self.step(pointer), self.stride), rest)
     }
 
-    /// The cell that an access falls in, and a way to get the bit at which it starts there.
-    pub fn locate<'b>(
+    /// The cell that an access falls in, and its offset in the row or in the array.
+    pub fn locate(
         &self,
-        builder: &'b Builder<'m>,
+        builder: &Builder<'m>,
         access: &Access<'m>,
         layout: &Layout<'m>,
-    ) -> (Position<'m>, impl Fn() -> Value<'m> + use<'b, 'm>) {
+    ) -> (Position<'m>, Value<'m>) {
         let (module, cell) = (builder.module(), layout.cell.size() as i64);
         let (pointer, row_bytes) = (access.pointer(), layout.row_bytes as i64);
         let in_row = |row, rest: i64| {
             (Position { row, column: (rest / cell) as u64 }, module.const_i32(rest))
         };
-        let (position, byte) = match access.offset.constant() {
+        match access.offset.constant() {
             Some(at) => {
                 in_row(module.const_i32(at.div_euclid(row_bytes)), at.rem_euclid(row_bytes))
             }
@@ -128,8 +128,7 @@ impl<'a, 'm> Steps<'a, 'm> {
                 let row = builder.lshr(byte, module.const_i32(cell.ilog2().into()));
                 (Position { row, column: 0 }, byte)
             }
-        };
-        (position, move || product(builder, builder.and(byte, module.const_i32(cell - 1)), 8))
+        }
     }
 }
 

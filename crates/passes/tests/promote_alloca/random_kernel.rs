@@ -93,6 +93,7 @@ impl Writer {
                 let value = self.value(format!("load {ty}, {from}, align 1"));
                 self.line(format!("store {ty} {value}, {to}, align 1"));
             }
+            6 if unit == 4 && self.random.bool() => self.index_by_itself(),
             6 => self.compare(),
             7 => {
                 let (to, length) = (self.pointer(block), self.length(block));
@@ -114,6 +115,16 @@ impl Writer {
         let number = self.below(256);
         let byte = self.value(format!("trunc i32 {number} to i8"));
         self.line(format!("call void @llvm.memset({to}, i8 {byte}, i32 {length}, i1 false)"));
+    }
+
+    /// Stores an index in an array of words, loads it again and indexes the array with it.
+    fn index_by_itself(&mut self) {
+        let (array, index, holder) = (self.arrays[0], self.below(self.size / 4), self.pointer(4));
+        self.line(format!("store i32 {index}, {holder}, align 1"));
+        let index = self.value(format!("load i32, {holder}, align 1"));
+        let element =
+            self.value(format!("getelementptr inbounds i32, {PRIVATE} {array}, i32 {index}"));
+        self.report_load("i32", 4, &format!("{PRIVATE} {element}"));
     }
 
     /// Orders two pointers into one array, and tests one that may be null.
