@@ -111,6 +111,8 @@ void lf_move_before(Instruction *inst, Instruction *next) { inst->moveBefore(nex
 void lf_set_incoming_block(PHINode *phi, unsigned i, BasicBlock *b) { phi->setIncomingBlock(i, b); }
 void lf_remove_incoming(PHINode *phi, unsigned i) { phi->removeIncomingValue(i, false); }
 
+void lf_drop_fast_math(Instruction *inst) { inst->copyFastMathFlags(FastMathFlags()); }
+
 void lf_drop_assumptions(Instruction *inst) {
   inst->dropPoisonGeneratingAnnotations();
   inst->dropUBImplyingAttrsAndMetadata();

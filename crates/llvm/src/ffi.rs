@@ -249,6 +249,7 @@ unsafe extern "C" {
     pub fn lf_set_incoming_block(phi: V, index: c_uint, block: LLVMBasicBlockRef);
     pub fn lf_remove_incoming(phi: V, index: c_uint);
     pub fn lf_drop_assumptions(inst: V);
+    pub fn lf_drop_fast_math(inst: V);
     pub fn lf_split_before(inst: V) -> LLVMBasicBlockRef;
     pub fn lf_is_elementwise_intrinsic(id: c_uint) -> bool;
     pub fn lf_intrinsic_operand_is_scalar(id: c_uint, operand: c_uint) -> bool;

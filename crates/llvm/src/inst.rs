@@ -105,6 +105,13 @@ impl<'m> Inst<'m> {
         ffi!(lf_drop_assumptions(self.raw));
     }
 
+    /// Makes floating-point arithmetic round as it is written.
+    pub fn drop_fast_math(self) {
+        if ffi!(LLVMCanValueUseFastMathFlags(self.raw)) != 0 {
+            ffi!(lf_drop_fast_math(self.raw));
+        }
+    }
+
     fn has_wrap_flags(self) -> bool {
         matches!(self.opcode(), Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl)
     }

@@ -3,7 +3,6 @@
 use std::ptr;
 use std::sync::Once;
 
-use llvm_sys::core::LLVMSetTarget;
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
 
@@ -80,7 +79,7 @@ impl Machine {
 
     /// Gives a module this machine's triple and data layout.
     pub fn adopt(&self, module: &Module) {
-        ffi!(LLVMSetTarget(module.raw, c_string(&self.triple()).as_ptr()));
+        module.set_triple(&self.triple());
         // SAFETY: the module copies the layout, which is ours to free.
         unsafe {
             let layout = LLVMCreateTargetDataLayout(self.raw);

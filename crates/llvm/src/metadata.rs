@@ -59,6 +59,15 @@ impl Module {
         Some(nodes.into_iter().map(|raw| Value::new(self, raw).to_metadata()).collect())
     }
 
+    /// The value of an integer module flag.
+    pub fn flag(&self, name: &str) -> Option<u64> {
+        let flags = self.named_metadata("llvm.module.flags")?;
+        let is_named = |flag: &Metadata| {
+            flag.operand(1).and_then(Metadata::as_text).is_some_and(|it| it == name)
+        };
+        flags.into_iter().find(is_named)?.operand(2)?.as_constant()?.as_uint()
+    }
+
     fn metadata_kind(&self, name: &str) -> u32 {
         ffi!(LLVMGetMDKindIDInContext(self.context, name.as_ptr().cast(), name.len() as u32))
     }

@@ -131,6 +131,11 @@ impl Module {
         lent_c_string(ffi!(LLVMGetTarget(self.raw)))
     }
 
+    /// Changes the target triple, and nothing else.
+    pub fn set_triple(&self, triple: &str) {
+        ffi!(LLVMSetTarget(self.raw, c_string(triple).as_ptr()));
+    }
+
     /// The data layout, as text.
     pub fn data_layout(&self) -> String {
         lent_c_string(ffi!(LLVMGetDataLayoutStr(self.raw)))

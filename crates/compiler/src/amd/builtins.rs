@@ -46,7 +46,7 @@ pub(super) fn link(
         module.globals().iter().filter(|it| !it.is_declaration()).map(|it| it.name()).collect();
     match rocm {
         Some(folder) => link_rocm(module, &folder, &controls(processor, options, &modes))?,
-        None => module.link_library(&libclc::read(TRIPLE)?)?,
+        None => link_libclc(module, modes.abi_version)?,
     }
     for symbol in module.globals() {
         let name = symbol.name();
@@ -121,6 +121,14 @@ fn link_rocm(module: &mut Module, folder: &Path, controls: &[String]) -> Result<
     Ok(())
 }
 
+/// libclc reads the implicit arguments where Mesa puts them, so the queries that need those are ours.
+fn link_libclc(module: &mut Module, abi_version: u64) -> Result<(), Error> {
+    let global_offsets = if abi_version < 500 { "0" } else { "40" };
+    let queries = include_str!("queries.ll").replace("GLOBAL_OFFSETS", global_offsets);
+    module.link_library(&Module::parse(queries.as_bytes(), "queries.ll")?.to_bitcode())?;
+    Ok(module.link_library(&libclc::read(TRIPLE)?)?)
+}
+
 fn library(folder: &Path, name: &str) -> PathBuf {
     folder.join(format!("{name}.bc"))
 }
@@ -160,11 +168,7 @@ impl Modes {
             let first = values.next()?;
             values.all(|value| value == first).then_some((name, first))
         };
-        let flags = module.named_metadata("llvm.module.flags").unwrap_or_default();
-        let abi_version = flags.into_iter().find_map(|flag| {
-            let is_version = flag.operand(1)?.as_text()? == "amdhsa_code_object_version";
-            flag.operand(2)?.as_constant()?.as_uint().filter(|_| is_version)
-        });
+        let abi_version = module.flag("amdhsa_code_object_version");
         Modes {
             maths: MATHS_ATTRIBUTES.into_iter().filter_map(agreed).collect(),
             has_wide_waves: definitions(module).any(|it| processor.running(it).wave_size == 64),
