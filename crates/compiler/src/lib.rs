@@ -3,7 +3,7 @@
 
 #![forbid(unsafe_code)]
 
-mod amd;
+pub mod amd;
 mod clang;
 pub mod cpu;
 mod error;

@@ -26,6 +26,10 @@ pub struct Group {
     pub dimensions: u32,
     /// 0, or the [`Fault`] that the kernel has met.
     pub fault: u32,
+    /// For code that was made for an AMD GPU: the bytes of LDS that the group has.
+    pub lds_bytes: u32,
+    /// For such code: the byte that private memory holds until it is written.
+    pub fill: u32,
     /// Does the work of `printf`, and returns its result.
     pub print: PrintFunction,
 }
@@ -57,4 +61,14 @@ pub enum Fault {
     Trap = 1,
     /// Work-items of one group waited at different barriers.
     DivergentBarriers,
+    /// Code for an AMD GPU accessed LDS that its group does not have.
+    OutsideLds,
+    /// Code for an AMD GPU accessed private memory that its work-item does not have.
+    OutsideScratch,
+}
+
+impl Fault {
+    /// Every fault.
+    pub const ALL: [Fault; 4] =
+        [Fault::Trap, Fault::DivergentBarriers, Fault::OutsideLds, Fault::OutsideScratch];
 }

@@ -25,7 +25,7 @@ pub fn bind(kernel: Function, variant: &Variant) {
             (kernel.param_attributes(index), bound.param_attributes(Input::all().count() + index));
         // A struct passed by value is shared by all work-items. Inlining gives each a copy, which
         // the optimiser removes if it knows that the original never changes.
-        let promises: &[_] = match old.has("byval") {
+        let promises: &[_] = match old.has("byval") || old.has("byref") {
             true => &["noalias", "readonly"],
             false if old.has("noalias") => &["noalias"],
             false => &[],

@@ -20,6 +20,8 @@ use crate::inputs::Input;
 use crate::plan::MAX_LANES;
 
 const CACHE_LINE: u64 = 64;
+/// The room for local variables that have no size: what the largest GPUs offer.
+const DYNAMIC_LOCAL_BYTES: u64 = 256 << 10;
 /// Wider words would leave the components of a vector apart by more than one element.
 const MAX_WORD: u64 = 8;
 
@@ -46,14 +48,16 @@ impl Frame {
     }
 }
 
-/// Starts a frame with the kernel's local variables.
-pub fn place_locals(kernel: Function) -> Result<Frame, Diagnostic> {
+/// Starts a frame with the kernel's local variables. Those that have no size share the room behind.
+pub fn place_locals<'m>(kernel: Function<'m>) -> Result<Frame, Diagnostic> {
     let locals: Vec<_> = kernel.module().variables().into_iter().filter_map(Local::of).collect();
     for local in &locals {
         let fault = match local.storage {
-            Storage::Static if local.item.alignment <= ALIGNMENT => continue,
-            Storage::Static => format!("is aligned to more than {ALIGNMENT} bytes"),
-            Storage::Dynamic => "has no size".into(),
+            Storage::Static | Storage::Dynamic if local.item.alignment <= ALIGNMENT => continue,
+            Storage::Static | Storage::Dynamic => {
+                format!("is aligned to more than {ALIGNMENT} bytes")
+            }
+
             Storage::Placed(_) => "has been placed for a GPU".into(),
             Storage::Foreign => "has an initial value".into(),
         };
@@ -64,8 +68,16 @@ pub fn place_locals(kernel: Function) -> Result<Frame, Diagnostic> {
         return Err(Diagnostic::error(message));
     }
     let layout = lay_out(&locals.iter().map(|local| local.item).collect::<Vec<_>>());
-    let offsets: FxHashMap<_, _> =
-        locals.iter().map(|local| local.variable.global()).zip(layout.offsets).collect();
+    let mut frame = Frame { size: layout.size };
+    let is_dynamic = |local: &Local| local.storage == Storage::Dynamic;
+    let dynamic = locals
+        .iter()
+        .any(is_dynamic)
+        .then(|| frame.reserve_aligned(DYNAMIC_LOCAL_BYTES, ALIGNMENT));
+    let place = |(local, offset): (&Local<'m>, u64)| {
+        (local.variable.global(), dynamic.filter(|_| is_dynamic(local)).unwrap_or(offset))
+    };
+    let offsets: FxHashMap<_, _> = locals.iter().zip(layout.offsets).map(place).collect();
     let builder = Builder::before(kernel.entry().first_insertion_point());
     substitute::in_function(kernel, |global| {
         Some(builder.advance(Input::Frame.of(kernel), *offsets.get(&global)? as i64))
@@ -80,7 +92,7 @@ pub fn place_locals(kernel: Function) -> Result<Frame, Diagnostic> {
         }
         local.variable.erase();
     }
-    Ok(Frame { size: layout.size })
+    Ok(frame)
 }
 
 /// With barriers, every work-item of the group needs its own copy in `frame`. Without, only those

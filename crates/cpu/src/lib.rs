@@ -6,9 +6,10 @@
 #![forbid(unsafe_code)]
 
 pub mod abi;
+mod amdgcn;
 mod analysis;
 mod bind;
-pub mod builtins;
+mod builtins;
 mod emit;
 mod flatten;
 mod frame;
@@ -24,6 +25,7 @@ mod simplify;
 mod tile;
 mod vectorise;
 
+pub use amdgcn::Lds;
 pub use flatten::flatten;
 use lanefold_passes::Diagnostic;
 pub use pipeline::{Specialised, specialise};
@@ -57,6 +59,12 @@ pub enum Error {
     Unsupported(Vec<Diagnostic>),
     /// A step has failed that should not.
     Bug(String),
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Error {
+        Error::Unsupported(vec![diagnostic])
+    }
 }
 
 impl From<lanefold_llvm::Error> for Error {

@@ -55,7 +55,7 @@ pub fn specialise(
     let (kernel, mut transient) = (steps.function(bind::KERNEL), Frame::default());
     simplify::drop_hints(kernel);
     simplify::expand_small_transfers(kernel);
-    let mut frame = frame::place_locals(kernel).map_err(|fault| Error::Unsupported(vec![fault]))?;
+    let mut frame = frame::place_locals(kernel)?;
     frame::place_private_arrays(kernel, variant, &mut frame, &mut transient);
     check_size(&frame, &transient, signature)?;
     steps.canonicalise("laying out the frame", &[bind::KERNEL])?;
@@ -102,7 +102,7 @@ fn check_size(frame: &Frame, transient: &Frame, signature: &Signature) -> Result
     let message = format!(
         "a group of kernel '{name}' needs {bytes} bytes of local and private memory, and the limit is {MAX_FRAME_BYTES}"
     );
-    Err(Error::Unsupported(vec![Diagnostic::error(message)]))
+    Err(Diagnostic::error(message).into())
 }
 
 struct Steps<'a> {

@@ -6,7 +6,11 @@ use lanefold_llvm::{Function, Opcode, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
 use rustc_hash::FxHashSet;
 
+use crate::amdgcn;
 use crate::inputs::LOCAL;
+
+/// The most work-items in any group.
+const MAX_GROUP_ITEMS: u64 = 8192;
 
 /// A kernel as its caller sees it.
 #[derive(Clone, Debug)]
@@ -17,6 +21,8 @@ pub struct Signature {
     pub params: Vec<Param>,
     /// The group size that it insists on.
     pub required_size: Option<[u32; 3]>,
+    /// The most work-items that it allows in a group.
+    pub max_group_items: u64,
 }
 
 /// One parameter.
@@ -179,7 +185,16 @@ impl Signature {
                 .within(kernel));
             }
         };
-        Ok(Signature { name: kernel.name(), params, required_size })
+        let max_group_items =
+            amdgcn::max_group_items(kernel).unwrap_or(MAX_GROUP_ITEMS).min(MAX_GROUP_ITEMS);
+        Ok(Signature { name: kernel.name(), params, required_size, max_group_items })
+    }
+
+    /// What messages call a parameter: its name, or else its index.
+    pub fn label(&self, index: usize) -> String {
+        Some(self.params[index].name.clone())
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| index.to_string())
     }
 
     /// The bytes that all arguments take.

@@ -53,7 +53,9 @@ impl Error {
         &self.diagnostics
     }
 
-    pub(crate) fn from_compiler(error: lanefold_compiler::Error) -> Error {
+    /// Not a stable interface.
+    #[doc(hidden)]
+    pub fn from_compiler(error: lanefold_compiler::Error) -> Error {
         use lanefold_compiler::Error::*;
         let kind = match &error {
             Input(findings) => {
@@ -85,7 +87,9 @@ impl Diagnostic {
         Diagnostic { severity, text: finding.to_string() }
     }
 
-    pub(crate) fn from_log(log: lanefold_compiler::Log) -> Vec<Diagnostic> {
+    /// Not a stable interface.
+    #[doc(hidden)]
+    pub fn from_log(log: lanefold_compiler::Log) -> Vec<Diagnostic> {
         let warning = |text| Diagnostic { severity: Severity::Warning, text };
         let front_end = log.front_end.into_iter().map(warning);
         front_end.chain(log.diagnostics.iter().map(Diagnostic::from_finding)).collect()

@@ -88,6 +88,12 @@ impl Program {
         })
     }
 
+    /// For the command, whose `check` and `explain` reach further in. Not a stable interface.
+    #[doc(hidden)]
+    pub fn job(&self) -> &Job {
+        &self.job
+    }
+
     /// Makes the program ready to run on the CPU.
     pub fn load(&self) -> Result<Executable, Error> {
         let mut log = Log::default();

@@ -174,7 +174,7 @@ fn bad_input_names_its_cause_and_writes_nothing() {
             "there is no kernel 'daxpy': the program has saxpy",
         ),
         (options("--global 4 --local 3"), 1, "the local size 3 does not divide the global size 4"),
-        (options("--global 16384 --local 16384"), 1, "has more than 8192 work-items"),
+        (options("--global 16384 --local 16384"), 1, "has more than the 8192 work-items"),
         (options("--global 4,1 --local 4"), 2, "differ in their dimensions"),
         (options("--global 4 --save a=a.npy"), 1, "not a buffer"),
         (options("--global 4 --save x=absent/x.npy"), 1, "cannot write absent/x.npy"),

@@ -59,11 +59,11 @@ pub fn complain(kernel: &Signature, index: usize, complaint: &str) -> Error {
     ))
 }
 
-/// Local arguments follow what the kernel itself uses of the frame, so `frame_bytes` grows.
+/// Local arguments are placed from `local_end` on, which grows past them.
 pub(crate) fn pack(
     kernel: &Signature,
     arguments: &[Argument],
-    frame_bytes: &mut u64,
+    local_end: &mut u64,
 ) -> Result<AlignedBytes, Error> {
     let mut packed = AlignedBytes::zeroed(kernel.arguments_size())?;
     for (param, argument) in kernel.params.iter().zip(arguments) {
@@ -74,8 +74,11 @@ pub(crate) fn pack(
                 field.copy_from_slice(&address.expose_provenance().to_ne_bytes())
             }
             Argument::Local(bytes) => {
-                field.copy_from_slice(&frame_bytes.to_ne_bytes());
-                *frame_bytes += bytes.next_multiple_of(ALIGNMENT);
+                let element =
+                    param.pointee_size.map_or(ALIGNMENT, |size| size.next_power_of_two() as u64);
+                let start = local_end.next_multiple_of(element.min(ALIGNMENT));
+                field.copy_from_slice(&start.to_ne_bytes());
+                *local_end = start + bytes;
             }
         }
     }

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use lanefold_compiler::{Error, Job, Log, cpu};
 use lanefold_cpu::abi::{Fault, GroupFunction};
-use lanefold_cpu::{MAX_LANES, Signature, Variant};
+use lanefold_cpu::{Lds, MAX_LANES, Signature, Variant};
 use lanefold_llvm::Loader;
 
 use crate::range::show;
@@ -38,6 +38,7 @@ struct Code {
     function: GroupFunction,
     frame_bytes: u64,
     width: u32,
+    lds: Option<Lds>,
 }
 
 /// How to run a kernel.
@@ -49,6 +50,8 @@ pub struct Launch {
     pub width: Option<u32>,
     /// The threads to use. By default there is one for each core that the process may use.
     pub threads: Option<usize>,
+    /// For code that was made for an AMD GPU: the byte that LDS and private memory start out as.
+    pub fill: u8,
 }
 
 /// How a launch went.
@@ -116,8 +119,13 @@ impl Executable {
         let grid = launch.range.divide(signature, workers::cores())?;
         let variant =
             Variant { local_size: grid.local, wide_ids: grid.has_wide_ids(), width: launch.width };
-        let Code { function, mut frame_bytes, width } = self.code(kernel, variant)?;
-        let arguments = arguments::pack(signature, arguments, &mut frame_bytes)?;
+        let Code { function, frame_bytes, width, lds } = self.code(kernel, variant)?;
+        // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
+        let mut local_end = lds.map_or(frame_bytes, |lds| lds.static_bytes);
+        let arguments = arguments::pack(signature, arguments, &mut local_end)?;
+        let lds_bytes = lds.map_or(Ok(0), |lds| lds_of_group(lds, local_end, &signature.name))?;
+        let (frame_bytes, fill) = (frame_bytes.max(local_end), launch.fill);
+        let work = Work { function, arguments: &arguments, grid, frame_bytes, lds_bytes, fill };
         let threads =
             grid.group_count().clamp(1, launch.threads.unwrap_or_else(workers::cores) as u64)
                 as usize;
@@ -132,14 +140,16 @@ impl Executable {
         let start = Instant::now();
         // SAFETY: the function was compiled for this signature and group size, and the caller
         // answers for the buffers.
-        let outcome = unsafe {
-            workers::run(&Work { function, arguments: &arguments, grid, frame_bytes }, threads)
-        }?;
+        let outcome = unsafe { workers::run(&work, threads) }?;
         let elapsed = start.elapsed();
         if let Some((group, fault)) = outcome.fault {
             let what = match fault {
-                Fault::Trap => "executed a trap",
-                Fault::DivergentBarriers => "waited at a different barrier than others",
+                Fault::Trap => "executed a trap".into(),
+                Fault::DivergentBarriers => "waited at a different barrier than others".into(),
+                Fault::OutsideLds => {
+                    format!("accessed LDS beyond the {lds_bytes} bytes that its group has")
+                }
+                Fault::OutsideScratch => "accessed memory outside its private arrays".into(),
             };
             let group = show(&group[..grid.dimensions as usize]);
             return Err(Error::input(format!(
@@ -149,6 +159,23 @@ impl Executable {
         Ok(Report { width, threads, elapsed, printed: outcome.printed })
     }
 
+    /// Compiles a kernel's calls and built-ins, which reports what cannot run however it is launched.
+    pub fn prepare(&self, kernel: usize) -> Result<(), Error> {
+        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        self.flattened(&mut compiled.kernels, kernel).map(drop)
+    }
+
+    fn flattened<'a>(
+        &self,
+        kernels: &'a mut HashMap<usize, cpu::Kernel>,
+        kernel: usize,
+    ) -> Result<&'a cpu::Kernel, Error> {
+        Ok(match kernels.entry(kernel) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert(self.program.kernel(&self.kernels()[kernel])?),
+        })
+    }
+
     fn code(&self, kernel: usize, variant: Variant) -> Result<Code, Error> {
         // A panic while compiling leaves both maps as they were.
         let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
@@ -156,10 +183,7 @@ impl Executable {
             return Ok(code);
         }
         let symbol = format!("lanefold.group.{}", compiled.variants.len());
-        let flat = match compiled.kernels.entry(kernel) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(self.program.kernel(&self.kernels()[kernel])?),
-        };
+        let flat = self.flattened(&mut compiled.kernels, kernel)?;
         let (object, facts) = flat.compile(&variant, &symbol)?;
         self.loader.add(&object)?;
         let address = std::ptr::with_exposed_provenance::<()>(self.loader.address(&symbol)?);
@@ -168,9 +192,21 @@ impl Executable {
             // SAFETY: the symbol is a work-group function, and lives as long as the loader.
             function: unsafe { std::mem::transmute::<*const (), GroupFunction>(address) },
             frame_bytes: facts.frame_bytes,
+            lds: flat.lds,
             width: facts.widths.into_iter().max().unwrap_or(1),
         };
         compiled.variants.insert((kernel, variant), code);
         Ok(code)
     }
+}
+
+/// Variables with no size get all that is left, since a launch does not say how much they need.
+fn lds_of_group(lds: Lds, needed: u64, kernel: &str) -> Result<u32, Error> {
+    if needed > lds.limit {
+        return Err(Error::input(format!(
+            "with its arguments, kernel '{kernel}' needs {needed} bytes of LDS, and its processor has {}",
+            lds.limit
+        )));
+    }
+    Ok(if lds.has_dynamic { lds.limit } else { needed } as u32)
 }

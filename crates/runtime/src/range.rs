@@ -3,8 +3,6 @@
 use lanefold_compiler::Error;
 use lanefold_cpu::Signature;
 
-/// The most work-items in a group.
-const MAX_GROUP_ITEMS: u64 = 8192;
 /// The most in a group whose size is left to us. Kernels tend to assume no more.
 const CHOSEN_GROUP_ITEMS: u64 = 256;
 /// The longest rows that are chosen where there are several, so that a tile can span some.
@@ -63,13 +61,18 @@ impl Range {
         }
         let required = kernel.required_size.map(|size| size.map(u64::from));
         let local = match self.local.is_empty() {
-            true => required.unwrap_or_else(|| choose_local(global, threads)),
+            true => {
+                required.unwrap_or_else(|| choose_local(global, threads, kernel.max_group_items))
+            }
             false => padded(&self.local, 1),
         };
         let complaint = if let Some(required) = required.filter(|&required| required != local) {
             format!("is not the {} that kernel '{}' requires", show(&required), kernel.name)
-        } else if local.into_iter().fold(1, u64::saturating_mul) > MAX_GROUP_ITEMS {
-            format!("has more than {MAX_GROUP_ITEMS} work-items")
+        } else if local.into_iter().fold(1, u64::saturating_mul) > kernel.max_group_items {
+            format!(
+                "has more than the {} work-items that kernel '{}' allows",
+                kernel.max_group_items, kernel.name
+            )
         } else if (0..3).any(|at| local[at] == 0 || global[at] % local[at] != 0) {
             format!("does not divide the global size {}", show(&self.global))
         } else {
@@ -97,9 +100,10 @@ impl Grid {
 }
 
 /// Prefers rows that fill whole vectors, and leaves a group for each thread.
-fn choose_local(global: [u64; 3], threads: usize) -> [u64; 3] {
+fn choose_local(global: [u64; 3], threads: usize, most: u64) -> [u64; 3] {
     let mut room = (global.iter().product::<u64>() / threads as u64)
-        .clamp(CHOSEN_ROW_ITEMS, CHOSEN_GROUP_ITEMS);
+        .clamp(CHOSEN_ROW_ITEMS, CHOSEN_GROUP_ITEMS)
+        .min(most);
     let mut local = [1; 3];
     for at in 0..3 {
         let has_more = global[at + 1..].iter().any(|&size| size > 1);
@@ -125,15 +129,15 @@ mod tests {
 
     #[test]
     fn chosen_groups_divide_the_range_and_fill_vectors() {
-        assert_eq!(choose_local([1 << 20, 1, 1], 2), [256, 1, 1]);
-        assert_eq!(choose_local([1000, 1, 1], 2), [200, 1, 1]);
-        assert_eq!(choose_local([1920, 1080, 1], 2), [64, 4, 1]);
-        assert_eq!(choose_local([1, 512, 1], 2), [1, 256, 1]);
-        assert_eq!(choose_local([1_000_003, 1, 1], 2), [1, 1, 1]);
+        assert_eq!(choose_local([1 << 20, 1, 1], 2, 1024), [256, 1, 1]);
+        assert_eq!(choose_local([1000, 1, 1], 2, 1024), [200, 1, 1]);
+        assert_eq!(choose_local([1920, 1080, 1], 2, 1024), [64, 4, 1]);
+        assert_eq!(choose_local([1, 512, 1], 2, 1024), [1, 256, 1]);
+        assert_eq!(choose_local([1_000_003, 1, 1], 2, 1024), [1, 1, 1]);
     }
 
     #[test]
     fn a_small_range_still_has_a_group_for_each_thread() {
-        assert_eq!(choose_local([256, 1, 1], 4), [64, 1, 1]);
+        assert_eq!(choose_local([256, 1, 1], 4, 1024), [64, 1, 1]);
     }
 }

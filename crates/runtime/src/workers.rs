@@ -28,6 +28,8 @@ pub(crate) struct Work<'a> {
     pub arguments: &'a [u8],
     pub grid: Grid,
     pub frame_bytes: u64,
+    pub lds_bytes: u32,
+    pub fill: u8,
 }
 
 pub(crate) struct Outcome {
@@ -117,7 +119,13 @@ struct Worker {
     printed: Vec<u8>,
 }
 
+/// Whether this thread is running a kernel. A signal handler may ask.
+pub fn is_in_kernel() -> bool {
+    IS_IN_KERNEL.get()
+}
+
 thread_local! {
+    static IS_IN_KERNEL: Cell<bool> = const { Cell::new(false) };
     static KEPT_FRAME: Cell<Option<AlignedBytes>> = const { Cell::new(None) };
 }
 
@@ -128,14 +136,24 @@ unsafe fn work_through(
     stretches: &[Stretch],
     thread: usize,
 ) -> Result<Vec<Event>, Error> {
-    let needed = (work.frame_bytes + 2 * FRAME_MARGIN) as usize;
+    let needed = (work.frame_bytes.max(work.lds_bytes.into()) + 2 * FRAME_MARGIN) as usize;
     let kept = KEPT_FRAME.take().filter(|frame| frame.len() >= needed);
     let mut frame = kept.map_or_else(|| AlignedBytes::zeroed(needed), Ok)?;
     let Grid { dimensions, groups, offset, .. } = work.grid;
-    let group = Group { id: [0; 3], count: groups, offset, dimensions, fault: 0, print };
+    let group = Group {
+        id: [0; 3],
+        count: groups,
+        offset,
+        dimensions,
+        fault: 0,
+        lds_bytes: work.lds_bytes,
+        fill: work.fill.into(),
+        print,
+    };
     let (mut worker, mut events) = (Worker { group, printed: Vec::new() }, Vec::new());
     let claim = (work.grid.group_count() / stretches.len() as u64 / CLAIMS_PER_STRETCH).max(1);
 
+    IS_IN_KERNEL.set(true);
     for stretch in stretches[thread..].iter().chain(&stretches[..thread]) {
         let claims = std::iter::repeat_with(|| stretch.next.fetch_add(claim, Relaxed));
         for first in claims.take_while(|&first| first < stretch.end) {
@@ -143,6 +161,7 @@ unsafe fn work_through(
                 [first % groups[0], first / groups[0] % groups[1], first / groups[0] / groups[1]];
             for _ in first..stretch.end.min(first + claim) {
                 worker.group.id = id;
+                frame[FRAME_MARGIN as usize..][..work.lds_bytes as usize].fill(work.fill);
                 // SAFETY: the frame is this thread's and has its margins; the rest is the caller's promise.
                 unsafe {
                     let start = frame.as_mut_ptr().add(FRAME_MARGIN as usize);
@@ -150,9 +169,7 @@ unsafe fn work_through(
                 }
                 if worker.group.fault != 0 || !worker.printed.is_empty() {
                     let code = std::mem::take(&mut worker.group.fault);
-                    let fault = [Fault::Trap, Fault::DivergentBarriers]
-                        .into_iter()
-                        .find(|&fault| fault as u32 == code);
+                    let fault = Fault::ALL.into_iter().find(|&fault| fault as u32 == code);
                     events.push(Event {
                         group: id,
                         printed: std::mem::take(&mut worker.printed),
@@ -163,6 +180,7 @@ unsafe fn work_through(
             }
         }
     }
+    IS_IN_KERNEL.set(false);
     KEPT_FRAME.set(Some(frame).filter(|frame| frame.len() <= MAX_KEPT_FRAME_BYTES));
     Ok(events)
 }

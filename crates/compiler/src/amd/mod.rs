@@ -5,7 +5,7 @@ mod code;
 mod retarget;
 mod unsupported;
 
-use lanefold_llvm::{Machine, Module};
+use lanefold_llvm::{Function, Inst, Machine, Module};
 use lanefold_passes::{Architecture, Diagnostic, Processor};
 
 use crate::job::verify_after;
@@ -22,10 +22,34 @@ pub(crate) fn build(
     emit: Emit,
     log: &mut Log,
 ) -> Result<Vec<u8>, Error> {
-    check_processor(processor)?;
-    let (options, level) = (&job.options, job.options.level);
-    let machine = Machine::new(TRIPLE, processor.name, "", level)?;
+    let (mut module, machine) = link(job, processor, log)?;
+    lower(&mut module, &machine, processor, job.options.level, log)?;
+    code::generate(module, &machine, emit, &job.options, log)
+}
 
+/// The program optimised without our passes, and with them, as bitcode. Floating-point arithmetic
+/// rounds as it is written in both, so that they must agree bit for bit.
+pub fn before_and_after(
+    job: &Job,
+    processor: &'static Processor,
+    log: &mut Log,
+) -> Result<[Vec<u8>; 2], Error> {
+    let (mut after, machine) = link(job, processor, log)?;
+    after.functions().into_iter().flat_map(Function::insts).for_each(Inst::drop_fast_math);
+    let mut before = Module::parse(&after.to_bitcode(), "before")?;
+    before.optimize(&machine, job.options.level, |_| false)?;
+    lower(&mut after, &machine, processor, job.options.level, log)?;
+    Ok([before.to_bitcode(), after.to_bitcode()])
+}
+
+/// The sources and the built-ins that their kernels use, as one module.
+fn link(
+    job: &Job,
+    processor: &'static Processor,
+    log: &mut Log,
+) -> Result<(Module, Machine), Error> {
+    check_processor(processor)?;
+    let machine = Machine::new(TRIPLE, processor.name, "", job.options.level)?;
     let mut module = job.link(&front_end_arguments(processor), log)?;
     retarget::adopt(&module, &machine, processor)?;
     // Selection empties a module that has no kernel, so it follows linking.
@@ -33,27 +57,36 @@ pub(crate) fn build(
     if !enqueues_kernels(&module) {
         step("lower-blocks", &module, log, lanefold_passes::lower_blocks(&module, None))?;
     }
-    builtins::link(&mut module, &machine, processor, options, log)?;
+    builtins::link(&mut module, &machine, processor, &job.options, log)?;
     retarget::finish(&module, processor);
+    Ok((module, machine))
+}
 
+/// Optimises, and places private arrays and LDS.
+fn lower(
+    module: &mut Module,
+    machine: &Machine,
+    processor: &'static Processor,
+    level: u8,
+    log: &mut Log,
+) -> Result<(), Error> {
     // Arrays that are in registers early let the optimiser see through their loads and stores.
-    module.optimize(&machine, level, |function| {
+    module.optimize(machine, level, |function| {
         let moved = lanefold_passes::promote_to_registers(function, processor);
         log.diagnostics.extend_from_slice(&moved);
         !moved.is_empty()
     })?;
-    module.run_passes("globaldce", Some(&machine))?;
+    module.run_passes("globaldce", Some(machine))?;
     // Only now is it known what is really used.
-    undefined::check(&module, |_| false)?;
-    log.record(unsupported::find(&module, processor))?;
+    undefined::check(module, |_| false)?;
+    log.record(unsupported::find(module, processor))?;
 
     if level > 0 {
-        let remarks = lanefold_passes::promote_alloca(&module, Some(processor));
-        step("promote-alloca", &module, log, remarks)?;
+        let remarks = lanefold_passes::promote_alloca(module, Some(processor));
+        step("promote-alloca", module, log, remarks)?;
     }
     // Promotion adds LDS variables, and a kernel cannot have some placed and some not.
-    step("lower-lds", &module, log, lanefold_passes::lower_lds(&module, Some(processor)))?;
-    code::generate(module, &machine, emit, options, log)
+    step("lower-lds", module, log, lanefold_passes::lower_lds(module, Some(processor)))
 }
 
 fn check_processor(processor: &Processor) -> Result<(), Error> {

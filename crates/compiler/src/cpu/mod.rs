@@ -3,7 +3,7 @@
 
 mod variables;
 
-use lanefold_cpu::{Signature, Specialised, Variant, builtins};
+use lanefold_cpu::{Lds, Signature, Specialised, Variant};
 use lanefold_llvm::{CallingConvention, FileKind, Function, Machine, Module};
 use lanefold_passes::analysis::placeholders::opencl_kernels;
 
@@ -59,6 +59,8 @@ pub struct Program {
 
 /// One kernel, with all that it calls.
 pub struct Kernel {
+    /// Its LDS, if it was made for an AMD GPU.
+    pub lds: Option<Lds>,
     signature: Signature,
     bitcode: Vec<u8>,
     processor: Option<Foreign>,
@@ -102,20 +104,17 @@ impl Program {
             }
         }
         Log::default().record(lanefold_passes::select_device_code(&module))?;
-        builtins::define(&module);
-        builtins::redirect_to_library(&module);
-        if module
-            .functions()
-            .iter()
-            .any(|function| function.is_declaration() && function.name().starts_with("_Z"))
-        {
-            module.link_library(&libclc::read(NEUTRAL_TRIPLE)?)?;
-            builtins::define(&module);
-        }
-        verify_after("linking built-ins", &module)?;
-        lanefold_cpu::flatten(&mut module, &signature.name, &machine(&self.processor)?)?;
+        let link_libclc =
+            |module: &mut Module| Ok(module.link_library(&libclc::read(NEUTRAL_TRIPLE)?)?);
+        let lds = lanefold_cpu::flatten::<Error>(
+            &mut module,
+            &signature.name,
+            &machine(&self.processor)?,
+            link_libclc,
+        )?;
         undefined::check(&module, |name| name.starts_with("lanefold."))?;
         Ok(Kernel {
+            lds,
             signature: signature.clone(),
             bitcode: module.to_bitcode(),
             processor: self.processor.clone(),
@@ -196,9 +195,9 @@ fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {
 /// Offsets in the IR were computed for its own target, and must mean the same on the host.
 fn check_layout(module: &Module) -> Result<(), Error> {
     let has_wide_pointers = (0..=5).all(|space| module.pointer_type(space).size() == 8);
-    if has_wide_pointers
-        && module.alloca_address_space() == 0
-        && !module.data_layout().starts_with('E')
+    let is_like_host = has_wide_pointers && module.alloca_address_space() == 0;
+    if module.triple().starts_with("amdgcn")
+        || (is_like_host && !module.data_layout().starts_with('E'))
     {
         return Ok(());
     }

@@ -1,9 +1,9 @@
 //! Program-scope variables, which must exist once although each kernel is compiled by itself.
 
-use lanefold_llvm::{FileKind, Linkage, Machine, Module, Variable};
+use lanefold_llvm::{FileKind, Global, Linkage, Machine, Module, Opcode, Value, Variable};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
-use lanefold_passes::analysis::mentions::symbols_in;
+use lanefold_passes::analysis::mentions::{closure, is_list};
 
 use crate::Error;
 
@@ -16,20 +16,20 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
         !variable.is_declaration()
             && !variable.is_read_only()
             && variable.address_space() != LOCAL_SPACE
-            && variable.linkage() != Linkage::Appending
+            && !is_list(variable.global())
     };
-    let shared: Vec<_> = module.variables().into_iter().filter(is_shared).collect();
+    let (tied, shared): (Vec<_>, Vec<_>) =
+        module.variables().into_iter().filter(is_shared).partition(is_tied_to_kernel);
+    if let Some(variable) = tied.into_iter().find(|variable| !is_only_read(variable.value())) {
+        let what = "starts as the address of a function or of local memory, and may be written";
+        let message =
+            format!("the variable '{}' {what}, which cannot run on the CPU", variable.name());
+        return Err(Diagnostic::error(message).into());
+    }
     if shared.is_empty() {
         return Ok(None);
     }
     for variable in &shared {
-        if symbols_in(variable.value()).iter().any(|symbol| symbol.as_function().is_some()) {
-            let message = format!(
-                "the variable '{}' starts as a function's address, which cannot be used on the CPU",
-                variable.name()
-            );
-            return Err(Diagnostic::error(message).into());
-        }
         variable.set_name(&format!("{PREFIX}{}", variable.name()));
         variable.internalize();
         variable.set_linkage(Linkage::External);
@@ -37,7 +37,7 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
 
     let mut data = Module::parse(&module.to_bitcode(), "variables")?;
     for global in data.globals().into_iter().filter(|global| !global.name().starts_with(PREFIX)) {
-        match global.name().starts_with("llvm.") && global.as_variable().is_some() {
+        match is_list(global) {
             true => global.erase(),
             false if global.is_declaration() => {}
             false => global.internalize(),
@@ -56,4 +56,18 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
         declaration.set_name(&name);
     }
     Ok(Some(machine.emit(&mut data, FileKind::Object)?))
+}
+
+/// Whether its initial value holds an address that each kernel has for itself.
+fn is_tied_to_kernel(variable: &Variable) -> bool {
+    let is_own =
+        |symbol: &Global| symbol.as_function().is_some() || symbol.address_space() == LOCAL_SPACE;
+    closure([variable.global()], |_| Vec::new()).iter().any(is_own)
+}
+
+fn is_only_read(pointer: Value) -> bool {
+    pointer.uses().into_iter().all(|used| match used.user.operation() {
+        Some(Opcode::GetElementPtr | Opcode::AddrSpaceCast) => is_only_read(used.user),
+        operation => operation == Some(Opcode::Load),
+    })
 }

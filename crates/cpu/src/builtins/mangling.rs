@@ -30,7 +30,7 @@ impl<'a> Name<'a> {
 /// libclc has none for generic pointers, and all memory is alike here, so they count as global.
 pub fn redirect_to_library(module: &Module) {
     let spaces: &[(u32, u32)] =
-        if module.triple().starts_with("spir") { &[(4, 1), (2, 4)] } else { &[(0, 1)] };
+        if module.triple().starts_with("spir") { &[(4, 1), (2, 4)] } else { &[(0, 1), (5, 1)] };
     for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
         let symbol = function.name();
         let Name { base, params } = Name::of(&symbol);

@@ -8,8 +8,8 @@ mod queries;
 use lanefold_llvm::{Builder, Function, Module};
 
 pub use mangling::redirect_to_library;
-pub(crate) use printf::lower_printf;
-pub(crate) use queries::{Query, replace_placeholders};
+pub(crate) use printf::{CALLS_HOST, lower_printf};
+pub(crate) use queries::{Query, group_address, replace_placeholders};
 
 use crate::emit;
 use mangling::Name;
@@ -30,7 +30,10 @@ pub fn define(module: &Module) {
 
 /// Replaces the declaration, whose attributes would not hold for the body and which may be an
 /// intrinsic.
-fn define_as<'m>(declaration: Function<'m>, body: impl FnOnce(&Builder<'m>, Function<'m>)) {
+pub(crate) fn define_as<'m>(
+    declaration: Function<'m>,
+    body: impl FnOnce(&Builder<'m>, Function<'m>),
+) {
     let name = format!("lanefold.builtin.{}", declaration.name());
     let definition = declaration.module().add_function(&name, declaration.value_type());
     definition.set_calling_convention(declaration.calling_convention());

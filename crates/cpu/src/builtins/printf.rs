@@ -4,9 +4,12 @@ use std::mem::offset_of;
 
 use lanefold_llvm::{Builder, Inst, Module, Opcode, TypeKind, Value};
 
-use super::Query;
+use super::group_address;
 use crate::abi::{Group, PrintKind};
 use crate::emit::Patterns;
+
+/// Marks a call whose target is the run time's.
+pub(crate) const CALLS_HOST: &str = "lanefold-calls-host";
 
 /// Lowers the calls whose arguments OpenCL allows. Others are left to be reported.
 pub(crate) fn lower_printf(module: &Module) {
@@ -36,15 +39,21 @@ fn lower(call: Inst) {
     for (&value, at) in words.iter().zip(0..) {
         b.store(value, b.advance(buffer.value(), 8 * at));
     }
-    let group = b.cast(Opcode::IntToPtr, Query::Group.ask(&b, module.const_i32(0)), pointer);
+    let group = group_address(&b);
     let print = b.read(pointer, b.advance(group, offset_of!(Group, print) as i64));
     let format = b.cast(Opcode::AddrSpaceCast, args[0], pointer);
     let ty = call.ty().function(&[pointer, pointer, pointer, word]);
     let status = b.call_pointer(
         ty,
         print,
-        &[group, format, buffer.value(), word.const_int(words.len() as i64)],
+        &[
+            group,
+            format,
+            b.cast(Opcode::AddrSpaceCast, buffer.value(), pointer),
+            word.const_int(words.len() as i64),
+        ],
     );
+    status.attributes().add(CALLS_HOST);
     call.replace_with(status.value());
 }
 

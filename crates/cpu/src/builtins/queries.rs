@@ -61,6 +61,16 @@ impl Query {
     }
 }
 
+/// The address of the [`Group`](crate::abi::Group).
+pub(crate) fn group_address<'m>(builder: &Builder<'m>) -> Value<'m> {
+    let module = builder.module();
+    builder.cast(
+        Opcode::IntToPtr,
+        Query::Group.ask(builder, module.const_i32(0)),
+        module.pointer_type(0),
+    )
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Meaning {
     /// A query, for this dimension or else the one in the first parameter.
@@ -93,6 +103,7 @@ pub(super) fn meaning(name: &str, declaration: Function) -> Option<Meaning> {
         | "pocl.barrier"
         | "pocl.workgroup_barrier"
         | "llvm.amdgcn.s.barrier"
+        | "llvm.amdgcn.s.barrier.wait"
         | "llvm.nvvm.barrier.cta.sync.aligned.all" => Plain(Query::Barrier, Some(0)),
         _ => {
             let (stem, axis) = name.rsplit_once('.')?;

@@ -5,6 +5,7 @@ mod cost;
 use lanefold_llvm::{Function, Inst, Opcode};
 
 use crate::analysis::{Divergence, Order, Speculation};
+use crate::builtins::CALLS_HOST;
 use crate::inputs::Input;
 use crate::tile::{Grid, Tile};
 use crate::vectorise::{self, Version, can_widen};
@@ -81,7 +82,7 @@ fn must_stay_scalar(order: &Order) -> bool {
             && (inst.is_atomic() || inst.is_volatile())
             && inst.is_used();
         // One work-item's lines of output belong together.
-        let may_print = inst.is_call() && inst.callee().is_none();
+        let may_print = inst.is_call() && inst.attributes().has(CALLS_HOST);
         let is_unwieldy = |value: lanefold_llvm::Value| !can_widen(value.ty());
         let has_odd_type =
             inst.opcode() != Opcode::Br && inst.operands().chain([inst.value()]).any(is_unwieldy);

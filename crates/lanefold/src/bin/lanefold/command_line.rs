@@ -42,6 +42,9 @@ pub enum Command {
     /// Run a kernel on the CPU
     #[command(after_help = [ARGUMENTS, CLANG_OPTIONS].join("\n\n"))]
     Run(Run),
+    /// Run kernels before and after the GPU passes, on the CPU, and show the first difference
+    #[command(after_help = [ARGUMENTS, CLANG_OPTIONS].join("\n\n"))]
+    Check(Check),
 }
 
 #[derive(Args)]
@@ -114,6 +117,36 @@ pub struct Run {
     #[arg(long)]
     pub json: bool,
     /// One for each parameter of the kernel
+    #[arg(last = true, value_name = "ARG")]
+    pub args: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// OpenCL C (.cl), LLVM IR (.ll, .bc), or - for standard input
+    pub file: PathBuf,
+    /// An AMD processor, such as gfx90a
+    #[arg(long, value_name = "T")]
+    pub target: String,
+    /// The kernel [default: all]
+    #[arg(long, value_name = "K")]
+    pub kernel: Option<String>,
+    /// The number of work-items [default: two groups]
+    #[arg(long, value_delimiter = ',', action = ArgAction::Set, value_name = "X[,Y[,Z]]")]
+    pub global: Vec<u64>,
+    /// The size of a work-group [default: the required one, or a good one]
+    #[arg(long, value_delimiter = ',', action = ArgAction::Set, value_name = "X[,Y[,Z]]")]
+    pub local: Vec<u64>,
+    /// The folder of the ROCm device libraries [default: an installed ROCm, else libclc]
+    #[arg(long, value_name = "DIR")]
+    pub device_libs: Option<PathBuf>,
+    /// Lowered IR to run in place of what the passes make of FILE
+    #[arg(long, value_name = "IR")]
+    pub against: Option<PathBuf>,
+    /// The seed of the inputs, where no ARG is given
+    #[arg(long, default_value = "0", value_name = "N")]
+    pub seed: u64,
+    /// One for each parameter of the kernel [default: seeded inputs]
     #[arg(last = true, value_name = "ARG")]
     pub args: Vec<String>,
 }

@@ -18,6 +18,10 @@ impl Failure {
         Failure { message: format!("error: {cause}"), status: WRONG_INPUT }
     }
 
+    pub fn note(self, note: &str) -> Failure {
+        Failure { message: format!("{}\n  note: {note}", self.message), ..self }
+    }
+
     pub fn command_line(cause: impl std::fmt::Display) -> Failure {
         Failure { status: WRONG_COMMAND_LINE, ..Failure::input(cause) }
     }
@@ -34,10 +38,9 @@ impl From<lanefold::Error> for Failure {
     }
 }
 
-/// The run time's complaints about arguments.
 impl From<lanefold_compiler::Error> for Failure {
     fn from(error: lanefold_compiler::Error) -> Failure {
-        Failure { message: error.to_string(), status: WRONG_INPUT }
+        lanefold::Error::from_compiler(error).into()
     }
 }
 

@@ -2,9 +2,12 @@
 
 #![allow(clippy::print_stderr, reason = "this is where messages reach the user")]
 
+mod arguments;
+mod check;
 mod command_line;
 mod failure;
 mod files;
+mod guard;
 mod run;
 
 use std::process::ExitCode;
@@ -49,6 +52,7 @@ fn execute(command_line: &CommandLine) -> Result<(), Failure> {
         Command::Opt(request) => opt(program, request, &show),
         Command::Build(request) => build(program, request, &show),
         Command::Run(request) => run::run(program, request, &show),
+        Command::Check(request) => check::check(program, request, &show),
     }
 }
 

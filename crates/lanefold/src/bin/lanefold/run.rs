@@ -1,18 +1,15 @@
 //! The `run` command.
 
-mod arguments;
-mod npy;
-mod numbers;
-
 use std::path::Path;
 
 use lanefold::{Executable, Launch, Program, Report};
 use lanefold_runtime::{ParamKind, Signature};
 
+use crate::arguments::{self, Buffer, Given, npy, numbers};
 use crate::command_line::Run;
 use crate::failure::Failure;
+use crate::guard;
 use crate::{Show, files};
-use arguments::{Buffer, Given};
 
 /// How many leading and trailing numbers of a buffer are shown.
 const SHOWN: (usize, usize) = (8, 2);
@@ -39,16 +36,19 @@ pub fn run(program: Program, request: &Run, show: Show) -> Result<(), Failure> {
 }
 
 fn choose_kernel<'a>(executable: &'a Executable, request: &'a Run) -> Result<&'a str, Failure> {
-    let file = request.file.display();
     match (&request.kernel, &executable.kernels().collect::<Vec<_>>()[..]) {
         (Some(name), _) => Ok(name),
         (None, [only]) => Ok(only),
-        (None, []) => Err(Failure::input(format!("{file} has no kernel"))),
-        (None, all) => Err(Failure::input(format!(
-            "{file} has several kernels ({}): choose one with --kernel",
-            all.join(", ")
-        ))),
+        (None, _) => Err(no_single_kernel(&request.file, executable.kernels())),
     }
+}
+
+pub fn no_single_kernel<'a>(file: &Path, kernels: impl Iterator<Item = &'a str>) -> Failure {
+    let (file, names) = (file.display(), kernels.collect::<Vec<_>>().join(", "));
+    Failure::input(match names.is_empty() {
+        true => format!("{file} has no kernel"),
+        false => format!("{file} has several kernels ({names}): choose one with --kernel"),
+    })
 }
 
 fn parse_save<'a>(kernel: &Signature, save: &'a str) -> Result<(usize, &'a Path), Failure> {
@@ -87,6 +87,7 @@ fn repeat(
     let is_restored = |&index: &usize| request.repeat > 1 && may_write(kernel, index);
     let keep = |index: usize| Some((index, given[index].buffer()?.bytes.to_vec()));
     let originals: Vec<_> = (0..given.len()).filter(is_restored).filter_map(keep).collect();
+    guard::watch(kernel, given);
     let run_once = |_| {
         for (index, original) in &originals {
             if let Given::Buffer(buffer) = &mut given[*index] {
@@ -117,7 +118,7 @@ fn encode<'a>(buffer: &'a Buffer, path: &Path) -> Result<std::borrow::Cow<'a, [u
 
 fn views(kernel: &Signature, given: &[Given]) -> String {
     let view = |index: usize| {
-        let (buffer, param) = (given[index].buffer()?, &kernel.params[index]);
+        let buffer = given[index].buffer()?;
         let numbers = buffer.bytes.chunks_exact(buffer.number.size());
         let (count, show) = (numbers.len(), |bytes| numbers::show(buffer.number, bytes));
         let shown: Vec<_> = match count > SHOWN.0 + SHOWN.1 {
@@ -126,7 +127,7 @@ fn views(kernel: &Signature, given: &[Given]) -> String {
                 .collect(),
             false => numbers.map(show).collect(),
         };
-        let name = if param.name.is_empty() { index.to_string() } else { param.name.clone() };
+        let name = kernel.label(index);
         Some(format!("{name}: {}[{count}] = {}\n", buffer.number, shown.join(" ")))
     };
     (0..given.len()).filter(|&index| may_write(kernel, index)).filter_map(view).collect()

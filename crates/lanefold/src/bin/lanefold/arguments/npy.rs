@@ -6,7 +6,7 @@ use half::f16;
 use lanefold_runtime::{Number, Param};
 use npyz::{AutoSerialize, DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 
-use super::arguments::Buffer;
+use super::Buffer;
 use super::numbers::load_bits;
 
 /// The error completes a sentence that starts with the file's name.

@@ -65,7 +65,7 @@ pub fn store_random(number: Number, random: &mut fastrand::Rng, slot: &mut [u8])
     }
 }
 
-fn store_float(number: Number, value: f64, slot: &mut [u8]) {
+pub fn store_float(number: Number, value: f64, slot: &mut [u8]) {
     let bits = match number {
         Number::Half => f16::from_f64(value).to_bits().into(),
         Number::Float => (value as f32).to_bits().into(),

@@ -1,12 +1,16 @@
 //! Reads each word after `--` as its parameter's type.
 
+pub mod npy;
+pub mod numbers;
+pub mod seeded;
+
 use std::path::Path;
 
 use lanefold::Arg;
-use lanefold_runtime::{AlignedBytes, Element, Number, Param, ParamKind, Signature};
+use lanefold_runtime::{Argument, Element, Number, Param, ParamKind, Signature};
 
-use super::{npy, numbers};
 use crate::failure::Failure;
+use crate::guard::GuardedBytes;
 
 pub enum Given {
     Value(Vec<u8>),
@@ -15,7 +19,7 @@ pub enum Given {
 }
 
 pub struct Buffer {
-    pub bytes: AlignedBytes,
+    pub bytes: GuardedBytes,
     /// What it is shown and saved as: bytes, where it holds structs.
     pub number: Number,
     /// Its dimensions in a `.npy` file, counted in numbers.
@@ -41,6 +45,16 @@ impl Format {
 impl Given {
     pub fn buffer(&self) -> Option<&Buffer> {
         if let Given::Buffer(buffer) = self { Some(buffer) } else { None }
+    }
+
+    pub fn as_argument(&mut self) -> Argument {
+        match self {
+            Given::Value(bytes) => Argument::Value(bytes.clone(), None),
+            Given::Buffer(buffer) => {
+                Argument::Buffer { address: buffer.bytes.as_mut_ptr(), writable: true }
+            }
+            Given::Local(bytes) => Argument::Local(*bytes as u64),
+        }
     }
 
     pub fn as_arg(&mut self) -> Arg<'_> {
@@ -143,8 +157,8 @@ fn generate(param: &Param, word: &str, seed: u64) -> Result<Buffer, String> {
 impl Buffer {
     /// A row for each of the parameter's elements.
     pub fn zeroed(param: &Param, length: usize) -> Result<Buffer, String> {
-        let bytes =
-            AlignedBytes::zeroed(length).map_err(|_| format!("cannot allocate {length} bytes"))?;
+        let bytes = GuardedBytes::zeroed(length)
+            .ok_or_else(|| format!("cannot allocate {length} bytes"))?;
         let (number, row) = param
             .element
             .map_or((Number::Uchar, 1), |element| (element.number, element.stored_count()));

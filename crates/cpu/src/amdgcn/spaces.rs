@@ -1,0 +1,226 @@
+//! LDS and scratch as byte arrays, and the checks that accesses stay within them.
+//!
+//! An access that strays goes to offset 0 instead and is remembered, and the work-item reports it when
+//! it returns. So checking adds no branch.
+
+use std::mem::offset_of;
+
+use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
+use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::frame::{Item, lay_out};
+
+use super::Layout;
+use crate::abi::{ALIGNMENT, Fault, Group};
+use crate::builtins::group_address;
+use crate::emit::Patterns;
+use crate::inputs::LOCAL;
+
+pub(super) const PRIVATE: u32 = 5;
+/// The null pointer of both spaces, since 0 is an address.
+const NULL: i64 = -1;
+/// Room for the widest access that is sent to offset 0.
+const MIN_SCRATCH_BYTES: u64 = 256;
+
+/// Instructions stand in for the stack slots, which can only be made under the host's data layout.
+pub(super) struct Spaces<'m> {
+    kernel: Function<'m>,
+    lds: Space<'m>,
+    scratch: Space<'m>,
+    fault: Value<'m>,
+}
+
+#[derive(Clone, Copy)]
+struct Space<'m> {
+    start: Value<'m>,
+    /// An `i32`: the bytes that may be accessed.
+    size: Value<'m>,
+    /// The bytes that flat pointers into it range over.
+    aperture: u64,
+    fault: Fault,
+}
+
+/// The LDS that the group has.
+pub(super) fn lds_bytes<'m>(b: &Builder<'m>) -> Value<'m> {
+    b.read(
+        b.module().int_type(32),
+        b.advance(group_address(b), offset_of!(Group, lds_bytes) as i64),
+    )
+}
+
+impl<'m> Spaces<'m> {
+    /// Turns the kernel's `alloca`s and local arguments into offsets.
+    pub fn open(kernel: Function<'m>, layout: &Layout) -> Result<Self, Diagnostic> {
+        let module = kernel.module();
+        let is_private = |inst: &Inst| {
+            inst.opcode() == Opcode::Alloca && inst.ty().address_space() == Some(PRIVATE)
+        };
+        let allocas: Vec<_> = kernel.insts().into_iter().filter(is_private).collect();
+        let describe = |alloca: &Inst| match alloca
+            .allocated_size()
+            .filter(|_| alloca.block() == kernel.entry())
+        {
+            Some(size) => Ok(Item { size, alignment: alloca.alignment() }),
+            None => Err(Diagnostic::error(
+                "a private array whose size is not known at compile time cannot run on the CPU",
+            )
+            .at(*alloca)),
+        };
+        let frame = lay_out(&allocas.iter().map(describe).collect::<Result<Vec<_>, _>>()?);
+        if frame.size > i32::MAX as u64 {
+            return Err(Diagnostic::error(format!(
+                "{} bytes of private memory are beyond a 32-bit pointer",
+                frame.size
+            ))
+            .within(kernel));
+        }
+        for (alloca, offset) in allocas.into_iter().zip(frame.offsets) {
+            alloca.replace_with(module.const_i32(offset as i64).const_to_pointer(alloca.ty()));
+        }
+
+        // The new entry block holds the host's addresses, and is not rewritten.
+        let (body, setup) = (kernel.entry(), kernel.append_block(""));
+        setup.move_to_front();
+        let end = Builder::at_end(setup).jump(body);
+        body.insts()
+            .into_iter()
+            .filter(|inst| inst.opcode() == Opcode::Alloca)
+            .for_each(|slot| slot.move_before(end));
+        let b = Builder::before(end);
+        let window =
+            module.add_variable("lanefold.lds", module.int_type(8).array(layout.lds.limit), LOCAL);
+        window.set_initializer(Some(window.value_type().poison()));
+        window.set_alignment(ALIGNMENT);
+        window.internalize();
+        let stand_in = || b.freeze(module.pointer_type(0).poison());
+        let (start, size) = (b.freeze(window.value()), lds_bytes(&b));
+        let spaces = Spaces {
+            kernel,
+            lds: Space { start, size, aperture: layout.lds.limit, fault: Fault::OutsideLds },
+            scratch: Space {
+                start: stand_in(),
+                size: module.const_i32(frame.size as i64),
+                aperture: frame.size,
+                fault: Fault::OutsideScratch,
+            },
+            fault: stand_in(),
+        };
+        for param in
+            kernel.params().into_iter().filter(|param| param.ty().address_space() == Some(LOCAL))
+        {
+            let uses = param.uses();
+            let offset = b.resize(spaces.distance(&b, LOCAL, param), module.int_type(32), false);
+            let pointer = b.cast(Opcode::IntToPtr, offset, param.ty());
+            uses.iter().for_each(|used| {
+                used.user
+                    .as_inst()
+                    .expect("only instructions use parameters")
+                    .set_operand(used.index, pointer)
+            });
+        }
+        Ok(spaces)
+    }
+
+    fn space(&self, number: u32) -> Space<'m> {
+        if number == LOCAL { self.lds } else { self.scratch }
+    }
+
+    /// The host's address for an access of `length` bytes, an `i64`, and whether it is in bounds.
+    pub fn translate(
+        &self,
+        b: &Builder<'m>,
+        space: u32,
+        offset: Value<'m>,
+        length: Value<'m>,
+    ) -> (Value<'m>, Value<'m>) {
+        let (space, wide) = (self.space(space), |value| b.resize(value, length.ty(), false));
+        let fits = b.icmp(IntPredicate::Ule, b.add(wide(offset), length), wide(space.size));
+        let fits = b.freeze(b.or(fits, b.icmp(IntPredicate::Eq, length, length.ty().zero())));
+        self.note(b, fits, space.fault);
+        (b.offset(space.start, b.select(fits, wide(b.freeze(offset)), length.ty().zero())), fits)
+    }
+
+    /// Checks a flat address that may lie in LDS.
+    pub fn check_flat(&self, b: &Builder<'m>, address: Value<'m>, length: Value<'m>) {
+        let distance = self.distance(b, LOCAL, address);
+        let fits = b.icmp(
+            IntPredicate::Ule,
+            b.add(distance, length),
+            b.resize(self.lds.size, length.ty(), false),
+        );
+        self.note(b, b.freeze(b.or(fits, b.not(self.holds(b, LOCAL, address)))), Fault::OutsideLds);
+    }
+
+    fn note(&self, b: &Builder<'m>, is_well: Value<'m>, fault: Fault) {
+        let code = b.module().const_i32(fault as i64);
+        b.store(b.select(is_well, b.read(code.ty(), self.fault), code), self.fault);
+    }
+
+    fn distance(&self, b: &Builder<'m>, space: u32, address: Value<'m>) -> Value<'m> {
+        let number = |pointer| b.cast(Opcode::PtrToInt, pointer, b.module().int_type(64));
+        // The layout in force would cut the address of LDS to 32 bits.
+        let flat = |pointer| b.cast(Opcode::AddrSpaceCast, pointer, b.module().pointer_type(0));
+        b.sub(number(flat(address)), number(flat(self.space(space).start)))
+    }
+
+    /// Whether a flat address lies in a space.
+    pub fn holds(&self, b: &Builder<'m>, space: u32, address: Value<'m>) -> Value<'m> {
+        let aperture = b.module().const_i64(self.space(space).aperture as i64);
+        b.icmp(IntPredicate::Ult, self.distance(b, space, address), aperture)
+    }
+
+    /// The offset that a flat address stands for.
+    pub fn offset_of(&self, b: &Builder<'m>, space: u32, address: Value<'m>) -> Value<'m> {
+        let offset = b.resize(self.distance(b, space, address), b.module().int_type(32), false);
+        b.select(
+            b.icmp(IntPredicate::Eq, address, address.ty().zero()),
+            offset.ty().const_int(NULL),
+            offset,
+        )
+    }
+
+    /// The flat address that an offset stands for.
+    pub fn flat_address(&self, b: &Builder<'m>, space: u32, offset: Value<'m>) -> Value<'m> {
+        let module = b.module();
+        let start = b.cast(Opcode::AddrSpaceCast, self.space(space).start, module.pointer_type(0));
+        let address = b.offset(start, b.resize(offset, module.int_type(64), true));
+        b.select(
+            b.icmp(IntPredicate::Eq, offset, offset.ty().const_int(NULL)),
+            address.ty().zero(),
+            address,
+        )
+    }
+
+    /// Makes the stack slots, and the reports of faults.
+    pub fn close(self) {
+        let module = self.kernel.module();
+        let stand_in = |value: Value<'m>| value.as_inst().expect("a freeze does not fold");
+        let b = Builder::before(stand_in(self.scratch.start));
+        let (byte, word) = (module.int_type(8), module.int_type(32));
+        let scratch = b.alloca(byte.array(self.scratch.aperture.max(MIN_SCRATCH_BYTES)));
+        scratch.set_alignment(ALIGNMENT);
+        let fill = b.read(byte, b.advance(group_address(&b), offset_of!(Group, fill) as i64));
+        let bytes = module.const_i64(self.scratch.aperture as i64);
+        b.intrinsic(
+            "llvm.memset",
+            module.void_type(),
+            &[scratch.value(), fill, bytes, module.const_bool(false)],
+        );
+        let fault = b.alloca(word).value();
+        b.store(word.zero(), fault);
+        stand_in(self.scratch.start).replace_with(scratch.value());
+        stand_in(self.fault).replace_with(fault);
+        stand_in(self.lds.start).replace_with(self.lds.start.operand(0));
+
+        let ends = self.kernel.blocks().into_iter().map(|block| block.terminator());
+        for end in ends.filter(|end| end.opcode() == Opcode::Ret).collect::<Vec<_>>() {
+            let b = Builder::at_end(end.block());
+            end.erase();
+            let code = b.read(word, fault);
+            b.either(b.icmp(IntPredicate::Eq, code, word.zero()), Vec::new, || {
+                b.store(code, b.advance(group_address(&b), offset_of!(Group, fault) as i64));
+                Vec::new()
+            });
+            b.ret(None);
+        }
+    }
+}

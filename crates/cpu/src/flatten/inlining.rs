@@ -1,0 +1,85 @@
+//! Chooses what is inlined: everything, unless the kernel would grow beyond reason.
+
+use lanefold_llvm::{Function, Inst};
+use lanefold_passes::analysis::mentions::symbols_in;
+use lanefold_passes::analysis::placeholders::Placeholder;
+use rustc_hash::FxHashMap;
+
+use crate::builtins::Query;
+use crate::emit;
+use crate::inputs::LOCAL;
+
+/// Past this many instructions, big helpers that can stay functions do, and lanes call them in turn.
+const MAX_FLAT_INSTS: u64 = 40_000;
+/// The size from which a helper counts as big.
+const MIN_OUTLINED_INSTS: u64 = 400;
+
+/// A function with all that it calls.
+#[derive(Clone, Copy, Default)]
+struct Closure {
+    insts: u64,
+    /// Whether it uses what only the kernel has: queries, barriers, traps and local variables.
+    needs_group: bool,
+}
+
+/// Marks the functions for inlining.
+pub(super) fn choose(kernel: Function, may_keep_calls: bool) {
+    let is_huge = may_keep_calls && closures(kernel, |_| false)[&kernel].insts > MAX_FLAT_INSTS;
+    let stays =
+        |closure: Closure| is_huge && !closure.needs_group && closure.insts >= MIN_OUTLINED_INSTS;
+    for (function, closure) in closures(kernel, stays) {
+        if function != kernel && !(stays(closure) && function.uses().len() > 1) {
+            emit::mark_inline(function);
+        }
+    }
+}
+
+/// The closure of each definition that the kernel reaches, not counting those that stay calls.
+fn closures<'m>(
+    kernel: Function<'m>,
+    stays: impl Fn(Closure) -> bool,
+) -> FxHashMap<Function<'m>, Closure> {
+    let callees = |function: Function<'m>| -> Vec<_> {
+        function
+            .insts()
+            .into_iter()
+            .filter_map(Inst::callee)
+            .filter(|callee| !callee.is_declaration())
+            .collect()
+    };
+    let mut closures = FxHashMap::from_iter([(kernel, Closure::default())]);
+    let mut path = vec![(kernel, callees(kernel))];
+    while let Some((function, unvisited)) = path.last_mut() {
+        let function = *function;
+        if let Some(callee) = unvisited.pop() {
+            if closures.insert(callee, closures.get(&callee).copied().unwrap_or_default()).is_none()
+            {
+                path.push((callee, callees(callee)));
+            }
+            continue;
+        }
+        let insts = function.insts();
+        let mut own =
+            Closure { insts: insts.len() as u64, needs_group: insts.into_iter().any(needs_group) };
+        for callee in callees(function) {
+            let theirs = closures[&callee];
+            own.needs_group |= theirs.needs_group;
+            if !(stays(theirs) && callee.uses().len() > 1) {
+                own.insts = own.insts.saturating_add(theirs.insts);
+            }
+        }
+        closures.insert(function, own);
+        path.pop();
+    }
+    closures
+}
+
+pub(super) fn needs_group(inst: Inst) -> bool {
+    inst.intrinsic_name().is_some_and(|name| name == "llvm.trap")
+        || symbols_in(inst.value()).into_iter().any(|symbol| {
+            let name = symbol.name();
+            symbol.address_space() == LOCAL
+                || name.starts_with(Query::PREFIX)
+                || Placeholder::ALL.iter().any(|&(placeholder, _)| placeholder == name)
+        })
+}

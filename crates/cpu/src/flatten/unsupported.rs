@@ -1,0 +1,50 @@
+//! Finds what is left in a flattened kernel that the CPU back end cannot run.
+
+use lanefold_llvm::{Function, Inst, Module, Opcode, TypeKind};
+use lanefold_passes::Diagnostic;
+
+use super::inlining::needs_group;
+
+pub(super) fn find(module: &Module, kernel: Function) -> Vec<Diagnostic> {
+    let complaint = |inst: Inst| {
+        let is_outside = inst.function() != kernel;
+        let foreign_intrinsic = inst.intrinsic_name().filter(|name| {
+            ["llvm.amdgcn.", "llvm.nvvm.", "llvm.r600.", "llvm.spv."]
+                .iter()
+                .any(|vendor| name.starts_with(vendor))
+        });
+        let mut types = inst.operands().chain([inst.value()]).map(|value| value.ty());
+        Some(match inst.opcode() {
+            _ if is_outside && needs_group(inst) => {
+                "an id, barrier, trap, printf or local variable in a function that is recursive"
+                    .into()
+            }
+            _ if inst.callee() == Some(kernel) => "a recursive kernel".into(),
+            Opcode::Alloca
+                if !is_outside
+                    && (inst.allocated_size().is_none() || inst.block() != kernel.entry()) =>
+            {
+                "a private array whose size is not known at compile time".into()
+            }
+            Opcode::Invoke | Opcode::Resume => "an exception".into(),
+            Opcode::IndirectBr | Opcode::CallBr => "a computed jump".into(),
+            Opcode::Call if inst.called_operand().is_inline_asm() => "inline assembly".into(),
+            _ => match foreign_intrinsic {
+                Some(name) => format!("the intrinsic {name}"),
+                None => {
+                    format!("a value of type {}", types.find(|ty| ty.kind() == TypeKind::Target)?)
+                }
+            },
+        })
+    };
+    let diagnose = |inst: Inst| {
+        complaint(inst)
+            .map(|what: String| Diagnostic::error(format!("{what} cannot run on the CPU")).at(inst))
+    };
+    // One finding for each function says enough.
+    module
+        .functions()
+        .into_iter()
+        .filter_map(|function| function.insts().into_iter().find_map(diagnose))
+        .collect()
+}

@@ -1,0 +1,176 @@
+//! The `check` command.
+//!
+//! Both versions run on one thread and one lane, so that even a kernel with a data race does the same
+//! in each. The first runs twice, with different bytes in the memory that it has not written, and what
+//! differs between those two runs is not held against the second.
+
+use std::path::Path;
+
+use lanefold::{Diagnostic, Program};
+use lanefold_compiler::{Job, Log, Source, Target, amd};
+use lanefold_runtime::{Executable, Launch, Range, Signature};
+
+use crate::arguments::{self, Buffer, Given, numbers, seeded};
+use crate::command_line::Check;
+use crate::failure::Failure;
+use crate::{Show, files, guard};
+
+/// The group size where neither the user nor the kernel states one.
+const GROUP_ITEMS: u64 = 64;
+/// Seeded integers are tried at each of these sizes, until the kernel stays within its arrays.
+const MAGNITUDES: [u32; 4] = [64, 8, 2, 1];
+/// Unlike as bytes, and as integers and floats of any width.
+const FILLS: [u8; 2] = [0, 0x45];
+
+pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Failure> {
+    let Target::Amd(processor) = request.target.parse()? else {
+        return Err(Failure::command_line("check needs a GPU as its target, such as gfx90a"));
+    };
+    if let Some(folder) = &request.device_libs {
+        program = program.device_libs(folder);
+    }
+    let mut log = Log::default();
+    let [before, after] = amd::before_and_after(
+        files::add_source(program, &request.file)?.job(),
+        processor,
+        &mut log,
+    )?;
+    show(&Diagnostic::from_log(log));
+    let load = |source| {
+        Executable::new(&Job { sources: vec![source], ..Job::default() }, &mut Log::default())
+    };
+    let after =
+        request.against.as_deref().map_or(Ok(Source::new("after.bc", after)), Source::read)?;
+    let (before, after) = (load(Source::new("before.bc", before))?, load(after)?);
+
+    let kernels = match &request.kernel {
+        Some(name) => std::slice::from_ref(&before.kernels()[before.find(name)?]),
+        None => before.kernels(),
+    };
+    if kernels.is_empty() || (kernels.len() > 1 && !request.args.is_empty()) {
+        return Err(crate::run::no_single_kernel(
+            &request.file,
+            kernels.iter().map(|kernel| kernel.name.as_str()),
+        ));
+    }
+    for kernel in kernels {
+        let verdict = Comparison { before: &before, after: &after, kernel, request }.run()?;
+        files::write(Path::new("-"), format!("{}: {verdict}\n", kernel.name).as_bytes())?;
+    }
+    Ok(())
+}
+
+struct Comparison<'a> {
+    before: &'a Executable,
+    after: &'a Executable,
+    kernel: &'a Signature,
+    request: &'a Check,
+}
+
+impl Comparison<'_> {
+    fn run(&self) -> Result<String, Failure> {
+        self.before.prepare(self.before.find(&self.kernel.name)?)?;
+        let magnitudes =
+            if self.request.args.is_empty() { &MAGNITUDES[..] } else { &MAGNITUDES[..1] };
+        let mut attempts = magnitudes
+            .iter()
+            .map(|&magnitude| Ok((magnitude, self.launch(self.before, magnitude, FILLS[0])?)));
+        let first_attempt = attempts.next().expect("there is a magnitude");
+        let (magnitude, wanted) = first_attempt
+            .or_else(|failure: Failure| attempts.find(Result::is_ok).unwrap_or(Err(failure)))
+            .map_err(|failure| {
+                failure.note(
+                    "this is before the passes: give a launch and arguments that suit the kernel",
+                )
+            })?;
+        // This run fails if unwritten memory serves as an index, and then excuses nothing.
+        let refilled = self.launch(self.before, magnitude, FILLS[1]).ok();
+        let wanted_too = refilled.as_ref().unwrap_or(&wanted);
+        let got = self
+            .launch(self.after, magnitude, FILLS[0])
+            .map_err(|failure| failure.note("this happens only after the passes"))?;
+
+        let (mut changed, mut undefined, original) = (0, 0, self.inputs(magnitude)?);
+        for index in 0..original.len() {
+            let [Some(original), Some(wanted), Some(wanted_too), Some(got)] =
+                [&original, &wanted, wanted_too, &got].map(|all| all[index].buffer())
+            else {
+                continue;
+            };
+            let size = wanted.number.size();
+            for at in 0..wanted.bytes.len() / size {
+                let [original, wanted_too, got, expected] = [original, wanted_too, got, wanted]
+                    .map(|buffer| &buffer.bytes[at * size..][..size]);
+                changed += usize::from(original != expected);
+                if expected != wanted_too {
+                    undefined += 1;
+                } else if expected != got {
+                    self.judge(index, wanted, at, [expected, got])?;
+                }
+            }
+        }
+        let left_out = if undefined > 0 {
+            format!("; {undefined} that depend on unwritten memory were left out")
+        } else {
+            String::new()
+        };
+        Ok(format!("the same before and after the passes ({changed} numbers changed{left_out})"))
+    }
+
+    /// Fails on numbers that differ, unless both are NaN.
+    fn judge(
+        &self,
+        index: usize,
+        buffer: &Buffer,
+        at: usize,
+        numbers: [&[u8]; 2],
+    ) -> Result<(), Failure> {
+        let [before, after] = numbers.map(|bytes| numbers::show(buffer.number, bytes));
+        if before == after {
+            return Ok(());
+        }
+        let (kernel, name) = (&self.kernel.name, self.kernel.label(index));
+        Err(Failure::input(format!(
+            "kernel '{kernel}' differs after the passes: {name}[{at}] is {after}, and was {before}"
+        )))
+    }
+
+    fn range(&self) -> Range {
+        let Check { global, local, .. } = self.request;
+        if !global.is_empty() {
+            return Range { global: global.clone(), local: local.clone(), offset: Vec::new() };
+        }
+        let local = match self.kernel.required_size {
+            _ if !local.is_empty() => local.clone(),
+            Some(size) => size.map(u64::from).to_vec(),
+            None => vec![GROUP_ITEMS.min(self.kernel.max_group_items)],
+        };
+        let mut global = local.clone();
+        global[0] = global[0].saturating_mul(2);
+        Range { global, local, offset: Vec::new() }
+    }
+
+    fn inputs(&self, magnitude: u32) -> Result<Vec<Given>, Failure> {
+        let items = self.range().global.into_iter().fold(1, u64::saturating_mul);
+        match self.request.args.is_empty() {
+            true => seeded::make_all(self.kernel, self.request.seed, magnitude, items as usize),
+            false => arguments::read_all(self.kernel, &self.request.args),
+        }
+    }
+
+    fn launch(
+        &self,
+        executable: &Executable,
+        magnitude: u32,
+        fill: u8,
+    ) -> Result<Vec<Given>, Failure> {
+        let mut given = self.inputs(magnitude)?;
+        guard::watch(self.kernel, &given);
+        let arguments: Vec<_> = given.iter_mut().map(Given::as_argument).collect();
+        let launch = Launch { range: self.range(), width: Some(1), threads: Some(1), fill };
+        #[allow(unsafe_code, reason = "running the user's kernel is what the command is for")]
+        // SAFETY: the user answers for the kernel, as for any program that they start.
+        unsafe { executable.launch(executable.find(&self.kernel.name)?, &launch, &arguments) }?;
+        Ok(given)
+    }
+}
