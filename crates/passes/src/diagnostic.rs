@@ -5,7 +5,7 @@ use std::fmt;
 use lanefold_llvm::{Function, Inst, Location};
 
 /// Clang moves the body of an OpenCL kernel to a function of this name and the kernel's.
-const KERNEL_BODY_PREFIX: &str = "__clang_ocl_kern_imp_";
+pub const KERNEL_BODY_PREFIX: &str = "__clang_ocl_kern_imp_";
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -27,8 +27,10 @@ pub struct Diagnostic {
     pub message: String,
     /// Where in the source, if the module says.
     pub location: Option<Location>,
-    /// The function concerned.
+    /// The function concerned, by its name in the module.
     pub function: Option<String>,
+    /// Whether it is a remark on something that could not be done.
+    pub is_missed: bool,
     /// Further lines: causes, call paths, what to change.
     pub notes: Vec<String>,
 }
@@ -36,8 +38,14 @@ pub struct Diagnostic {
 impl Diagnostic {
     /// A diagnostic with no place yet.
     pub fn new(severity: Severity, message: impl Into<String>) -> Self {
-        let message = message.into();
-        Diagnostic { severity, message, location: None, function: None, notes: Vec::new() }
+        Diagnostic {
+            severity,
+            message: message.into(),
+            location: None,
+            function: None,
+            is_missed: false,
+            notes: Vec::new(),
+        }
     }
 
     /// An error.
@@ -55,10 +63,14 @@ impl Diagnostic {
         Self::new(Severity::Remark, message)
     }
 
+    /// Marks a remark as one on something that could not be done.
+    pub fn missed(self) -> Self {
+        Diagnostic { is_missed: true, ..self }
+    }
+
     /// Places it in a function.
     pub fn within(self, function: Function) -> Self {
-        let name = function.name().trim_start_matches(KERNEL_BODY_PREFIX).into();
-        Diagnostic { location: function.location(), function: Some(name), ..self }
+        Diagnostic { location: function.location(), function: Some(function.name()), ..self }
     }
 
     /// Places it at an instruction.
@@ -96,8 +108,12 @@ impl fmt::Display for Diagnostic {
             write!(f, "{location}: ")?;
         }
         write!(f, "{}: {}", self.severity, self.message)?;
-        if let Some(function) = &self.function {
-            write!(f, "\n  note: in function '{function}'")?;
+        if let Some(function) = self.function.as_ref().filter(|name| !name.is_empty()) {
+            let place =
+                format!("in function '{}'", function.trim_start_matches(KERNEL_BODY_PREFIX));
+            if !self.message.ends_with(&place) {
+                write!(f, "\n  note: {place}")?;
+            }
         }
         self.notes.iter().try_for_each(|note| write!(f, "\n  note: {note}"))
     }

@@ -17,7 +17,7 @@ mod promote_alloca;
 pub mod rewrite;
 mod select_accelerator_code;
 
-pub use diagnostic::{Diagnostic, Severity};
+pub use diagnostic::{Diagnostic, KERNEL_BODY_PREFIX, Severity};
 pub use hoist_work_item_loads::hoist_work_item_loads;
 pub use interpose_allocations::interpose_allocations;
 pub use lower_blocks::lower_blocks;

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use lanefold_llvm::{Function, Machine, Module};
+use lanefold_passes::rewrite::features::add_feature;
 use lanefold_passes::{Diagnostic, Processor, WAVES_OF_64};
 
 use super::TRIPLE;
-use super::retarget::{add_feature, definitions};
+use super::retarget::definitions;
 use crate::{Error, Log, Options, libclc};
 
 /// Each may use those that follow it.

@@ -1,13 +1,11 @@
 //! Makes a module one for the chosen processor, or says why it cannot be.
 
 use lanefold_llvm::{Function, Machine, Module};
+use lanefold_passes::rewrite::features::{NO_PROMOTION, add_feature};
 use lanefold_passes::{Diagnostic, Processor};
 
 use super::TRIPLE;
 use crate::Error;
-
-/// Turns off LLVM's own promotion of private arrays.
-const NO_PROMOTION: &str = "-promote-alloca";
 
 /// Gives the module the machine's triple and layout. IR that names no target or processor is taken
 /// to be for this one. IR for another has that one's types, macros and built-ins baked in.
@@ -49,14 +47,6 @@ pub(super) fn finish(module: &Module, processor: &Processor) {
             function.internalize();
         }
     }
-}
-
-/// Puts a feature last, where it overrides any earlier mention.
-pub(super) fn add_feature(function: Function, feature: &str) {
-    let old = function.attributes().text("target-features").unwrap_or_default();
-    let others = old.split(',').filter(|&other| !other.is_empty() && other != feature);
-    let new: Vec<_> = others.chain([feature]).collect();
-    function.attributes().set_text("target-features", &new.join(","));
 }
 
 pub(super) fn definitions(module: &Module) -> impl Iterator<Item = Function<'_>> {

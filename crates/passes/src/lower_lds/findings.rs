@@ -38,7 +38,7 @@ pub fn errors(survey: &Survey, plan: &Plan, chosen: Option<&Processor>) -> Vec<D
         } else {
             continue;
         };
-        errors.push(Diagnostic { location: kernel.function.location(), ..error });
+        errors.push(error.within(kernel.function));
     }
     errors
 }

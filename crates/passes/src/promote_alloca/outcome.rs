@@ -59,7 +59,7 @@ impl Subject {
     }
 
     pub fn stayed(self, registers: Option<Obstacle>, lds: Option<Obstacle>) -> Diagnostic {
-        let mut remark = self.concluded("stays in scratch");
+        let mut remark = self.concluded("stays in scratch").missed();
         remark.notes.extend(registers.map(|obstacle| format!("not in registers: {obstacle}")));
         remark.notes.extend(lds.map(|obstacle| format!("not in LDS: {obstacle}")));
         remark
@@ -72,7 +72,9 @@ impl Subject {
 
 /// The remark for an array whose address escapes, at the place where it does.
 pub(super) fn escaped(escape: &Escape) -> Diagnostic {
-    Diagnostic::remark(format!("{} stays in scratch: {escape}", names(&escape.slots))).at(escape.at)
+    Diagnostic::remark(format!("{} stays in scratch: {escape}", names(&escape.slots)))
+        .at(escape.at)
+        .missed()
 }
 
 fn names(slots: &[Inst]) -> String {
