@@ -1,11 +1,14 @@
 //! The shim's declarations, and conversions between Rust and C data.
 
+use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::marker::PhantomData;
 
 use llvm_sys::core::LLVMDisposeMessage;
 use llvm_sys::prelude::*;
 use llvm_sys::target_machine::LLVMTargetMachineRef;
+
+use crate::plugin::{Hooks, ReportKind};
 
 /// Calls LLVM with nothing but handles, numbers and borrowed slices. A call that transfers
 /// ownership or reads through a returned pointer gets its own `unsafe` block and reason instead.
@@ -106,13 +109,18 @@ macro_rules! mirror {
 /// The name of a value that has none.
 pub const UNNAMED: *const c_char = c"".as_ptr();
 
-/// Bytes lent to the shim.
+/// Bytes lent to or by the shim.
 #[repr(C)]
 pub struct Text<'a>(*const u8, usize, PhantomData<&'a [u8]>);
 
 impl<'a> Text<'a> {
     pub fn new(bytes: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
         Text(bytes.as_ref().as_ptr(), bytes.as_ref().len(), PhantomData)
+    }
+
+    pub fn to_str(&self) -> Cow<'a, str> {
+        // SAFETY: a text is the two halves of a slice that outlives `'a`.
+        String::from_utf8_lossy(unsafe { bytes(self.0.cast(), self.1) })
     }
 }
 
@@ -223,6 +231,20 @@ unsafe extern "C" {
         output: Sink,
         message: Sink,
     ) -> Status;
+
+    pub fn lf_register_plugin(builder: Opaque, hooks: &Hooks);
+    pub fn lf_option_was_given(name: Text) -> bool;
+    pub fn lf_machine_optimizes(machine: LLVMTargetMachineRef) -> bool;
+    pub fn lf_report(
+        context: LLVMContextRef,
+        kind: ReportKind,
+        pass: *const c_char,
+        message: Text,
+        function: V,
+        file: Text,
+        line: c_uint,
+        column: c_uint,
+    );
 
     pub fn lf_detach(value: V);
     pub fn lf_free_detached(value: V);

@@ -30,6 +30,7 @@ mod metadata;
 mod module;
 mod opcode;
 mod optimizer;
+mod plugin;
 mod types;
 mod value;
 
@@ -45,6 +46,7 @@ pub use machine::{FileKind, Machine};
 pub use metadata::{Location, Metadata};
 pub use module::Module;
 pub use opcode::{AtomicOp, IntPredicate, Opcode, Ordering};
+pub use plugin::{Plugin, PluginInfo, Report, ReportKind, host_was_given};
 pub use types::{Type, TypeKind};
 pub use value::{GepOffsets, Use, Value};
 

@@ -77,6 +77,11 @@ impl Machine {
         take_message(ffi!(LLVMGetTargetMachineFeatureString(self.raw)))
     }
 
+    /// Whether its level is above 0.
+    pub fn optimizes(&self) -> bool {
+        ffi!(lf_machine_optimizes(self.raw))
+    }
+
     /// Gives a module this machine's triple and data layout.
     pub fn adopt(&self, module: &Module) {
         module.set_triple(&self.triple());

@@ -22,6 +22,8 @@ pub struct Module {
     detached: RefCell<Vec<LLVMValueRef>>,
     /// Boxed because the context's diagnostic handler holds its address.
     reports: Box<RefCell<Reports>>,
+    /// Whether the module and its context are those of a plugin's host.
+    is_borrowed: bool,
 }
 
 #[derive(Default)]
@@ -43,7 +45,17 @@ impl Module {
         let address = ptr::from_ref(&*reports).cast_mut().cast();
         // SAFETY: the box is dropped after the context.
         unsafe { LLVMContextSetDiagnosticHandler(context, Some(record), address) };
-        Module { raw, context, detached: RefCell::default(), reports }
+        Module { raw, context, detached: RefCell::default(), reports, is_borrowed: false }
+    }
+
+    /// A view of a module that is another's. Dropping it frees only what was erased through it.
+    ///
+    /// # Safety
+    /// `raw` must outlive the view, and nothing else may use it or its context meanwhile.
+    pub(crate) unsafe fn borrowed(raw: LLVMModuleRef) -> Module {
+        let context = ffi!(LLVMGetModuleContext(raw));
+        let (detached, reports) = Default::default();
+        Module { raw, context, detached, reports, is_borrowed: true }
     }
 
     /// Reads text IR or bitcode. The result has not been verified.
@@ -219,6 +231,9 @@ impl fmt::Display for Module {
 impl Drop for Module {
     fn drop(&mut self) {
         self.free_detached();
+        if self.is_borrowed {
+            return;
+        }
         // SAFETY: both are ours, and no handle outlives the module.
         unsafe {
             LLVMDisposeModule(self.raw);
