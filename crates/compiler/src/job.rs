@@ -1,7 +1,7 @@
 //! One compilation: its inputs, and the steps that every target shares.
 
 use lanefold_llvm::{Location, Module};
-use lanefold_passes::{Diagnostic, Pass};
+use lanefold_passes::{Architecture, Diagnostic, Pass};
 
 use crate::source::Language;
 use crate::{Error, Options, Source, Target, clang};
@@ -60,7 +60,11 @@ impl Job {
             Some(Target::Amd(processor)) => Some(processor),
             _ => None,
         };
-        let module = self.link(&["--target=spir64".into()], log)?;
+        let front_end = match processor.filter(|it| it.architecture == Architecture::Amdgcn) {
+            Some(processor) => crate::amd::front_end_arguments(processor).into(),
+            None => vec!["--target=spir64".into()],
+        };
+        let module = self.link(&front_end, log)?;
         for pass in passes {
             log.record((pass.run)(&module, processor))?;
             verify_after(pass.name, &module)?;

@@ -311,6 +311,11 @@ fn what_the_code_generator_lacks_is_named() {
     };
     check("gfx90a", "%r = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()  store i32 %r", "'llvm.nvvm");
     check("gfx90a", "%r = sitofp i32 %n to fp128  store fp128 %r", "arithmetic on fp128");
+    check(
+        "gfx90a",
+        "%a = alloca [99999 x i32], addrspace(5)  store ptr addrspace(5) %a",
+        "cannot generate code: stack frame size",
+    );
     check("gfx600", "%r = load volatile i32, ptr null  store i32 %r", "a generic pointer");
     check(
         "gfx90a",

@@ -8,6 +8,9 @@ use lanefold_passes::Diagnostic;
 
 use crate::{Emit, Error, Log, Options, tools};
 
+/// What LLVM puts in front of a message whose place it does not know.
+const NO_LOCATION: &str = "<unknown>:0:0: ";
+
 pub(super) fn generate(
     mut module: Module,
     machine: &Machine,
@@ -28,8 +31,10 @@ pub(super) fn generate(
     log.record(module.take_warnings().into_iter().map(Diagnostic::warning).collect())?;
     let output = output.map_err(|error| {
         let words = error.to_string();
-        let name = words.strip_prefix("Cannot select: intrinsic %").unwrap_or_default();
-        blame.get(name).map_or(error.into(), |complaint| Error::from(complaint.clone()))
+        let intrinsic = words.strip_prefix("Cannot select: intrinsic %");
+        let complaint = intrinsic.and_then(|name| blame.get(name).cloned());
+        let words = words.replace(NO_LOCATION, "");
+        complaint.unwrap_or_else(|| Diagnostic::error(format!("cannot generate code: {words}")))
     })?;
     if emit == Emit::Object { link(&output) } else { Ok(output) }
 }

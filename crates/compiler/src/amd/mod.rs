@@ -102,7 +102,8 @@ fn check_processor(processor: &Processor) -> Result<(), Error> {
     }
 }
 
-fn front_end_arguments(processor: &Processor) -> [String; 4] {
+/// What clang needs to compile for a processor.
+pub(crate) fn front_end_arguments(processor: &Processor) -> [String; 4] {
     [
         format!("--target={TRIPLE}"),
         format!("-mcpu={}", processor.name),
