@@ -1,58 +1,8 @@
 //! The command line: what it prints, what it writes, and how it refuses.
 
-use std::fs;
-use std::process::Command;
+mod support;
 
-use tempfile::TempDir;
-
-const SAXPY: &str = include_str!("../../../examples/saxpy.cl");
-
-/// A folder that holds `saxpy.cl`.
-struct Folder(TempDir);
-
-struct Outcome {
-    status: i32,
-    out: String,
-    err: String,
-}
-
-impl Folder {
-    fn new() -> Folder {
-        let folder = Folder(TempDir::new().expect("there is a temporary folder"));
-        folder.write("saxpy.cl", SAXPY);
-        folder
-    }
-
-    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).expect("the folder is writable");
-    }
-
-    fn read(&self, name: &str) -> Option<Vec<u8>> {
-        fs::read(self.0.path().join(name)).ok()
-    }
-
-    /// Words before the command that hold `=` set the environment.
-    fn run(&self, line: &str) -> Outcome {
-        let words: Vec<_> = line.split_whitespace().collect();
-        let settings: Vec<_> = words.iter().map_while(|word| word.split_once('=')).collect();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_lanefold"));
-        command.args(&words[settings.len()..]).envs(settings).current_dir(self.0.path());
-        let output = command.output().expect("the command starts");
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Outcome {
-            status: output.status.code().expect("it exits"),
-            out: text(&output.stdout),
-            err: text(&output.stderr),
-        }
-    }
-
-    #[track_caller]
-    fn succeed(&self, line: &str) -> String {
-        let outcome = self.run(line);
-        assert_eq!(outcome.status, 0, "{}", outcome.err);
-        outcome.out
-    }
-}
+use support::{Folder, SAXPY};
 
 fn npy(dtype: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     let header =
@@ -202,4 +152,12 @@ fn bad_input_names_its_cause_and_writes_nothing() {
         assert_eq!(folder.read("out.bin"), None, "{line}");
     }
     assert_eq!(folder.read("saxpy.cl").unwrap(), SAXPY.as_bytes());
+}
+
+#[test]
+fn a_stray_access_names_its_buffer() {
+    let outcome = Folder::new()
+        .run("run saxpy.cl --global 1024 --save y=out.bin -- 1000 2 zeros:1000 zeros:16");
+    let message = "error: kernel 'saxpy' accessed memory past the end of the buffer 'y', which has 64 bytes\n";
+    assert_eq!((outcome.status, outcome.err.as_str()), (1, message));
 }

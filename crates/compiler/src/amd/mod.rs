@@ -27,19 +27,25 @@ pub(crate) fn build(
     code::generate(module, &machine, emit, &job.options, log)
 }
 
-/// The program optimised without our passes, and with them, as bitcode. Floating-point arithmetic
-/// rounds as it is written in both, so that they must agree bit for bit.
-pub fn before_and_after(
-    job: &Job,
-    processor: &'static Processor,
-    log: &mut Log,
-) -> Result<[Vec<u8>; 2], Error> {
+/// A program at three points, as bitcode. Floating-point arithmetic rounds as it is written in each.
+pub struct Stages {
+    /// With its built-ins, and not optimised.
+    pub linked: Vec<u8>,
+    /// Optimised without our passes.
+    pub before: Vec<u8>,
+    /// Optimised with them, which must give the same results bit for bit.
+    pub after: Vec<u8>,
+}
+
+/// Compiles a program with and without our passes.
+pub fn stages(job: &Job, processor: &'static Processor, log: &mut Log) -> Result<Stages, Error> {
     let (mut after, machine) = link(job, processor, log)?;
     after.functions().into_iter().flat_map(Function::insts).for_each(Inst::drop_fast_math);
-    let mut before = Module::parse(&after.to_bitcode(), "before")?;
+    let linked = after.to_bitcode();
+    let mut before = Module::parse(&linked, "before")?;
     before.optimize(&machine, job.options.level, |_| false)?;
     lower(&mut after, &machine, processor, job.options.level, log)?;
-    Ok([before.to_bitcode(), after.to_bitcode()])
+    Ok(Stages { linked, before: before.to_bitcode(), after: after.to_bitcode() })
 }
 
 /// The sources and the built-ins that their kernels use, as one module.

@@ -18,15 +18,15 @@ pub(super) fn make_calls_direct(module: &Module) {
     };
     let calls: Vec<_> =
         module.functions().into_iter().flat_map(Function::insts).filter(is_indirect).collect();
-    if calls.is_empty() {
-        return;
-    }
+
     let mut targets = IndexMap::<_, Vec<_>>::new();
     for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
         let (direct, others): (Vec<_>, Vec<_>) = function.uses().into_iter().partition(is_callee);
         if !others.is_empty() {
             let token = module.add_function("lanefold.address", function.value_type());
-            Builder::at_end(token.append_block("")).unreachable();
+            // With no instruction at all, two of them could share an address.
+            let result = function.value_type().return_type();
+            Builder::at_end(token.append_block("")).ret((!result.is_void()).then(|| result.zero()));
             token.internalize();
             function.replace_uses_with(token.value());
             direct

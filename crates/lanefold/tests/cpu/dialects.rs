@@ -111,3 +111,29 @@ fn what_cannot_run_is_named() {
     );
     assert!(message.contains("in a function that is recursive"), "{message}");
 }
+
+#[test]
+fn calls_through_a_table_may_ask_for_ids() {
+    let source = "
+        @table = global [2 x ptr] [ptr @own, ptr @constant]
+        define i32 @own() { %id = call i32 @llvm.nvvm.read.ptx.sreg.tid.x() \n ret i32 %id }
+        define i32 @constant() { ret i32 -7 }
+        define ptx_kernel void @k(ptr readonly %in, ptr %out) {
+            %id = call i32 @own()
+            %from = getelementptr i32, ptr %in, i32 %id
+            %choice = load i32, ptr %from
+            %entry = getelementptr ptr, ptr @table, i32 %choice
+            %callee = load ptr, ptr %entry
+            %value = call i32 %callee()
+            %to = getelementptr i32, ptr %out, i32 %id
+            store i32 %value, ptr %to
+            ret void
+        }";
+    let expected = table(32, |i| if i % 3 == 0 { -7 } else { i });
+    check(
+        source,
+        Launch::new(&[32]).local(&[32]),
+        &table(32, |i| i32::from(i % 3 == 0)),
+        &expected,
+    );
+}

@@ -1,8 +1,8 @@
 //! The `check` command.
 //!
 //! Both versions run on one thread and one lane, so that even a kernel with a data race does the same
-//! in each. The first runs twice, with different bytes in the memory that it has not written, and what
-//! differs between those two runs is not held against the second.
+//! in each. A result that depends on memory which was never written may differ with good right. Such
+//! results are found by running the unoptimised kernel with different bytes in that memory.
 
 use std::path::Path;
 
@@ -30,11 +30,8 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
         program = program.device_libs(folder);
     }
     let mut log = Log::default();
-    let [before, after] = amd::before_and_after(
-        files::add_source(program, &request.file)?.job(),
-        processor,
-        &mut log,
-    )?;
+    let amd::Stages { linked, before, after } =
+        amd::stages(files::add_source(program, &request.file)?.job(), processor, &mut log)?;
     show(&Diagnostic::from_log(log));
     let load = |source| {
         Executable::new(&Job { sources: vec![source], ..Job::default() }, &mut Log::default())
@@ -42,6 +39,8 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
     let after =
         request.against.as_deref().map_or(Ok(Source::new("after.bc", after)), Source::read)?;
     let (before, after) = (load(Source::new("before.bc", before))?, load(after)?);
+
+    let linked = load(Source::new("linked.bc", linked))?;
 
     let kernels = match &request.kernel {
         Some(name) => std::slice::from_ref(&before.kernels()[before.find(name)?]),
@@ -54,13 +53,16 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
         ));
     }
     for kernel in kernels {
-        let verdict = Comparison { before: &before, after: &after, kernel, request }.run()?;
+        let verdict =
+            Comparison { linked: &linked, before: &before, after: &after, kernel, request }
+                .run()?;
         files::write(Path::new("-"), format!("{}: {verdict}\n", kernel.name).as_bytes())?;
     }
     Ok(())
 }
 
 struct Comparison<'a> {
+    linked: &'a Executable,
     before: &'a Executable,
     after: &'a Executable,
     kernel: &'a Signature,
@@ -83,29 +85,24 @@ impl Comparison<'_> {
                     "this is before the passes: give a launch and arguments that suit the kernel",
                 )
             })?;
-        // This run fails if unwritten memory serves as an index, and then excuses nothing.
-        let refilled = self.launch(self.before, magnitude, FILLS[1]).ok();
-        let wanted_too = refilled.as_ref().unwrap_or(&wanted);
         let got = self
             .launch(self.after, magnitude, FILLS[0])
             .map_err(|failure| failure.note("this happens only after the passes"))?;
+        // These fail if unwritten memory serves as an index, and then excuse nothing.
+        let filled: Vec<_> =
+            FILLS.iter().flat_map(|&fill| self.launch(self.linked, magnitude, fill)).collect();
 
         let (mut changed, mut undefined, original) = (0, 0, self.inputs(magnitude)?);
-        for index in 0..original.len() {
-            let [Some(original), Some(wanted), Some(wanted_too), Some(got)] =
-                [&original, &wanted, wanted_too, &got].map(|all| all[index].buffer())
-            else {
-                continue;
-            };
-            let size = wanted.number.size();
-            for at in 0..wanted.bytes.len() / size {
-                let [original, wanted_too, got, expected] = [original, wanted_too, got, wanted]
-                    .map(|buffer| &buffer.bytes[at * size..][..size]);
-                changed += usize::from(original != expected);
-                if expected != wanted_too {
+        for (index, buffer) in
+            wanted.iter().enumerate().filter_map(|(index, given)| Some((index, given.buffer()?)))
+        {
+            for at in 0..buffer.bytes.len() / buffer.number.size() {
+                let number = |run| number_of(run, index, at);
+                changed += usize::from(number(&original) != number(&wanted));
+                if matches!(&filled[..], [first, second] if number(first) != number(second)) {
                     undefined += 1;
-                } else if expected != got {
-                    self.judge(index, wanted, at, [expected, got])?;
+                } else if number(&wanted) != number(&got) {
+                    self.judge(index, buffer, at, [number(&wanted), number(&got)])?;
                 }
             }
         }
@@ -173,4 +170,9 @@ impl Comparison<'_> {
         unsafe { executable.launch(executable.find(&self.kernel.name)?, &launch, &arguments) }?;
         Ok(given)
     }
+}
+
+fn number_of(run: &[Given], index: usize, at: usize) -> &[u8] {
+    let buffer = run[index].buffer().expect("all runs have the same parameters");
+    &buffer.bytes[at * buffer.number.size()..][..buffer.number.size()]
 }
