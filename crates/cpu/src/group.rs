@@ -10,7 +10,7 @@ use crate::emit::{self, Patterns};
 use crate::inputs::{self, Input, LOCAL};
 use crate::plan::{Plan, Vectorised};
 use crate::regions::{DONE, Region, TORN};
-use crate::tile::Grid;
+use crate::tile::{Grid, Tile};
 use crate::{ParamKind, Signature, Variant, bind};
 
 /// Defines a [`GroupFunction`](crate::abi::GroupFunction) called `name`.
@@ -43,7 +43,7 @@ pub fn build<'m>(
         transient: b.advance(function.params()[2], transient_offset as i64),
         starts: regions.iter().map(|_| b.new_block()).collect(),
         shared: FxHashMap::default(),
-        grid: Grid::of(variant),
+
         function,
         variant,
         b,
@@ -113,7 +113,6 @@ struct GroupBuilder<'a, 'm> {
     b: Builder<'m>,
     function: Function<'m>,
     variant: &'a Variant,
-    grid: Grid,
     arguments: Vec<Value<'m>>,
     launch: Vec<(Input, Value<'m>)>,
     transient: Value<'m>,
@@ -149,10 +148,12 @@ impl<'m> GroupBuilder<'_, 'm> {
             Call { outcome, trailing: self.arguments.iter().copied().chain(shared).collect() };
         let scalar = module.function(&region.name).expect("regions are kept");
         emit::mark_inline(scalar);
-        let run_scalar = |position| _ = b.call(scalar, &self.arguments_for(&call, position, 1));
+        let single = Grid::of(self.variant).tile(1, 1);
+        let run_scalar =
+            |position| _ = b.call(scalar, &self.arguments_for(&call, position, single));
         match *plan {
             Plan::Once => run_scalar([self.number(0); 3]),
-            Plan::Scalar => self.for_each_tile(1, 1, run_scalar),
+            Plan::Scalar => self.for_each_tile(single, run_scalar),
             Plan::Vector { fast, general } => self.run_tiles(&call, fast, general),
         }
 
@@ -171,9 +172,10 @@ impl<'m> GroupBuilder<'_, 'm> {
     }
 
     /// `body` gets the position of each tile's first work-item, in the grid's order.
-    fn for_each_tile(&self, columns: u32, rows: u32, body: impl FnOnce([Value<'m>; 3])) {
+    fn for_each_tile(&self, tile: Tile, body: impl FnOnce([Value<'m>; 3])) {
+        let Tile { columns, rows, grid } = tile;
         let (zero, [length, height, depth]) =
-            (self.number(0), self.grid.sizes.map(|size| self.number(size)));
+            (self.number(0), grid.sizes.map(|size| self.number(size)));
         self.b.count(zero, depth, 1, |z| {
             self.b.count(zero, height, rows, |y| {
                 self.b.count(zero, length, columns, |x| body([x, y, z]))
@@ -182,14 +184,14 @@ impl<'m> GroupBuilder<'_, 'm> {
     }
 
     fn run_tiles(&self, call: &Call<'m>, fast: Vectorised<'m>, general: Option<Vectorised<'m>>) {
-        let (b, length) = (&self.b, self.grid.sizes[0]);
+        let (b, length) = (&self.b, fast.tile.grid.sizes[0]);
         let (columns, rows) = (fast.tile.columns, fast.tile.rows);
         let run = |version: Vectorised<'m>, position, columns_left| {
-            let mut arguments = self.arguments_for(call, position, version.tile.lanes());
+            let mut arguments = self.arguments_for(call, position, version.tile);
             arguments.push(columns_left);
             b.call(version.function, &arguments).value()
         };
-        self.for_each_tile(columns, rows, |[x, y, z]| {
+        self.for_each_tile(fast.tile, |[x, y, z]| {
             let run_fast = || vec![run(fast, [x, y, z], self.number(columns))];
             let Some(general) = general else {
                 run_fast();
@@ -221,13 +223,13 @@ impl<'m> GroupBuilder<'_, 'm> {
         &self,
         call: &Call<'m>,
         position: [Value<'m>; 3],
-        lanes: u32,
+        tile: Tile,
     ) -> Vec<Value<'m>> {
         let b = &self.b;
         let loaded =
             |input| self.launch.iter().find(|(each, _)| *each == input).expect("it was loaded").1;
         let local_id = |dimension| {
-            position[self
+            position[tile
                 .grid
                 .dimensions
                 .iter()
@@ -245,11 +247,11 @@ impl<'m> GroupBuilder<'_, 'm> {
                     b.resize(local_id(dimension), group.ty(), false),
                 )
             }
-            Input::Item => [1, 0].into_iter().fold(position[2], |outer, axis| {
-                b.add(b.mul(outer, self.number(self.grid.sizes[axis])), position[axis])
+            Input::Item => (0..3).fold(self.number(0), |sum, axis| {
+                b.add(sum, b.mul(position[axis], self.number(tile.grid.item_steps[axis])))
             }),
             Input::Lane => self.number(0),
-            Input::LaneCount => self.number(lanes),
+            Input::LaneCount => self.number(tile.lanes()),
             Input::Group => self.function.params()[1],
             Input::Frame => self.function.params()[2],
             Input::Transient => self.transient,

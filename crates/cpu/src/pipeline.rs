@@ -5,7 +5,7 @@ use lanefold_passes::Diagnostic;
 
 use crate::frame::{self, Frame};
 use crate::regions::{self, Region};
-use crate::{Error, Signature, Simd, Variant, bind, group, lower, plan, simplify};
+use crate::{Error, Signature, Simd, Variant, bind, group, lower, masks, plan, simplify};
 
 /// The most memory that one group may need.
 const MAX_FRAME_BYTES: u64 = 4 << 30;
@@ -87,9 +87,9 @@ pub fn specialise(
 
     // InstCombine would undo this, so it comes last.
     if !simd.has_masks {
-        lower::widen_masks(steps.function(symbol));
+        masks::widen(steps.function(symbol), simd);
     }
-    steps.run("widening masks", "dce")?;
+    steps.run("widening masks", "adce")?;
     Ok(Specialised { frame_bytes: frame.size() + transient.size(), widths })
 }
 

@@ -16,20 +16,37 @@ pub struct Tile {
     pub grid: Grid,
 }
 
-/// A group's dimensions, with those of size 1 moved last so that rows are as long as can be.
+/// A group's dimensions, in the order in which its work-items are run.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Grid {
     /// The dimension along a row, the one from row to row, and the remaining one.
     pub dimensions: [usize; 3],
     /// The group's size in each of them.
     pub sizes: [u32; 3],
+    /// What a work-item's number within the group gains from a step in each of them.
+    pub item_steps: [u32; 3],
 }
 
 impl Grid {
+    /// Dimensions of size 1 go last, so that rows are as long as can be.
     pub fn of(variant: &Variant) -> Grid {
         let mut dimensions = [0, 1, 2];
         dimensions.sort_by_key(|&dimension| variant.local_size[dimension] == 1);
-        Grid { dimensions, sizes: dimensions.map(|dimension| variant.local_size[dimension]) }
+        let sizes = dimensions.map(|dimension| variant.local_size[dimension]);
+        Grid { dimensions, sizes, item_steps: [1, sizes[0], sizes[0] * sizes[1]] }
+    }
+
+    /// The same group with its columns as rows, unless it has just one row.
+    pub fn transposed(self) -> Option<Grid> {
+        fn swap<T>([along, across, other]: [T; 3]) -> [T; 3] {
+            [across, along, other]
+        }
+        let Grid { dimensions, sizes, item_steps } = self;
+        (sizes[1] > 1).then(|| Grid {
+            dimensions: swap(dimensions),
+            sizes: swap(sizes),
+            item_steps: swap(item_steps),
+        })
     }
 
     pub fn tile(self, columns: u32, rows: u32) -> Tile {
@@ -49,7 +66,7 @@ impl Tile {
             Input::LocalId(dimension) | Input::GlobalId(dimension) => {
                 ((dimension == along).into(), (dimension == across).into())
             }
-            Input::Item => (1, self.grid.sizes[0].into()),
+            Input::Item => (self.grid.item_steps[0].into(), self.grid.item_steps[1].into()),
             Input::Lane => (1, self.columns.into()),
             _ => (0, 0),
         }

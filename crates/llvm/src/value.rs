@@ -6,7 +6,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
 use crate::ffi::*;
-use crate::{Block, Function, Global, Inst, Opcode, Type, Variable};
+use crate::{Block, Builder, Function, Global, Inst, Opcode, Type, Variable};
 
 handle! {
     /// An instruction, parameter, constant or global.
@@ -29,6 +29,15 @@ pub struct GepOffsets<'m> {
     pub constant: i64,
     /// Each index, to be sign-extended or truncated to the pointer's index width, with its scale.
     pub scaled: Vec<(Value<'m>, i64)>,
+}
+
+impl<'m> GepOffsets<'m> {
+    /// Computes the sum as an integer of type `ty`.
+    pub fn total(&self, builder: &Builder<'m>, ty: Type<'m>) -> Value<'m> {
+        self.scaled.iter().fold(ty.const_int(self.constant), |sum, &(index, scale)| {
+            builder.add(sum, builder.mul(builder.resize(index, ty, true), ty.const_int(scale)))
+        })
+    }
 }
 
 impl<'m> Value<'m> {

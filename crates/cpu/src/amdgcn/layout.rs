@@ -62,7 +62,8 @@ impl Layout {
             };
             addresses.insert(name, address);
         }
-        let has_dynamic = stated.contains(',') || locals.iter().any(|local| local.item.size == 0 || local.storage == Storage::Dynamic);
+        let has_dynamic = stated.contains(',')
+            || locals.iter().any(|local| local.item.size == 0 || local.storage == Storage::Dynamic);
         let lds = Lds { static_bytes: dynamic, has_dynamic, limit: processor.lds_bytes };
         if lds.static_bytes > lds.limit {
             let message = format!(

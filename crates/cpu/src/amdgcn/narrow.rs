@@ -165,9 +165,7 @@ fn in_bytes(gep: Inst) {
     let (b, base) = (Builder::before(gep), gep.operand(0));
     let is_narrow = narrow_space(gep.ty()).is_some();
     let index = gep.module().int_type(if is_narrow { 32 } else { 64 });
-    let add =
-        |sum, (term, scale)| b.add(sum, b.mul(b.resize(term, index, true), index.const_int(scale)));
-    let bytes = offsets.scaled.into_iter().fold(index.const_int(offsets.constant), add);
+    let bytes = offsets.total(&b, index);
     gep.replace_with(match is_narrow {
         true => {
             b.cast(Opcode::IntToPtr, b.add(b.cast(Opcode::PtrToInt, base, index), bytes), gep.ty())

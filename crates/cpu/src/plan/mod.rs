@@ -6,6 +6,7 @@ use lanefold_llvm::{Function, Inst, Opcode};
 
 use crate::analysis::{Divergence, Order, Speculation};
 use crate::builtins::CALLS_HOST;
+use crate::combine::combine_fields;
 use crate::inputs::Input;
 use crate::tile::{Grid, Tile};
 use crate::vectorise::{self, Version, can_widen};
@@ -46,14 +47,17 @@ pub fn plan<'m>(region: Function<'m>, variant: &Variant, simd: Simd) -> Plan<'m>
     if variant.width == Some(1) || variant.items() == 1 || must_stay_scalar(&order) {
         return Plan::Scalar;
     }
-    let planner = Planner { region, order: &order, grid, simd };
+    let planner = Planner { region, order: &order, simd };
+    let row = grid.tile(simd.lanes(), 1);
+    combine_fields(&planner.analyse(row, Some(&planner.speculation(row))));
     let tile = match variant.width {
-        Some(lanes) => planner.widest_rows(lanes),
-        None => match planner.cheapest() {
+        Some(lanes) => widest_rows(grid, lanes),
+        None => match planner.cheapest(grid) {
             Some(tile) => tile,
             None => return Plan::Scalar,
         },
     };
+    let grid = tile.grid;
     let make = |tile: Tile, speculation: Option<&Speculation<'m>>| {
         let divergence = planner.analyse(tile, speculation);
         let is_partial = speculation.is_none() && !grid.sizes[0].is_multiple_of(tile.columns);
@@ -98,7 +102,6 @@ fn must_stay_scalar(order: &Order) -> bool {
 struct Planner<'a, 'm> {
     region: Function<'m>,
     order: &'a Order<'m>,
-    grid: Grid,
     simd: Simd,
 }
 
@@ -106,11 +109,11 @@ impl<'a, 'm> Planner<'a, 'm> {
     fn speculation(&self, tile: Tile) -> Speculation<'m> {
         let transient = [Input::Transient, Input::Outcome].map(|input| input.of(self.region));
         let sweeps = |axis: &usize| {
-            [tile.columns, tile.rows][*axis] * MIN_TILES_PER_THRESHOLD > self.grid.sizes[*axis]
+            [tile.columns, tile.rows][*axis] * MIN_TILES_PER_THRESHOLD > tile.grid.sizes[*axis]
         };
         let ids = (0..2)
             .filter(sweeps)
-            .map(|axis| Input::LocalId(self.grid.dimensions[axis]).of(self.region));
+            .map(|axis| Input::LocalId(tile.grid.dimensions[axis]).of(self.region));
         Speculation::of(self.order, &transient, &ids.collect::<Vec<_>>())
     }
 
@@ -118,26 +121,10 @@ impl<'a, 'm> Planner<'a, 'm> {
         Divergence::of(self.order, tile.input_shapes(self.region), tile.columns, speculation)
     }
 
-    /// The tile of at most this many lanes that has the longest rows.
-    fn widest_rows(&self, lanes: u32) -> Tile {
-        let [length, height, _] = self.grid.sizes;
-        let columns = lanes.min(1 << length.ilog2());
-        self.grid.tile(columns, (lanes / columns).min(1 << height.trailing_zeros()))
-    }
-
     /// The tile that costs least for each work-item, unless scalar code costs less still.
-    fn cheapest(&self) -> Option<Tile> {
-        let mut candidates = Vec::new();
-        for lanes in (self.simd.lanes().ilog2()..=MAX_LANES.ilog2()).map(|power| 1 << power) {
-            let widest = self.widest_rows(lanes);
-            let fold = |tile: &Tile| Some(self.grid.tile(tile.columns / 2, tile.rows * 2));
-            let fits = |tile: &Tile| {
-                tile.columns >= self.simd.lanes() && self.grid.sizes[1].is_multiple_of(tile.rows)
-            };
-            candidates.push(widest);
-            candidates.extend(std::iter::successors(fold(&widest), fold).take_while(fits));
-        }
-        candidates.dedup();
+    fn cheapest(&self, grid: Grid) -> Option<Tile> {
+        let grids = [grid].into_iter().chain(grid.transposed());
+        let candidates: Vec<_> = grids.flat_map(|grid| candidates(grid, self.simd)).collect();
         let price = |tile: Tile| {
             let cost =
                 cost::vector(&self.analyse(tile, Some(&self.speculation(tile))), tile, self.simd);
@@ -153,4 +140,26 @@ impl<'a, 'm> Planner<'a, 'm> {
         let (cost, tile) = candidates.into_iter().map(price).min_by(|a, b| a.0.total_cmp(&b.0))?;
         (cost < scalar).then_some(tile)
     }
+}
+
+/// The tile of at most this many lanes that has the longest rows.
+fn widest_rows(grid: Grid, lanes: u32) -> Tile {
+    let [length, height, _] = grid.sizes;
+    let columns = lanes.min(1 << length.ilog2());
+    grid.tile(columns, (lanes / columns).min(1 << height.trailing_zeros()))
+}
+
+/// Tiles of one register or more, in every shape whose rows fill a register.
+fn candidates(grid: Grid, simd: Simd) -> Vec<Tile> {
+    let mut tiles = Vec::new();
+    for lanes in (simd.lanes().ilog2()..=MAX_LANES.ilog2()).map(|power| 1 << power) {
+        let widest = widest_rows(grid, lanes);
+        let fold = |tile: &Tile| Some(grid.tile(tile.columns / 2, tile.rows * 2));
+        let fits =
+            |tile: &Tile| tile.columns >= simd.lanes() && grid.sizes[1].is_multiple_of(tile.rows);
+        tiles.push(widest);
+        tiles.extend(std::iter::successors(fold(&widest), fold).take_while(fits));
+    }
+    tiles.dedup();
+    tiles
 }

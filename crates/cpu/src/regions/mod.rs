@@ -14,6 +14,7 @@
 
 mod cuts;
 mod extract;
+mod inductions;
 mod liveness;
 mod recompute;
 mod storage;
@@ -51,9 +52,12 @@ pub struct Region {
 pub fn split(kernel: Function, variant: &Variant, frame: &mut Frame) -> Vec<Region> {
     let barriers = cuts::isolate_barriers(kernel);
     let order = Order::of(kernel);
-    let personal = Input::all().filter(|input| input.is_personal(variant));
-    let divergence =
-        Divergence::of(&order, personal.map(|input| (input.of(kernel), Shape::Varying)), 1, None);
+    let analyse = || {
+        let personal = Input::all().filter(|input| input.is_personal(variant));
+        Divergence::of(&order, personal.map(|input| (input.of(kernel), Shape::Varying)), 1, None)
+    };
+    inductions::split_off_progress(&analyse(), &barriers);
+    let divergence = analyse();
     let cuts = Cuts::choose(&divergence, &barriers);
     let is_uniform = |value| divergence.shape(value).is_uniform();
     recompute::recompute_cheap_values(&Liveness::across(kernel, &cuts), is_uniform);

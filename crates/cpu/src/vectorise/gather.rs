@@ -57,23 +57,30 @@ impl<'m> Vectoriser<'_, 'm> {
             let vector = self.fill_inactive(self.vector(value));
             lanes.clone().map(move |lane| self.b.extract_element(vector, self.index(lane)))
         };
-        let Some(offsets) = address.gep_offsets() else { return each(address).collect() };
-        let start = address.operand(0);
+        let offsets =
+            address.gep_offsets().filter(|offsets| offsets.scaled.iter().all(|term| term.1 >= 0));
+        let Some(offsets) = offsets else { return each(address).collect() };
+        let (start, is_uniform) = (address.operand(0), |value| self.shape(value).is_uniform());
+        // A loop often adds a uniform counter to offsets that never change. Kept apart, those are
+        // taken out of their vector once, before the loop.
+        let summands = |&(index, scale): &(Value<'m>, i64)| match index.operation() {
+            Some(Opcode::Add) if index.ty().bits() == 64 && index.operands().any(is_uniform) => {
+                index.operands().map(|summand| (summand, scale)).collect()
+            }
+            _ => vec![(index, scale)],
+        };
         let (fixed, moving): (Vec<_>, Vec<_>) =
-            offsets.scaled.iter().partition(|term| self.shape(term.0).is_uniform());
+            offsets.scaled.iter().flat_map(summands).partition(|term| is_uniform(term.0));
         let step = |from, index, scale: i64| {
             self.b.gep(self.module.int_type(8).array(scale as u64), from, &[index])
         };
         let add_fixed = |from| {
             let from = self.b.advance(from, offsets.constant);
-            fixed.iter().fold(from, |from, &&(index, scale)| step(from, self.base(index, 0), scale))
+            fixed.iter().fold(from, |from, &(index, scale)| step(from, self.base(index, 0), scale))
         };
         match moving[..] {
-            _ if offsets.scaled.iter().any(|term| term.1 < 0) => each(address).collect(),
-            [] if fixed.is_empty() => {
-                self.lane_addresses(start).into_iter().map(add_fixed).collect()
-            }
-            [&(index, scale)] if self.shape(start).is_uniform() => {
+            [] => self.lane_addresses(start).into_iter().map(add_fixed).collect(),
+            [(index, scale)] if is_uniform(start) => {
                 let origin = add_fixed(self.base(start, 0));
                 let (narrow, signed) = match index.operation() {
                     Some(opcode @ (Opcode::SExt | Opcode::ZExt)) => {
@@ -81,11 +88,8 @@ impl<'m> Vectoriser<'_, 'm> {
                     }
                     _ => (index, true),
                 };
-                each(narrow)
-                    .map(|own| {
-                        step(origin, self.b.resize(own, self.module.int_type(64), signed), scale)
-                    })
-                    .collect()
+                let wide = |own| self.b.resize(own, self.module.int_type(64), signed);
+                each(narrow).map(|own| step(origin, wide(own), scale)).collect()
             }
             _ => each(address).collect(),
         }

@@ -123,3 +123,18 @@ fn different_barriers_are_an_error() {
         "error: in kernel 'k', a work-item of group 0 waited at a different barrier than others"
     );
 }
+
+#[test]
+fn pointers_and_indices_that_advance_around_a_barrier() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        global const int *at = in + get_global_id(0);
+        int sum = 0, index = 3 * get_global_id(0);
+        for (int i = 0; i < in[4]; i++, at += in[2] + i, index += in[5]) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            sum += *at + index;
+        }
+        out[get_global_id(0)] = sum + *at;
+    }";
+    // The pointer is 0, 3, 7, 12 and at last 18 elements on, and the index 0, 5, 10 and 15.
+    check(source, two_groups(), &table(120, |i| i), &table(96, |i| 17 * i + 70));
+}

@@ -161,3 +161,35 @@ fn a_jump_into_a_loop() {
     let expected = table(32, |i| 100 * (i / 2) + (1..=i).step_by(2).sum::<i32>());
     check(source, Launch::new(&[32]), &table(32, |i| i), &expected);
 }
+
+#[test]
+fn neighbouring_fields_keep_their_order_when_joined() {
+    let source = "
+        typedef struct { int a; float b; int c, d, e; } Record;
+        kernel void k(global const int *in, global Record *out) {
+            int i = get_global_id(0);
+            global Record *own = out + i, *maybe_own = out + in[i];
+            own->c = in[2 * i + 1];
+            own->a = 1;
+            int seen = maybe_own->a;
+            own->b = in[2 * i];
+            own->d = seen;
+            maybe_own->c += 100;
+            own->e = own->c + own->d;
+        }";
+    let expected =
+        table(40, |i| [1, (2.0 * i as f32).to_bits() as i32, 2 * i + 101, 1, 2 * i + 102]);
+    check(source, Launch::new(&[40]), &table(80, |i| i), &expected);
+}
+
+#[test]
+fn a_kernel_that_is_contiguous_in_its_second_dimension() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        int row = get_global_id(0), column = get_global_id(1), own = row * 40 + column;
+        int value = column > 0 ? in[own] * in[own - 1] : -1;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int i = 0; i < in[2]; i++) out[own] += value + in[own + i];
+    }";
+    let expected = table(960, |i| 2 * (if i % 40 > 0 { i * (i - 1) } else { -1 }) + 2 * i + 1);
+    check(source, Launch::new(&[24, 40]).local(&[12, 20]), &table(961, |i| i), &expected);
+}
