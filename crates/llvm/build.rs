@@ -9,7 +9,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         let output = Command::new(&config).arg(option).output()?;
         Ok(String::from_utf8(output.stdout)?.trim().to_owned())
     };
-    println!("cargo::rustc-env=LANEFOLD_LLVM_BINDIR={}", query("--bindir")?);
+    let programs = query("--bindir")?;
+    println!("cargo::rustc-env=LANEFOLD_LLVM_BINDIR={programs}");
+    println!("cargo::metadata=bindir={programs}");
     println!("cargo::rerun-if-changed=shim");
 
     let mut build = cc::Build::new();

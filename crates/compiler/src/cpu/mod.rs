@@ -36,6 +36,10 @@ const EXTENSIONS: [&str; 16] = [
     "__opencl_c_program_scope_global_variables",
 ];
 
+/// Built-ins of our own, and the functions of the C library that they call.
+const MATHS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/maths.bc"));
+const HOST_FUNCTIONS: [&str; 2] = ["sin", "cos"];
+
 /// A processor other than the one that this program runs on.
 #[derive(Clone, Debug)]
 pub struct Foreign {
@@ -104,15 +108,15 @@ impl Program {
             }
         }
         Log::default().record(lanefold_passes::select_device_code(&module))?;
-        let link_libclc =
-            |module: &mut Module| Ok(module.link_library(&libclc::read(NEUTRAL_TRIPLE)?)?);
         let lds = lanefold_cpu::flatten::<Error>(
             &mut module,
             &signature.name,
             &machine(&self.processor)?,
-            link_libclc,
+            link_libraries,
         )?;
-        undefined::check(&module, |name| name.starts_with("lanefold."))?;
+        undefined::check(&module, |name| {
+            name.starts_with("lanefold.") || HOST_FUNCTIONS.contains(&name)
+        })?;
         Ok(Kernel {
             lds,
             signature: signature.clone(),
@@ -181,6 +185,20 @@ fn kernels(module: &Module) -> Vec<Function<'_>> {
             .for_each(|kernel| kernel.set_calling_convention(CallingConvention::SPIR_KERNEL));
     }
     kernels
+}
+
+/// libclc takes longer to open than most kernels take to compile, so it is opened only if needed.
+fn link_libraries(module: &mut Module) -> Result<(), Error> {
+    let lacks_built_ins = |module: &Module| {
+        module.functions().iter().any(|it| it.is_declaration() && it.name().starts_with("_Z"))
+    };
+    if lacks_built_ins(module) {
+        module.link_library(MATHS)?;
+    }
+    if lacks_built_ins(module) {
+        module.link_library(&libclc::read(NEUTRAL_TRIPLE)?)?;
+    }
+    Ok(())
 }
 
 fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {

@@ -15,8 +15,8 @@ use crate::builtins::{self, Query};
 const GPU_ATTRIBUTES: [&str; 5] =
     ["target-cpu", "target-features", "tune-cpu", "frame-pointer", "denormal-fp-math-f32"];
 
-/// `kernel` must be the module's only kernel. `link_library` is called if OpenCL's built-ins are
-/// needed. The result does not depend on how the kernel is launched; for IR that was made for an AMD
+/// `kernel` must be the module's only kernel. `link_library` supplies OpenCL's other
+/// built-ins. The result does not depend on how the kernel is launched; for IR that was made for an AMD
 /// GPU, what a launch must know of its LDS is returned.
 pub fn flatten<E: From<Error>>(
     module: &mut Module,
@@ -30,17 +30,15 @@ pub fn flatten<E: From<Error>>(
     builtins::redirect_to_library(module);
     // The data layout stays for now, since AMD's differs from the host's.
     module.set_triple(&machine.triple());
-    if module.functions().iter().any(|it| it.is_declaration() && it.name().starts_with("_Z")) {
-        link_library(module)?;
-        builtins::define(module);
-    }
+    link_library(module)?;
+    builtins::define(module);
     make_plain(module, kernel);
     builtins::lower_printf(module);
     // Private arrays of AMD's stay in memory, where their accesses are checked.
     inline(
         module,
         kernel,
-        if is_amdgcn { "mem2reg" } else { "sroa,instsimplify,simplifycfg" },
+        if is_amdgcn { "mem2reg" } else { "lower-expect,sroa,instsimplify,simplifycfg" },
         !is_amdgcn,
     )?;
 

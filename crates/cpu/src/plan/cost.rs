@@ -5,17 +5,19 @@
 //! values no longer fit the registers. The figures are those of a core that issues two vector
 //! operations in a cycle; only their ratios matter.
 
-use lanefold_llvm::{Inst, Opcode, Type, TypeKind, Value};
+use lanefold_llvm::{Inst, Metadata, Opcode, Type, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Simd;
-use crate::analysis::{Divergence, Shape};
+use crate::analysis::{Divergence, Order, Shape};
 use crate::inputs::LOCAL;
 use crate::tile::Tile;
 use crate::vectorise::{Access, is_serial};
 
 /// The rounds that a loop is taken to run.
 const ROUNDS: f64 = 12.0;
+/// An edge that is taken once in this many times is not counted.
+const RARE_ODDS: u64 = 1000;
 const MAX_WEIGHTED_DEPTH: usize = 3;
 const SCALAR_OPERATION: f64 = 0.3;
 const VECTOR_OPERATION: f64 = 0.45;
@@ -70,7 +72,8 @@ fn total<'m>(
 ) -> f64 {
     let order = divergence.order;
     let mut bodies: std::collections::BTreeMap<_, (Vec<_>, f64)> = Default::default();
-    for (at, block) in order.blocks.iter().enumerate() {
+    let is_rare = rare_blocks(order);
+    for (at, block) in order.blocks.iter().enumerate().filter(|&(at, _)| !is_rare[at]) {
         let (insts, sum) = bodies.entry(order.loops[at].first().copied()).or_default();
         for inst in block.insts() {
             *sum += issue(at, inst);
@@ -84,6 +87,24 @@ fn total<'m>(
         .into_iter()
         .map(|(header, (insts, sum))| weight(header) * round(header, &insts, sum))
         .sum()
+}
+
+/// The blocks that are reached only through branches marked as unlikely.
+fn rare_blocks(order: &Order) -> Vec<bool> {
+    let mut is_rare = vec![true; order.blocks.len()];
+    is_rare[0] = false;
+    for (at, block) in order.blocks.iter().enumerate() {
+        let profile =
+            block.terminator().metadata("prof").map(Metadata::operands).unwrap_or_default();
+        let weights: Vec<_> =
+            profile.into_iter().filter_map(|weight| weight?.as_constant()?.as_uint()).collect();
+        for (edge, &target) in order.successors[at].iter().enumerate() {
+            let is_unlikely =
+                weights.get(edge).is_some_and(|weight| weight * RARE_ODDS < weights.iter().sum());
+            is_rare[target] &= is_rare[at] || (is_unlikely && !order.exits_loop(at));
+        }
+    }
+    is_rare
 }
 
 /// Whether the block is under a divergent branch within its own loop.

@@ -1,46 +1,8 @@
-//! Maths, division, atomics, copies, blocks and `printf`.
+//! Division, atomics, copies, blocks and `printf`.
 
 use lanefold::{Arg, Launch};
 
 use crate::{WIDTHS, check, failure, launch, load, table};
-
-#[test]
-fn maths_is_close_to_a_higher_precision() {
-    type Reference = fn(f64) -> f64;
-    let functions: [(&str, Reference, f64); 8] = [
-        ("sin(x)", f64::sin, 4.0),
-        ("exp(x / 8)", |x| (x / 8.0).exp(), 3.0),
-        ("log(x)", f64::ln, 3.0),
-        ("pow(x, 1.5f)", |x| x.powf(1.5), 16.0),
-        ("rsqrt(x)", |x| x.sqrt().recip(), 2.0),
-        ("native_cos(x)", f64::cos, 4.0),
-        ("(float)atan((double)x)", f64::atan, 1.0),
-        ("(sincos(x, &spare), spare)", f64::cos, 4.0),
-    ];
-    let input = table(256, |i| 0.01 + i as f32 * 1.37);
-    for (call, reference, ulps) in functions {
-        let executable = load(&format!(
-            "kernel void k(global const float *in, global float *out) {{
-                float x = in[get_global_id(0)], spare;
-                out[get_global_id(0)] = {call};
-            }}"
-        ));
-        let mut output = [0f32; 256];
-        launch(
-            &executable,
-            &Launch::new(&[256]),
-            &mut [Arg::buffer(&input), Arg::buffer_mut(&mut output)],
-        )
-        .unwrap();
-        for (&x, &got) in input.iter().zip(&output) {
-            let wanted = reference(x.into());
-            assert!(
-                (f64::from(got) - wanted).abs() <= ulps * wanted.abs() * f64::from(f32::EPSILON),
-                "{call} at {x} is {got}"
-            );
-        }
-    }
-}
 
 #[test]
 fn division_is_exact_at_the_extremes_and_never_traps() {

@@ -6,6 +6,7 @@ mod barriers;
 mod builtins;
 mod dialects;
 mod launches;
+mod maths;
 mod memory;
 
 use std::fmt::Debug;
