@@ -15,7 +15,7 @@ handle! {
 }
 
 /// A place in a source file.
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Location {
     /// The file, as the compiler was given it.
     pub file: String,

@@ -4,6 +4,8 @@ use std::fmt;
 
 use lanefold_llvm::{Function, Inst, Location};
 
+use crate::decision::Decision;
+
 /// Clang moves the body of an OpenCL kernel to a function of this name and the kernel's.
 pub const KERNEL_BODY_PREFIX: &str = "__clang_ocl_kern_imp_";
 
@@ -33,6 +35,8 @@ pub struct Diagnostic {
     pub is_missed: bool,
     /// Further lines: causes, call paths, what to change.
     pub notes: Vec<String>,
+    /// The decision that a remark puts into words.
+    pub decision: Option<Box<Decision>>,
 }
 
 impl Diagnostic {
@@ -45,6 +49,7 @@ impl Diagnostic {
             function: None,
             is_missed: false,
             notes: Vec::new(),
+            decision: None,
         }
     }
 
@@ -83,6 +88,11 @@ impl Diagnostic {
     pub fn note(mut self, note: impl Into<String>) -> Self {
         self.notes.push(note.into());
         self
+    }
+
+    /// Adds the decision that it reports.
+    pub fn reporting(self, decision: Decision) -> Self {
+        Diagnostic { decision: Some(Box::new(decision)), ..self }
     }
 
     /// Whether it is an error.

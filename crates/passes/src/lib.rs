@@ -6,6 +6,7 @@
 #![forbid(unsafe_code)]
 
 pub mod analysis;
+pub mod decision;
 mod diagnostic;
 mod hoist_work_item_loads;
 mod interpose_allocations;

@@ -31,6 +31,9 @@ pub struct Processor {
     register_file: u64,
     /// A wave takes registers in multiples of this.
     register_granule: u64,
+    /// The most scalar registers that a wave can take at occupancy 10, 9 and so on. Where this is
+    /// empty, they never limit it.
+    scalar_register_steps: &'static [u64],
     /// The highest occupancy.
     pub max_waves: u64,
     /// The LDS that the resident work-groups of a compute unit or work-group processor share.
@@ -60,11 +63,13 @@ const GFX6: Processor = Processor {
     addressable_registers: 256,
     register_file: 256,
     register_granule: 4,
+    scalar_register_steps: &[48, 56, 64, 72, 80],
     max_waves: 10,
     lds_pool_bytes: 32 * KIB,
     barriers: 16,
 };
-const GCN: Processor = Processor { has_flat_addresses: true, ..GFX6.with_lds(64 * KIB) };
+const GFX7: Processor = Processor { has_flat_addresses: true, ..GFX6.with_lds(64 * KIB) };
+const GCN: Processor = Processor { scalar_register_steps: &[80, 88, 100], ..GFX7 };
 /// A fault in these makes every wave take so many scalar registers that only eight fit.
 const TONGA: Processor = Processor { max_waves: 8, ..GCN };
 const CDNA2: Processor = Processor {
@@ -78,6 +83,7 @@ const RDNA1: Processor = Processor {
     wave_size: 32,
     register_file: 1024,
     register_granule: 8,
+    scalar_register_steps: &[],
     max_waves: 20,
     lds_pool_bytes: 128 * KIB,
     barriers: 32,
@@ -122,12 +128,12 @@ impl Processor {
         GFX6.called("gfx600", &["tahiti"]),
         GFX6.called("gfx601", &["pitcairn", "verde"]),
         GFX6.called("gfx602", &["hainan", "oland"]),
-        GCN.called("gfx700", &["kaveri"]),
-        GCN.called("gfx701", &["hawaii"]),
-        GCN.called("gfx702", &[]),
-        GCN.called("gfx703", &["kabini", "mullins"]),
-        GCN.called("gfx704", &["bonaire"]),
-        GCN.called("gfx705", &[]),
+        GFX7.called("gfx700", &["kaveri"]),
+        GFX7.called("gfx701", &["hawaii"]),
+        GFX7.called("gfx702", &[]),
+        GFX7.called("gfx703", &["kabini", "mullins"]),
+        GFX7.called("gfx704", &["bonaire"]),
+        GFX7.called("gfx705", &[]),
         GCN.called("gfx801", &["carrizo"]),
         TONGA.called("gfx802", &["iceland", "tonga"]),
         GCN.called("gfx803", &["fiji", "polaris10", "polaris11"]),
@@ -199,6 +205,14 @@ impl Processor {
     pub fn waves_with_registers(&self, registers: u64) -> u64 {
         let taken = registers.max(1).next_multiple_of(self.register_granule);
         (self.register_file / taken).clamp(1, self.max_waves)
+    }
+
+    /// The occupancy that leaves each wave this many scalar registers.
+    pub fn waves_with_scalar_registers(&self, registers: u64) -> u64 {
+        match self.scalar_register_steps.iter().filter(|&&most| registers > most).count() {
+            0 => self.max_waves,
+            exceeded => (GFX6.max_waves - exceeded as u64).min(self.max_waves),
+        }
     }
 
     /// The vector registers that each work-item can have at this occupancy.

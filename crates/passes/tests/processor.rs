@@ -86,6 +86,19 @@ fn occupancy_and_wave_size_are_the_back_ends() {
 }
 
 #[test]
+fn scalar_registers_limit_occupancy_as_in_the_back_end() {
+    let kernel = |count| kernel_with_registers(count).replace("~{v", "~{s");
+    let ir = [40, 50, 60, 70, 78, 84, 90, 96, 102].map(kernel).join("\n");
+    // These two give every wave 96, whatever it uses.
+    for processor in amdgcn().filter(|it| !matches!(it.name, "gfx802" | "gfx805")) {
+        let assembly = compile(processor, &ir).unwrap();
+        let counts = figures(&assembly, ".sgpr_count:").into_iter();
+        let expected: Vec<_> = counts.map(|it| processor.waves_with_scalar_registers(it)).collect();
+        assert_eq!(figures(&assembly, "; Occupancy:"), expected, "{}", processor.name);
+    }
+}
+
+#[test]
 fn lds_limit_is_the_back_ends() {
     for processor in amdgcn() {
         let complaint = compile(processor, &kernel_with_lds((1 << 20, 64))).unwrap_err();

@@ -9,6 +9,7 @@ use super::plan::{Frame, Plan};
 use super::survey::{Kernel, Role, Survey};
 use crate::analysis::local::LOCAL_SPACE;
 use crate::analysis::mentions::symbols_in;
+use crate::decision::{Decision, LdsVariable};
 use crate::{Diagnostic, Processor};
 
 /// How many of a kernel's variables are named when it exceeds the limit.
@@ -89,9 +90,18 @@ pub fn advice(survey: &Survey, plan: &Plan) -> Vec<Diagnostic> {
     }
     for (kernel, frame) in survey.kernels.iter().zip(&plan.frames) {
         let remark = format!("the LDS frame takes {} bytes", frame.size);
-        advice.push(Diagnostic::remark(remark).within(kernel.function));
+        let decision = Decision::Frame(contents(survey, plan, kernel, frame));
+        advice.push(Diagnostic::remark(remark).reporting(decision).within(kernel.function));
     }
     advice
+}
+
+fn contents(survey: &Survey, plan: &Plan, kernel: &Kernel, frame: &Frame) -> Vec<LdsVariable> {
+    let shared = if frame.has_module_part { &plan.module_part.fields[..] } else { &[] };
+    let statics = shared.iter().chain(&frame.own.fields).map(|it| (it.variable, Some(it.range())));
+    let dynamics = kernel.dynamics.iter().map(|&variable| (variable, None));
+    let name = |variable: usize| survey.variables[variable].local.variable.name();
+    statics.chain(dynamics).map(|(it, range)| LdsVariable { name: name(it), range }).collect()
 }
 
 fn holds_flat_address<'m>(survey: &Survey<'m>, holder: Variable<'m>) -> bool {

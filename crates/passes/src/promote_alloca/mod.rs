@@ -20,7 +20,7 @@ mod cells;
 mod layout;
 mod lds;
 mod limits;
-mod outcome;
+pub(crate) mod outcome;
 mod pressure;
 mod registers;
 mod steps;
@@ -193,6 +193,10 @@ impl<'a, 'm> Promotion<'a, 'm> {
 
     fn carry_out(&mut self, plan: Plan<'m>, array: PrivateArray<'m>) {
         let subject = Subject::of(&array);
+        let not_in_registers = match plan {
+            Plan::Lds(_) => self.plan_spare(&array).err(),
+            _ => None,
+        };
         let home = match plan {
             Plan::Registers(layout) => {
                 self.vectors.extend(registers::rewrite(array, &layout));
@@ -203,7 +207,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
             Plan::Table(table) => table.apply(array),
             Plan::Lds(slices) => self.frame().expect("the frame made the plan").add(slices, array),
         };
-        self.remarks.push(subject.moved(home));
+        self.remarks.push(subject.moved(home, not_in_registers));
     }
 
     fn plan_lds(&mut self, array: &PrivateArray<'m>) -> Result<Slices, Obstacle> {

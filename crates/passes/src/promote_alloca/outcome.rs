@@ -6,10 +6,12 @@ use lanefold_llvm::Inst;
 
 use crate::Diagnostic;
 use crate::analysis::private::{self, Escape, PrivateArray};
+use crate::decision::{Decision, Outcome, PrivateVariable};
 
 /// Where an array went.
-#[derive(Clone, Copy)]
-pub(super) enum Home {
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[allow(missing_docs, reason = "the messages below describe the variants")]
+pub enum Home {
     /// This many registers.
     Registers(u64),
     ConstantMemory,
@@ -20,8 +22,9 @@ pub(super) enum Home {
 }
 
 /// Why an array cannot go to registers, or cannot go to LDS.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Obstacle {
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[allow(missing_docs, reason = "the messages below describe the variants")]
+pub enum Obstacle {
     AtomicAccess,
     NotWholeBytes,
     OverArrayLimit { needed: u64, limit: u64 },
@@ -41,6 +44,7 @@ pub(super) enum Obstacle {
 pub(super) struct Subject {
     /// A remark that has the array's place, and its description as the start of the message.
     opening: Diagnostic,
+    variables: Vec<PrivateVariable>,
 }
 
 impl Subject {
@@ -51,28 +55,34 @@ impl Subject {
         let mut uses = starts.chain(array.accesses.iter().rev().map(|access| access.inst));
         let first = uses.find(|inst| inst.location().is_some());
         let description = format!("{} ({} bytes)", names(&slots), array.size);
-        Subject { opening: Diagnostic::remark(description).at(first.unwrap_or(slots[0])) }
+        let opening = Diagnostic::remark(description).at(first.unwrap_or(slots[0]));
+        Subject { opening, variables: slots.into_iter().map(PrivateVariable::of).collect() }
     }
 
-    pub fn moved(self, home: Home) -> Diagnostic {
-        self.concluded(&format!("moved to {home}"))
+    pub fn moved(self, home: Home, registers: Option<Obstacle>) -> Diagnostic {
+        self.concluded(&format!("moved to {home}"), Outcome::Moved { home, registers })
     }
 
     pub fn stayed(self, registers: Option<Obstacle>, lds: Option<Obstacle>) -> Diagnostic {
-        let mut remark = self.concluded("stays in scratch").missed();
+        let mut remark =
+            self.concluded("stays in scratch", Outcome::Stayed { registers, lds }).missed();
         remark.notes.extend(registers.map(|obstacle| format!("not in registers: {obstacle}")));
         remark.notes.extend(lds.map(|obstacle| format!("not in LDS: {obstacle}")));
         remark
     }
 
-    fn concluded(self, conclusion: &str) -> Diagnostic {
+    fn concluded(self, conclusion: &str, outcome: Outcome) -> Diagnostic {
         Diagnostic { message: format!("{} {conclusion}", self.opening.message), ..self.opening }
+            .reporting(Decision::Array { variables: self.variables, outcome })
     }
 }
 
 /// The remark for an array whose address escapes, at the place where it does.
 pub(super) fn escaped(escape: &Escape) -> Diagnostic {
+    let variables = escape.slots.iter().copied().map(PrivateVariable::of).collect();
+    let outcome = Outcome::Escaped { cause: escape.to_string(), reason: escape.reason };
     Diagnostic::remark(format!("{} stays in scratch: {escape}", names(&escape.slots)))
+        .reporting(Decision::Array { variables, outcome })
         .at(escape.at)
         .missed()
 }
@@ -86,7 +96,7 @@ fn names(slots: &[Inst]) -> String {
 }
 
 /// An alloca's name, less the suffixes that inlining and other passes append.
-pub(super) fn source_name(slot: Inst) -> String {
+pub(crate) fn source_name(slot: Inst) -> String {
     slot.name().split('.').next().unwrap_or_default().into()
 }
 
