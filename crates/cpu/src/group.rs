@@ -153,8 +153,8 @@ impl<'m> GroupBuilder<'_, 'm> {
             |position| _ = b.call(scalar, &self.arguments_for(&call, position, single));
         match *plan {
             Plan::Once => run_scalar([self.number(0); 3]),
-            Plan::Scalar => self.for_each_tile(single, run_scalar),
-            Plan::Vector { fast, general } => self.run_tiles(&call, fast, general),
+            Plan::Scalar(_) => self.for_each_tile(single, run_scalar),
+            Plan::Vector { fast, general, .. } => self.run_tiles(&call, fast, general),
         }
 
         for &(value, offset) in &region.writes {

@@ -31,7 +31,7 @@ pub use amdgcn::Lds;
 pub use flatten::flatten;
 use lanefold_passes::Diagnostic;
 pub use pipeline::{Specialised, specialise};
-pub use plan::MAX_LANES;
+pub use plan::{Fallback, FallbackKind, MAX_LANES, Mode, RegionSummary, ScalarCause};
 pub use signature::{Element, Number, Param, ParamKind, Signature};
 use simd::Simd;
 

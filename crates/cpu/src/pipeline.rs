@@ -5,7 +5,9 @@ use lanefold_passes::Diagnostic;
 
 use crate::frame::{self, Frame};
 use crate::regions::{self, Region};
-use crate::{Error, Signature, Simd, Variant, bind, group, lower, masks, plan, simplify};
+use crate::{
+    Error, RegionSummary, Signature, Simd, Variant, bind, group, lower, masks, plan, simplify,
+};
 
 /// The most memory that one group may need.
 const MAX_FRAME_BYTES: u64 = 4 << 30;
@@ -27,8 +29,8 @@ const FINISH: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>
 pub struct Specialised {
     /// The bytes of frame that it uses, not counting local arguments or margins.
     pub frame_bytes: u64,
-    /// The work-items that run at the same time in each region.
-    pub widths: Vec<u32>,
+    /// How each region runs. The first is the entry.
+    pub regions: Vec<RegionSummary>,
 }
 
 /// Replaces the kernel of a [flattened](crate::flatten) module with a
@@ -42,7 +44,6 @@ pub fn specialise(
 ) -> Result<Specialised, Error> {
     let simd = Simd::of(machine);
     let mut steps = Steps { module, machine };
-    steps.module.strip_debug_info();
 
     bind::bind(steps.function(&signature.name), variant);
     steps.run("binding", OPTIMISE)?;
@@ -72,8 +73,12 @@ pub fn specialise(
         (region, plan::plan(function, variant, simd))
     };
     let plans: Vec<_> = regions.into_iter().map(plan).collect();
-    let widths = plans.iter().map(|(_, plan)| plan.lanes()).collect();
+    let summarise =
+        |(region, plan): &(Region, _)| RegionSummary::of(steps.function(&region.name), plan);
+    let regions = plans.iter().map(summarise).collect();
     group::build(steps.module, symbol, signature, variant, &plans, frame.size());
+    // Source lines have served the summaries, and are not fit for a debugger: their scopes are gone.
+    steps.module.strip_debug_info();
     // Both come after vectorising, which must see atomics as such, and before LLVM can draw
     // conclusions from a division by zero in an inactive lane.
     for function in steps.module.functions() {
@@ -90,7 +95,7 @@ pub fn specialise(
         masks::widen(steps.function(symbol), simd);
     }
     steps.run("widening masks", "adce")?;
-    Ok(Specialised { frame_bytes: frame.size() + transient.size(), widths })
+    Ok(Specialised { frame_bytes: frame.size() + transient.size(), regions })
 }
 
 fn check_size(frame: &Frame, transient: &Frame, signature: &Signature) -> Result<(), Error> {

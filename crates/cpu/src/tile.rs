@@ -59,6 +59,13 @@ impl Tile {
         self.columns * self.rows
     }
 
+    /// Its size in each dimension of the group.
+    pub fn extent(self) -> [u32; 3] {
+        let ([along, across, _], mut extent) = (self.grid.dimensions, [1; 3]);
+        (extent[along], extent[across]) = (self.columns, self.rows);
+        extent
+    }
+
     /// What an input gains from one column to the next, and from one row to the next.
     pub fn steps(self, input: Input) -> (i64, i64) {
         let [along, across, _] = self.grid.dimensions;

@@ -9,10 +9,10 @@ use std::time::{Duration, Instant};
 
 use lanefold_compiler::{Error, Job, Log, cpu};
 use lanefold_cpu::abi::{Fault, GroupFunction};
-use lanefold_cpu::{Lds, MAX_LANES, Signature, Variant};
+use lanefold_cpu::{Lds, MAX_LANES, RegionSummary, Signature, Variant};
 use lanefold_llvm::Loader;
 
-use crate::range::show;
+use crate::range::{Grid, show};
 use crate::workers::{self, Work};
 use crate::{Argument, Range, arguments};
 
@@ -84,9 +84,7 @@ impl Executable {
     /// The position of the kernel of this name.
     pub fn find(&self, name: &str) -> Result<usize, Error> {
         self.kernels().iter().position(|kernel| kernel.name == name).ok_or_else(|| {
-            let names: Vec<_> = self.kernels().iter().map(|kernel| kernel.name.as_str()).collect();
-            let known = if names.is_empty() { "none".into() } else { names.join(", ") };
-            Error::input(format!("there is no kernel '{name}': the program has {known}"))
+            Error::no_such_kernel(name, self.kernels().iter().map(|kernel| kernel.name.as_str()))
         })
     }
 
@@ -101,13 +99,7 @@ impl Executable {
         arguments: &[Argument],
     ) -> Result<Report, Error> {
         let signature = &self.kernels()[kernel];
-        if let Some(width) =
-            launch.width.filter(|&width| !width.is_power_of_two() || width > MAX_LANES)
-        {
-            return Err(Error::Request(format!(
-                "the width {width} is not a power of two up to {MAX_LANES}"
-            )));
-        }
+        check_width(launch.width)?;
         if let Some(threads) = launch.threads.filter(|threads| !(1..=MAX_THREADS).contains(threads))
         {
             return Err(Error::Request(format!(
@@ -115,10 +107,7 @@ impl Executable {
             )));
         }
         arguments::check(signature, arguments)?;
-        // The division does not depend on the threads asked for, so neither do the results.
-        let grid = launch.range.divide(signature, workers::cores())?;
-        let variant =
-            Variant { local_size: grid.local, wide_ids: grid.has_wide_ids(), width: launch.width };
+        let (grid, variant) = launch.divide(signature)?;
         let Code { function, frame_bytes, width, lds } = self.code(kernel, variant)?;
         // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
         let mut local_end = lds.map_or(frame_bytes, |lds| lds.static_bytes);
@@ -165,6 +154,19 @@ impl Executable {
         self.flattened(&mut compiled.kernels, kernel).map(drop)
     }
 
+    /// How the regions of the kernel at a position would run in a launch, with its group size.
+    pub fn summarise(
+        &self,
+        kernel: usize,
+        launch: &Launch,
+    ) -> Result<([u32; 3], Vec<RegionSummary>), Error> {
+        check_width(launch.width)?;
+        let (_, variant) = launch.divide(&self.kernels()[kernel])?;
+        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
+        let flat = self.flattened(&mut compiled.kernels, kernel)?;
+        Ok((variant.local_size, flat.compile(&variant, "lanefold.group")?.1.regions))
+    }
+
     fn flattened<'a>(
         &self,
         kernels: &'a mut HashMap<usize, cpu::Kernel>,
@@ -187,16 +189,36 @@ impl Executable {
         let (object, facts) = flat.compile(&variant, &symbol)?;
         self.loader.add(&object)?;
         let address = std::ptr::with_exposed_provenance::<()>(self.loader.address(&symbol)?);
-        tracing::debug!("loaded, with regions of widths {}", show(&facts.widths));
+        let widths: Vec<_> = facts.regions.iter().map(RegionSummary::width).collect();
+        tracing::debug!("loaded, with regions of widths {}", show(&widths));
         let code = Code {
             // SAFETY: the symbol is a work-group function, and lives as long as the loader.
             function: unsafe { std::mem::transmute::<*const (), GroupFunction>(address) },
             frame_bytes: facts.frame_bytes,
             lds: flat.lds,
-            width: facts.widths.into_iter().max().unwrap_or(1),
+            width: widths.into_iter().max().unwrap_or(1),
         };
         compiled.variants.insert((kernel, variant), code);
         Ok(code)
+    }
+}
+
+impl Launch {
+    /// The groups, and the variant of the kernel that runs them.
+    fn divide(&self, kernel: &Signature) -> Result<(Grid, Variant), Error> {
+        // The division does not depend on the threads asked for, so neither do the results.
+        let grid = self.range.divide(kernel, workers::cores())?;
+        let wide_ids = grid.has_wide_ids();
+        Ok((grid, Variant { local_size: grid.local, wide_ids, width: self.width }))
+    }
+}
+
+fn check_width(width: Option<u32>) -> Result<(), Error> {
+    match width.filter(|&width| !width.is_power_of_two() || width > MAX_LANES) {
+        Some(width) => Err(Error::Request(format!(
+            "the width {width} is not a power of two up to {MAX_LANES}"
+        ))),
+        None => Ok(()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Chooses how each region runs over the work-items of a group.
 
 mod cost;
+mod summary;
 
 use lanefold_llvm::{Function, Inst, Opcode};
 
@@ -11,6 +12,7 @@ use crate::inputs::Input;
 use crate::tile::{Grid, Tile};
 use crate::vectorise::{self, Version, can_widen};
 use crate::{Simd, Variant};
+pub use summary::{Fallback, FallbackKind, Mode, RegionSummary, ScalarCause};
 
 /// The most work-items that run at the same time.
 pub const MAX_LANES: u32 = 64;
@@ -21,9 +23,9 @@ pub enum Plan<'m> {
     /// It does the same for every work-item and touches no memory of theirs, so it runs once.
     Once,
     /// For one work-item after another.
-    Scalar,
+    Scalar(ScalarCause),
     /// Tile by tile. `general` takes the tiles that `fast` gives up on, and the end of each row.
-    Vector { fast: Vectorised<'m>, general: Option<Vectorised<'m>> },
+    Vector { fast: Vectorised<'m>, general: Option<Vectorised<'m>>, lane_by_lane: Vec<Fallback> },
 }
 
 #[derive(Clone, Copy)]
@@ -32,20 +34,14 @@ pub struct Vectorised<'m> {
     pub function: Function<'m>,
 }
 
-impl Plan<'_> {
-    pub fn lanes(&self) -> u32 {
-        if let Plan::Vector { fast, .. } = self { fast.tile.lanes() } else { 1 }
-    }
-}
-
 /// Decides, and makes the vector versions that the decision calls for.
 pub fn plan<'m>(region: Function<'m>, variant: &Variant, simd: Simd) -> Plan<'m> {
     let (order, grid) = (Order::of(region), Grid::of(variant));
     if is_impersonal(region, variant) {
         return Plan::Once;
     }
-    if variant.width == Some(1) || variant.items() == 1 || must_stay_scalar(&order) {
-        return Plan::Scalar;
+    if let Some(cause) = must_stay_scalar(&order, variant) {
+        return Plan::Scalar(cause);
     }
     let planner = Planner { region, order: &order, simd };
     let row = grid.tile(simd.lanes(), 1);
@@ -54,7 +50,7 @@ pub fn plan<'m>(region: Function<'m>, variant: &Variant, simd: Simd) -> Plan<'m>
         Some(lanes) => widest_rows(grid, lanes),
         None => match planner.cheapest(grid) {
             Some(tile) => tile,
-            None => return Plan::Scalar,
+            None => return Plan::Scalar(ScalarCause::Cheaper),
         },
     };
     let grid = tile.grid;
@@ -62,12 +58,12 @@ pub fn plan<'m>(region: Function<'m>, variant: &Variant, simd: Simd) -> Plan<'m>
         let divergence = planner.analyse(tile, speculation);
         let is_partial = speculation.is_none() && !grid.sizes[0].is_multiple_of(tile.columns);
         let version = Version { region, tile, divergence: &divergence, speculation, is_partial };
-        (Vectorised { tile, function: vectorise::vectorise(&version) }, divergence.may_restart())
+        (Vectorised { tile, function: vectorise::vectorise(&version) }, divergence)
     };
-    let (fast, may_give_up) = make(tile, Some(&planner.speculation(tile)));
-    let needs_general = may_give_up || !grid.sizes[0].is_multiple_of(tile.columns);
+    let (fast, divergence) = make(tile, Some(&planner.speculation(tile)));
+    let needs_general = divergence.may_restart() || !grid.sizes[0].is_multiple_of(tile.columns);
     let general = needs_general.then(|| make(grid.tile(tile.columns.min(simd.lanes()), 1), None).0);
-    Plan::Vector { fast, general }
+    Plan::Vector { fast, general, lane_by_lane: summary::lane_by_lane(&divergence) }
 }
 
 fn is_impersonal(region: Function, variant: &Variant) -> bool {
@@ -79,8 +75,14 @@ fn is_impersonal(region: Function, variant: &Variant) -> bool {
         && region.insts().into_iter().all(is_private)
 }
 
-fn must_stay_scalar(order: &Order) -> bool {
-    let objects = |block: usize, inst: Inst| {
+fn must_stay_scalar(order: &Order, variant: &Variant) -> Option<ScalarCause> {
+    if variant.width == Some(1) {
+        return Some(ScalarCause::Requested);
+    }
+    if variant.items() == 1 {
+        return Some(ScalarCause::SingleItem);
+    }
+    let objection = |block: usize, inst: Inst| {
         // Lanes that wait for one another, as for a lock, would wait for ever if they ran in step.
         let may_spin = !order.loops[block].is_empty()
             && (inst.is_atomic() || inst.is_volatile())
@@ -90,13 +92,19 @@ fn must_stay_scalar(order: &Order) -> bool {
         let is_unwieldy = |value: lanefold_llvm::Value| !can_widen(value.ty());
         let has_odd_type =
             inst.opcode() != Opcode::Br && inst.operands().chain([inst.value()]).any(is_unwieldy);
-        may_spin || may_print || has_odd_type
+        if may_spin {
+            Some(ScalarCause::MaySpin(inst.location()))
+        } else if may_print {
+            Some(ScalarCause::Prints(inst.location()))
+        } else {
+            has_odd_type.then(|| ScalarCause::OddType(inst.location()))
+        }
     };
     order
         .blocks
         .iter()
         .enumerate()
-        .any(|(at, block)| block.insts().into_iter().any(|inst| objects(at, inst)))
+        .find_map(|(at, block)| block.insts().into_iter().find_map(|inst| objection(at, inst)))
 }
 
 struct Planner<'a, 'm> {
