@@ -76,7 +76,9 @@ impl Job {
     pub fn build(&self, target: Target, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
         match target {
             Target::Cpu => crate::cpu::build(self, emit, log),
-            Target::Amd(processor) => crate::amd::build(self, processor, emit, log),
+            Target::Amd(processor) => {
+                crate::amd::build(self, processor, emit, log, &mut |_, _, _| {})
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::symbols_in;
 
-use crate::Error;
+use crate::{Error, names};
 
 /// Names each such symbol once, at its first use. `is_supplied` tells those that a later step defines.
 pub(crate) fn check(module: &Module, is_supplied: impl Fn(&str) -> bool) -> Result<(), Error> {
@@ -37,10 +37,7 @@ pub(crate) fn check(module: &Module, is_supplied: impl Fn(&str) -> bool) -> Resu
 
 fn describe(symbol: Global) -> Diagnostic {
     let name = symbol.name();
-    let readable = || {
-        cpp_demangle::Symbol::new(&name).ok().filter(|_| name.starts_with("_Z"))?.demangle().ok()
-    };
-    Diagnostic::error(match (symbol.as_function(), readable()) {
+    Diagnostic::error(match (symbol.as_function(), names::with_parameters(&name)) {
         (Some(_), Some(readable)) => {
             format!("the function '{readable}' is not available for this target")
         }

@@ -16,14 +16,27 @@ const TRIPLE: &str = "amdgcn-amd-amdhsa";
 /// Clang's calls for device-side enqueue, which the ROCm libraries implement as they stand.
 const ENQUEUE_PREFIXES: [&str; 2] = ["__enqueue_kernel_", "__get_kernel_"];
 
+/// A point of the pipeline at which the module can be looked at.
+#[derive(Clone, Copy)]
+pub(crate) enum Milestone {
+    /// It holds the user's code alone, as written.
+    Written,
+    /// It has its final calls, and its arrays and LDS are about to be placed.
+    Optimised,
+}
+
+/// Is shown the module, and the log so far, at each [`Milestone`].
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(Milestone, &Module, &Log);
+
 pub(crate) fn build(
     job: &Job,
     processor: &'static Processor,
     emit: Emit,
     log: &mut Log,
+    observe: Observer,
 ) -> Result<Vec<u8>, Error> {
-    let (mut module, machine) = link(job, processor, log)?;
-    lower(&mut module, &machine, processor, job.options.level, log)?;
+    let (mut module, machine) = link(job, processor, log, observe)?;
+    lower(&mut module, &machine, processor, job.options.level, log, observe)?;
     code::generate(module, &machine, emit, &job.options, log)
 }
 
@@ -39,12 +52,12 @@ pub struct Stages {
 
 /// Compiles a program with and without our passes.
 pub fn stages(job: &Job, processor: &'static Processor, log: &mut Log) -> Result<Stages, Error> {
-    let (mut after, machine) = link(job, processor, log)?;
+    let (mut after, machine) = link(job, processor, log, &mut |_, _, _| {})?;
     after.functions().into_iter().flat_map(Function::insts).for_each(Inst::drop_fast_math);
     let linked = after.to_bitcode();
     let mut before = Module::parse(&linked, "before")?;
     before.optimize(&machine, job.options.level, |_| false)?;
-    lower(&mut after, &machine, processor, job.options.level, log)?;
+    lower(&mut after, &machine, processor, job.options.level, log, &mut |_, _, _| {})?;
     Ok(Stages { linked, before: before.to_bitcode(), after: after.to_bitcode() })
 }
 
@@ -53,6 +66,7 @@ fn link(
     job: &Job,
     processor: &'static Processor,
     log: &mut Log,
+    observe: Observer,
 ) -> Result<(Module, Machine), Error> {
     check_processor(processor)?;
     let machine = Machine::new(TRIPLE, processor.name, "", job.options.level)?;
@@ -63,6 +77,7 @@ fn link(
     if !enqueues_kernels(&module) {
         step("lower-blocks", &module, log, lanefold_passes::lower_blocks(&module, None))?;
     }
+    observe(Milestone::Written, &module, log);
     builtins::link(&mut module, &machine, processor, &job.options, log)?;
     retarget::finish(&module, processor);
     Ok((module, machine))
@@ -75,6 +90,7 @@ fn lower(
     processor: &'static Processor,
     level: u8,
     log: &mut Log,
+    observe: Observer,
 ) -> Result<(), Error> {
     // Arrays that are in registers early let the optimiser see through their loads and stores.
     module.optimize(machine, level, |function| {
@@ -86,6 +102,7 @@ fn lower(
     // Only now is it known what is really used.
     undefined::check(module, |_| false)?;
     log.record(unsupported::find(module, processor))?;
+    observe(Milestone::Optimised, module, log);
 
     if level > 0 {
         let remarks = lanefold_passes::promote_alloca(module, Some(processor));

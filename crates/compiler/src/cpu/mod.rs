@@ -11,7 +11,7 @@ use crate::job::verify_after;
 use crate::{Emit, Error, Job, Log, libclc, undefined};
 
 /// The group size that `build` compiles for, unless a kernel requires another.
-const SAMPLE_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
+pub const SAMPLE_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
 const CODE_GENERATOR_LEVEL: u8 = 2;
 
 /// libclc's build for this triple is free of any target's intrinsics, so source is compiled for it

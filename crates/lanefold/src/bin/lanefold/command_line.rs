@@ -45,6 +45,9 @@ pub enum Command {
     /// Run kernels before and after the GPU passes, on the CPU, and show the first difference
     #[command(after_help = [ARGUMENTS, CLANG_OPTIONS].join("\n\n"))]
     Check(Check),
+    /// Show what the compiler makes of each kernel, and why
+    #[command(after_help = CLANG_OPTIONS)]
+    Explain(Explain),
 }
 
 #[derive(Args)]
@@ -149,6 +152,30 @@ pub struct Check {
     /// One for each parameter of the kernel [default: seeded inputs]
     #[arg(last = true, value_name = "ARG")]
     pub args: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Explain {
+    /// OpenCL C (.cl), LLVM IR (.ll, .bc), or - for standard input
+    pub file: PathBuf,
+    /// An AMD processor, such as gfx90a, or cpu
+    #[arg(long, default_value = "cpu", value_name = "T")]
+    pub target: String,
+    /// The kernel [default: all]
+    #[arg(long, value_name = "K")]
+    pub kernel: Option<String>,
+    /// For cpu: the size of a work-group [default: the required one, or 64]
+    #[arg(long, value_delimiter = ',', action = ArgAction::Set, value_name = "X[,Y[,Z]]")]
+    pub local: Vec<u64>,
+    /// For cpu: the work-items in SIMD lanes [default: the fastest estimated]
+    #[arg(long, value_name = "N")]
+    pub width: Option<u32>,
+    /// The folder of the ROCm device libraries [default: an installed ROCm, else libclc]
+    #[arg(long, value_name = "DIR")]
+    pub device_libs: Option<PathBuf>,
+    /// Print only one JSON object
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

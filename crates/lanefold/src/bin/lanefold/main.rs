@@ -5,6 +5,7 @@
 mod arguments;
 mod check;
 mod command_line;
+mod explain;
 mod failure;
 mod files;
 mod guard;
@@ -53,6 +54,7 @@ fn execute(command_line: &CommandLine) -> Result<(), Failure> {
         Command::Build(request) => build(program, request, &show),
         Command::Run(request) => run::run(program, request, &show),
         Command::Check(request) => check::check(program, request, &show),
+        Command::Explain(request) => explain::explain(program, request, &show),
     }
 }
 

@@ -1,0 +1,58 @@
+//! The map of a kernel's LDS.
+
+use lanefold_passes::decision::{self, Decision};
+
+use super::{History, metadata};
+use crate::explain::report::{LdsKind, LdsVariable};
+use crate::names;
+
+/// The frame in order of address, and then what a launch adds to it.
+pub fn map(history: &History, metadata: &metadata::Kernel) -> Vec<LdsVariable> {
+    let kernel = &metadata.name;
+    let remarks = history.late.iter().filter(|remark| remark.function.as_ref() == Some(kernel));
+    let frame = remarks.flat_map(|remark| match remark.decision.as_deref() {
+        Some(Decision::Frame(variables)) => &variables[..],
+        _ => &[],
+    });
+    let variables = frame.chain(&history.optimised.placed_lds);
+    let mut map: Vec<_> = variables.map(|it| describe(it, history, metadata)).collect();
+    map.sort_by_key(|variable| variable.offset);
+    map.extend(metadata.local_parameters().map(|name| LdsVariable {
+        name: name.into(),
+        kind: LdsKind::Argument,
+        offset: None,
+        bytes: None,
+        used_by: vec![names::of_function(kernel)],
+    }));
+    map
+}
+
+fn describe(
+    variable: &decision::LdsVariable,
+    history: &History,
+    metadata: &metadata::Kernel,
+) -> LdsVariable {
+    let (symbol, kernel) = (&variable.name, &metadata.name);
+    let kind = match variable.range {
+        None => LdsKind::Dynamic,
+        Some(_) if history.optimised.module_lds.contains(symbol) => LdsKind::Static,
+        Some(_) => LdsKind::Promoted,
+    };
+    let mut used_by =
+        Vec::from_iter((kind == LdsKind::Promoted).then(|| names::of_function(kernel)));
+    let functions = history.written.functions().chain(history.optimised.functions());
+    for user in functions.filter(|function| function.lds.contains(symbol)) {
+        let name = names::of_function(&user.symbol);
+        if !used_by.contains(&name) {
+            used_by.push(name);
+        }
+    }
+    let own_name = symbol.strip_prefix(&format!("{kernel}.")).unwrap_or(symbol);
+    LdsVariable {
+        name: names::with_parameters(own_name).unwrap_or_else(|| own_name.into()),
+        kind,
+        offset: Some(variable.range.as_ref().map_or(metadata.lds_bytes, |range| range.start)),
+        bytes: variable.range.as_ref().map(|range| range.end - range.start),
+        used_by,
+    }
+}

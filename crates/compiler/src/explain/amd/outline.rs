@@ -1,0 +1,113 @@
+//! What each kernel of a module reaches, in a form that outlives the module.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use lanefold_llvm::{Function, Inst, Location, Module, Opcode, TypeKind};
+use lanefold_passes::Processor;
+use lanefold_passes::analysis::local::{LOCAL_SPACE, LocalNeeds};
+use lanefold_passes::analysis::mentions::symbols_in;
+use lanefold_passes::analysis::reach::Reach;
+use lanefold_passes::decision::{LdsVariable, PrivateVariable};
+
+#[derive(Default)]
+pub struct Outline {
+    kernels: Vec<KernelOutline>,
+}
+
+pub struct KernelOutline {
+    pub itself: Rc<FunctionOutline>,
+    /// The other functions that it reaches, in the module's order.
+    pub callees: Vec<Rc<FunctionOutline>>,
+    /// The processor as it runs this kernel.
+    pub processor: Processor,
+    /// The least and the most of `amdgpu-waves-per-eu`, if it states both.
+    pub requested_waves: Option<(u64, u64)>,
+    /// The symbols of all the LDS variables in its module.
+    pub module_lds: Rc<BTreeSet<String>>,
+    /// Those that it needs and that came with an address.
+    pub placed_lds: Vec<LdsVariable>,
+}
+
+pub struct FunctionOutline {
+    pub symbol: String,
+    pub location: Option<Location>,
+    pub is_defined: bool,
+    /// Its private arrays, structs and unions.
+    pub arrays: Vec<PrivateVariable>,
+    /// The symbols of the LDS variables that it names.
+    pub lds: BTreeSet<String>,
+}
+
+impl Outline {
+    pub fn of(module: &Module, processor: &Processor) -> Outline {
+        let reach = Reach::of(module);
+        let needs = LocalNeeds::of(module, &reach);
+        let module_lds = Rc::new(needs.locals.iter().map(|it| it.variable.name()).collect());
+        let outline = |function| (function, Rc::new(FunctionOutline::of(function)));
+        let functions: Vec<_> = module.functions().into_iter().map(outline).collect();
+
+        let mut kernels = Vec::new();
+        for (kernel, itself) in &functions {
+            if !kernel.calling_convention().is_kernel() || kernel.is_declaration() {
+                continue;
+            }
+            let reached = reach.beyond([*kernel]);
+            let callees =
+                functions.iter().filter(|(it, _)| it != kernel && reached.contains(&it.global()));
+            let placed = needs.needed_by(*kernel).filter_map(|local| {
+                let range = Some(local.placed_range()?).filter(|range| !range.is_empty());
+                Some(LdsVariable { name: local.variable.name(), range })
+            });
+            kernels.push(KernelOutline {
+                itself: Rc::clone(itself),
+                callees: callees.map(|(_, outline)| Rc::clone(outline)).collect(),
+                processor: processor.running(*kernel),
+                requested_waves: requested_waves(*kernel),
+                module_lds: Rc::clone(&module_lds),
+                placed_lds: placed.collect(),
+            });
+        }
+        Outline { kernels }
+    }
+
+    pub fn kernel(&self, symbol: &str) -> Option<&KernelOutline> {
+        self.kernels.iter().find(|kernel| kernel.itself.symbol == symbol)
+    }
+}
+
+impl KernelOutline {
+    /// The kernel, and then its callees.
+    pub fn functions(&self) -> impl Iterator<Item = &FunctionOutline> {
+        [&self.itself].into_iter().chain(&self.callees).map(Rc::as_ref)
+    }
+
+    pub fn function(&self, symbol: &str) -> Option<&FunctionOutline> {
+        self.functions().find(|function| function.symbol == symbol)
+    }
+}
+
+impl FunctionOutline {
+    fn of(function: Function) -> FunctionOutline {
+        let insts = function.insts();
+        let is_array = |inst: &Inst| {
+            inst.opcode() == Opcode::Alloca
+                && matches!(inst.allocated_type().kind(), TypeKind::Array(..) | TypeKind::Struct)
+        };
+        let symbols = insts.iter().flat_map(|inst| symbols_in(inst.value()));
+        let lds = symbols.filter(|it| it.address_space() == LOCAL_SPACE).map(|it| it.name());
+        FunctionOutline {
+            symbol: function.name(),
+            location: function.location(),
+            is_defined: !function.is_declaration(),
+            arrays: insts.iter().copied().filter(is_array).map(PrivateVariable::of).collect(),
+            lds: lds.collect(),
+        }
+    }
+}
+
+fn requested_waves(kernel: Function) -> Option<(u64, u64)> {
+    let text = kernel.attributes().text("amdgpu-waves-per-eu")?;
+    let (least, most) = text.split_once(',')?;
+    Some((least.trim().parse().ok()?, most.trim().parse().ok()?))
+}

@@ -1,0 +1,24 @@
+//! Symbols as the source spells them.
+
+use cpp_demangle::{DemangleOptions, Symbol};
+use lanefold_passes::KERNEL_BODY_PREFIX;
+
+/// The name and parameters that a mangled symbol stands for.
+pub(crate) fn with_parameters(symbol: &str) -> Option<String> {
+    demangle(symbol, &DemangleOptions::new())
+}
+
+/// A function's name alone, less what the compiler has added to it.
+pub(crate) fn of_function(symbol: &str) -> String {
+    let symbol = symbol.trim_start_matches(KERNEL_BODY_PREFIX);
+    demangle(symbol, &DemangleOptions::new().no_params().no_return_type())
+        .unwrap_or_else(|| symbol.into())
+}
+
+fn demangle(symbol: &str, options: &DemangleOptions) -> Option<String> {
+    Symbol::new(symbol)
+        .ok()
+        .filter(|_| symbol.starts_with("_Z"))?
+        .demangle_with_options(options)
+        .ok()
+}

@@ -1,0 +1,98 @@
+//! The `explain` command.
+
+mod amd;
+mod cpu;
+mod layout;
+
+use std::path::Path;
+
+use lanefold::{Diagnostic, Program};
+use lanefold_compiler::cpu::SAMPLE_LOCAL_SIZE;
+use lanefold_compiler::explain::report::{CpuKernel, Report};
+use lanefold_compiler::explain::{amd_kernels, cpu_regions};
+use lanefold_compiler::{Error, Log, Target};
+use lanefold_runtime::{Executable, Launch, Range};
+use serde::Serialize;
+
+use crate::command_line::Explain;
+use crate::failure::Failure;
+use crate::{Show, files};
+
+pub fn explain(mut program: Program, request: &Explain, show: Show) -> Result<(), Failure> {
+    let target = request.target.parse()?;
+    if target != Target::Cpu && (!request.local.is_empty() || request.width.is_some()) {
+        return Err(Failure::command_line("--local and --width are only for the target cpu"));
+    }
+    if let Some(folder) = &request.device_libs {
+        program = program.device_libs(folder);
+    }
+    let (program, mut log) = (files::add_source(program, &request.file)?, Log::default());
+    let text = match target {
+        Target::Amd(processor) => {
+            let kernels = amd_kernels(program.job(), processor, &mut log)?;
+            let kernels = chosen(kernels, |kernel| &kernel.name, request)?;
+            render(Report { target: processor.name.into(), kernels }, request, amd::describe)
+        }
+        Target::Cpu => {
+            let executable = Executable::new(program.job(), &mut log)?;
+            let kernels = executable.kernels().iter().enumerate().collect();
+            let kernels = chosen(kernels, |(_, kernel)| &kernel.name, request)?;
+            let kernels = kernels.into_iter().map(|(at, _)| cpu_kernel(&executable, at, request));
+            let kernels = kernels.collect::<Result<_, _>>()?;
+            render(Report { target: "cpu".into(), kernels }, request, cpu::describe)
+        }
+    };
+    show(&Diagnostic::from_log(log));
+    files::write(Path::new("-"), text.as_bytes())
+}
+
+/// The kernels that were asked for, of which there must be one.
+fn chosen<Kernel>(
+    mut kernels: Vec<Kernel>,
+    name: impl Fn(&Kernel) -> &String,
+    request: &Explain,
+) -> Result<Vec<Kernel>, Failure> {
+    match &request.kernel {
+        Some(wanted) => match kernels.iter().position(|kernel| name(kernel) == wanted) {
+            Some(at) => Ok(vec![kernels.swap_remove(at)]),
+            None => {
+                Err(Error::no_such_kernel(wanted, kernels.iter().map(|it| name(it).as_str()))
+                    .into())
+            }
+        },
+        None if kernels.is_empty() => {
+            Err(crate::run::no_single_kernel(&request.file, std::iter::empty()))
+        }
+        None => Ok(kernels),
+    }
+}
+
+/// Compiles a kernel for a launch of one group. What is wrong with this kernel alone is no failure.
+fn cpu_kernel(executable: &Executable, at: usize, request: &Explain) -> Result<CpuKernel, Error> {
+    let signature = &executable.kernels()[at];
+    let local = match signature.required_size {
+        _ if !request.local.is_empty() => request.local.clone(),
+        required => required.unwrap_or(SAMPLE_LOCAL_SIZE).map(u64::from).to_vec(),
+    };
+    let range = Range { global: local.clone(), local, offset: Vec::new() };
+    let launch = Launch { range, width: request.width, ..Launch::default() };
+    let (error, local_size, regions) = match executable.summarise(at, &launch) {
+        Ok((local_size, regions)) => (None, Some(local_size), cpu_regions(&regions)),
+        Err(error @ Error::Input(_)) => (Some(error.to_string()), None, Vec::new()),
+        Err(other) => return Err(other),
+    };
+    Ok(CpuKernel { name: signature.name.clone(), error, local_size, regions })
+}
+
+fn render<Kernel: Serialize>(
+    report: Report<Kernel>,
+    request: &Explain,
+    describe: fn(&Kernel, &layout::Places) -> Vec<String>,
+) -> String {
+    if request.json {
+        return serde_json::to_string_pretty(&report).expect("a report has no maps") + "\n";
+    }
+    let places = layout::Places::within(&request.file);
+    let text = |kernel| describe(kernel, &places).join("\n") + "\n";
+    report.kernels.iter().map(text).collect::<Vec<_>>().join("\n")
+}

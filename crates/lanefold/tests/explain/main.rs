@@ -1,0 +1,81 @@
+//! `lanefold explain`: its text, and its JSON against what other commands and LLVM's tools say.
+
+mod amd;
+mod cpu;
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+const LANEFOLD: &str = env!("CARGO_BIN_EXE_lanefold");
+
+/// Runs a program beside the kernels of these tests. Any ROCm of the machine's is out of sight.
+fn run(program: impl AsRef<Path>, arguments: &str) -> Output {
+    Command::new(program.as_ref())
+        .args(arguments.split_whitespace())
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/explain"))
+        .env("ROCM_PATH", "nowhere")
+        .output()
+        .expect("the program starts")
+}
+
+#[track_caller]
+fn output_of(program: impl AsRef<Path>, arguments: &str) -> String {
+    let Output { status, stdout, stderr } = run(program, arguments);
+    assert!(status.success(), "{arguments}: {}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).expect("it prints text")
+}
+
+#[track_caller]
+fn text(arguments: &str) -> String {
+    output_of(LANEFOLD, &format!("explain {arguments}"))
+}
+
+#[track_caller]
+fn kernels(arguments: &str) -> Vec<Value> {
+    let report: Value = serde_json::from_str(&text(&format!("{arguments} --json"))).expect("JSON");
+    list(&report["kernels"]).to_vec()
+}
+
+#[track_caller]
+fn list(value: &Value) -> &[Value] {
+    value.as_array().expect("a list")
+}
+
+/// One field of each object in a list.
+#[track_caller]
+fn column(objects: &Value, field: &str) -> Value {
+    list(objects).iter().map(|object| object[field].clone()).collect()
+}
+
+#[test]
+fn wrong_requests_are_refused() {
+    let cases = [
+        ("regions.cl --width 3", 2, "not a power of two"),
+        ("regions.cl --target gfx90a --local 64", 2, "only for the target cpu"),
+        ("regions.cl --kernel none", 1, "there is no kernel 'none'"),
+        ("arrays.cl --target gfx90a --kernel none", 1, "the program has places, crowded, borrows"),
+        ("-", 1, "has no kernel"),
+        ("- --target gfx90a", 1, "has no kernel"),
+    ];
+    for (arguments, status, words) in cases {
+        let ended = run(LANEFOLD, &format!("explain {arguments}"));
+        let errors = String::from_utf8_lossy(&ended.stderr);
+        assert!(errors.contains(words), "{arguments}: {errors}");
+        assert_eq!((ended.status.code(), ended.stdout.len()), (Some(status), 0), "{arguments}");
+    }
+}
+
+#[test]
+fn the_manual_names_every_field() {
+    fn check(value: &Value, manual: &str) {
+        for (name, field) in value.as_object().into_iter().flatten() {
+            assert!(manual.contains(&format!("`{name}`")), "the manual lacks {name}");
+            check(field, manual);
+        }
+        value.as_array().into_iter().flatten().for_each(|item| check(item, manual));
+    }
+    let reports = [kernels("arrays.cl --target gfx90a"), kernels("regions.cl --width 8")];
+    check(&reports.concat().into(), include_str!("../../../../docs/explain.md"));
+}
