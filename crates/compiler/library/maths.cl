@@ -130,6 +130,21 @@ OVERLOAD float pow(float x, float y) {
     return !is_whole && x < 0 && size < INFINITY ? NAN : result;
 }
 
+// libclc's version for doubles overflows on large exponents.
+__attribute__((const)) double host_pow(double, double) __asm__("pow");
+
+OVERLOAD double pow(double x, double y) { return host_pow(x, y); }
+
+OVERLOAD double powr(double x, double y) {
+    bool is_undefined = (y == 0 && (x == 0 || x == INFINITY)) || (x == 1 && __builtin_isinf(y));
+    return !(x >= 0) || y != y || is_undefined ? NAN : host_pow(__builtin_fabs(x), y);
+}
+
+// libclc's versions mishandle NaN and subnormal results.
+OVERLOAD float ldexp(float x, int n) { return x * AS(double, (unsigned long)(CLAMP(n, -400, 400) + 1023) << 52); }
+
+OVERLOAD double ldexp(double x, int n) { return __builtin_ldexp(x, n); }
+
 // Sines and cosines
 
 // The sine of x plus some quarter turns.
@@ -177,6 +192,9 @@ TRIGONOMETRY(double)
     OVERLOAD VECTOR(type, count) name(VECTOR(type, count) x) EACH(type, count, name(x[i]))
 #define BINARY(name, type, count) \
     OVERLOAD VECTOR(type, count) name(VECTOR(type, count) x, VECTOR(type, count) y) EACH(type, count, name(x[i], y[i]))
+#define SCALING(name, type, count)                                                                          \
+    OVERLOAD VECTOR(type, count) name(VECTOR(type, count) x, VECTOR(int, count) n) EACH(type, count, name(x[i], n[i])) \
+    OVERLOAD VECTOR(type, count) name(VECTOR(type, count) x, int n) EACH(type, count, name(x[i], n))
 #define VECTORS(form, name, type) \
     form(name, type, 2) form(name, type, 3) form(name, type, 4) form(name, type, 8) form(name, type, 16)
 
@@ -191,4 +209,8 @@ VECTORS(UNARY, sin, double)
 VECTORS(UNARY, cos, float)
 VECTORS(UNARY, cos, double)
 VECTORS(BINARY, pow, float)
+VECTORS(BINARY, pow, double)
 VECTORS(BINARY, powr, float)
+VECTORS(BINARY, powr, double)
+VECTORS(SCALING, ldexp, float)
+VECTORS(SCALING, ldexp, double)

@@ -86,9 +86,8 @@ fn run_from<'m>(accesses: &[Inst<'m>], divergence: &Divergence<'_, 'm>) -> Vec<F
             Some(field)
                 if field.inst.opcode() == first.inst.opcode() && field.size == first.size =>
             {
-                if is_store || passed.iter().all(|other| other.is_apart_from(&field)) {
-                    partners.push(field);
-                }
+                let may_move = is_store || passed.iter().all(|other| other.is_apart_from(&field));
+                partners.extend(may_move.then_some(field));
             }
             Some(field) if field.inst.opcode() == Opcode::Store => passed.push(field),
             Some(_) => {}

@@ -130,21 +130,24 @@ fn sizes(list: &[usize]) -> Vec<u64> {
     list.iter().map(|&size| size as u64).collect()
 }
 
+/// Narrower types serve as raw memory, and are not checked.
+fn number_of<T: 'static>() -> Option<Number> {
+    let numbers = [
+        (TypeId::of::<i32>(), Number::Int),
+        (TypeId::of::<u32>(), Number::Uint),
+        (TypeId::of::<i64>(), Number::Long),
+        (TypeId::of::<u64>(), Number::Ulong),
+        (TypeId::of::<usize>(), Number::Ulong),
+        (TypeId::of::<f32>(), Number::Float),
+        (TypeId::of::<f64>(), Number::Double),
+    ];
+    numbers.into_iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, number)| number)
+}
+
 impl<'a> Arg<'a> {
     /// A number, a vector such as `[f32; 4]`, or a struct. A vector of three takes four elements.
     pub fn value<T: NoUninit>(value: T) -> Self {
-        let numbers = [
-            (TypeId::of::<i32>(), Number::Int),
-            (TypeId::of::<u32>(), Number::Uint),
-            (TypeId::of::<i64>(), Number::Long),
-            (TypeId::of::<u64>(), Number::Ulong),
-            (TypeId::of::<usize>(), Number::Ulong),
-            (TypeId::of::<f32>(), Number::Float),
-            (TypeId::of::<f64>(), Number::Double),
-        ];
-        let number =
-            numbers.into_iter().find(|(id, _)| *id == TypeId::of::<T>()).map(|(_, number)| number);
-        Arg::of(Argument::Value(bytemuck::bytes_of(&value).to_vec(), number))
+        Arg::of(Argument::Value(bytemuck::bytes_of(&value).to_vec(), number_of::<T>()))
     }
 
     /// A value of any type, given as its bytes.
@@ -154,12 +157,20 @@ impl<'a> Arg<'a> {
 
     /// Memory for a `constant` pointer, or a `global` pointer to `const`.
     pub fn buffer<T: NoUninit>(data: &'a [T]) -> Self {
-        Arg::of(Argument::Buffer { address: data.as_ptr().cast_mut().cast(), writable: false })
+        Arg::of(Argument::Buffer {
+            address: data.as_ptr().cast_mut().cast(),
+            writable: false,
+            number: number_of::<T>(),
+        })
     }
 
     /// Memory that the kernel may write.
     pub fn buffer_mut<T: Pod>(data: &'a mut [T]) -> Self {
-        Arg::of(Argument::Buffer { address: data.as_mut_ptr().cast(), writable: true })
+        Arg::of(Argument::Buffer {
+            address: data.as_mut_ptr().cast(),
+            writable: true,
+            number: number_of::<T>(),
+        })
     }
 
     /// This many bytes for a `local` pointer.

@@ -110,6 +110,13 @@ impl<'m> Builder<'m> {
         self.value(ffi!(LLVMBuildICmp(self.raw, predicate.to_raw(), left.raw, right.raw, UNNAMED)))
     }
 
+    /// Whether one floating-point number is at least another, which is false if either is NaN.
+    pub fn is_at_least(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        assert_eq!(left.ty(), right.ty());
+        let predicate = llvm_sys::LLVMRealPredicate::LLVMRealOGE;
+        self.value(ffi!(LLVMBuildFCmp(self.raw, predicate, left.raw, right.raw, UNNAMED)))
+    }
+
     /// The comparison that an `icmp` or `fcmp` makes, of other operands.
     pub fn compare_like(&self, model: Inst<'m>, left: Value<'m>, right: Value<'m>) -> Value<'m> {
         if model.opcode() != Opcode::FCmp {

@@ -61,6 +61,12 @@ impl<'m> Type<'m> {
         }
     }
 
+    /// A floating-point number, rounded to this type; for a vector type, that number in every lane.
+    pub fn const_float(self, value: f64) -> Value<'m> {
+        assert_eq!(self.lanes().0.kind(), TypeKind::Float);
+        Value::new(self.module, ffi!(LLVMConstReal(self.raw, value)))
+    }
+
     /// The array, vector or struct of this type with the given constant elements.
     pub fn const_aggregate(self, elements: &[Value<'m>]) -> Value<'m> {
         let mut raw = raw_constants(elements);

@@ -156,6 +156,16 @@ impl<'m> Type<'m> {
         self.contained()
     }
 
+    /// The types one level down in a vector, array or struct.
+    pub fn members(self) -> Vec<Type<'m>> {
+        match self.kind() {
+            TypeKind::Vector(element, length) => vec![element; length as usize],
+            TypeKind::Array(element, length) => vec![element; length as usize],
+            TypeKind::Struct => self.fields(),
+            _ => Vec::new(),
+        }
+    }
+
     /// The parameters of a function type.
     pub fn params(self) -> Vec<Type<'m>> {
         assert_eq!(self.kind(), TypeKind::Function);

@@ -4,8 +4,6 @@ use lanefold_compiler::Error;
 use lanefold_cpu::abi::ALIGNMENT;
 use lanefold_cpu::{Number, Param, ParamKind, Signature};
 
-use crate::AlignedBytes;
-
 /// Why nothing can be passed for a [`ParamKind::Opaque`] parameter.
 pub const NO_OPAQUE_ARGUMENTS: &str =
     "images, samplers, pipes and queues cannot be used on the CPU";
@@ -24,6 +22,8 @@ pub enum Argument {
         address: *mut u8,
         /// Whether the caller lets the kernel write there.
         writable: bool,
+        /// The type of its elements, unless they are bytes or not numbers.
+        number: Option<Number>,
     },
     /// This many bytes of work-group memory.
     Local(u64),
@@ -59,13 +59,24 @@ pub fn complain(kernel: &Signature, index: usize, complaint: &str) -> Error {
     ))
 }
 
+/// Arguments as a work-group function takes them.
+pub(crate) struct Packed {
+    storage: Vec<u8>,
+    /// The first position that is aligned.
+    start: usize,
+}
+
+impl Packed {
+    pub fn bytes(&self) -> &[u8] {
+        &self.storage[self.start..]
+    }
+}
+
 /// Local arguments are placed from `local_end` on, which grows past them.
-pub(crate) fn pack(
-    kernel: &Signature,
-    arguments: &[Argument],
-    local_end: &mut u64,
-) -> Result<AlignedBytes, Error> {
-    let mut packed = AlignedBytes::zeroed(kernel.arguments_size())?;
+pub(crate) fn pack(kernel: &Signature, arguments: &[Argument], local_end: &mut u64) -> Packed {
+    let mut storage = vec![0; kernel.arguments_size() + ALIGNMENT as usize];
+    let start = storage.as_ptr().addr().wrapping_neg() % ALIGNMENT as usize;
+    let packed = &mut storage[start..];
     for (param, argument) in kernel.params.iter().zip(arguments) {
         let field = &mut packed[param.offset..][..param.size()];
         match *argument {
@@ -82,7 +93,7 @@ pub(crate) fn pack(
             }
         }
     }
-    Ok(packed)
+    Packed { storage, start }
 }
 
 pub(crate) fn check(kernel: &Signature, arguments: &[Argument]) -> Result<(), Error> {
@@ -111,7 +122,14 @@ fn mismatch(param: &Param, argument: &Argument) -> Option<String> {
         (ParamKind::Buffer { writable: true }, Argument::Buffer { writable: false, .. }) => {
             "the kernel may write to the buffer, which is read-only".into()
         }
-        (ParamKind::Buffer { .. }, Argument::Buffer { .. }) => return None,
+        (ParamKind::Buffer { .. }, Argument::Buffer { number, .. }) => {
+            let (given, wanted) = number.zip(param.element.filter(|_| param.has_source_type))?;
+            if given.is_float() == wanted.number.is_float() && given.size() == wanted.number.size()
+            {
+                return None;
+            }
+            format!("the buffer holds {given}")
+        }
         (ParamKind::Local, Argument::Local(1..=MAX_LOCAL_BYTES)) => return None,
         (ParamKind::Local, _) => format!("it takes local memory, of 1 to {MAX_LOCAL_BYTES} bytes"),
         (ParamKind::Value(_), _) => "it takes a value".into(),

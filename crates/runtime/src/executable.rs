@@ -11,6 +11,7 @@ use lanefold_compiler::{Error, Job, Log, cpu};
 use lanefold_cpu::abi::{Fault, GroupFunction};
 use lanefold_cpu::{Lds, MAX_LANES, RegionSummary, Signature, Variant};
 use lanefold_llvm::Loader;
+use lanefold_passes::Diagnostic;
 
 use crate::range::{Grid, show};
 use crate::workers::{self, Work};
@@ -111,10 +112,11 @@ impl Executable {
         let Code { function, frame_bytes, width, lds } = self.code(kernel, variant)?;
         // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
         let mut local_end = lds.map_or(frame_bytes, |lds| lds.static_bytes);
-        let arguments = arguments::pack(signature, arguments, &mut local_end)?;
+        let arguments = arguments::pack(signature, arguments, &mut local_end);
         let lds_bytes = lds.map_or(Ok(0), |lds| lds_of_group(lds, local_end, &signature.name))?;
         let (frame_bytes, fill) = (frame_bytes.max(local_end), launch.fill);
-        let work = Work { function, arguments: &arguments, grid, frame_bytes, lds_bytes, fill };
+        let work =
+            Work { function, arguments: arguments.bytes(), grid, frame_bytes, lds_bytes, fill };
         let threads =
             grid.group_count().clamp(1, launch.threads.unwrap_or_else(workers::cores) as u64)
                 as usize;
@@ -138,12 +140,19 @@ impl Executable {
                 Fault::OutsideLds => {
                     format!("accessed LDS beyond the {lds_bytes} bytes that its group has")
                 }
-                Fault::OutsideScratch => "accessed memory outside its private arrays".into(),
+                Fault::OutsideScratch => "accessed memory outside its scratch".into(),
             };
             let group = show(&group[..grid.dimensions as usize]);
-            return Err(Error::input(format!(
+            let mut error = Diagnostic::error(format!(
                 "in kernel '{name}', a work-item of group {group} {what}"
-            )));
+            ));
+            if !outcome.printed.is_empty() {
+                error = error.note(format!(
+                    "the kernel printed:\n{}",
+                    String::from_utf8_lossy(&outcome.printed).trim_end()
+                ));
+            }
+            return Err(error.into());
         }
         Ok(Report { width, threads, elapsed, printed: outcome.printed })
     }
@@ -206,8 +215,7 @@ impl Executable {
 impl Launch {
     /// The groups, and the variant of the kernel that runs them.
     fn divide(&self, kernel: &Signature) -> Result<(Grid, Variant), Error> {
-        // The division does not depend on the threads asked for, so neither do the results.
-        let grid = self.range.divide(kernel, workers::cores())?;
+        let grid = self.range.divide(kernel)?;
         let wide_ids = grid.has_wide_ids();
         Ok((grid, Variant { local_size: grid.local, wide_ids, width: self.width }))
     }

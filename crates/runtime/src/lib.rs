@@ -11,6 +11,6 @@ mod workers;
 pub use arguments::{Argument, NO_OPAQUE_ARGUMENTS, check_count, complain};
 pub use executable::{Executable, Launch, Report};
 pub use lanefold_cpu::{Element, Number, Param, ParamKind, Signature};
-use memory::AlignedBytes;
+pub use memory::GuardedBytes;
 pub use range::Range;
 pub use workers::is_in_kernel;

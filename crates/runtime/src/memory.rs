@@ -1,69 +1,77 @@
-//! Memory that any OpenCL type may lie in.
+//! Memory between pages that fault, so that most stray accesses of a kernel harm nothing else.
 
-#![allow(
-    unsafe_code,
-    reason = "the standard collections cannot allocate zeroed, aligned and fallibly"
-)]
+#![allow(unsafe_code, reason = "this is the border to the system's memory")]
 
-use std::alloc::{self, Layout};
-use std::ops::{Deref, DerefMut};
-use std::ptr::NonNull;
+use std::ops::{Deref, DerefMut, Range};
+use std::{ptr, slice};
 
-use lanefold_compiler::Error;
-use lanefold_cpu::abi::ALIGNMENT;
+/// The address space on either side of a buffer. It takes no memory.
+const FENCE_BYTES: usize = 64 << 20;
+/// A multiple of every page size.
+const PAGE_BYTES: usize = 64 << 10;
+/// The bytes end as near their fence as this allows.
+const ALIGNMENT: usize = lanefold_cpu::abi::ALIGNMENT as usize;
 
-const ALIGNMENT_BYTES: usize = ALIGNMENT as usize;
-
-/// Bytes that start as zeros. The system provides pages only as they are touched.
-pub struct AlignedBytes {
-    /// Aligned by hand, since the allocator would clear an aligned block byte by byte.
-    allocation: NonNull<u8>,
-    layout: Layout,
+/// Zeroed bytes between two fences.
+pub struct GuardedBytes {
+    mapping: *mut u8,
+    length: usize,
 }
 
-// SAFETY: it owns its bytes, as a `Vec` does.
-unsafe impl Send for AlignedBytes {}
-// SAFETY: as above.
-unsafe impl Sync for AlignedBytes {}
-
-impl AlignedBytes {
-    /// Allocates, or says that there is not enough memory.
-    pub fn zeroed(length: usize) -> Result<AlignedBytes, Error> {
-        let refusal = || Error::input(format!("cannot allocate {length} bytes"));
-        let layout =
-            Layout::array::<u8>(length.saturating_add(ALIGNMENT_BYTES)).map_err(|_| refusal())?;
-        // SAFETY: the size is not zero.
-        let allocation =
-            NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(refusal)?;
-        Ok(AlignedBytes { allocation, layout })
+impl GuardedBytes {
+    /// Fails if there is not enough memory.
+    pub fn zeroed(length: usize) -> Option<GuardedBytes> {
+        let pages = length.checked_next_multiple_of(PAGE_BYTES)?;
+        let total = pages.checked_add(2 * FENCE_BYTES)?;
+        // SAFETY: the mapping is new, and the part that is opened lies within it.
+        unsafe {
+            let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
+            let mapping = libc::mmap(ptr::null_mut(), total, libc::PROT_NONE, flags, -1, 0);
+            let bytes = (mapping != libc::MAP_FAILED)
+                .then(|| GuardedBytes { mapping: mapping.cast(), length })?;
+            let opened = libc::mprotect(
+                mapping.byte_add(FENCE_BYTES),
+                pages,
+                libc::PROT_READ | libc::PROT_WRITE,
+            );
+            // Streaming through a large buffer is faster with fewer pages.
+            libc::madvise(mapping.byte_add(FENCE_BYTES), pages, libc::MADV_HUGEPAGE);
+            (opened == 0).then_some(bytes)
+        }
     }
 
-    fn bytes(&self) -> *mut [u8] {
-        let start =
-            self.allocation.as_ptr().map_addr(|address| address.next_multiple_of(ALIGNMENT_BYTES));
-        std::ptr::slice_from_raw_parts_mut(start, self.layout.size() - ALIGNMENT_BYTES)
+    /// The addresses of the bytes and of both fences.
+    pub fn with_fences(&self) -> Range<usize> {
+        self.mapping.addr()
+            ..self.mapping.addr() + self.length.next_multiple_of(PAGE_BYTES) + 2 * FENCE_BYTES
+    }
+
+    fn start(&self) -> *mut u8 {
+        let slack =
+            self.length.next_multiple_of(PAGE_BYTES) - self.length.next_multiple_of(ALIGNMENT);
+        self.mapping.wrapping_add(FENCE_BYTES + slack)
     }
 }
 
-impl Deref for AlignedBytes {
+impl Deref for GuardedBytes {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        // SAFETY: the range lies within the allocation, which was zeroed.
-        unsafe { &*self.bytes() }
+        // SAFETY: the range lies within the part that was opened.
+        unsafe { slice::from_raw_parts(self.start(), self.length) }
     }
 }
 
-impl DerefMut for AlignedBytes {
+impl DerefMut for GuardedBytes {
     fn deref_mut(&mut self) -> &mut [u8] {
         // SAFETY: as above, and the borrow is exclusive.
-        unsafe { &mut *self.bytes() }
+        unsafe { slice::from_raw_parts_mut(self.start(), self.length) }
     }
 }
 
-impl Drop for AlignedBytes {
+impl Drop for GuardedBytes {
     fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout.
-        unsafe { alloc::dealloc(self.allocation.as_ptr(), self.layout) };
+        // SAFETY: the mapping is ours.
+        unsafe { libc::munmap(self.mapping.cast(), self.with_fences().len()) };
     }
 }

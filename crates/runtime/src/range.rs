@@ -5,6 +5,8 @@ use lanefold_cpu::Signature;
 
 /// The most in a group whose size is left to us. Kernels tend to assume no more.
 const CHOSEN_GROUP_ITEMS: u64 = 256;
+/// The groups that a small launch is cut into, if they need not be shorter than a row.
+const CHOSEN_GROUPS: u64 = 16;
 /// The longest rows that are chosen where there are several, so that a tile can span some.
 const CHOSEN_ROW_ITEMS: u64 = 64;
 
@@ -29,7 +31,7 @@ pub(crate) struct Grid {
 }
 
 impl Range {
-    pub(crate) fn divide(&self, kernel: &Signature, threads: usize) -> Result<Grid, Error> {
+    pub(crate) fn divide(&self, kernel: &Signature) -> Result<Grid, Error> {
         let dimensions = self.global.len();
         if !(1..=3).contains(&dimensions) {
             return Err(Error::Request(format!(
@@ -61,9 +63,7 @@ impl Range {
         }
         let required = kernel.required_size.map(|size| size.map(u64::from));
         let local = match self.local.is_empty() {
-            true => {
-                required.unwrap_or_else(|| choose_local(global, threads, kernel.max_group_items))
-            }
+            true => required.unwrap_or_else(|| choose_local(global, kernel.max_group_items)),
             false => padded(&self.local, 1),
         };
         let complaint = if let Some(required) = required.filter(|&required| required != local) {
@@ -99,9 +99,10 @@ impl Grid {
     }
 }
 
-/// Prefers rows that fill whole vectors, and leaves a group for each thread.
-fn choose_local(global: [u64; 3], threads: usize, most: u64) -> [u64; 3] {
-    let mut room = (global.iter().product::<u64>() / threads as u64)
+/// Prefers rows that fill whole vectors, and leaves groups for several threads. The choice is
+/// the same on every machine, since results may depend on it.
+fn choose_local(global: [u64; 3], most: u64) -> [u64; 3] {
+    let mut room = (global.iter().product::<u64>() / CHOSEN_GROUPS)
         .clamp(CHOSEN_ROW_ITEMS, CHOSEN_GROUP_ITEMS)
         .min(most);
     let mut local = [1; 3];
@@ -129,15 +130,15 @@ mod tests {
 
     #[test]
     fn chosen_groups_divide_the_range_and_fill_vectors() {
-        assert_eq!(choose_local([1 << 20, 1, 1], 2, 1024), [256, 1, 1]);
-        assert_eq!(choose_local([1000, 1, 1], 2, 1024), [200, 1, 1]);
-        assert_eq!(choose_local([1920, 1080, 1], 2, 1024), [64, 4, 1]);
-        assert_eq!(choose_local([1, 512, 1], 2, 1024), [1, 256, 1]);
-        assert_eq!(choose_local([1_000_003, 1, 1], 2, 1024), [1, 1, 1]);
+        assert_eq!(choose_local([1 << 20, 1, 1], 1024), [256, 1, 1]);
+        assert_eq!(choose_local([1000, 1, 1], 1024), [40, 1, 1]);
+        assert_eq!(choose_local([1920, 1080, 1], 1024), [64, 4, 1]);
+        assert_eq!(choose_local([1, 512, 1], 1024), [1, 64, 1]);
+        assert_eq!(choose_local([1_000_003, 1, 1], 1024), [1, 1, 1]);
     }
 
     #[test]
-    fn a_small_range_still_has_a_group_for_each_thread() {
-        assert_eq!(choose_local([256, 1, 1], 4, 1024), [64, 1, 1]);
+    fn a_small_range_still_has_several_groups() {
+        assert_eq!(choose_local([256, 1, 1], 1024), [64, 1, 1]);
     }
 }

@@ -15,7 +15,7 @@ use lanefold_cpu::abi::{FRAME_MARGIN, Fault, Group, GroupFunction};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::range::Grid;
-use crate::{AlignedBytes, printf};
+use crate::{GuardedBytes, printf};
 
 /// Into how many claims a stretch is cut: enough to balance uneven groups.
 const CLAIMS_PER_STRETCH: u64 = 64;
@@ -126,7 +126,7 @@ pub fn is_in_kernel() -> bool {
 
 thread_local! {
     static IS_IN_KERNEL: Cell<bool> = const { Cell::new(false) };
-    static KEPT_FRAME: Cell<Option<AlignedBytes>> = const { Cell::new(None) };
+    static KEPT_FRAME: Cell<Option<GuardedBytes>> = const { Cell::new(None) };
 }
 
 /// # Safety
@@ -138,7 +138,9 @@ unsafe fn work_through(
 ) -> Result<Vec<Event>, Error> {
     let needed = (work.frame_bytes.max(work.lds_bytes.into()) + 2 * FRAME_MARGIN) as usize;
     let kept = KEPT_FRAME.take().filter(|frame| frame.len() >= needed);
-    let mut frame = kept.map_or_else(|| AlignedBytes::zeroed(needed), Ok)?;
+    let frame = kept.or_else(|| GuardedBytes::zeroed(needed));
+    let mut frame = frame
+        .ok_or_else(|| Error::input(format!("cannot allocate {needed} bytes for a work-group")))?;
     let Grid { dimensions, groups, offset, .. } = work.grid;
     let group = Group {
         id: [0; 3],

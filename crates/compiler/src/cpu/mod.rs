@@ -38,7 +38,7 @@ const EXTENSIONS: [&str; 16] = [
 
 /// Built-ins of our own, and the functions of the C library that they call.
 const MATHS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/maths.bc"));
-const HOST_FUNCTIONS: [&str; 2] = ["sin", "cos"];
+const HOST_FUNCTIONS: [&str; 3] = ["cos", "pow", "sin"];
 
 /// A processor other than the one that this program runs on.
 #[derive(Clone, Debug)]
@@ -79,6 +79,7 @@ impl Program {
             "-nogpulib",
             "-U__NVPTX__",
             "-U__PTX__",
+            "-D__OPENCL_VERSION__=300",
             "-Xclang",
         ];
         let target: Vec<_> = target
@@ -88,10 +89,17 @@ impl Program {
             .collect();
         let module = job.link(&target, log)?;
         check_layout(&module)?;
-        let kernels = kernels(&module).into_iter().map(Signature::of).collect::<Result<_, _>>()?;
+        if module.variable("llvm.global_ctors").is_some_and(|list| list.value_type().size() > 0) {
+            return Err(Error::input(
+                "the constructors of program-scope variables cannot run on the CPU",
+            ));
+        }
+        let kernels: Vec<_> =
+            kernels(&module).into_iter().map(Signature::of).collect::<Result<_, _>>()?;
         log.record(lanefold_passes::select_device_code(&module))?;
         log.record(lanefold_passes::lower_blocks(&module, None))?;
         verify_after("lowering blocks", &module)?;
+        variables::recognise_locals(&module, &kernels);
         let processor = job.options.foreign_cpu.clone();
         let variables = variables::share(&module, &machine(&processor)?)?;
         Ok(Program { kernels, variables, bitcode: module.to_bitcode(), processor })

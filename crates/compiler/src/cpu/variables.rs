@@ -1,5 +1,6 @@
 //! Program-scope variables, which must exist once although each kernel is compiled by itself.
 
+use lanefold_cpu::Signature;
 use lanefold_llvm::{FileKind, Global, Linkage, Machine, Module, Opcode, Value, Variable};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
@@ -9,6 +10,26 @@ use crate::Error;
 
 /// Keeps the variables' names apart from those of the process.
 const PREFIX: &str = "lanefold.variable.";
+
+/// For a CPU's triple, clang leaves a kernel's `local` variables in address space 0. They are known by
+/// having no initial value and being named after the kernel.
+pub(super) fn recognise_locals(module: &Module, kernels: &[Signature]) {
+    let is_local = |variable: &Variable| {
+        let owner = variable.name().split_once('.').map(|(kernel, _)| kernel.to_owned());
+        variable.address_space() == 0
+            && variable.is_local()
+            && variable.initializer().is_some_and(Value::is_undefined)
+            && kernels.iter().any(|kernel| Some(&kernel.name) == owner.as_ref())
+    };
+    for old in module.variables().into_iter().filter(is_local) {
+        let new = module.add_variable(&old.name(), old.value_type(), LOCAL_SPACE);
+        new.set_initializer(old.initializer());
+        new.set_alignment(old.alignment());
+        new.internalize();
+        old.replace_uses_with(new.const_cast(old.ty()));
+        old.erase();
+    }
+}
 
 /// Moves the writable variables to an object file, if there are any, and leaves declarations.
 pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>>, Error> {

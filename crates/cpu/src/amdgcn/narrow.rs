@@ -77,7 +77,7 @@ fn with_words(constant: Value<'_>) -> Value<'_> {
         return constant;
     }
     let (mut fields, mut end) = (Vec::new(), 0);
-    for ((member, offset), index) in members(ty).into_iter().zip(0..) {
+    for ((member, offset), index) in placed_members(ty).into_iter().zip(0..) {
         let value = constant.element(index).unwrap_or(member.zero());
         fields.extend([module.int_type(8).array(offset - end).zero(), with_words(value)]);
         end = offset + member.size();
@@ -88,20 +88,12 @@ fn with_words(constant: Value<'_>) -> Value<'_> {
         .const_aggregate(&fields)
 }
 
-/// The types one level down in a vector, array or struct, each with its offset.
-fn members(ty: Type<'_>) -> Vec<(Type<'_>, u64)> {
-    match ty.kind() {
-        TypeKind::Array(element, count) => {
-            (0..count).map(|at| (element, at * element.size())).collect()
-        }
-        TypeKind::Vector(element, count) => members(element.array(count.into())),
-        _ => ty
-            .fields()
-            .into_iter()
-            .enumerate()
-            .map(|(at, field)| (field, ty.field_offset(at)))
-            .collect(),
-    }
+/// The members of a type, each with its offset.
+fn placed_members(ty: Type<'_>) -> Vec<(Type<'_>, u64)> {
+    let offset = |at: usize, member: Type| {
+        if ty.kind() == TypeKind::Struct { ty.field_offset(at) } else { at as u64 * member.size() }
+    };
+    ty.members().into_iter().enumerate().map(|(at, member)| (member, offset(at, member))).collect()
 }
 
 /// Rewrites a function that has not been inlined, and so has no way to reach LDS or scratch.
@@ -265,7 +257,7 @@ impl<'m> Rewrite<'_, 'm> {
     fn load_words(&self, ty: Type<'m>, address: Value<'m>) -> Value<'m> {
         let b = &self.b;
         if holds_narrow(ty) && !ty.lanes().0.is_scalar() {
-            return members(ty).into_iter().zip(0..).fold(
+            return placed_members(ty).into_iter().zip(0..).fold(
                 ty.poison(),
                 |whole, ((member, offset), index)| {
                     b.insert_value(
@@ -284,7 +276,7 @@ impl<'m> Rewrite<'_, 'm> {
     fn store_words(&self, value: Value<'m>, address: Value<'m>) {
         let (b, ty) = (&self.b, value.ty());
         if holds_narrow(ty) && !ty.lanes().0.is_scalar() {
-            for ((_, offset), index) in members(ty).into_iter().zip(0..) {
+            for ((_, offset), index) in placed_members(ty).into_iter().zip(0..) {
                 self.store_words(b.extract_value(value, index), b.advance(address, offset as i64));
             }
         } else {

@@ -1,12 +1,13 @@
 //! LDS and scratch as byte arrays, and the checks that accesses stay within them.
 //!
 //! An access that strays goes to offset 0 instead and is remembered, and the work-item reports it when
-//! it returns. So checking adds no branch.
+//! it returns, which it also does at its next round of any loop.
 
 use std::mem::offset_of;
 
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::frame::{Item, lay_out};
 
 use super::Layout;
@@ -18,6 +19,8 @@ use crate::inputs::LOCAL;
 pub(super) const PRIVATE: u32 = 5;
 /// The null pointer of both spaces, since 0 is an address.
 const NULL: i64 = -1;
+/// Scratch does not start at offset 0, so that a pointer may step below its array without wrapping.
+const SCRATCH_START: i64 = 1 << 16;
 /// Room for the widest access that is sent to offset 0.
 const MIN_SCRATCH_BYTES: u64 = 256;
 
@@ -36,6 +39,8 @@ struct Space<'m> {
     size: Value<'m>,
     /// The bytes that flat pointers into it range over.
     aperture: u64,
+    /// The offset that stands for `start`.
+    first: i64,
     fault: Fault,
 }
 
@@ -74,7 +79,9 @@ impl<'m> Spaces<'m> {
             .within(kernel));
         }
         for (alloca, offset) in allocas.into_iter().zip(frame.offsets) {
-            alloca.replace_with(module.const_i32(offset as i64).const_to_pointer(alloca.ty()));
+            alloca.replace_with(
+                module.const_i32(SCRATCH_START + offset as i64).const_to_pointer(alloca.ty()),
+            );
         }
 
         // The new entry block holds the host's addresses, and is not rewritten.
@@ -95,11 +102,18 @@ impl<'m> Spaces<'m> {
         let (start, size) = (b.freeze(window.value()), lds_bytes(&b));
         let spaces = Spaces {
             kernel,
-            lds: Space { start, size, aperture: layout.lds.limit, fault: Fault::OutsideLds },
+            lds: Space {
+                start,
+                size,
+                aperture: layout.lds.limit,
+                first: 0,
+                fault: Fault::OutsideLds,
+            },
             scratch: Space {
                 start: stand_in(),
                 size: module.const_i32(frame.size as i64),
                 aperture: frame.size,
+                first: SCRATCH_START,
                 fault: Fault::OutsideScratch,
             },
             fault: stand_in(),
@@ -133,6 +147,7 @@ impl<'m> Spaces<'m> {
         length: Value<'m>,
     ) -> (Value<'m>, Value<'m>) {
         let (space, wide) = (self.space(space), |value| b.resize(value, length.ty(), false));
+        let offset = b.sub(offset, offset.ty().const_int(space.first));
         let fits = b.icmp(IntPredicate::Ule, b.add(wide(offset), length), wide(space.size));
         let fits = b.freeze(b.or(fits, b.icmp(IntPredicate::Eq, length, length.ty().zero())));
         self.note(b, fits, space.fault);
@@ -170,7 +185,8 @@ impl<'m> Spaces<'m> {
 
     /// The offset that a flat address stands for.
     pub fn offset_of(&self, b: &Builder<'m>, space: u32, address: Value<'m>) -> Value<'m> {
-        let offset = b.resize(self.distance(b, space, address), b.module().int_type(32), false);
+        let distance = b.resize(self.distance(b, space, address), b.module().int_type(32), false);
+        let offset = b.add(distance, distance.ty().const_int(self.space(space).first));
         b.select(
             b.icmp(IntPredicate::Eq, address, address.ty().zero()),
             offset.ty().const_int(NULL),
@@ -182,7 +198,8 @@ impl<'m> Spaces<'m> {
     pub fn flat_address(&self, b: &Builder<'m>, space: u32, offset: Value<'m>) -> Value<'m> {
         let module = b.module();
         let start = b.cast(Opcode::AddrSpaceCast, self.space(space).start, module.pointer_type(0));
-        let address = b.offset(start, b.resize(offset, module.int_type(64), true));
+        let distance = b.sub(offset, offset.ty().const_int(self.space(space).first));
+        let address = b.offset(start, b.resize(distance, module.int_type(64), true));
         b.select(
             b.icmp(IntPredicate::Eq, offset, offset.ty().const_int(NULL)),
             address.ty().zero(),
@@ -211,6 +228,18 @@ impl<'m> Spaces<'m> {
         stand_in(self.fault).replace_with(fault);
         stand_in(self.lds.start).replace_with(self.lds.start.operand(0));
 
+        let cfg = Cfg::of(self.kernel);
+        for header in (0..cfg.blocks.len())
+            .filter(|&block| cfg.loop_of[block] == Some(block))
+            .map(|block| cfg.blocks[block])
+        {
+            let body = header.first_insertion_point().split_block_before();
+            header.terminator().erase();
+            let b = Builder::at_end(header);
+            let stop = b.new_block();
+            b.expect(b.icmp(IntPredicate::Eq, b.read(word, fault), word.zero()), body, stop);
+            Builder::at_end(stop).ret(None);
+        }
         let ends = self.kernel.blocks().into_iter().map(|block| block.terminator());
         for end in ends.filter(|end| end.opcode() == Opcode::Ret).collect::<Vec<_>>() {
             let b = Builder::at_end(end.block());

@@ -7,6 +7,10 @@ use lanefold_llvm::{Builder, Function, Module, Opcode, Value};
 const BETTER_IN_FULL: [&str; 10] =
     ["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "powr", "sin", "tan"];
 
+/// How clang spells address spaces for a CPU's triple, where all pointers count as global.
+const NAMED_SPACES: [&str; 5] =
+    ["U8CLglobal", "U7CLlocal", "U9CLprivate", "U9CLgeneric", "U10CLconstant"];
+
 /// A symbol, split into the name in the source and the encoding of the parameters.
 #[derive(Clone, Copy)]
 pub(super) struct Name<'a> {
@@ -39,8 +43,11 @@ pub fn redirect_to_library(module: &Module) {
         let rename = |params: String, (from, to): &(u32, u32)| {
             params.replace(&format!("U3AS{from}"), &format!("U3AS{to}"))
         };
-        let target =
-            format!("_Z{}{base}{}", base.len(), spaces.iter().fold(params.to_owned(), rename));
+        let numbered = NAMED_SPACES
+            .iter()
+            .fold(params.to_owned(), |params, name| params.replace(name, "U3AS1"));
+        let renamed = spaces.iter().fold(numbered, rename);
+        let target = format!("_Z{}{base}{renamed}", base.len());
         if !params.is_empty() && target != symbol {
             super::define_as(function, |builder, function| {
                 forward(builder, function, &target, spaces)

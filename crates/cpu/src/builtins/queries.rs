@@ -95,7 +95,13 @@ pub(super) fn meaning(name: &str, declaration: Function) -> Option<Meaning> {
         "get_global_size" => GlobalSize,
         "get_local_linear_id" => LocalLinearId,
         "get_global_linear_id" => GlobalLinearId,
-        "mem_fence" | "read_mem_fence" | "write_mem_fence" | "atomic_work_item_fence" => Fence,
+        "mem_fence"
+        | "read_mem_fence"
+        | "write_mem_fence"
+        | "atomic_work_item_fence"
+        | "llvm.nvvm.membar.cta"
+        | "llvm.nvvm.membar.gl"
+        | "llvm.nvvm.membar.sys" => Fence,
         // Asynchronous copies are done at once, each work-item taking a share.
         "barrier"
         | "work_group_barrier"

@@ -1,12 +1,14 @@
 //! Reduces a kernel to one function for the host, with its queries in one form.
 
+mod arithmetic;
 mod indirect;
 mod inlining;
 mod unsupported;
 
 use lanefold_llvm::{CallingConvention, Function, Machine, Module};
-use lanefold_passes::Diagnostic;
+
 use lanefold_passes::analysis::mentions::is_list;
+use lanefold_passes::rewrite::symbols::resolve_aliases;
 
 use crate::Error;
 use crate::amdgcn::{self, Lds};
@@ -25,22 +27,22 @@ pub fn flatten<E: From<Error>>(
     link_library: impl FnOnce(&mut Module) -> Result<(), E>,
 ) -> Result<Option<Lds>, E> {
     let is_amdgcn = amdgcn::is_its_target(module);
+    resolve_aliases(module, module.globals().into_iter().filter(|global| !global.is_alias()));
     let layout = is_amdgcn.then(|| amdgcn::prepare(module, kernel)).transpose()?;
     builtins::define(module);
     builtins::redirect_to_library(module);
     // The data layout stays for now, since AMD's differs from the host's.
     module.set_triple(&machine.triple());
+    arithmetic::define_results(module, is_amdgcn);
     link_library(module)?;
+    // Libraries for GPUs count on conversions that saturate.
+    arithmetic::define_results(module, true);
     builtins::define(module);
     make_plain(module, kernel);
     builtins::lower_printf(module);
     // Private arrays of AMD's stay in memory, where their accesses are checked.
-    inline(
-        module,
-        kernel,
-        if is_amdgcn { "mem2reg" } else { "lower-expect,sroa,instsimplify,simplifycfg" },
-        !is_amdgcn,
-    )?;
+    let simplify = if is_amdgcn { "mem2reg" } else { "lower-expect,sroa,instsimplify,simplifycfg" };
+    inline(module, kernel, simplify, !is_amdgcn)?;
 
     let function = named(module, kernel);
     function.set_calling_convention(CallingConvention::SPIR_KERNEL);
@@ -52,16 +54,14 @@ pub fn flatten<E: From<Error>>(
         None => machine.adopt(module),
     }
     module.verify().map_err(|cause| Error::Bug(format!("flattening left invalid IR: {cause}")))?;
-    refuse(unsupported::find(module, function))?;
-    Ok(layout.map(|layout| layout.lds))
+    match unsupported::find(module, function) {
+        Some(fault) => Err(Error::from(fault).into()),
+        None => Ok(layout.map(|layout| layout.lds)),
+    }
 }
 
 fn named<'m>(module: &'m Module, kernel: &str) -> Function<'m> {
     module.function(kernel).expect("the kernel is external")
-}
-
-fn refuse(faults: Vec<Diagnostic>) -> Result<(), Error> {
-    if faults.is_empty() { Ok(()) } else { Err(Error::Unsupported(faults)) }
 }
 
 fn inline(

@@ -5,7 +5,7 @@ use lanefold_passes::Diagnostic;
 
 use super::inlining::needs_group;
 
-pub(super) fn find(module: &Module, kernel: Function) -> Vec<Diagnostic> {
+pub(super) fn find(module: &Module, kernel: Function) -> Option<Diagnostic> {
     let complaint = |inst: Inst| {
         let is_outside = inst.function() != kernel;
         let foreign_intrinsic = inst.intrinsic_name().filter(|name| {
@@ -15,6 +15,9 @@ pub(super) fn find(module: &Module, kernel: Function) -> Vec<Diagnostic> {
         });
         let mut types = inst.operands().chain([inst.value()]).map(|value| value.ty());
         Some(match inst.opcode() {
+            _ if inst.callee().is_some_and(|callee| callee.value_type() != inst.called_type()) => {
+                "a call whose type is not that of its function".into()
+            }
             _ if is_outside && needs_group(inst) => {
                 "an id, barrier, trap, printf or local variable in a function that is recursive"
                     .into()
@@ -41,10 +44,7 @@ pub(super) fn find(module: &Module, kernel: Function) -> Vec<Diagnostic> {
         complaint(inst)
             .map(|what: String| Diagnostic::error(format!("{what} cannot run on the CPU")).at(inst))
     };
-    // One finding for each function says enough.
-    module
-        .functions()
-        .into_iter()
-        .filter_map(|function| function.insts().into_iter().find_map(diagnose))
-        .collect()
+    // Later findings tend to follow from the first, and the kernel's own come before those of others.
+    let functions = [kernel].into_iter().chain(module.functions());
+    functions.flat_map(Function::insts).find_map(diagnose)
 }

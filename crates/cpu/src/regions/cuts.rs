@@ -47,6 +47,8 @@ impl<'m> Cuts<'m> {
         {
             order.loops[block].iter().for_each(|&header| owners[header] = Some(Owner::Several));
         }
+        // Past a barrier that some work-items skip, those arrive earlier, and a cut would tear the group.
+        let mut is_staggered = vec![false; order.blocks.len()];
         let mut all = vec![Cut { start: order.blocks[0], is_converged: true }];
         for (position, &block) in order.blocks.iter().enumerate() {
             let mut owner = owners[position].unwrap_or(Owner::Region(0));
@@ -55,7 +57,11 @@ impl<'m> Cuts<'m> {
             // A block that only jumps or returns costs nothing to copy.
             let is_trivial =
                 matches!(first.opcode(), Opcode::Ret | Opcode::Br) && first.condition().is_none();
-            let is_shared = owner == Owner::Several && is_converged && !is_trivial;
+            if barriers.contains(&block) {
+                is_staggered[position] = !is_converged;
+            }
+            let is_shared =
+                owner == Owner::Several && is_converged && !is_staggered[position] && !is_trivial;
             if barriers.contains(&block) || is_shared {
                 let start =
                     if block.phis().is_empty() { block } else { first.split_block_before() };
@@ -65,6 +71,7 @@ impl<'m> Cuts<'m> {
             for &successor in
                 order.successors[position].iter().filter(|&&successor| successor > position)
             {
+                is_staggered[successor] |= is_staggered[position];
                 let agrees = owners[successor].is_none_or(|other| other == owner);
                 owners[successor] = Some(if agrees { owner } else { Owner::Several });
             }

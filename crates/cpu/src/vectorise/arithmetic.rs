@@ -3,7 +3,7 @@
 use lanefold_llvm::{Inst, Opcode, Type, Value};
 
 use super::Vectoriser;
-use super::lanes::{leaves, members};
+use super::lanes::leaves;
 
 impl<'m> Vectoriser<'_, 'm> {
     /// The parts of the result of an instruction that is not [serial](super::is_serial).
@@ -136,7 +136,7 @@ impl<'m> Vectoriser<'_, 'm> {
 fn member_range(inst: Inst) -> std::ops::Range<usize> {
     let (mut start, mut ty) = (0, inst.operand(0).ty());
     for index in inst.aggregate_indices() {
-        let members = members(ty);
+        let members = ty.members();
         start +=
             members[..index as usize].iter().map(|&before| leaves(before).len()).sum::<usize>();
         ty = members[index as usize];

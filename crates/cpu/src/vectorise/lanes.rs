@@ -51,19 +51,9 @@ pub fn can_widen(ty: Type) -> bool {
     count(ty).is_some_and(|count| count <= MAX_PARTS)
 }
 
-/// The types one level down in a vector, array or struct.
-pub(super) fn members(ty: Type<'_>) -> Vec<Type<'_>> {
-    match ty.kind() {
-        TypeKind::Vector(element, length) => vec![element; length as usize],
-        TypeKind::Array(element, length) => vec![element; length as usize],
-        TypeKind::Struct => ty.fields(),
-        _ => Vec::new(),
-    }
-}
-
 /// The scalars that a type consists of.
 pub(super) fn leaves(ty: Type<'_>) -> Vec<Type<'_>> {
-    if ty.is_scalar() { vec![ty] } else { members(ty).into_iter().flat_map(leaves).collect() }
+    if ty.is_scalar() { vec![ty] } else { ty.members().into_iter().flat_map(leaves).collect() }
 }
 
 /// Values of the region.
@@ -149,7 +139,7 @@ impl<'m> Vectoriser<'_, 'm> {
 
     /// Takes one work-item's value apart.
     pub(super) fn scalars(&self, value: Value<'m>) -> Vec<Value<'m>> {
-        let indices = 0..members(value.ty()).len() as u32;
+        let indices = 0..value.ty().members().len() as u32;
         match value.ty().kind() {
             TypeKind::Vector(..) => {
                 indices.map(|at| self.b.extract_element(value, self.index(at))).collect()
@@ -168,7 +158,7 @@ impl<'m> Vectoriser<'_, 'm> {
         if ty.is_scalar() {
             return scalars.next().expect("there is a scalar for each leaf");
         }
-        members(ty).into_iter().zip(0..).fold(ty.poison(), |whole, (member, at)| {
+        ty.members().into_iter().zip(0..).fold(ty.poison(), |whole, (member, at)| {
             let member = self.assemble(member, scalars);
             match ty.kind() {
                 TypeKind::Vector(..) => self.b.insert_element(whole, member, self.index(at)),

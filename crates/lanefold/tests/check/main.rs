@@ -28,7 +28,7 @@ fn check_random(seed: u64, file: &str, source: &str, options: &str) -> String {
     folder.write(file, source);
     let target = ["gfx90a", "gfx1100"][seed as usize % 2];
     let outcome = folder.run(&format!("check {file} --target {target} --remarks -w {options}"));
-    let is_telling = !outcome.out.contains("(0 numbers") && !outcome.out.contains("left out");
+    let is_telling = !outcome.out.contains("(0 numbers") && !outcome.out.contains("unwritten");
     assert!(
         outcome.status == 0 && is_telling,
         "seed {seed}: {}{}\n{source}",
@@ -84,14 +84,14 @@ fn a_wrong_rewrite_is_caught() {
 }
 
 #[test]
-fn what_depends_on_unwritten_memory_is_left_out() {
+fn what_depends_on_unwritten_memory_is_excused() {
     let folder = Folder::new();
     folder.write(
         "k.cl",
         "kernel void k(global int *p) { int a[8]; a[p[0] & 3] = 7; p[1] = a[p[0] & 3]; p[2] = a[4 + (p[3] & 3)]; }",
     );
     let out = folder.succeed("check k.cl --target gfx90a --global 1 -- iota:4");
-    assert!(out.contains("1 that depend on unwritten memory were left out"), "{out}");
+    assert!(out.contains("1 differ, but depend on unwritten memory"), "{out}");
 }
 
 #[test]
@@ -102,5 +102,32 @@ fn maths_through_the_gpu_library_is_right() {
     assert_eq!(
         folder.succeed("run k.ll --global 1 -- iota:3"),
         "p: double[3] = -0.8522008497671888 8.0 0.5\n"
+    );
+}
+
+#[test]
+fn program_scope_variables_start_afresh_and_excuse_nothing() {
+    let folder = Folder::new();
+    folder.write("k.cl", "global int total; kernel void k(global int *p) { p[get_global_id(0)] = atomic_add(&total, 3); }");
+    let lowered = folder.succeed("build k.cl -cl-std=CL2.0 --target gfx90a --emit llvm-ir -o -");
+    folder.write("k.ll", lowered.replace("atomicrmw add", "atomicrmw sub"));
+    let outcome = folder.run("check k.cl -cl-std=CL2.0 --target gfx90a --against k.ll");
+    assert!(outcome.err.contains("p[1] is -3, and was 3"), "{}{}", outcome.out, outcome.err);
+}
+
+#[test]
+fn early_returns_and_loops_that_stray_come_to_an_end() {
+    let folder = Folder::new();
+    folder.write(
+        "k.cl",
+        "kernel void early(global int *p) { if (get_local_id(0) > 4) return; barrier(CLK_LOCAL_MEM_FENCE); p[get_global_id(0)] = -1; }
+        kernel void strays(global int *p) { volatile int a[8] = {0}; int j = 0; while (a[j] != 100) j++; *p = j; }",
+    );
+    let outcome = folder.run("check k.cl --target gfx90a");
+    assert_eq!(outcome.out, "early: the same before and after the passes (10 numbers changed)\n");
+    assert!(
+        outcome.status == 1 && outcome.err.contains("accessed memory outside its scratch"),
+        "{}",
+        outcome.err
     );
 }

@@ -62,7 +62,7 @@ fn pointers_have_32_bits_in_memory_and_null_is_not_zero() {
     let word = |n| run(PLACED, "", body, &format!("--global 1 -- zeros:1 {n}"));
     assert_value(word(0), 20);
     assert_value(word(1), -1);
-    assert_refused(word(3), "accessed memory outside its private arrays");
+    assert_refused(word(3), "accessed memory outside its scratch");
 }
 
 #[test]

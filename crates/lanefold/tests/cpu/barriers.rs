@@ -138,3 +138,22 @@ fn pointers_and_indices_that_advance_around_a_barrier() {
     // The pointer is 0, 3, 7, 12 and at last 18 elements on, and the index 0, 5, 10 and 15.
     check(source, two_groups(), &table(120, |i| i), &table(96, |i| 17 * i + 70));
 }
+
+#[test]
+fn a_return_that_shares_its_tail_with_the_others() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        local int seen[48];
+        int own = get_local_id(0);
+        global int *mine = out + get_global_id(0);
+        seen[own] = own;
+        if (own >= in[0]) { *mine = -1; return; }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        *mine = seen[(own + 1) % 5];
+    }";
+    check(
+        source,
+        two_groups(),
+        &[5],
+        &table(96, |i| if i % 48 < 5 { (i % 48 + 1) % 5 } else { -1 }),
+    );
+}

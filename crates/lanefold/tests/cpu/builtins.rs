@@ -133,7 +133,21 @@ fn a_missing_built_in_is_named_with_its_line() {
 #[test]
 fn a_trap_is_an_error() {
     let message = failure(
-        "kernel void k(global int *out) { if (get_global_id(0) == 40) __builtin_trap(); out[get_global_id(0)] = 1; }",
+        "kernel void k(global int *out) { if (get_global_id(0) == 40) { printf(\"why\"); __builtin_trap(); } out[get_global_id(0)] = 1; }",
     );
-    assert_eq!(message, "error: in kernel 'k', a work-item of group 0 executed a trap");
+    assert_eq!(
+        message,
+        "error: in kernel 'k', a work-item of group 0 executed a trap\n  note: the kernel printed:\nwhy"
+    );
+}
+
+#[test]
+fn undefined_arithmetic_does_not_delete_the_code_around_it() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        int i = get_global_id(0), quotient = i / in[0];
+        out[i] = in[0] == 0 ? -1 : quotient;
+        if (in[1] / (int)(get_local_size(0) / 64) > 3 || (int)(3e10f * get_work_dim() * get_local_size(0)) > 7) out[i] += in[0];
+        out[i] += 10;
+    }";
+    check(source, Launch::new(&[8]), &[0, 5], &[9; 8]);
 }

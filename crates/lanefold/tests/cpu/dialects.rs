@@ -137,3 +137,38 @@ fn calls_through_a_table_may_ask_for_ids() {
         &expected,
     );
 }
+
+#[test]
+fn a_call_through_an_alias() {
+    let source = "
+        @again = alias i32 (i32), ptr @twice
+        define i32 @twice(i32 %x) { %y = add i32 %x, %x \n ret i32 %y }
+        define spir_kernel void @k(ptr readonly %in, ptr %out) {
+            %x = load i32, ptr %in
+            %y = call i32 @again(i32 %x)
+            store i32 %y, ptr %out
+            ret void
+        }";
+    check(source, Launch::new(&[1]), &[21], &[42]);
+}
+
+#[test]
+fn clang_s_local_variables_for_a_cpu_belong_to_one_group() {
+    let source = r#"
+        target triple = "x86_64-unknown-linux-gnu"
+        @k.own = internal global i64 undef
+        declare i64 @_Z12get_group_idj(i32)
+        define spir_kernel void @k(ptr readonly %in, ptr %out) {
+            %group = call i64 @_Z12get_group_idj(i32 0)
+            store volatile i64 %group, ptr @k.own
+            %seen = load volatile i64, ptr @k.own
+            %is.other = icmp ne i64 %seen, %group
+            br i1 %is.other, label %report, label %done
+        report:
+            store i32 1, ptr %out
+            br label %done
+        done:
+            ret void
+        }"#;
+    check(source, Launch::new(&[4_000_000]).local(&[1]).threads(2), &[0], &[0]);
+}

@@ -85,6 +85,7 @@ fn wrong_arguments_and_ranges_are_refused() {
             refusal(range(), &mut [Arg::buffer(out), x()]),
             "(int* out): the kernel may write to the buffer",
         ),
+        (refusal(range(), &mut [Arg::buffer_mut(&mut [0f64]), x()]), "the buffer holds double"),
         (refusal(range(), &mut [x(), x()]), "(int* out): it takes a buffer"),
         (
             refusal(range(), &mut [Arg::buffer_mut(out), Arg::value(1)]),

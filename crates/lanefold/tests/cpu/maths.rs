@@ -114,11 +114,16 @@ fn powers() {
     check_bound::<f32>("pow(x, y)", f64::powf, 16.0);
     let powr = |x: f64, y: f64| if x < 0.0 { f64::NAN } else { (y * x.abs().ln()).exp() };
     check_bound::<f32>("powr(x, y)", powr, 16.0);
+    check_bound::<f64>("pow(x, y)", f64::powf, 16.0);
+    let ldexp = |x: f64, y: f64| x * 2f64.powi((y as i32).clamp(-300, 300));
+    check_bound::<f32>("ldexp(x, clamp(convert_int_sat(y), -300, 300))", ldexp, 0.5);
+    check_bound::<f64>("ldexp(x, clamp(convert_int_sat(y), -300, 300))", ldexp, 0.5);
 }
 
 #[test]
 fn functions_from_libclc() {
     check_bound::<f32>("rsqrt(x)", |x, _| x.sqrt().recip(), 2.0);
     check_bound::<f32>("atan(x)", |x, _| x.atan(), 5.0);
+    check_bound::<f64>("cosh(x)", |x, _| x.cosh(), 4.0);
     check_bound::<f64>("cbrt(x)", |x, _| x.cbrt(), 3.0);
 }

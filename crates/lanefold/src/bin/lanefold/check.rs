@@ -33,18 +33,16 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
     let amd::Stages { linked, before, after } =
         amd::stages(files::add_source(program, &request.file)?.job(), processor, &mut log)?;
     show(&Diagnostic::from_log(log));
-    let load = |source| {
-        Executable::new(&Job { sources: vec![source], ..Job::default() }, &mut Log::default())
-    };
     let after =
         request.against.as_deref().map_or(Ok(Source::new("after.bc", after)), Source::read)?;
-    let (before, after) = (load(Source::new("before.bc", before))?, load(after)?);
+    let versions = [Source::new("linked.bc", linked), Source::new("before.bc", before), after];
+    let [linked, before, after] =
+        versions.map(|source| Job { sources: vec![source], ..Job::default() });
 
-    let linked = load(Source::new("linked.bc", linked))?;
-
+    let listed = Executable::new(&before, &mut Log::default())?;
     let kernels = match &request.kernel {
-        Some(name) => std::slice::from_ref(&before.kernels()[before.find(name)?]),
-        None => before.kernels(),
+        Some(name) => std::slice::from_ref(&listed.kernels()[listed.find(name)?]),
+        None => listed.kernels(),
     };
     if kernels.is_empty() || (kernels.len() > 1 && !request.args.is_empty()) {
         return Err(crate::run::no_single_kernel(
@@ -52,26 +50,31 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
             kernels.iter().map(|kernel| kernel.name.as_str()),
         ));
     }
+    let mut failures = Vec::new();
     for kernel in kernels {
-        let verdict =
-            Comparison { linked: &linked, before: &before, after: &after, kernel, request }
-                .run()?;
-        files::write(Path::new("-"), format!("{}: {verdict}\n", kernel.name).as_bytes())?;
+        let comparison =
+            Comparison { linked: &linked, before: &before, after: &after, kernel, request };
+        let runs = listed.find(&kernel.name).and_then(|position| listed.prepare(position));
+        match runs.map_err(Failure::from).and_then(|()| comparison.run()) {
+            Ok(verdict) => {
+                files::write(Path::new("-"), format!("{}: {verdict}\n", kernel.name).as_bytes())?
+            }
+            Err(failure) => failures.push(failure),
+        }
     }
-    Ok(())
+    failures.into_iter().reduce(Failure::and).map_or(Ok(()), Err)
 }
 
 struct Comparison<'a> {
-    linked: &'a Executable,
-    before: &'a Executable,
-    after: &'a Executable,
+    linked: &'a Job,
+    before: &'a Job,
+    after: &'a Job,
     kernel: &'a Signature,
     request: &'a Check,
 }
 
 impl Comparison<'_> {
     fn run(&self) -> Result<String, Failure> {
-        self.before.prepare(self.before.find(&self.kernel.name)?)?;
         let magnitudes =
             if self.request.args.is_empty() { &MAGNITUDES[..] } else { &MAGNITUDES[..1] };
         let mut attempts = magnitudes
@@ -99,15 +102,18 @@ impl Comparison<'_> {
             for at in 0..buffer.bytes.len() / buffer.number.size() {
                 let number = |run| number_of(run, index, at);
                 changed += usize::from(number(&original) != number(&wanted));
+                if number(&wanted) == number(&got) {
+                    continue;
+                }
                 if matches!(&filled[..], [first, second] if number(first) != number(second)) {
                     undefined += 1;
-                } else if number(&wanted) != number(&got) {
+                } else {
                     self.judge(index, buffer, at, [number(&wanted), number(&got)])?;
                 }
             }
         }
         let left_out = if undefined > 0 {
-            format!("; {undefined} that depend on unwritten memory were left out")
+            format!("; {undefined} differ, but depend on unwritten memory")
         } else {
             String::new()
         };
@@ -155,14 +161,20 @@ impl Comparison<'_> {
         }
     }
 
-    fn launch(
-        &self,
-        executable: &Executable,
-        magnitude: u32,
-        fill: u8,
-    ) -> Result<Vec<Given>, Failure> {
+    fn launch(&self, version: &Job, magnitude: u32, fill: u8) -> Result<Vec<Given>, Failure> {
         let mut given = self.inputs(magnitude)?;
-        guard::watch(self.kernel, &given);
+        let is_made_up = self.request.args.is_empty();
+        guard::watch(
+            self.kernel,
+            &given,
+            if is_made_up {
+                "\n  note: the arguments were made up: give some that suit it"
+            } else {
+                ""
+            },
+        );
+        // Each launch gets program-scope variables of its own.
+        let executable = Executable::new(version, &mut Log::default())?;
         let arguments: Vec<_> = given.iter_mut().map(Given::as_argument).collect();
         let launch = Launch { range: self.range(), width: Some(1), threads: Some(1), fill };
         #[allow(unsafe_code, reason = "running the user's kernel is what the command is for")]

@@ -18,6 +18,14 @@ impl Failure {
         Failure { message: format!("error: {cause}"), status: WRONG_INPUT }
     }
 
+    /// Both messages, with the graver status.
+    pub fn and(self, other: Failure) -> Failure {
+        Failure {
+            message: format!("{}\n{}", self.message, other.message),
+            status: self.status.max(other.status),
+        }
+    }
+
     pub fn note(self, note: &str) -> Failure {
         Failure { message: format!("{}\n  note: {note}", self.message), ..self }
     }
@@ -47,7 +55,7 @@ impl From<lanefold_compiler::Error> for Failure {
 pub fn report_panics_as_bugs() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        eprint!("internal error: this is a bug in lanefold, not in your input");
+        crate::files::tell("internal error: this is a bug in lanefold, not in your input");
         report(panic);
     }));
 }

@@ -29,6 +29,11 @@ pub fn add_source(program: Program, path: &Path) -> Result<Program, Failure> {
     Ok(program.source("<stdin>", contents))
 }
 
+/// Writes a line to standard error. That nobody reads it is no reason to stop.
+pub fn tell(message: impl std::fmt::Display) {
+    let _ = writeln!(io::stderr(), "{message}");
+}
+
 /// Writes a file whole or not at all.
 pub fn write(path: &Path, contents: &[u8]) -> Result<(), Failure> {
     write_all(&[(path, contents)])

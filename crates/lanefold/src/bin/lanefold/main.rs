@@ -1,7 +1,5 @@
 //! The `lanefold` command.
 
-#![allow(clippy::print_stderr, reason = "this is where messages reach the user")]
-
 mod arguments;
 mod check;
 mod command_line;
@@ -24,7 +22,7 @@ fn main() -> ExitCode {
     match std::panic::catch_unwind(|| execute(&command_line)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(failure)) => {
-            eprintln!("{}", failure.message);
+            files::tell(&failure.message);
             ExitCode::from(failure.status)
         }
         Err(_) => ExitCode::from(failure::BUG),
@@ -47,7 +45,7 @@ fn execute(command_line: &CommandLine) -> Result<(), Failure> {
     let show = |diagnostics: &[Diagnostic]| {
         let wanted =
             |each: &&Diagnostic| command_line.remarks || each.severity() != Severity::Remark;
-        diagnostics.iter().filter(wanted).for_each(|diagnostic| eprintln!("{diagnostic}"));
+        diagnostics.iter().filter(wanted).for_each(files::tell);
     };
     match &command_line.command {
         Command::Opt(request) => opt(program, request, &show),

@@ -87,7 +87,7 @@ fn repeat(
     let is_restored = |&index: &usize| request.repeat > 1 && may_write(kernel, index);
     let keep = |index: usize| Some((index, given[index].buffer()?.bytes.to_vec()));
     let originals: Vec<_> = (0..given.len()).filter(is_restored).filter_map(keep).collect();
-    guard::watch(kernel, given);
+    guard::watch(kernel, given, "");
     let run_once = |_| {
         for (index, original) in &originals {
             if let Given::Buffer(buffer) = &mut given[*index] {

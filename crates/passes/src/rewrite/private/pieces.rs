@@ -143,11 +143,7 @@ fn is_aggregate(ty: Type) -> bool {
 
 /// The members of an array or struct that take any room, with their indices.
 fn members(ty: Type<'_>) -> Vec<(u32, Type<'_>)> {
-    let all = match ty.kind() {
-        _ if ty.size() == 0 => Vec::new(),
-        TypeKind::Array(element, length) => vec![element; length as usize],
-        _ => ty.fields(),
-    };
+    let all = if ty.size() == 0 { Vec::new() } else { ty.members() };
     (0..).zip(all).filter(|(_, member)| member.size() > 0).collect()
 }
 

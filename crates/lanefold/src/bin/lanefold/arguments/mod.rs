@@ -7,10 +7,9 @@ pub mod seeded;
 use std::path::Path;
 
 use lanefold::Arg;
-use lanefold_runtime::{Argument, Element, Number, Param, ParamKind, Signature};
+use lanefold_runtime::{Argument, Element, GuardedBytes, Number, Param, ParamKind, Signature};
 
 use crate::failure::Failure;
-use crate::guard::GuardedBytes;
 
 pub enum Given {
     Value(Vec<u8>),
@@ -50,9 +49,11 @@ impl Given {
     pub fn as_argument(&mut self) -> Argument {
         match self {
             Given::Value(bytes) => Argument::Value(bytes.clone(), None),
-            Given::Buffer(buffer) => {
-                Argument::Buffer { address: buffer.bytes.as_mut_ptr(), writable: true }
-            }
+            Given::Buffer(buffer) => Argument::Buffer {
+                address: buffer.bytes.as_mut_ptr(),
+                writable: true,
+                number: None,
+            },
             Given::Local(bytes) => Argument::Local(*bytes as u64),
         }
     }
