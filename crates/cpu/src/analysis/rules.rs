@@ -209,6 +209,13 @@ fn distributes<'m>(
     let Some(Linear { stride, .. }) = shape(value).linear() else { return false };
     // The parameters that have a stride are ids, which are never negative.
     let Some(inst) = value.as_inst().filter(|_| stride != 0) else { return true };
+    // These have a stride only if their own check holds, and that rules out wrapping.
+    let tested = if signed { ["llvm.smin", "llvm.smax"] } else { ["llvm.umin", "llvm.umax"] };
+    if inst.opcode() == if signed { Opcode::SRem } else { Opcode::URem }
+        || inst.intrinsic_name().is_some_and(|name| tested.contains(&name.as_str()))
+    {
+        return true;
+    }
     let cannot_wrap = inst.is_disjoint_or()
         || if signed { inst.has_no_signed_wrap() } else { inst.has_no_unsigned_wrap() };
     // With small strides and factors, no stride has wrapped in the narrow type.

@@ -46,7 +46,7 @@ pub(super) fn scalar(divergence: &Divergence) -> f64 {
         let mispredicts = inst.opcode() == Opcode::Br && divergence.diverges_at(block);
         share * (scalar_issue(inst) + if mispredicts { MISPREDICTION } else { 0.0 })
     };
-    let round = |_, insts: &[Inst], issue: f64| issue.max(chain(insts, 1.0));
+    let round = |_, insts: &[Inst], issue: f64| issue.max(chain(insts, insts.len() as f64));
     2.0 * SCALAR_OPERATION + total(divergence, issue, round)
 }
 
@@ -58,7 +58,7 @@ pub(super) fn vector<'m>(divergence: &Divergence<'_, 'm>, tile: Tile, simd: Simd
         let waste = header
             .map_or(1.0, |header| unevenness(divergence, header))
             .powi(tile.lanes().ilog2() as i32);
-        waste * (issue + SPILL * spills).max(chain(insts, doublings.exp2()))
+        waste * (issue + SPILL * spills).max(chain(insts, issue / VECTOR_OPERATION))
     };
     let cost = TILE_OVERHEAD + total(divergence, |block, inst| model.issue(block, inst), round);
     cost * SIZE_PENALTY.powf(doublings) / f64::from(tile.lanes())
@@ -113,8 +113,8 @@ fn is_conditional(divergence: &Divergence, block: usize) -> bool {
     !divergence.waiting[block].is_subset(&divergence.waiting[header])
 }
 
-/// The cycles that dependences force on one round of `insts`, when each stands for `copies`.
-fn chain(insts: &[Inst], copies: f64) -> f64 {
+/// The cycles that dependences force on one round of `insts`, which become this many `operations`.
+fn chain(insts: &[Inst], operations: f64) -> f64 {
     // Plays rounds on a core of unlimited width. Each ends later than the last by the carried chain.
     let mut ready: FxHashMap<Value, f64> = FxHashMap::default();
     let [first, second, third] = [(); 3].map(|()| {
@@ -129,7 +129,7 @@ fn chain(insts: &[Inst], copies: f64) -> f64 {
         }
         end
     });
-    (third - second).max(first * (insts.len() as f64 * copies / WINDOW).min(1.0))
+    (third - second).max(first * (operations / WINDOW).min(1.0))
 }
 
 /// How much longer a loop runs for each doubling of the lanes, since all wait for the slowest.

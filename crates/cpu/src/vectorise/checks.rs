@@ -39,7 +39,10 @@ impl<'m> Vectoriser<'_, 'm> {
     }
 
     fn wide_base(&self, value: Value<'m>, row: u32, wide: Type<'m>, signed: bool) -> Value<'m> {
-        let Some(inst) = value.as_inst().filter(|_| self.stride(value) != 0) else {
+        let is_distributed = |inst: &Inst| {
+            self.stride(value) != 0 && !inst.is_call() && !inst.opcode().is_division()
+        };
+        let Some(inst) = value.as_inst().filter(is_distributed) else {
             return self.b.resize(self.base(value, row), wide, signed);
         };
         let [left, right] =
@@ -47,12 +50,18 @@ impl<'m> Vectoriser<'_, 'm> {
         self.b.binary(if inst.is_disjoint_or() { Opcode::Add } else { inst.opcode() }, left, right)
     }
 
-    /// Whether the check holds in every row. `bases` are the instruction's own.
-    pub(super) fn test(&self, inst: Inst<'m>, check: Check, bases: &[Value<'m>]) -> Value<'m> {
+    /// The conditions under which the check holds in every row. `bases` are the instruction's own.
+    pub(super) fn tests(
+        &self,
+        inst: Inst<'m>,
+        check: Check,
+        bases: &[Value<'m>],
+    ) -> Vec<Value<'m>> {
         let rows = inst.operands().map(|operand| self.rows_of(self.shape(operand)).end).max();
         let tests =
             (0..rows.unwrap_or(1)).flat_map(|row| self.test_row(inst, check, row, bases[0]));
-        self.b.freeze(self.all_of(tests))
+        let may_fail = tests.filter(|test| test.as_uint() != Some(1));
+        may_fail.map(|test| self.b.freeze(test)).collect()
     }
 
     fn test_row(

@@ -154,13 +154,14 @@ impl<'m> Vectoriser<'_, 'm> {
         let mut tests: Vec<_> =
             inst.operands().filter_map(|operand| self.validity(operand)).collect();
         if let Some((check, restarts)) = self.divergence.check(inst) {
-            let holds = self.test(inst, check, &bases);
-            if restarts {
-                let passed = self.b.new_block();
-                self.b.expect(holds, passed, self.give_up);
-                self.b.move_to_end(passed);
-            } else {
-                tests.push(holds);
+            for holds in self.tests(inst, check, &bases) {
+                if restarts {
+                    let passed = self.b.new_block();
+                    self.b.expect(holds, passed, self.give_up);
+                    self.b.move_to_end(passed);
+                } else {
+                    tests.push(holds);
+                }
             }
         }
         if !linear.guarded {
