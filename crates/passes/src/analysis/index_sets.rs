@@ -1,22 +1,19 @@
 //! Immutable sets of small integers that share their common parts.
 //!
-//! A set is a binary trie with 64 members to a leaf, and equal subtries are stored once. A union
+//! A set is a binary trie with 64 members to a leaf, and a union reuses its operands' subtries. It
 //! visits only the parts in which its operands differ. So each function of a long call chain can
 //! have its own set, at a logarithmic cost for each member that it adds.
-
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
 
 const LEAF_BITS: u32 = u64::BITS.ilog2();
 
 /// A set within some [`IndexSets`]. The default is the empty set.
-#[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Default, Debug)]
 pub struct Set(u32);
 
 /// The store of a family of sets.
 pub struct IndexSets {
     /// A leaf's bits, or the two halves of an inner node. The level tells which.
-    nodes: IndexSet<u64, FxBuildHasher>,
+    nodes: Vec<u64>,
     height: u32,
 }
 
@@ -24,15 +21,15 @@ impl IndexSets {
     /// A store for sets of integers below `end`.
     pub fn new(end: usize) -> Self {
         let height = end.next_power_of_two().ilog2().saturating_sub(LEAF_BITS);
-        IndexSets { nodes: IndexSet::from_iter([0]), height }
+        IndexSets { nodes: vec![0], height }
     }
 
     /// The set of one member.
     pub fn single(&mut self, member: usize) -> Set {
-        let leaf = self.intern(1 << (member % u64::BITS as usize));
+        let leaf = self.add(1 << (member % u64::BITS as usize));
         (0..self.height).fold(leaf, |half, level| match member >> (LEAF_BITS + level) & 1 {
-            0 => self.join(half, Set::default()),
-            _ => self.join(Set::default(), half),
+            0 => self.add(pair(half, Set::default())),
+            _ => self.add(pair(Set::default(), half)),
         })
     }
 
@@ -62,17 +59,19 @@ impl IndexSets {
 
     fn union_at(&mut self, level: u32, a: Set, b: Set) -> Set {
         if a == b || b == Set::default() {
-            a
+            return a;
         } else if a == Set::default() {
-            b
-        } else if level == 0 {
-            self.intern(self.node(a) | self.node(b))
+            return b;
+        }
+        let node = if level == 0 {
+            self.node(a) | self.node(b)
         } else {
             let ((a_low, a_high), (b_low, b_high)) = (self.halves(a), self.halves(b));
-            let low = self.union_at(level - 1, a_low, b_low);
-            let high = self.union_at(level - 1, a_high, b_high);
-            self.join(low, high)
-        }
+            pair(self.union_at(level - 1, a_low, b_low), self.union_at(level - 1, a_high, b_high))
+        };
+        // Of two equal operands the older wins, so that copies which arose apart come together.
+        let reusable = [a.min(b), a.max(b)].into_iter().find(|&set| self.node(set) == node);
+        reusable.unwrap_or_else(|| self.add(node))
     }
 
     fn node(&self, set: Set) -> u64 {
@@ -84,13 +83,14 @@ impl IndexSets {
         (Set(node as u32), Set((node >> u32::BITS) as u32))
     }
 
-    fn join(&mut self, low: Set, high: Set) -> Set {
-        self.intern(u64::from(high.0) << u32::BITS | u64::from(low.0))
+    fn add(&mut self, node: u64) -> Set {
+        self.nodes.push(node);
+        Set(self.nodes.len() as u32 - 1)
     }
+}
 
-    fn intern(&mut self, node: u64) -> Set {
-        Set(self.nodes.insert_full(node).0 as u32)
-    }
+fn pair(low: Set, high: Set) -> u64 {
+    u64::from(high.0) << u32::BITS | u64::from(low.0)
 }
 
 #[cfg(test)]
