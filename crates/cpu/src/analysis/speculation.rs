@@ -10,6 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Check, Divergence, Order};
 
+/// The default allows nothing.
+#[derive(Default)]
 pub struct Speculation<'m> {
     /// Instructions that can be computed on entry.
     early: FxHashSet<Inst<'m>>,
@@ -23,11 +25,8 @@ impl<'m> Speculation<'m> {
     /// Stores through the `transient` pointers are no side effects: a second run repeats them before
     /// it reads them. `sweeping` are the ids of whose range a tile covers a large part.
     pub fn of(order: &Order<'m>, transient: &[Value<'m>], sweeping: &[Value<'m>]) -> Self {
-        let mut speculation = Speculation {
-            early: FxHashSet::default(),
-            restartable: FxHashMap::default(),
-            sweeping: sweeping.iter().copied().collect(),
-        };
+        let mut speculation =
+            Speculation { sweeping: sweeping.iter().copied().collect(), ..Speculation::default() };
         let is_effect = |inst: &Inst<'m>| {
             let is_transient =
                 inst.address().is_some_and(|address| transient.contains(&object(address)));

@@ -16,6 +16,8 @@ pub use summary::{Fallback, FallbackKind, Mode, RegionSummary, ScalarCause};
 
 /// The most work-items that run at the same time.
 pub const MAX_LANES: u32 = 64;
+/// A larger region gets one version, one register wide. More would take long to compile and gain little.
+const MAX_TUNED_INSTS: usize = 4000;
 /// An id is tested against a constant only if its range spans this many tiles.
 const MIN_TILES_PER_THRESHOLD: u32 = 4;
 
@@ -43,7 +45,8 @@ pub fn plan<'m>(region: Function<'m>, variant: &Variant, simd: Simd) -> Plan<'m>
     if let Some(cause) = must_stay_scalar(&order, variant) {
         return Plan::Scalar(cause);
     }
-    let planner = Planner { region, order: &order, simd };
+    let planner =
+        Planner { region, order: &order, simd, is_huge: region.insts().len() > MAX_TUNED_INSTS };
     let row = grid.tile(simd.lanes(), 1);
     combine_fields(&planner.analyse(row, Some(&planner.speculation(row))));
     let tile = match variant.width {
@@ -111,10 +114,14 @@ struct Planner<'a, 'm> {
     region: Function<'m>,
     order: &'a Order<'m>,
     simd: Simd,
+    is_huge: bool,
 }
 
 impl<'a, 'm> Planner<'a, 'm> {
     fn speculation(&self, tile: Tile) -> Speculation<'m> {
+        if self.is_huge {
+            return Speculation::default();
+        }
         let transient = [Input::Transient, Input::Outcome].map(|input| input.of(self.region));
         let sweeps = |axis: &usize| {
             [tile.columns, tile.rows][*axis] * MIN_TILES_PER_THRESHOLD > tile.grid.sizes[*axis]
@@ -132,7 +139,8 @@ impl<'a, 'm> Planner<'a, 'm> {
     /// The tile that costs least for each work-item, unless scalar code costs less still.
     fn cheapest(&self, grid: Grid) -> Option<Tile> {
         let grids = [grid].into_iter().chain(grid.transposed());
-        let candidates: Vec<_> = grids.flat_map(|grid| candidates(grid, self.simd)).collect();
+        let mut candidates: Vec<_> = grids.flat_map(|grid| candidates(grid, self.simd)).collect();
+        candidates.retain(|tile| !self.is_huge || tile.lanes() <= self.simd.lanes());
         let price = |tile: Tile| {
             let cost =
                 cost::vector(&self.analyse(tile, Some(&self.speculation(tile))), tile, self.simd);
