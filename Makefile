@@ -23,7 +23,8 @@ lint: dependencies $(PYTHON_BIN)/ruff
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(PYTHON_BIN)/ruff check .
 	$(PYTHON_BIN)/ruff format --check .
-	$(PYTHON_BIN)/mypy benchmarks
+	$(PYTHON_BIN)/mypy benchmarks/amd benchmarks/scaling.py
+	$(PYTHON_BIN)/mypy benchmarks/speed
 
 dependencies:
 	@scripts/install-dependencies
