@@ -169,7 +169,7 @@ fn level_rule(inst: Inst, level: Linear) -> Rule {
     }
 }
 
-/// `and`, `or` or `xor` with a mask that either keeps or clears all the bits that change in a row.
+/// `and`, `or` or `xor` with a mask that treats alike all the bits that change in a row.
 fn bitwise(inst: Inst, along: usize, stride: i64, span: u64) -> Option<(Check, i64)> {
     let mask = inst.operand(1 - along);
     let is_and = inst.opcode() == Opcode::And;
@@ -183,12 +183,18 @@ fn bitwise(inst: Inst, along: usize, stride: i64, span: u64) -> Option<(Check, i
             (is_and && mask.as_inst().is_some_and(decrements), changing)
         }
     };
-    if bits < changing || u64::from(bits) >= inst.ty().bits().min(63) || (ones && !is_and) {
+    if bits < changing || u64::from(bits) >= inst.ty().bits().min(63) {
         return None;
     }
     let low = (1 << bits) - 1;
     let check = Check::LowBits { along, low, expected: if ones { low } else { 0 } };
-    Some((check, if is_and && !ones { 0 } else { stride }))
+    let kept = match (inst.opcode(), ones) {
+        (Opcode::And, false) | (Opcode::Or, true) => 0,
+        // This is how the optimiser writes `63 - id`.
+        (Opcode::Xor, true) => -stride,
+        _ => stride,
+    };
+    Some((check, kept))
 }
 
 /// Whether an extension equals its operand's arithmetic done at the wider type. The flags that

@@ -193,3 +193,13 @@ fn a_kernel_that_is_contiguous_in_its_second_dimension() {
     let expected = table(960, |i| 2 * (if i % 40 > 0 { i * (i - 1) } else { -1 }) + 2 * i + 1);
     check(source, Launch::new(&[24, 40]).local(&[12, 20]), &table(961, |i| i), &expected);
 }
+
+#[test]
+fn masks_that_reverse_or_flatten_a_row() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        uint own = get_local_id(0), shifted = own + in[3];
+        out[own] = in[63 - own] + 100 * in[shifted ^ 31] + 10000 * in[shifted | 15];
+    }";
+    let expected = table(64, |i| 63 - i + 100 * ((i + 3) ^ 31) + 10000 * ((i + 3) | 15));
+    check(source, Launch::new(&[64]).local(&[64]), &table(96, |i| i), &expected);
+}
