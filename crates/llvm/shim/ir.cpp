@@ -99,16 +99,11 @@ unsigned lf_known_trailing_zeros(Module *module, Value *value) {
   return computeKnownBits(value, module->getDataLayout()).countMinTrailingZeros();
 }
 
-unsigned lf_known_leading_zeros(Module *module, Value *value) {
-  return computeKnownBits(value, module->getDataLayout()).countMinLeadingZeros();
-}
-
 bool lf_has_side_effects(Instruction *inst) { return inst->mayHaveSideEffects(); }
 bool lf_reads_memory(Instruction *inst) { return inst->mayReadFromMemory(); }
 bool lf_is_speculatable(Instruction *inst) { return isSafeToSpeculativelyExecute(inst); }
 void lf_copy_flags(Instruction *to, Instruction *from) { to->copyIRFlags(from); }
 void lf_move_before(Instruction *inst, Instruction *next) { inst->moveBefore(next->getIterator()); }
-void lf_set_incoming_block(PHINode *phi, unsigned i, BasicBlock *b) { phi->setIncomingBlock(i, b); }
 void lf_remove_incoming(PHINode *phi, unsigned i) { phi->removeIncomingValue(i, false); }
 
 void lf_drop_fast_math(Instruction *inst) { inst->copyFastMathFlags(FastMathFlags()); }

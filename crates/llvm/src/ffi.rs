@@ -262,13 +262,13 @@ unsafe extern "C" {
         room: usize,
     ) -> c_int;
     pub fn lf_known_trailing_zeros(module: LLVMModuleRef, value: V) -> c_uint;
-    pub fn lf_known_leading_zeros(module: LLVMModuleRef, value: V) -> c_uint;
+
     pub fn lf_has_side_effects(inst: V) -> bool;
     pub fn lf_reads_memory(inst: V) -> bool;
     pub fn lf_is_speculatable(inst: V) -> bool;
     pub fn lf_copy_flags(to: V, from: V);
     pub fn lf_move_before(inst: V, next: V);
-    pub fn lf_set_incoming_block(phi: V, index: c_uint, block: LLVMBasicBlockRef);
+
     pub fn lf_remove_incoming(phi: V, index: c_uint);
     pub fn lf_drop_assumptions(inst: V);
     pub fn lf_drop_fast_math(inst: V);

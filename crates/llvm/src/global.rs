@@ -206,11 +206,6 @@ impl<'m> Variable<'m> {
         ffi!(LLVMIsThreadLocal(self.raw)) != 0
     }
 
-    /// Whether it is `externally_initialized`.
-    pub fn is_externally_initialized(self) -> bool {
-        ffi!(LLVMIsExternallyInitialized(self.raw)) != 0
-    }
-
     /// Marks it `externally_initialized`.
     pub fn set_externally_initialized(self) {
         ffi!(LLVMSetExternallyInitialized(self.raw, 1));

@@ -195,12 +195,6 @@ impl<'m> Inst<'m> {
         ffi!(LLVMAddIncoming(self.raw, &mut value.raw, &mut block.raw, 1));
     }
 
-    /// Changes the block that an operand comes from.
-    pub fn set_incoming_block(self, index: usize, block: Block<'m>) {
-        self.require_incoming(index);
-        ffi!(lf_set_incoming_block(self.raw, index as u32, block.raw));
-    }
-
     /// Removes an incoming edge, which may renumber later ones.
     pub fn remove_incoming(self, index: usize) {
         self.require_incoming(index);

@@ -51,11 +51,6 @@ impl Module {
         Type::new(self, ffi!(LLVMIntTypeInContext(self.context, bits)))
     }
 
-    /// `float`.
-    pub fn f32_type(&self) -> Type<'_> {
-        Type::new(self, ffi!(LLVMFloatTypeInContext(self.context)))
-    }
-
     /// `double`.
     pub fn f64_type(&self) -> Type<'_> {
         Type::new(self, ffi!(LLVMDoubleTypeInContext(self.context)))

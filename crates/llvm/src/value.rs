@@ -22,6 +22,14 @@ pub struct Use<'m> {
     pub index: usize,
 }
 
+impl Use<'_> {
+    /// Whether this is the operand that a call calls.
+    pub fn is_callee(&self) -> bool {
+        self.user.as_inst().is_some_and(Inst::is_call)
+            && self.index + 1 == self.user.operand_count()
+    }
+}
+
 /// What a `getelementptr` adds to its base, in bytes.
 #[derive(Clone, PartialEq, Eq, Debug)]
 pub struct GepOffsets<'m> {
@@ -202,12 +210,6 @@ impl<'m> Value<'m> {
     pub fn known_trailing_zeros(self) -> u32 {
         assert!(self.ty().int_bits().is_some());
         ffi!(lf_known_trailing_zeros(self.module.raw, self.raw))
-    }
-
-    /// How many of an integer's highest bits are provably zero.
-    pub fn known_leading_zeros(self) -> u32 {
-        assert!(self.ty().int_bits().is_some());
-        ffi!(lf_known_leading_zeros(self.module.raw, self.raw))
     }
 }
 

@@ -109,9 +109,7 @@ fn is_exported(symbol: Global) -> bool {
 }
 
 fn is_callable_from_outside(function: Function) -> bool {
-    let is_address_taken = function.uses().into_iter().any(|used| {
-        !used.user.as_inst().is_some_and(|it| it.is_call() && used.index + 1 == it.operand_count())
-    });
+    let is_address_taken = function.uses().into_iter().any(|used| !used.is_callee());
     is_address_taken || (is_exported(function.global()) && !is_kernel_body(function))
 }
 

@@ -21,7 +21,8 @@ pub(super) fn make_calls_direct(module: &Module) {
 
     let mut targets = IndexMap::<_, Vec<_>>::new();
     for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
-        let (direct, others): (Vec<_>, Vec<_>) = function.uses().into_iter().partition(is_callee);
+        let (direct, others): (Vec<_>, Vec<_>) =
+            function.uses().into_iter().partition(Use::is_callee);
         if !others.is_empty() {
             let token = module.add_function("lanefold.address", function.value_type());
             // With no instruction at all, two of them could share an address.
@@ -39,10 +40,6 @@ pub(super) fn make_calls_direct(module: &Module) {
     for call in calls {
         dispatch(call, targets.get(&call.called_type()).map_or(&[], Vec::as_slice));
     }
-}
-
-fn is_callee(used: &Use) -> bool {
-    used.user.as_inst().is_some_and(|user| user.is_call() && used.index + 1 == user.operand_count())
 }
 
 /// A pointer to none of the targets traps.
