@@ -108,33 +108,39 @@ impl<'a, 'm> Divergence<'a, 'm> {
         if old == Some(Shape::Varying) {
             return false;
         }
-        let new = if inst.opcode() == Opcode::Phi {
-            self.phi_shape(inst, block)
-        } else {
-            match (Rules { shape: &|value| self.shape(value), columns }).apply(inst) {
-                Rule::Holds(shape) => {
-                    self.checks.remove(&inst);
-                    shape
-                }
-                Rule::HoldsIf(check, linear) => {
-                    let may_restart = |s: &Speculation<'m>| s.allows(inst, check, self);
-                    let restarts = !linear.guarded && speculation.is_some_and(may_restart);
-                    self.checks.insert(inst, (check, restarts));
-                    match (restarts, check) {
-                        (true, _) => Shape::Linear(linear),
-                        (false, Check::SameOutcome) => {
-                            self.checks.remove(&inst);
-                            let is_level = |v| self.shape(v).exact().is_some_and(|l| l.stride == 0);
-                            let per_row = Shape::Linear(Linear { per_row: true, ..linear });
-                            if inst.operands().all(is_level) { per_row } else { Shape::Varying }
-                        }
-                        (false, _) => Shape::Linear(Linear { guarded: true, ..linear }),
-                    }
-                }
-            }
+        let (new, check) = match inst.opcode() {
+            Opcode::Phi => (self.phi_shape(inst, block), None),
+            _ => self.result_shape(inst, columns, speculation),
+        };
+        match check {
+            Some(check) => self.checks.insert(inst, check),
+            None => self.checks.remove(&inst),
         };
         let new = old.map_or(new, |old| old.join(new));
         self.shapes.insert(inst.value(), new) != Some(new)
+    }
+
+    /// The shape, with the test that it rests on and whether failing that restarts the tile.
+    fn result_shape(
+        &self,
+        inst: Inst<'m>,
+        columns: u32,
+        speculation: Option<&Speculation<'m>>,
+    ) -> (Shape, Option<(Check, bool)>) {
+        let (check, linear) =
+            match (Rules { shape: &|value| self.shape(value), columns }).apply(inst) {
+                Rule::Holds(shape) => return (shape, None),
+                Rule::HoldsIf(check, linear) => (check, linear),
+            };
+        if !linear.guarded && speculation.is_some_and(|it| it.allows(inst, check, self)) {
+            return (Shape::Linear(linear), Some((check, true)));
+        }
+        if check != Check::SameOutcome {
+            return (Shape::Linear(Linear { guarded: true, ..linear }), Some((check, false)));
+        }
+        let is_level = |value| self.shape(value).exact().is_some_and(|it| it.stride == 0);
+        let per_row = Shape::Linear(Linear { per_row: true, ..linear });
+        (if inst.operands().all(is_level) { per_row } else { Shape::Varying }, None)
     }
 
     fn phi_shape(&self, phi: Inst<'m>, block: usize) -> Shape {
