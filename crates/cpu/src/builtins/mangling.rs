@@ -1,6 +1,7 @@
 //! The Itanium names of OpenCL's built-ins.
 
 use lanefold_llvm::{Builder, Function, Module, Opcode, Value};
+use lanefold_passes::analysis::mangling;
 
 /// Functions whose `native_` and `half_` forms libclc leaves to the scalar maths library. Its full
 /// versions vectorise, and so are faster as well as more exact.
@@ -20,13 +21,8 @@ pub(super) struct Name<'a> {
 
 impl<'a> Name<'a> {
     pub fn of(symbol: &'a str) -> Self {
-        let split = || {
-            let rest = symbol.strip_prefix("_Z")?;
-            let (length, rest) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
-            let (base, params) = rest.split_at_checked(length.parse().ok()?)?;
-            Some(Name { base, params })
-        };
-        split().unwrap_or(Name { base: symbol, params: "" })
+        let (base, params) = mangling::split(symbol).unwrap_or((symbol, ""));
+        Name { base, params }
     }
 }
 

@@ -4,6 +4,7 @@ pub mod cfg;
 pub mod frame;
 mod index_sets;
 pub mod local;
+pub mod mangling;
 pub mod mentions;
 pub mod placeholders;
 pub mod private;

@@ -2,11 +2,11 @@
 
 use lanefold_llvm::{Type, TypeKind};
 
+use crate::analysis::mangling;
+
 /// The name of a mangled function that is in no namespace and has parameters.
 pub fn demangle(symbol: &str) -> Option<&str> {
-    let rest = symbol.strip_prefix("_Z")?;
-    let (length, rest) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit())?);
-    rest.get(..length.parse().ok()?)
+    mangling::split(symbol).map(|(name, _)| name)
 }
 
 /// The symbol of a function. Pointers are opaque, so each is spelled as a pointer to `void`.
