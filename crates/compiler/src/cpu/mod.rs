@@ -1,6 +1,8 @@
 //! The pipeline for the CPU. It has three stages, so that a program pays only for the kernels that it
 //! launches, and a kernel only once for what all its launches share.
 
+pub mod language;
+mod library;
 mod variables;
 
 use lanefold_cpu::{Lds, Signature, Specialised, Variant};
@@ -8,37 +10,11 @@ use lanefold_llvm::{CallingConvention, FileKind, Function, Machine, Module};
 use lanefold_passes::analysis::placeholders::opencl_kernels;
 
 use crate::job::verify_after;
-use crate::{Emit, Error, Job, Log, libclc, undefined};
+use crate::{Emit, Error, Job, Log, undefined};
 
 /// The group size that `build` compiles for, unless a kernel requires another.
 pub const SAMPLE_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
 const CODE_GENERATOR_LEVEL: u8 = 2;
-
-/// libclc's build for this triple is free of any target's intrinsics, so source is compiled for it
-/// too: names and types then match, and no processor's calling convention mangles vector arguments.
-const NEUTRAL_TRIPLE: &str = "nvptx64--";
-const EXTENSIONS: [&str; 16] = [
-    "cl_khr_byte_addressable_store",
-    "cl_khr_fp16",
-    "cl_khr_fp64",
-    "cl_khr_global_int32_base_atomics",
-    "cl_khr_global_int32_extended_atomics",
-    "cl_khr_int64_base_atomics",
-    "cl_khr_int64_extended_atomics",
-    "cl_khr_local_int32_base_atomics",
-    "cl_khr_local_int32_extended_atomics",
-    "__opencl_c_atomic_order_acq_rel",
-    "__opencl_c_atomic_order_seq_cst",
-    "__opencl_c_atomic_scope_device",
-    "__opencl_c_fp64",
-    "__opencl_c_generic_address_space",
-    "__opencl_c_int64",
-    "__opencl_c_program_scope_global_variables",
-];
-
-/// Built-ins of our own, and the functions of the C library that they call.
-const MATHS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/maths.bc"));
-const HOST_FUNCTIONS: [&str; 3] = ["cos", "pow", "sin"];
 
 /// A processor other than the one that this program runs on.
 #[derive(Clone, Debug)]
@@ -73,21 +49,7 @@ pub struct Kernel {
 impl Program {
     /// Runs the front end and the passes that concern the whole program.
     pub fn new(job: &Job, log: &mut Log) -> Result<Program, Error> {
-        let extensions = EXTENSIONS.map(|name| format!("+{name}")).join(",");
-        let target = [
-            &format!("--target={NEUTRAL_TRIPLE}"),
-            "-nogpulib",
-            "-U__NVPTX__",
-            "-U__PTX__",
-            "-D__OPENCL_VERSION__=300",
-            "-Xclang",
-        ];
-        let target: Vec<_> = target
-            .map(String::from)
-            .into_iter()
-            .chain([format!("-cl-ext=-all,{extensions}")])
-            .collect();
-        let module = job.link(&target, log)?;
+        let module = job.link(&language::front_end_arguments(), log)?;
         check_layout(&module)?;
         if module.variable("llvm.global_ctors").is_some_and(|list| list.value_type().size() > 0) {
             return Err(Error::input(
@@ -120,10 +82,10 @@ impl Program {
             &mut module,
             &signature.name,
             &machine(&self.processor)?,
-            link_libraries,
+            library::link,
         )?;
         undefined::check(&module, |name| {
-            name.starts_with("lanefold.") || HOST_FUNCTIONS.contains(&name)
+            name.starts_with("lanefold.") || library::is_from_host(name)
         })?;
         Ok(Kernel {
             lds,
@@ -193,20 +155,6 @@ fn kernels(module: &Module) -> Vec<Function<'_>> {
             .for_each(|kernel| kernel.set_calling_convention(CallingConvention::SPIR_KERNEL));
     }
     kernels
-}
-
-/// libclc takes longer to open than most kernels take to compile, so it is opened only if needed.
-fn link_libraries(module: &mut Module) -> Result<(), Error> {
-    let lacks_built_ins = |module: &Module| {
-        module.functions().iter().any(|it| it.is_declaration() && it.name().starts_with("_Z"))
-    };
-    if lacks_built_ins(module) {
-        module.link_library(MATHS)?;
-    }
-    if lacks_built_ins(module) {
-        module.link_library(&libclc::read(NEUTRAL_TRIPLE)?)?;
-    }
-    Ok(())
 }
 
 fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {

@@ -1,0 +1,56 @@
+//! The OpenCL C that the CPU accepts. The front end and the driver's device both read these lists,
+//! so what is advertised is what compiles.
+
+/// libclc's build for this triple is free of any target's intrinsics, so source is compiled for it
+/// too: names and types then match, and no processor's calling convention mangles vector arguments.
+pub(super) const NEUTRAL_TRIPLE: &str = "nvptx64--";
+
+/// The extensions of the language.
+pub const EXTENSIONS: &[&str] = &[
+    "cl_khr_3d_image_writes",
+    "cl_khr_byte_addressable_store",
+    "cl_khr_depth_images",
+    "cl_khr_fp16",
+    "cl_khr_fp64",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "cl_khr_subgroups",
+];
+
+/// The optional features of OpenCL C 3.0.
+pub const FEATURES: &[&str] = &[
+    "__opencl_c_3d_image_writes",
+    "__opencl_c_atomic_order_acq_rel",
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_all_devices",
+    "__opencl_c_atomic_scope_device",
+    "__opencl_c_fp64",
+    "__opencl_c_generic_address_space",
+    "__opencl_c_images",
+    "__opencl_c_int64",
+    "__opencl_c_program_scope_global_variables",
+    "__opencl_c_read_write_images",
+    "__opencl_c_subgroups",
+    "__opencl_c_work_group_collective_functions",
+];
+
+/// Describes the device to clang.
+pub(super) fn front_end_arguments() -> Vec<String> {
+    let enabled: String =
+        EXTENSIONS.iter().chain(FEATURES).map(|name| format!(",+{name}")).collect();
+    let arguments = [
+        &format!("--target={NEUTRAL_TRIPLE}"),
+        "-nogpulib",
+        "-U__NVPTX__",
+        "-U__PTX__",
+        "-D__OPENCL_VERSION__=300",
+        "-D__IMAGE_SUPPORT__=1",
+        "-Xclang",
+        &format!("-cl-ext=-all{enabled}"),
+    ];
+    arguments.map(String::from).into()
+}
