@@ -1,15 +1,76 @@
-//! Compiles the built-ins that are written in OpenCL C.
+//! Compiles each `library/*.cl` to a piece of bitcode, and lists which piece defines which symbol.
 
-use std::{env, error::Error, path::Path, process::Command};
+#[path = "src/cpu/language.rs"]
+mod language;
 
-fn main() -> Result<(), Box<dyn Error>> {
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs, io, thread};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=library");
-    let clang = Path::new(&env::var("DEP_LANEFOLD_SHIM_BINDIR")?).join("clang");
-    let status = Command::new(&clang)
-        .args(["--target=nvptx64--", "-nogpulib", "-cl-no-stdinc", "-c", "-emit-llvm", "-Werror"])
-        .args(["-O2", "-fno-vectorize", "-fno-slp-vectorize", "library/maths.cl", "-o"])
-        .arg(Path::new(&env::var("OUT_DIR")?).join("maths.bc"))
-        .status()
-        .map_err(|cause| format!("cannot run {} ({cause}): install clang-22", clang.display()))?;
-    if status.success() { Ok(()) } else { Err("clang rejected library/maths.cl".into()) }
+    let tools = PathBuf::from(env::var("DEP_LANEFOLD_SHIM_BINDIR")?);
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let mut sources: Vec<_> =
+        fs::read_dir("library")?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
+    sources.retain(|path| path.extension().is_some_and(|extension| extension == "cl"));
+    sources.sort();
+
+    let pieces: Vec<_> = thread::scope(|scope| {
+        let jobs: Vec<_> =
+            sources.iter().map(|source| scope.spawn(|| compile(&tools, source, &out))).collect();
+        jobs.into_iter().map(|job| job.join().expect("it does not panic")).collect::<Result<_>>()
+    })?;
+    Ok(fs::write(out.join("library.rs"), index(&pieces)?)?)
+}
+
+struct Piece {
+    bitcode: PathBuf,
+    /// The symbols that it defines, one on each line.
+    symbols: String,
+}
+
+fn compile(tools: &Path, source: &Path, out: &Path) -> Result<Piece> {
+    let bitcode = out.join(source.strip_prefix("library")?).with_extension("bc");
+    run(Command::new(tools.join("clang"))
+        .args(language::front_end_arguments())
+        .args(["-cl-std=CL3.0", "-Werror", "-O2", "-fno-vectorize", "-fno-slp-vectorize"])
+        .args(["-c", "-emit-llvm", "-o"])
+        .args([&bitcode, source]))?;
+    let symbols = run(Command::new(tools.join("llvm-nm"))
+        .args(["--defined-only", "--extern-only", "--just-symbol-name"])
+        .arg(&bitcode))?;
+    Ok(Piece { bitcode, symbols })
+}
+
+fn run(command: &mut Command) -> Result<String> {
+    let output = command.stderr(Stdio::inherit()).output().map_err(|cause| {
+        let program = command.get_program().display();
+        format!("cannot run {program} ({cause}): install clang-22 and llvm-22")
+    })?;
+    match output.status.success() {
+        true => Ok(String::from_utf8(output.stdout)?),
+        false => Err(format!("{command:?} failed").into()),
+    }
+}
+
+/// The Rust source of `PIECES`, and of `SYMBOLS`, which is sorted.
+fn index(pieces: &[Piece]) -> Result<String> {
+    let mut owners = BTreeMap::new();
+    for (number, piece) in pieces.iter().enumerate() {
+        for symbol in piece.symbols.lines() {
+            if owners.insert(symbol, number).is_some() {
+                return Err(format!("two files of the library define {symbol}").into());
+            }
+        }
+    }
+    let symbols: Vec<_> = owners.into_iter().collect();
+    let bitcode: String =
+        pieces.iter().map(|piece| format!("include_bytes!({:?}),", piece.bitcode)).collect();
+    Ok(format!(
+        "static PIECES: &[&[u8]] = &[{bitcode}];\nstatic SYMBOLS: &[(&str, usize)] = &{symbols:?};"
+    ))
 }

@@ -3,11 +3,7 @@
 // Each reduces its argument exactly and sums a Taylor series, with selects for the special values. The
 // error bounds of OpenCL hold whether or not the processor fuses multiplies and adds.
 
-#define OVERLOAD __attribute__((overloadable))
-#define INLINE static inline __attribute__((always_inline, overloadable))
-#define AS(type, value) __builtin_astype((value), type)
-#define INFINITY __builtin_inff()
-#define NAN __builtin_nanf("")
+#include "library.h"
 
 #define LN_2 0x1.62e42fefa39efp-1
 #define LOG2_E 0x1.71547652b82fep+0

@@ -28,6 +28,7 @@ mod tile;
 mod vectorise;
 
 pub use amdgcn::Lds;
+pub use builtins::redirect_to_library;
 pub use flatten::flatten;
 use lanefold_passes::Diagnostic;
 pub use pipeline::{Specialised, specialise};

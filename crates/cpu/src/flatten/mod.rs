@@ -30,11 +30,10 @@ pub fn flatten<E: From<Error>>(
     resolve_aliases(module, module.globals().into_iter().filter(|global| !global.is_alias()));
     let layout = is_amdgcn.then(|| amdgcn::prepare(module, kernel)).transpose()?;
     builtins::define(module);
-    builtins::redirect_to_library(module);
-    // The data layout stays for now, since AMD's differs from the host's.
-    module.set_triple(&machine.triple());
     arithmetic::define_results(module, is_amdgcn);
     link_library(module)?;
+    // The data layout stays for now, since AMD's differs from the host's.
+    module.set_triple(&machine.triple());
     // Libraries for GPUs count on conversions that saturate.
     arithmetic::define_results(module, true);
     builtins::define(module);
