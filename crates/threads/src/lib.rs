@@ -1,0 +1,41 @@
+//! Internal to lanefold: the worker threads that kernels run on.
+//!
+//! A launch is a task with numbered shares. The caller runs share 0 and *offers* the others to
+//! workers. When its own share is done it withdraws the offers that nobody has taken, so it never
+//! waits for a thread to wake. A task must therefore be written so that share 0 alone completes the
+//! work, and the others merely help.
+
+mod pool;
+mod signal;
+mod system;
+#[cfg(test)]
+mod tests;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// The most threads that take part in one launch.
+pub const MAX_THREADS: usize = 1024;
+
+/// The cores that the process may use, by its affinity and its quota.
+pub fn cores() -> usize {
+    // Not a `OnceLock`, which a `fork` could leave locked.
+    static CORES: AtomicUsize = AtomicUsize::new(0);
+    if CORES.load(Relaxed) == 0 {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        CORES.store(cores.min(MAX_THREADS), Relaxed);
+    }
+    CORES.load(Relaxed)
+}
+
+/// Calls `task(0)` on this thread, offers `task(1)` to `task(threads - 1)` to workers, and returns
+/// when all that started have finished. No share runs twice, and any but the first may not run at
+/// all: workers may be slow to wake, busy with another launch, or impossible to start.
+///
+/// Worker *k* gets share *k* unless another launch has it. This may be called from many threads at
+/// once, from within a task, and in the child of a `fork`.
+///
+/// # Panics
+/// If a share does, once the others have finished.
+pub fn run(threads: usize, task: &(dyn Fn(usize) + Sync)) {
+    if threads > 1 { pool::Pool::get().run(threads.min(MAX_THREADS), task) } else { task(0) }
+}

@@ -1,0 +1,222 @@
+//! The workers, and how a launch is handed to them.
+//!
+//! Each worker has one word of state, on a cache line of its own, so no counter is shared by all:
+//!
+//! ```text
+//!            caller              caller             worker             worker
+//!   IDLE ----------> RESERVED ----------> OFFERED ---------> RUNNING ---------> IDLE
+//!                                            `-- caller withdraws --> IDLE
+//! ```
+//!
+//! `OFFERED` and `RUNNING` are tags on the address of the launch. That lives on the caller's stack,
+//! and the caller does not return while any worker's state names it.
+
+#![allow(unsafe_code, reason = "workers borrow a launch from the stack of its caller")]
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
+use std::sync::{Mutex, PoisonError};
+use std::thread::{Builder, JoinHandle};
+
+use crate::signal::{Signal, spin_until};
+use crate::{MAX_THREADS, cores, system};
+
+const STACK_BYTES: usize = 8 << 20;
+/// Waking a thread takes microseconds, so those who were woken wake the rest, this many each.
+const WAKES_PER_THREAD: usize = 2;
+
+const IDLE: usize = 0;
+const RESERVED: usize = 4;
+const RETIRED: usize = 8;
+const OFFERED: usize = 1;
+const RUNNING: usize = 2;
+const TAGS: usize = OFFERED | RUNNING;
+
+static POOL: AtomicPtr<Pool> = AtomicPtr::new(ptr::null_mut());
+
+pub(crate) struct Pool {
+    /// The worker at position `k - 1` is the one that prefers share `k`.
+    workers: Box<[Worker]>,
+}
+
+#[derive(Default)]
+#[repr(align(128))]
+struct Worker {
+    state: AtomicUsize,
+    share: AtomicUsize,
+    is_started: AtomicBool,
+    /// Where the worker waits for an offer.
+    offered: Signal,
+    /// Where callers wait for the worker.
+    finished: Signal,
+    thread: Mutex<Option<JoinHandle<()>>>,
+}
+
+struct Launch<'a> {
+    task: &'a (dyn Fn(usize) + Sync),
+    /// The positions of the workers that may still have to be woken.
+    next_to_wake: AtomicUsize,
+    end_to_wake: AtomicUsize,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+impl Launch<'_> {
+    fn tagged(&self, tag: usize) -> usize {
+        ptr::from_ref(self).expose_provenance() | tag
+    }
+
+    fn run_share(&self, share: usize) {
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| (self.task)(share))) {
+            self.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(panic);
+        }
+    }
+}
+
+impl Pool {
+    /// The process's pool. Making it takes no lock, which a `fork` could leave locked.
+    pub fn get() -> &'static Pool {
+        static HAS_HANDLERS: AtomicBool = AtomicBool::new(false);
+        loop {
+            if let Some(pool) = Pool::current() {
+                return pool;
+            }
+            if !HAS_HANDLERS.swap(true, SeqCst) {
+                system::in_child_of_fork(forget_workers);
+                system::at_exit(retire_workers);
+            }
+            let workers = (1..MAX_THREADS).map(|_| Worker::default()).collect();
+            let new = Box::into_raw(Box::new(Pool { workers }));
+            if POOL.compare_exchange(ptr::null_mut(), new, SeqCst, SeqCst).is_err() {
+                // SAFETY: the box was just made, and nobody else has seen it.
+                drop(unsafe { Box::from_raw(new) });
+            }
+        }
+    }
+
+    fn current() -> Option<&'static Pool> {
+        // SAFETY: a pool that has been published is never freed.
+        unsafe { POOL.load(SeqCst).as_ref() }
+    }
+
+    pub fn run(&'static self, threads: usize, task: &(dyn Fn(usize) + Sync)) {
+        let launch =
+            Launch { task, next_to_wake: 0.into(), end_to_wake: 0.into(), panic: None.into() };
+        let (own, spare) = self.workers[..threads.max(cores()) - 1].split_at(threads - 1);
+        let (mut spare, mut needs_waking) = (spare.iter(), false);
+        let candidates = own.len() + spare.len();
+        for (worker, share) in own.iter().zip(1..) {
+            let taker = std::iter::once(worker).chain(&mut spare).find(|w| w.offer(&launch, share));
+            needs_waking |= taker.is_some_and(Worker::needs_waking);
+        }
+        let involved = &self.workers[..candidates - spare.len()];
+        if needs_waking {
+            launch.end_to_wake.store(involved.len(), SeqCst);
+            self.wake_some(&launch);
+        }
+
+        launch.run_share(0);
+
+        for worker in involved {
+            worker.change(launch.tagged(OFFERED), IDLE);
+        }
+        for worker in involved {
+            let is_done = || worker.state.load(SeqCst) != launch.tagged(RUNNING);
+            if !spin_until(is_done) {
+                worker.finished.sleep_until(is_done);
+            }
+        }
+        if let Some(panic) = launch.panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
+            resume_unwind(panic);
+        }
+    }
+
+    fn wake_some(&'static self, launch: &Launch) {
+        let end = launch.end_to_wake.load(SeqCst);
+        let next = |at: usize| (at < end).then_some(at + 1);
+        std::iter::from_fn(|| launch.next_to_wake.fetch_update(SeqCst, SeqCst, next).ok())
+            .filter(|&at| self.workers[at].state.load(SeqCst) == launch.tagged(OFFERED))
+            .filter(|&at| self.start(at) || self.workers[at].offered.notify())
+            .take(WAKES_PER_THREAD)
+            .for_each(drop);
+    }
+
+    /// Gives a worker its thread if it has none, and says whether it did.
+    fn start(&'static self, at: usize) -> bool {
+        let worker = &self.workers[at];
+        if worker.is_started.swap(true, SeqCst) {
+            return false;
+        }
+        let builder = Builder::new().name(format!("lanefold-{}", at + 1)).stack_size(STACK_BYTES);
+        let thread = system::with_signals_blocked(|| builder.spawn(move || self.serve(at))).ok();
+        let is_started = thread.is_some();
+        *worker.thread.lock().unwrap_or_else(PoisonError::into_inner) = thread;
+        worker.is_started.store(is_started, SeqCst);
+        is_started
+    }
+
+    fn serve(&'static self, at: usize) {
+        system::reset_floating_point();
+        let worker = &self.workers[at];
+        // Beyond the cores, spinning would only keep a thread with work from running.
+        let may_spin = at + 1 < cores();
+        let has_news = || !matches!(worker.state.load(SeqCst), IDLE | RESERVED);
+        loop {
+            if !(may_spin && spin_until(has_news)) {
+                worker.offered.sleep_until(has_news);
+            }
+            let state = worker.state.load(SeqCst);
+            if state == RETIRED {
+                return;
+            }
+            let address = state & !TAGS;
+            if state & OFFERED != 0 && worker.change(state, address | RUNNING) {
+                // SAFETY: the caller keeps the launch alive while this worker's state names it.
+                let launch = unsafe { &*ptr::with_exposed_provenance::<Launch>(address) };
+                self.wake_some(launch);
+                launch.run_share(worker.share.load(Relaxed));
+                worker.state.store(IDLE, SeqCst);
+                worker.finished.notify();
+            }
+        }
+    }
+}
+
+impl Worker {
+    fn change(&self, from: usize, to: usize) -> bool {
+        self.state.compare_exchange(from, to, SeqCst, SeqCst).is_ok()
+    }
+
+    fn offer(&self, launch: &Launch, share: usize) -> bool {
+        let is_free = self.change(IDLE, RESERVED);
+        if is_free {
+            self.share.store(share, Relaxed);
+            self.state.store(launch.tagged(OFFERED), SeqCst);
+        }
+        is_free
+    }
+
+    fn needs_waking(&self) -> bool {
+        !self.is_started.load(SeqCst) || self.offered.has_sleepers()
+    }
+}
+
+/// The child of a `fork` has none of the threads, so it starts a pool of its own.
+extern "C" fn forget_workers() {
+    POOL.store(ptr::null_mut(), SeqCst);
+}
+
+/// Ends the idle threads, before their code is unloaded. Later launches run on their callers.
+extern "C" fn retire_workers() {
+    let Some(pool) = Pool::current() else { return };
+    let retired = || pool.workers.iter().filter(|worker| worker.state.load(SeqCst) == RETIRED);
+    for worker in pool.workers.iter().filter(|worker| worker.change(IDLE, RETIRED)) {
+        worker.offered.notify();
+    }
+    for thread in retired().filter_map(|worker| worker.thread.lock().ok()?.take()) {
+        // A worker catches the panics of its tasks, so there is nothing to learn.
+        drop(thread.join());
+    }
+}
