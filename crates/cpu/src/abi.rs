@@ -22,6 +22,10 @@ pub struct Group {
     pub count: [u64; 3],
     /// The global id of the launch's first work-item.
     pub offset: [u64; 3],
+    /// The number of work-items in each dimension.
+    pub global_size: [u64; 3],
+    /// The size of the frame, local arguments included.
+    pub frame_bytes: u64,
     /// The number of dimensions of the launch.
     pub dimensions: u32,
     /// 0, or the [`Fault`] that the kernel has met.

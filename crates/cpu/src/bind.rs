@@ -18,6 +18,9 @@ pub fn bind(kernel: Function, variant: &Variant) {
     let module = kernel.module();
     let bound = inputs::declare(module, KERNEL, variant, &kernel.value_type().params());
     let (builder, args) = (emit::start_function(bound), inputs::other_params(bound));
+    if variant.ragged {
+        Answers { b: &builder, bound, variant }.return_if_outside();
+    }
     let call = builder.call(kernel, &args);
     builder.ret(None);
     for index in 0..args.len() {
@@ -38,13 +41,8 @@ pub fn bind(kernel: Function, variant: &Variant) {
 
     for query in Query::ALL.into_iter().filter(|&query| query != Query::Barrier) {
         for call in query.calls(module) {
-            call.replace_with(answer(
-                &Builder::before(call),
-                query,
-                call.operand(0),
-                bound,
-                variant,
-            ));
+            let answers = Answers { b: &Builder::before(call), bound, variant };
+            call.replace_with(answers.to(query, call.operand(0)));
         }
     }
     for inst in bound.insts() {
@@ -74,35 +72,69 @@ pub fn return_instead_of_unreachable(function: Function) {
     }
 }
 
-fn answer<'m>(
-    b: &Builder<'m>,
-    query: Query,
-    dimension: Value<'m>,
+struct Answers<'a, 'm> {
+    b: &'a Builder<'m>,
     bound: Function<'m>,
-    variant: &Variant,
-) -> Value<'m> {
-    let (module, size) = (b.module(), b.module().int_type(64));
-    let input = |input: Input| b.resize(input.of(bound), size, false);
-    let along = |dimension: usize| match query {
-        Query::LocalId if variant.local_size[dimension] == 1 => size.zero(),
-        Query::LocalId => input(Input::LocalId(dimension)),
-        Query::LocalSize => size.const_int(variant.local_size[dimension].into()),
-        Query::GlobalId => input(Input::GlobalId(dimension)),
-        Query::GroupId => input(Input::GroupId(dimension)),
-        Query::GroupCount => input(Input::GroupCount(dimension)),
-        Query::GlobalOffset => input(Input::GlobalOffset(dimension)),
-        Query::Dimensions => input(Input::Dimensions),
-        Query::Group | Query::Barrier => b.cast(Opcode::PtrToInt, Input::Group.of(bound), size),
-    };
-    let beyond = size.const_int(matches!(query, Query::LocalSize | Query::GroupCount).into());
-    match dimension.as_uint() {
-        Some(known @ 0..3) => along(known as usize),
-        _ => (0..3).fold(beyond, |other, each| {
-            b.select(
-                b.icmp(IntPredicate::Eq, dimension, module.const_i32(each as i64)),
-                along(each),
-                other,
-            )
-        }),
+    variant: &'a Variant,
+}
+
+impl<'m> Answers<'_, 'm> {
+    /// A smaller group runs as a whole one, of which the surplus work-items return at once.
+    fn return_if_outside(&self) {
+        let (b, outside) = (self.b, self.b.new_block());
+        Builder::at_end(outside).ret(None);
+        for dimension in (0..3).filter(|&dimension| self.variant.local_size[dimension] > 1) {
+            let narrow =
+                |query| b.resize(self.along(query, dimension), b.module().int_type(32), false);
+            let is_inside =
+                b.icmp(IntPredicate::Ult, narrow(Query::LocalId), narrow(Query::LocalSize));
+            let inside = b.new_block();
+            b.branch(is_inside, inside, outside);
+            b.move_to_end(inside);
+        }
+    }
+
+    fn to(&self, query: Query, dimension: Value<'m>) -> Value<'m> {
+        use Query::*;
+        let (b, module) = (self.b, self.b.module());
+        if let Some(known @ 0..3) = dimension.as_uint() {
+            return self.along(query, known as usize);
+        }
+        let is_size = matches!(query, LocalSize | EnqueuedSize | GlobalSize | GroupCount);
+        (0..3).fold(module.const_i64(is_size.into()), |other, each| {
+            let is_meant = b.icmp(IntPredicate::Eq, dimension, module.const_i32(each as i64));
+            b.select(is_meant, self.along(query, each), other)
+        })
+    }
+
+    fn along(&self, query: Query, dimension: usize) -> Value<'m> {
+        let (b, word) = (self.b, self.b.module().int_type(64));
+        let input = |input: Input| b.resize(input.of(self.bound), word, false);
+        let address = |input: Input| b.cast(Opcode::PtrToInt, input.of(self.bound), word);
+        let length = self.variant.local_size[dimension];
+        let (enqueued, is_ragged) =
+            (word.const_int(length.into()), self.variant.ragged && length > 1);
+        match query {
+            Query::LocalId if length == 1 => word.zero(),
+            Query::LocalId => input(Input::LocalId(dimension)),
+            Query::LocalSize if is_ragged => {
+                let before = b.mul(input(Input::GroupId(dimension)), enqueued);
+                let left = b.sub(input(Input::GlobalSize(dimension)), before);
+                b.intrinsic("llvm.umin", word, &[left, enqueued]).value()
+            }
+            Query::LocalSize | Query::EnqueuedSize => enqueued,
+            Query::GlobalId => input(Input::GlobalId(dimension)),
+            Query::GlobalSize if is_ragged => input(Input::GlobalSize(dimension)),
+            // The product shows the optimiser a factor.
+            Query::GlobalSize => b.mul(input(Input::GroupCount(dimension)), enqueued),
+            Query::GroupId => input(Input::GroupId(dimension)),
+            Query::GroupCount => input(Input::GroupCount(dimension)),
+            Query::GlobalOffset => input(Input::GlobalOffset(dimension)),
+            Query::Dimensions => input(Input::Dimensions),
+            Query::Frame => address(Input::Frame),
+            Query::PrivateStart => input(Input::PrivateStart),
+            Query::PrivateEnd => input(Input::PrivateEnd),
+            Query::Group | Query::Barrier => address(Input::Group),
+        }
     }
 }

@@ -13,6 +13,15 @@ use crate::regions::{DONE, Region, TORN};
 use crate::tile::{Grid, Tile};
 use crate::{ParamKind, Signature, Variant, bind};
 
+/// Offsets in the frame.
+#[derive(Clone, Copy)]
+pub struct PrivateMemory {
+    pub start: u64,
+    /// The start of its part that lasts only while a tile runs.
+    pub transient: u64,
+    pub end: u64,
+}
+
 /// Defines a [`GroupFunction`](crate::abi::GroupFunction) called `name`.
 pub fn build<'m>(
     module: &'m Module,
@@ -20,7 +29,7 @@ pub fn build<'m>(
     signature: &Signature,
     variant: &Variant,
     regions: &[(Region, Plan<'m>)],
-    transient_offset: u64,
+    private: PrivateMemory,
 ) -> Function<'m> {
     let pointer = module.pointer_type(0);
     let function = module.add_function(
@@ -40,10 +49,10 @@ pub fn build<'m>(
     let mut group = GroupBuilder {
         arguments: load_arguments(&b, function, signature, entry),
         launch: load_launch(&b, function.params()[1], variant),
-        transient: b.advance(function.params()[2], transient_offset as i64),
+        transient: b.advance(function.params()[2], private.transient as i64),
         starts: regions.iter().map(|_| b.new_block()).collect(),
         shared: FxHashMap::default(),
-
+        private,
         function,
         variant,
         b,
@@ -100,6 +109,7 @@ fn load_launch<'m>(
             Input::GroupId(dimension) => (offset_of!(Group, id) + 8 * dimension, 64),
             Input::GroupCount(dimension) => (offset_of!(Group, count) + 8 * dimension, 64),
             Input::GlobalOffset(dimension) => (offset_of!(Group, offset) + 8 * dimension, 64),
+            Input::GlobalSize(dimension) => (offset_of!(Group, global_size) + 8 * dimension, 64),
             Input::Dimensions => (offset_of!(Group, dimensions), 32),
             _ => return None,
         };
@@ -115,6 +125,7 @@ struct GroupBuilder<'a, 'm> {
     variant: &'a Variant,
     arguments: Vec<Value<'m>>,
     launch: Vec<(Input, Value<'m>)>,
+    private: PrivateMemory,
     transient: Value<'m>,
     /// The block that runs each region.
     starts: Vec<Block<'m>>,
@@ -254,6 +265,8 @@ impl<'m> GroupBuilder<'_, 'm> {
             Input::LaneCount => self.number(tile.lanes()),
             Input::Group => self.function.params()[1],
             Input::Frame => self.function.params()[2],
+            Input::PrivateStart => b.module().const_i64(self.private.start as i64),
+            Input::PrivateEnd => b.module().const_i64(self.private.end as i64),
             Input::Transient => self.transient,
             Input::Outcome => call.outcome,
             other => loaded(other),

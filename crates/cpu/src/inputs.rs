@@ -16,6 +16,7 @@ pub enum Input {
     GroupId(usize),
     GroupCount(usize),
     GlobalOffset(usize),
+    GlobalSize(usize),
     Dimensions,
     /// The address of the [`Group`](crate::abi::Group).
     Group,
@@ -27,6 +28,10 @@ pub enum Input {
     LaneCount,
     /// Memory that lasts as long as the group.
     Frame,
+    /// Where private memory starts in the frame.
+    PrivateStart,
+    /// Where it ends.
+    PrivateEnd,
     /// Memory that lasts while these lanes run.
     Transient,
     /// Where a region leaves the number of the next one, and uniform values for later ones.
@@ -37,9 +42,10 @@ impl Input {
     /// All, in the order of the parameters.
     pub fn all() -> impl Iterator<Item = Input> {
         use Input::*;
-        let per_dimension = [LocalId, GlobalId, GroupId, GroupCount, GlobalOffset];
-        let others = [Dimensions, Group, Item, Lane, LaneCount, Frame, Transient, Outcome];
-        per_dimension.into_iter().flat_map(|input| (0..3).map(input)).chain(others)
+        let per_dimension = [LocalId, GlobalId, GroupId, GroupCount, GlobalOffset, GlobalSize];
+        let others = [Dimensions, Group, Item, Lane, LaneCount];
+        let memory = [Frame, PrivateStart, PrivateEnd, Transient, Outcome];
+        per_dimension.into_iter().flat_map(|input| (0..3).map(input)).chain(others).chain(memory)
     }
 
     fn position(self) -> usize {
@@ -65,13 +71,21 @@ impl Input {
     pub fn ty<'m>(self, module: &'m Module, variant: &Variant) -> Type<'m> {
         use Input::*;
         match self {
-            GlobalId(_) | GroupId(_) | GroupCount(_) | GlobalOffset(_) if variant.wide_ids => {
-                module.int_type(64)
-            }
+            PrivateStart | PrivateEnd => module.int_type(64),
+            _ if self.is_wide(variant) => module.int_type(64),
             Group | Outcome => module.pointer_type(0),
             Frame | Transient => module.pointer_type(LOCAL),
             _ => module.int_type(32),
         }
+    }
+
+    fn is_wide(self, variant: &Variant) -> bool {
+        use Input::*;
+        variant.wide_ids
+            && matches!(
+                self,
+                GlobalId(_) | GroupId(_) | GroupCount(_) | GlobalOffset(_) | GlobalSize(_)
+            )
     }
 
     /// The values that an integer input stays below.
@@ -80,14 +94,8 @@ impl Input {
             Input::LocalId(dimension) => variant.local_size[dimension].into(),
             Input::Item | Input::Lane => variant.items(),
             Input::LaneCount => variant.items() + 1,
-            Input::GlobalId(_)
-            | Input::GroupId(_)
-            | Input::GroupCount(_)
-            | Input::GlobalOffset(_)
-                if variant.wide_ids =>
-            {
-                1 << 63
-            }
+            Input::PrivateStart | Input::PrivateEnd => 1 << 63,
+            _ if self.is_wide(variant) => 1 << 63,
             _ => 1 << 31,
         }
     }

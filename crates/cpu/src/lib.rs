@@ -15,6 +15,7 @@ mod emit;
 mod flatten;
 mod frame;
 mod group;
+mod grouping;
 mod inputs;
 mod lower;
 mod masks;
@@ -41,6 +42,8 @@ use simd::Simd;
 pub struct Variant {
     /// The size of a group.
     pub local_size: [u32; 3],
+    /// Whether the last group of a dimension may be smaller.
+    pub ragged: bool,
     /// Whether a global id may reach 2^31. If not, index arithmetic is known not to wrap there.
     pub wide_ids: bool,
     /// The lanes to use wherever that is legal, a power of two up to [`MAX_LANES`]. By default each

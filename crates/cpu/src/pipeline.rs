@@ -4,6 +4,7 @@ use lanefold_llvm::{Function, Machine, Module};
 use lanefold_passes::Diagnostic;
 
 use crate::frame::{self, Frame};
+use crate::group::PrivateMemory;
 use crate::regions::{self, Region};
 use crate::{
     Error, RegionSummary, Signature, Simd, Variant, bind, group, lower, masks, plan, simplify,
@@ -57,6 +58,7 @@ pub fn specialise(
     simplify::drop_hints(kernel);
     simplify::expand_small_transfers(kernel);
     let mut frame = frame::place_locals(kernel)?;
+    let local_bytes = frame.size();
     frame::place_private_arrays(kernel, variant, &mut frame, &mut transient);
     check_size(&frame, &transient, signature)?;
     steps.canonicalise("laying out the frame", &[bind::KERNEL])?;
@@ -76,7 +78,9 @@ pub fn specialise(
     let summarise =
         |(region, plan): &(Region, _)| RegionSummary::of(steps.function(&region.name), plan);
     let regions = plans.iter().map(summarise).collect();
-    group::build(steps.module, symbol, signature, variant, &plans, frame.size());
+    let frame_bytes = frame.size() + transient.size();
+    let private = PrivateMemory { start: local_bytes, transient: frame.size(), end: frame_bytes };
+    group::build(steps.module, symbol, signature, variant, &plans, private);
     // Source lines have served the summaries, and are not fit for a debugger: their scopes are gone.
     steps.module.strip_debug_info();
     // Both come after vectorising, which must see atomics as such, and before LLVM can draw
@@ -95,7 +99,7 @@ pub fn specialise(
         masks::widen(steps.function(symbol), simd);
     }
     steps.run("widening masks", "adce")?;
-    Ok(Specialised { frame_bytes: frame.size() + transient.size(), regions })
+    Ok(Specialised { frame_bytes, regions })
 }
 
 fn check_size(frame: &Frame, transient: &Frame, signature: &Signature) -> Result<(), Error> {

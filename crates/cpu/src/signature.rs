@@ -6,8 +6,8 @@ use lanefold_llvm::{Function, Opcode, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
 use rustc_hash::FxHashSet;
 
-use crate::amdgcn;
 use crate::inputs::LOCAL;
+use crate::{amdgcn, grouping};
 
 /// The most work-items in any group.
 const MAX_GROUP_ITEMS: u64 = 8192;
@@ -23,6 +23,10 @@ pub struct Signature {
     pub required_size: Option<[u32; 3]>,
     /// The most work-items that it allows in a group.
     pub max_group_items: u64,
+    /// Whether the group size must divide the global size.
+    pub uniform_groups: bool,
+    /// Whether it can tell how its work-items are grouped.
+    pub observes_groups: bool,
 }
 
 /// One parameter.
@@ -187,7 +191,15 @@ impl Signature {
         };
         let max_group_items =
             amdgcn::max_group_items(kernel).unwrap_or(MAX_GROUP_ITEMS).min(MAX_GROUP_ITEMS);
-        Ok(Signature { name: kernel.name(), params, required_size, max_group_items })
+        let shares_memory = params.iter().any(|param| param.kind == ParamKind::Local);
+        Ok(Signature {
+            name: kernel.name(),
+            params,
+            required_size,
+            max_group_items,
+            uniform_groups: grouping::must_be_uniform(kernel),
+            observes_groups: shares_memory || grouping::is_observed(kernel),
+        })
     }
 
     /// What messages call a parameter: its name, or else its index.

@@ -99,8 +99,8 @@ impl Launch {
         Launch(runtime::Launch { range, ..Default::default() })
     }
 
-    /// The size of a group, which must divide the global size. By default it is the one that the kernel
-    /// requires, or else a good one.
+    /// The size of a group. It must divide the global size, unless the kernel is in OpenCL C 2.0 or
+    /// later. By default it is the one that the kernel requires, or else a good one.
     pub fn local(mut self, local: &[usize]) -> Launch {
         self.0.range.local = sizes(local);
         self

@@ -216,8 +216,8 @@ impl Launch {
     /// The groups, and the variant of the kernel that runs them.
     fn divide(&self, kernel: &Signature) -> Result<(Grid, Variant), Error> {
         let grid = self.range.divide(kernel)?;
-        let wide_ids = grid.has_wide_ids();
-        Ok((grid, Variant { local_size: grid.local, wide_ids, width: self.width }))
+        let (ragged, wide_ids) = (grid.is_ragged(), grid.has_wide_ids());
+        Ok((grid, Variant { local_size: grid.local, ragged, wide_ids, width: self.width }))
     }
 }
 

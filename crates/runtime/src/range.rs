@@ -9,6 +9,10 @@ const CHOSEN_GROUP_ITEMS: u64 = 256;
 const CHOSEN_GROUPS: u64 = 16;
 /// The longest rows that are chosen where there are several, so that a tile can span some.
 const CHOSEN_ROW_ITEMS: u64 = 64;
+/// The work-items that fill a common vector register.
+const REGISTER_ITEMS: u64 = 8;
+/// At most one in this many work-items of a dimension should fall into its last, smaller group.
+const RAGGED_SHARE: u64 = 8;
 
 /// An index space. Each list has one to three dimensions, or is empty where it is optional.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +29,7 @@ pub struct Range {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) struct Grid {
     pub dimensions: u32,
+    pub global: [u64; 3],
     pub local: [u32; 3],
     pub groups: [u64; 3],
     pub offset: [u64; 3],
@@ -62,9 +67,13 @@ impl Range {
             )));
         }
         let required = kernel.required_size.map(|size| size.map(u64::from));
-        let local = match self.local.is_empty() {
-            true => required.unwrap_or_else(|| choose_local(global, kernel.max_group_items)),
-            false => padded(&self.local, 1),
+        let (local, may_be_ragged) = match required {
+            _ if !self.local.is_empty() => (padded(&self.local, 1), !kernel.uniform_groups),
+            Some(required) => (required, !kernel.uniform_groups),
+            None if kernel.observes_groups => {
+                (choose_divisor(global, kernel.max_group_items), false)
+            }
+            None => (choose_freely(global, kernel.max_group_items), true),
         };
         let complaint = if let Some(required) = required.filter(|&required| required != local) {
             format!("is not the {} that kernel '{}' requires", show(&required), kernel.name)
@@ -73,12 +82,14 @@ impl Range {
                 "has more than the {} work-items that kernel '{}' allows",
                 kernel.max_group_items, kernel.name
             )
-        } else if (0..3).any(|at| local[at] == 0 || global[at] % local[at] != 0) {
+        } else if (0..3).any(|at| local[at] == 0 || (global[at] % local[at] != 0 && !may_be_ragged))
+        {
             format!("does not divide the global size {}", show(&self.global))
         } else {
-            let groups = [0, 1, 2].map(|at| global[at] / local[at]);
+            let groups = [0, 1, 2].map(|at| global[at].div_ceil(local[at]));
             return Ok(Grid {
                 dimensions: dimensions as u32,
+                global,
                 local: local.map(|size| size as u32),
                 groups,
                 offset,
@@ -94,6 +105,11 @@ impl Grid {
         self.groups.iter().product()
     }
 
+    /// Whether the last group of some dimension is smaller than the others.
+    pub fn is_ragged(&self) -> bool {
+        (0..3).any(|at| !self.global[at].is_multiple_of(self.local[at].into()))
+    }
+
     pub fn has_wide_ids(&self) -> bool {
         (0..3).any(|at| self.offset[at] + self.groups[at] * u64::from(self.local[at]) >= 1 << 31)
     }
@@ -101,7 +117,7 @@ impl Grid {
 
 /// Prefers rows that fill whole vectors, and leaves groups for several threads. The choice is
 /// the same on every machine, since results may depend on it.
-fn choose_local(global: [u64; 3], most: u64) -> [u64; 3] {
+fn choose_divisor(global: [u64; 3], most: u64) -> [u64; 3] {
     let mut room = (global.iter().product::<u64>() / CHOSEN_GROUPS)
         .clamp(CHOSEN_ROW_ITEMS, CHOSEN_GROUP_ITEMS)
         .min(most);
@@ -116,6 +132,28 @@ fn choose_local(global: [u64; 3], most: u64) -> [u64; 3] {
     local
 }
 
+/// For a kernel that cannot tell. Few sizes are ever chosen, since each is compiled by itself.
+fn choose_freely(global: [u64; 3], most: u64) -> [u64; 3] {
+    let is_large = global.iter().product::<u64>() >= CHOSEN_GROUPS * CHOSEN_GROUP_ITEMS;
+    let mut room = if is_large { CHOSEN_GROUP_ITEMS } else { CHOSEN_ROW_ITEMS }.min(most);
+    let is_line = global.iter().filter(|&&size| size > 1).count() == 1;
+    global.map(|size| {
+        let longest = 1 << room.min(CHOSEN_ROW_ITEMS).ilog2();
+        let wastes_little =
+            |&length: &u64| length <= REGISTER_ITEMS || size % length <= size / RAGGED_SHARE;
+        let length = match size {
+            0 | 1 => 1,
+            _ if is_line => room,
+            _ if size < REGISTER_ITEMS => size.min(room),
+            _ => std::iter::successors(Some(longest), |length| Some(length / 2))
+                .find(wastes_little)
+                .expect("lengths shrink to a register's"),
+        };
+        room /= length;
+        length
+    })
+}
+
 fn padded(list: &[u64], filler: u64) -> [u64; 3] {
     [0, 1, 2].map(|at| list.get(at).copied().unwrap_or(filler))
 }
@@ -126,19 +164,29 @@ pub(crate) fn show(list: &[impl ToString]) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::choose_local;
+    use super::{choose_divisor, choose_freely};
 
     #[test]
     fn chosen_groups_divide_the_range_and_fill_vectors() {
-        assert_eq!(choose_local([1 << 20, 1, 1], 1024), [256, 1, 1]);
-        assert_eq!(choose_local([1000, 1, 1], 1024), [40, 1, 1]);
-        assert_eq!(choose_local([1920, 1080, 1], 1024), [64, 4, 1]);
-        assert_eq!(choose_local([1, 512, 1], 1024), [1, 64, 1]);
-        assert_eq!(choose_local([1_000_003, 1, 1], 1024), [1, 1, 1]);
+        assert_eq!(choose_divisor([1 << 20, 1, 1], 1024), [256, 1, 1]);
+        assert_eq!(choose_divisor([1000, 1, 1], 1024), [40, 1, 1]);
+        assert_eq!(choose_divisor([1920, 1080, 1], 1024), [64, 4, 1]);
+        assert_eq!(choose_divisor([1, 512, 1], 1024), [1, 64, 1]);
+        assert_eq!(choose_divisor([1_000_003, 1, 1], 1024), [1, 1, 1]);
+    }
+
+    #[test]
+    fn free_choices_are_few() {
+        let lines = (2..20_000).map(|size| choose_freely([size, 1, 1], 1024));
+        assert_eq!(lines.collect::<std::collections::BTreeSet<_>>().len(), 2);
+        assert_eq!(choose_freely([1_000_003, 1, 1], 1024), [256, 1, 1]);
+        assert_eq!(choose_freely([1921, 1081, 1], 1024), [64, 4, 1]);
+        assert_eq!(choose_freely([100, 100, 1], 1024), [32, 8, 1]);
+        assert_eq!(choose_freely([3, 10_007, 1], 1024), [3, 64, 1]);
     }
 
     #[test]
     fn a_small_range_still_has_several_groups() {
-        assert_eq!(choose_local([256, 1, 1], 1024), [64, 1, 1]);
+        assert_eq!(choose_divisor([256, 1, 1], 1024), [64, 1, 1]);
     }
 }

@@ -4,6 +4,7 @@ mod atomics;
 mod mangling;
 mod printf;
 mod queries;
+mod spaces;
 
 use lanefold_llvm::{Builder, Function, Module};
 
@@ -24,6 +25,8 @@ pub fn define(module: &Module) {
             define_as(function, |builder, function| meaning.emit(builder, function));
         } else if let Some(operation) = atomics::Operation::named(name, function) {
             define_as(function, |builder, function| operation.emit(builder, function));
+        } else if let Some(question) = spaces::Question::named(name.base, function) {
+            define_as(function, |builder, function| question.emit(builder, function));
         }
     }
 }

@@ -9,29 +9,43 @@ use lanefold_passes::analysis::placeholders::Placeholder;
 pub enum Query {
     LocalId,
     LocalSize,
+    /// The size of every group but the last.
+    EnqueuedSize,
     GlobalId,
+    GlobalSize,
     GroupId,
     GroupCount,
     GlobalOffset,
     Dimensions,
     /// The address of the [`Group`](crate::abi::Group).
     Group,
+    /// The address of the frame.
+    Frame,
+    /// Where private memory starts in the frame.
+    PrivateStart,
+    /// Where it ends.
+    PrivateEnd,
     /// Waits for the whole group, and yields nothing of use.
     Barrier,
 }
 
 impl Query {
-    pub const ALL: [Query; 9] = {
+    pub const ALL: [Query; 14] = {
         use Query::*;
         [
             LocalId,
             LocalSize,
+            EnqueuedSize,
             GlobalId,
+            GlobalSize,
             GroupId,
             GroupCount,
             GlobalOffset,
             Dimensions,
             Group,
+            Frame,
+            PrivateStart,
+            PrivateEnd,
             Barrier,
         ]
     };
@@ -75,7 +89,6 @@ pub(crate) fn group_address<'m>(builder: &Builder<'m>) -> Value<'m> {
 pub(super) enum Meaning {
     /// A query, for this dimension or else the one in the first parameter.
     Plain(Query, Option<u8>),
-    GlobalSize,
     LocalLinearId,
     GlobalLinearId,
     Fence,
@@ -86,13 +99,14 @@ pub(super) fn meaning(name: &str, declaration: Function) -> Option<Meaning> {
     use Meaning::*;
     let meaning = match name {
         "get_local_id" => Plain(Query::LocalId, None),
-        "get_local_size" | "get_enqueued_local_size" => Plain(Query::LocalSize, None),
+        "get_local_size" => Plain(Query::LocalSize, None),
+        "get_enqueued_local_size" => Plain(Query::EnqueuedSize, None),
         "get_global_id" => Plain(Query::GlobalId, None),
         "get_group_id" => Plain(Query::GroupId, None),
         "get_num_groups" => Plain(Query::GroupCount, None),
         "get_global_offset" => Plain(Query::GlobalOffset, None),
         "get_work_dim" => Plain(Query::Dimensions, Some(0)),
-        "get_global_size" => GlobalSize,
+        "get_global_size" => Plain(Query::GlobalSize, None),
         "get_local_linear_id" => LocalLinearId,
         "get_global_linear_id" => GlobalLinearId,
         "mem_fence"
@@ -128,7 +142,7 @@ pub(super) fn meaning(name: &str, declaration: Function) -> Option<Meaning> {
     let takes_dimension = ty.params().first().is_some_and(|first| first.int_bits() == Some(32));
     let fits = match meaning {
         Fence | Plain(Query::Barrier, _) => ty.return_type().is_void(),
-        GlobalSize | Plain(_, None) if !takes_dimension => false,
+        Plain(_, None) if !takes_dimension => false,
         _ => ty.return_type().int_bits().is_some(),
     };
     fits.then_some(meaning)
@@ -138,7 +152,6 @@ impl Meaning {
     pub(super) fn emit<'m>(self, b: &Builder<'m>, function: Function<'m>) {
         let ask =
             |query: Query, dimension: u8| query.ask(b, b.module().const_i32(dimension.into()));
-        let ask_for_param = |query: Query| query.ask(b, function.params()[0]);
         let flatten = |id: &dyn Fn(u8) -> Value<'m>, size: &dyn Fn(u8) -> Value<'m>| {
             [1, 0]
                 .into_iter()
@@ -146,16 +159,13 @@ impl Meaning {
         };
         let answer = match self {
             Meaning::Plain(query, Some(dimension)) => ask(query, dimension),
-            Meaning::Plain(query, None) => ask_for_param(query),
-            Meaning::GlobalSize => {
-                b.mul(ask_for_param(Query::GroupCount), ask_for_param(Query::LocalSize))
-            }
+            Meaning::Plain(query, None) => query.ask(b, function.params()[0]),
             Meaning::LocalLinearId => {
                 flatten(&|d| ask(Query::LocalId, d), &|d| ask(Query::LocalSize, d))
             }
             Meaning::GlobalLinearId => {
                 flatten(&|d| b.sub(ask(Query::GlobalId, d), ask(Query::GlobalOffset, d)), &|d| {
-                    b.mul(ask(Query::GroupCount, d), ask(Query::LocalSize, d))
+                    ask(Query::GlobalSize, d)
                 })
             }
             Meaning::Fence => b.fence(Ordering::SequentiallyConsistent).value(),

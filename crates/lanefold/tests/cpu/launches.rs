@@ -99,10 +99,6 @@ fn wrong_arguments_and_ranges_are_refused() {
             refusal(range().local(&[4]), &mut [Arg::buffer_mut(out), x()]),
             "is not the 8,1,1 that kernel 'k' requires",
         ),
-        (
-            refusal(Launch::new(&[12]), &mut [Arg::buffer_mut(out), x()]),
-            "does not divide the global size 12",
-        ),
     ];
     for ((kind, message), wanted) in cases {
         assert!(kind == ErrorKind::Input && message.contains(wanted), "{message}");

@@ -5,9 +5,11 @@
 mod barriers;
 mod builtins;
 mod dialects;
+mod generic;
 mod launches;
 mod maths;
 mod memory;
+mod ragged;
 
 use std::fmt::Debug;
 

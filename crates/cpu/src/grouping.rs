@@ -1,0 +1,37 @@
+//! What a kernel demands of the way in which its work-items are grouped.
+
+use lanefold_llvm::{Function, Global};
+use lanefold_passes::analysis::mangling;
+use lanefold_passes::analysis::mentions::closure;
+
+use crate::amdgcn;
+use crate::inputs::LOCAL;
+
+/// Every built-in that tells of the group or waits for it has one of these in its name.
+const TELLTALES: [&str; 5] = ["group", "local", "barrier", "llvm.nvvm.", "llvm.amdgcn."];
+
+/// Whether the group size must divide the global size. Clang says where OpenCL lifts that rule.
+pub fn must_be_uniform(kernel: Function) -> bool {
+    let promise = kernel.attributes().text("uniform-work-group-size");
+    promise.as_deref() != Some("false") || amdgcn::is_its_target(kernel.module())
+}
+
+/// Whether the kernel might behave differently in groups of another size.
+pub fn is_observed(kernel: Function) -> bool {
+    let tells = |symbol: &Global| {
+        let name = symbol.name();
+        let base = mangling::split(&name).map_or(name.as_str(), |(base, _)| base);
+        let is_unset = || symbol.as_variable().is_some_and(is_local_for_cpu_triple);
+        let is_built_in = symbol.is_declaration() || base.starts_with('_');
+        symbol.address_space() == LOCAL
+            || is_unset()
+            || (is_built_in && TELLTALES.iter().any(|word| base.contains(word)))
+    };
+    amdgcn::is_its_target(kernel.module())
+        || closure([kernel.global()], |_| Vec::new()).iter().any(tells)
+}
+
+/// For a CPU's triple, only the lack of an initial value marks a `local` variable.
+fn is_local_for_cpu_triple(variable: lanefold_llvm::Variable) -> bool {
+    variable.initializer().is_some_and(|value| value.is_undefined())
+}
