@@ -38,6 +38,19 @@ pub struct Group {
     pub print: PrintFunction,
 }
 
+/// The argument for an image, whose format is compiled in.
+#[repr(C)]
+pub struct Image {
+    /// The first pixel.
+    pub pixels: *mut u8,
+    /// The bytes from one slice, or layer of an array, to the next.
+    pub slice_pitch: u64,
+    /// The pixels from one row to the next. A slice spans fewer than 2^31.
+    pub row_pixels: u32,
+    /// The columns, rows and slices, each at least 1.
+    pub size: [u32; 3],
+}
+
 /// Gets `count` words that describe the arguments after the format. Each argument is a
 /// [`PrintKind`], a number of elements, and that many elements.
 pub type PrintFunction = unsafe extern "C" fn(

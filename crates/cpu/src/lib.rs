@@ -16,6 +16,7 @@ mod flatten;
 mod frame;
 mod group;
 mod grouping;
+pub mod images;
 mod inputs;
 mod lower;
 mod masks;
@@ -38,7 +39,7 @@ pub use signature::{Element, Number, Param, ParamKind, Signature};
 use simd::Simd;
 
 /// The facts about a launch that are compiled in.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Variant {
     /// The size of a group.
     pub local_size: [u32; 3],
@@ -49,6 +50,8 @@ pub struct Variant {
     /// The lanes to use wherever that is legal, a power of two up to [`MAX_LANES`]. By default each
     /// region gets the number that is estimated to be fastest.
     pub width: Option<u32>,
+    /// The formats of its images, and its samplers.
+    pub images: images::Bindings,
 }
 
 impl Variant {

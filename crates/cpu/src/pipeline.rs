@@ -7,7 +7,8 @@ use crate::frame::{self, Frame};
 use crate::group::PrivateMemory;
 use crate::regions::{self, Region};
 use crate::{
-    Error, RegionSummary, Signature, Simd, Variant, bind, group, lower, masks, plan, simplify,
+    Error, RegionSummary, Signature, Simd, Variant, bind, group, images, lower, masks, plan,
+    simplify,
 };
 
 /// The most memory that one group may need.
@@ -46,6 +47,7 @@ pub fn specialise(
     let simd = Simd::of(machine);
     let mut steps = Steps { module, machine };
 
+    images::bind(steps.function(&signature.name), signature, &variant.images);
     bind::bind(steps.function(&signature.name), variant);
     steps.run("binding", OPTIMISE)?;
     if variant.width != Some(1) {

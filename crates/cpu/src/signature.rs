@@ -6,6 +6,7 @@ use lanefold_llvm::{Function, Opcode, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
 use rustc_hash::FxHashSet;
 
+use crate::images::{Access, Shape};
 use crate::inputs::LOCAL;
 use crate::{amdgcn, grouping};
 
@@ -60,7 +61,16 @@ pub enum ParamKind {
     },
     /// The address of work-group memory.
     Local,
-    /// An image, sampler, pipe or queue, which cannot be passed.
+    /// An image.
+    Image {
+        /// Its type.
+        shape: Shape,
+        /// Its qualifier.
+        access: Access,
+    },
+    /// A sampler.
+    Sampler,
+    /// A pipe or queue, which cannot be passed.
     Opaque,
 }
 
@@ -218,7 +228,11 @@ impl Signature {
 impl Param {
     /// The bytes of its argument. That of a local pointer is an offset from the frame.
     pub fn size(&self) -> usize {
-        if let ParamKind::Value(size) = self.kind { size } else { 8 }
+        match self.kind {
+            ParamKind::Value(size) => size,
+            ParamKind::Image { .. } => size_of::<crate::abi::Image>(),
+            _ => 8,
+        }
     }
 }
 
@@ -238,7 +252,12 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
             .as_ref()
             .is_some_and(|name| name == "sampler_t" || (is_pointer && !name.ends_with('*')));
     let kind = if is_opaque {
-        ParamKind::Opaque
+        let access = Access::named(&text("kernel_arg_access_qual").unwrap_or_default());
+        match base_type.as_deref().unwrap_or_default() {
+            "sampler_t" => ParamKind::Sampler,
+            name => Shape::named(name)
+                .map_or(ParamKind::Opaque, |shape| ParamKind::Image { shape, access }),
+        }
     } else if !is_pointer {
         ParamKind::Value(by_value.unwrap_or(param.ty()).size() as usize)
     } else if space.or(param.ty().address_space().map(u64::from)) == Some(LOCAL.into()) {

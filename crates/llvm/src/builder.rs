@@ -94,6 +94,12 @@ impl<'m> Builder<'m> {
         lshr => LShr,
     }
 
+    /// `add nsw`.
+    pub fn add_without_signed_wrap(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        assert_eq!(left.ty(), right.ty());
+        self.value(ffi!(LLVMBuildNSWAdd(self.raw, left.raw, right.raw, UNNAMED)))
+    }
+
     /// Flips every bit.
     pub fn not(&self, value: Value<'m>) -> Value<'m> {
         self.xor(value, value.ty().const_int(-1))
@@ -114,6 +120,13 @@ impl<'m> Builder<'m> {
     pub fn is_at_least(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
         assert_eq!(left.ty(), right.ty());
         let predicate = llvm_sys::LLVMRealPredicate::LLVMRealOGE;
+        self.value(ffi!(LLVMBuildFCmp(self.raw, predicate, left.raw, right.raw, UNNAMED)))
+    }
+
+    /// Whether one floating-point number is greater than another, which is false if either is NaN.
+    pub fn is_greater(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        assert_eq!(left.ty(), right.ty());
+        let predicate = llvm_sys::LLVMRealPredicate::LLVMRealOGT;
         self.value(ffi!(LLVMBuildFCmp(self.raw, predicate, left.raw, right.raw, UNNAMED)))
     }
 

@@ -51,6 +51,16 @@ impl Module {
         Type::new(self, ffi!(LLVMIntTypeInContext(self.context, bits)))
     }
 
+    /// `half`.
+    pub fn f16_type(&self) -> Type<'_> {
+        Type::new(self, ffi!(LLVMHalfTypeInContext(self.context)))
+    }
+
+    /// `float`.
+    pub fn f32_type(&self) -> Type<'_> {
+        Type::new(self, ffi!(LLVMFloatTypeInContext(self.context)))
+    }
+
     /// `double`.
     pub fn f64_type(&self) -> Type<'_> {
         Type::new(self, ffi!(LLVMDoubleTypeInContext(self.context)))

@@ -2,11 +2,13 @@
 
 use lanefold_compiler::Error;
 use lanefold_cpu::abi::ALIGNMENT;
+use lanefold_cpu::images::{Bindings, Sampler};
 use lanefold_cpu::{Number, Param, ParamKind, Signature};
 
+use crate::Image;
+
 /// Why nothing can be passed for a [`ParamKind::Opaque`] parameter.
-pub const NO_OPAQUE_ARGUMENTS: &str =
-    "images, samplers, pipes and queues cannot be used on the CPU";
+pub const NO_OPAQUE_ARGUMENTS: &str = "pipes and queues cannot be used on the CPU";
 
 /// The most bytes for one local argument.
 const MAX_LOCAL_BYTES: u64 = 1 << 30;
@@ -27,6 +29,10 @@ pub enum Argument {
     },
     /// This many bytes of work-group memory.
     Local(u64),
+    /// An image.
+    Image(Image),
+    /// A sampler.
+    Sampler(Sampler),
 }
 
 /// Says whether the number of arguments is right.
@@ -91,9 +97,24 @@ pub(crate) fn pack(kernel: &Signature, arguments: &[Argument], local_end: &mut u
                 field.copy_from_slice(&start.to_ne_bytes());
                 *local_end = start + bytes;
             }
+            Argument::Image(image) => image.pack(field),
+            Argument::Sampler(_) => {}
         }
     }
     Packed { storage, start }
+}
+
+/// What is compiled in of the images and samplers.
+pub(crate) fn bindings(arguments: &[Argument]) -> Bindings {
+    let mut bindings = Bindings::default();
+    for argument in arguments {
+        match *argument {
+            Argument::Image(image) => bindings.formats.push(image.format),
+            Argument::Sampler(sampler) => bindings.samplers.push(sampler),
+            _ => {}
+        }
+    }
+    bindings
 }
 
 pub(crate) fn check(kernel: &Signature, arguments: &[Argument]) -> Result<(), Error> {
@@ -134,6 +155,12 @@ fn mismatch(param: &Param, argument: &Argument) -> Option<String> {
         (ParamKind::Local, _) => format!("it takes local memory, of 1 to {MAX_LOCAL_BYTES} bytes"),
         (ParamKind::Value(_), _) => "it takes a value".into(),
         (ParamKind::Buffer { .. }, _) => "it takes a buffer".into(),
+        (ParamKind::Image { shape, access }, Argument::Image(image)) => {
+            image.mismatch(shape, access)?
+        }
+        (ParamKind::Image { .. }, _) => "it takes an image".into(),
+        (ParamKind::Sampler, Argument::Sampler(_)) => return None,
+        (ParamKind::Sampler, _) => "it takes a sampler".into(),
         (ParamKind::Opaque, _) => NO_OPAQUE_ARGUMENTS.into(),
     })
 }

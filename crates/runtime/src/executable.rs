@@ -108,7 +108,7 @@ impl Executable {
             )));
         }
         arguments::check(signature, arguments)?;
-        let (grid, variant) = launch.divide(signature)?;
+        let (grid, variant) = launch.divide(signature, arguments)?;
         let Code { function, frame_bytes, width, lds } = self.code(kernel, variant)?;
         // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
         let mut local_end = lds.map_or(frame_bytes, |lds| lds.static_bytes);
@@ -170,7 +170,7 @@ impl Executable {
         launch: &Launch,
     ) -> Result<([u32; 3], Vec<RegionSummary>), Error> {
         check_width(launch.width)?;
-        let (_, variant) = launch.divide(&self.kernels()[kernel])?;
+        let (_, variant) = launch.divide(&self.kernels()[kernel], &[])?;
         let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
         let flat = self.flattened(&mut compiled.kernels, kernel)?;
         Ok((variant.local_size, flat.compile(&variant, "lanefold.group")?.1.regions))
@@ -190,12 +190,13 @@ impl Executable {
     fn code(&self, kernel: usize, variant: Variant) -> Result<Code, Error> {
         // A panic while compiling leaves both maps as they were.
         let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&code) = compiled.variants.get(&(kernel, variant)) {
+        let key = (kernel, variant);
+        if let Some(&code) = compiled.variants.get(&key) {
             return Ok(code);
         }
         let symbol = format!("lanefold.group.{}", compiled.variants.len());
         let flat = self.flattened(&mut compiled.kernels, kernel)?;
-        let (object, facts) = flat.compile(&variant, &symbol)?;
+        let (object, facts) = flat.compile(&key.1, &symbol)?;
         self.loader.add(&object)?;
         let address = std::ptr::with_exposed_provenance::<()>(self.loader.address(&symbol)?);
         let widths: Vec<_> = facts.regions.iter().map(RegionSummary::width).collect();
@@ -207,17 +208,18 @@ impl Executable {
             lds: flat.lds,
             width: widths.into_iter().max().unwrap_or(1),
         };
-        compiled.variants.insert((kernel, variant), code);
+        compiled.variants.insert(key, code);
         Ok(code)
     }
 }
 
 impl Launch {
     /// The groups, and the variant of the kernel that runs them.
-    fn divide(&self, kernel: &Signature) -> Result<(Grid, Variant), Error> {
+    fn divide(&self, kernel: &Signature, arguments: &[Argument]) -> Result<(Grid, Variant), Error> {
         let grid = self.range.divide(kernel)?;
         let (ragged, wide_ids) = (grid.is_ragged(), grid.has_wide_ids());
-        Ok((grid, Variant { local_size: grid.local, ragged, wide_ids, width: self.width }))
+        let (width, images) = (self.width, arguments::bindings(arguments));
+        Ok((grid, Variant { local_size: grid.local, ragged, wide_ids, width, images }))
     }
 }
 

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod executable;
+mod image;
 mod memory;
 mod printf;
 mod range;
@@ -10,7 +11,8 @@ mod workers;
 
 pub use arguments::{Argument, NO_OPAQUE_ARGUMENTS, check_count, complain};
 pub use executable::{Executable, Launch, Report};
-pub use lanefold_cpu::{Element, Number, Param, ParamKind, Signature};
+pub use image::Image;
+pub use lanefold_cpu::{Element, Number, Param, ParamKind, Signature, images};
 pub use memory::GuardedBytes;
 pub use range::Range;
 pub use workers::is_in_kernel;

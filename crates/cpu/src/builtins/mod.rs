@@ -27,6 +27,8 @@ pub fn define(module: &Module) {
             define_as(function, |builder, function| operation.emit(builder, function));
         } else if let Some(question) = spaces::Question::named(name.base, function) {
             define_as(function, |builder, function| question.emit(builder, function));
+        } else {
+            crate::images::reserve(function);
         }
     }
 }

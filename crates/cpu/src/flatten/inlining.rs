@@ -18,7 +18,7 @@ const MIN_OUTLINED_INSTS: u64 = 400;
 #[derive(Clone, Copy, Default)]
 struct Closure {
     insts: u64,
-    /// Whether it uses what only the kernel has: queries, barriers, traps and local variables.
+    /// Whether it uses what only the kernel has: queries, barriers, traps, images and local variables.
     needs_group: bool,
 }
 
@@ -80,6 +80,7 @@ pub(super) fn needs_group(inst: Inst) -> bool {
             let name = symbol.name();
             symbol.address_space() == LOCAL
                 || name.starts_with(Query::PREFIX)
+                || name.starts_with(crate::images::PREFIX)
                 || Placeholder::ALL.iter().any(|&(placeholder, _)| placeholder == name)
         })
 }

@@ -19,7 +19,7 @@ pub(super) fn find(module: &Module, kernel: Function) -> Option<Diagnostic> {
                 "a call whose type is not that of its function".into()
             }
             _ if is_outside && needs_group(inst) => {
-                "an id, barrier, trap, printf or local variable in a function that is recursive"
+                "an id, barrier, trap, image, printf or local variable in a function that is recursive"
                     .into()
             }
             _ if inst.callee() == Some(kernel) => "a recursive kernel".into(),

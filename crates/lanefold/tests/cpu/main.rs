@@ -6,6 +6,7 @@ mod barriers;
 mod builtins;
 mod dialects;
 mod generic;
+mod images;
 mod launches;
 mod maths;
 mod memory;

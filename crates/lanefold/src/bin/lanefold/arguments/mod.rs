@@ -11,6 +11,8 @@ use lanefold_runtime::{Argument, Element, GuardedBytes, Number, Param, ParamKind
 
 use crate::failure::Failure;
 
+const NO_IMAGES: &str = "images and samplers can be passed only through the OpenCL driver";
+
 pub enum Given {
     Value(Vec<u8>),
     Buffer(Buffer),
@@ -90,6 +92,7 @@ fn read(param: &Param, word: &str, seed: u64) -> Result<Given, String> {
             Some(Ok(bytes)) => Ok(Given::Local(bytes)),
             _ => Err(format!("give local:BYTES, not '{word}'")),
         },
+        (ParamKind::Image { .. } | ParamKind::Sampler, _) => Err(NO_IMAGES.into()),
         (ParamKind::Opaque, _) => Err(lanefold_runtime::NO_OPAQUE_ARGUMENTS.into()),
     }
 }

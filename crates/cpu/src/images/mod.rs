@@ -1,0 +1,36 @@
+//! Images and samplers.
+//!
+//! ```text
+//! read_imagef(in, clamp_to_edge, (int2)(x, y))    with `in` of format R, float
+//!
+//!   v = in.pixels[clamp(y, 0, in.height - 1) * in.row_pixels + clamp(x, 0, in.width - 1)]
+//!   (v, 0, 0, 1)
+//! ```
+//!
+//! Calls of the built-ins stay calls until a launch has named its formats and samplers. Then each
+//! becomes the code for exactly those, so no test of a format is ever compiled, and the vectoriser
+//! sees clamps and addresses that it can follow along a row.
+
+mod addressing;
+mod bind;
+mod built_in;
+mod format;
+mod pixel;
+mod sampler;
+mod shape;
+
+pub(crate) use bind::bind;
+pub(crate) use built_in::{PREFIX, reserve};
+pub use format::{ChannelOrder, ChannelType, Component, Format};
+pub use sampler::{Addressing, Sampler};
+pub use shape::{Access, Shape};
+
+/// What is compiled in of a launch's images and samplers, each in the order of the parameters.
+/// Where the lists end early, the defaults stand in.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Debug)]
+pub struct Bindings {
+    /// The format of each image.
+    pub formats: Vec<Format>,
+    /// Each sampler.
+    pub samplers: Vec<Sampler>,
+}
