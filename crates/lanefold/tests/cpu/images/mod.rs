@@ -128,7 +128,7 @@ fn every_format_is_written_with_rounding_and_saturation() {
         let mut random = fastrand::Rng::with_seed(3);
         let mut component = |index: usize| match formats[index / 4 / N].channel.is_integer() {
             true => (random.i32(..) >> random.u32(..32)) as u32,
-            false if index % 3 == 0 => specials[index / 3 % specials.len()].to_bits(),
+            false if index.is_multiple_of(3) => specials[index / 3 % specials.len()].to_bits(),
             false => (random.f32() * 2.5 - 1.25).to_bits(),
         };
         let colour = |index| [0, 1, 2, 3].map(|at| component(4 * index + at));
