@@ -6,20 +6,25 @@ use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 
 use crate::Variant;
 use crate::abi::{Fault, Group};
-use crate::builtins::Query;
+use crate::builtins::{Query, sub_group_size};
 use crate::emit::{self, Patterns};
-use crate::inputs::{self, Input};
+use crate::inputs::{self, Input, LOCAL};
+use crate::tile::Grid;
 
 /// The name of the bound kernel.
 pub const KERNEL: &str = "lanefold.kernel";
+const SCRATCH: &str = "lanefold.scratch";
 
 /// Replaces the kernel with [`KERNEL`], which takes the [`Input`]s and then the kernel's arguments.
-pub fn bind(kernel: Function, variant: &Variant) {
+/// Returns the variant that those describe.
+pub fn bind(kernel: Function, variant: &Variant) -> Variant {
     let module = kernel.module();
-    let bound = inputs::declare(module, KERNEL, variant, &kernel.value_type().params());
+    let arranged = arrange(variant, sub_group_size(module));
+    let bound = inputs::declare(module, KERNEL, &arranged, &kernel.value_type().params());
     let (builder, args) = (emit::start_function(bound), inputs::other_params(bound));
-    if variant.ragged {
-        Answers { b: &builder, bound, variant }.return_if_outside();
+    let is_lined_up = arranged != *variant;
+    if variant.ragged || is_lined_up {
+        Answers { b: &builder, bound, variant, is_lined_up }.return_if_outside();
     }
     let call = builder.call(kernel, &args);
     builder.ret(None);
@@ -41,7 +46,7 @@ pub fn bind(kernel: Function, variant: &Variant) {
 
     for query in Query::ALL.into_iter().filter(|&query| query != Query::Barrier) {
         for call in query.calls(module) {
-            let answers = Answers { b: &Builder::before(call), bound, variant };
+            let answers = Answers { b: &Builder::before(call), bound, variant, is_lined_up };
             call.replace_with(answers.to(query, call.operand(0)));
         }
     }
@@ -55,6 +60,21 @@ pub fn bind(kernel: Function, variant: &Variant) {
         }
     }
     return_instead_of_unreachable(bound);
+    arranged
+}
+
+/// Where no tile of the group as it stands is a sub-group, its work-items line up in one row of whole
+/// sub-groups.
+fn arrange(variant: &Variant, sub_group_size: Option<u32>) -> Variant {
+    let grid = Grid::of(variant);
+    let has_gaps = variant.ragged && grid.sizes[1] > 1;
+    match sub_group_size.filter(|&size| has_gaps || grid.sub_group(size).is_none()) {
+        Some(size) => Variant {
+            local_size: [(variant.items() as u32).next_multiple_of(size), 1, 1],
+            ..variant.clone()
+        },
+        None => variant.clone(),
+    }
 }
 
 /// Records a fault in the group.
@@ -76,6 +96,8 @@ struct Answers<'a, 'm> {
     b: &'a Builder<'m>,
     bound: Function<'m>,
     variant: &'a Variant,
+    /// Whether the inputs describe one row, in place of the group that the kernel sees.
+    is_lined_up: bool,
 }
 
 impl<'m> Answers<'_, 'm> {
@@ -83,14 +105,19 @@ impl<'m> Answers<'_, 'm> {
     fn return_if_outside(&self) {
         let (b, outside) = (self.b, self.b.new_block());
         Builder::at_end(outside).ret(None);
-        for dimension in (0..3).filter(|&dimension| self.variant.local_size[dimension] > 1) {
-            let narrow =
-                |query| b.resize(self.along(query, dimension), b.module().int_type(32), false);
-            let is_inside =
-                b.icmp(IntPredicate::Ult, narrow(Query::LocalId), narrow(Query::LocalSize));
+        let require_below = |id, size| {
             let inside = b.new_block();
-            b.branch(is_inside, inside, outside);
+            b.branch(b.icmp(IntPredicate::Ult, id, size), inside, outside);
             b.move_to_end(inside);
+        };
+        if self.is_lined_up {
+            return require_below(Input::LocalId(0).of(self.bound), self.items_before(3));
+        }
+        for dimension in (0..3).filter(|&dimension| self.variant.local_size[dimension] > 1) {
+            require_below(
+                self.narrow(Query::LocalId, dimension),
+                self.narrow(Query::LocalSize, dimension),
+            );
         }
     }
 
@@ -116,6 +143,7 @@ impl<'m> Answers<'_, 'm> {
             (word.const_int(length.into()), self.variant.ragged && length > 1);
         match query {
             Query::LocalId if length == 1 => word.zero(),
+            Query::LocalId if self.is_lined_up => b.resize(self.id_in_line(dimension), word, false),
             Query::LocalId => input(Input::LocalId(dimension)),
             Query::LocalSize if is_ragged => {
                 let before = b.mul(input(Input::GroupId(dimension)), enqueued);
@@ -123,6 +151,11 @@ impl<'m> Answers<'_, 'm> {
                 b.intrinsic("llvm.umin", word, &[left, enqueued]).value()
             }
             Query::LocalSize | Query::EnqueuedSize => enqueued,
+            Query::GlobalId if self.is_lined_up => {
+                let first = b.mul(input(Input::GroupId(dimension)), enqueued);
+                let first = b.add(first, input(Input::GlobalOffset(dimension)));
+                b.add(first, self.along(Query::LocalId, dimension))
+            }
             Query::GlobalId => input(Input::GlobalId(dimension)),
             Query::GlobalSize if is_ragged => input(Input::GlobalSize(dimension)),
             // The product shows the optimiser a factor.
@@ -134,7 +167,39 @@ impl<'m> Answers<'_, 'm> {
             Query::Frame => address(Input::Frame),
             Query::PrivateStart => input(Input::PrivateStart),
             Query::PrivateEnd => input(Input::PrivateEnd),
+            Query::Scratch => b.cast(Opcode::PtrToInt, self.scratch(), word),
             Query::Group | Query::Barrier => address(Input::Group),
         }
+    }
+
+    fn narrow(&self, query: Query, dimension: usize) -> Value<'m> {
+        self.b.resize(self.along(query, dimension), self.b.module().int_type(32), false)
+    }
+
+    /// The work-items in the dimensions before this one.
+    fn items_before(&self, dimension: usize) -> Value<'m> {
+        let sizes = (0..dimension).map(|before| self.narrow(Query::LocalSize, before));
+        sizes.fold(self.b.module().const_i32(1), |items, size| self.b.mul(items, size))
+    }
+
+    fn id_in_line(&self, dimension: usize) -> Value<'m> {
+        let position = Input::LocalId(0).of(self.bound);
+        let id = self.b.binary(Opcode::UDiv, position, self.items_before(dimension));
+        match self.variant.local_size[dimension + 1..].iter().all(|&size| size == 1) {
+            true => id,
+            false => self.b.binary(Opcode::URem, id, self.narrow(Query::LocalSize, dimension)),
+        }
+    }
+
+    fn scratch(&self) -> Value<'m> {
+        let module = self.b.module();
+        let variable = module.variable(SCRATCH).unwrap_or_else(|| {
+            let ty = module.int_type(64).array(self.variant.items() + 1);
+            let variable = module.add_variable(SCRATCH, ty, LOCAL);
+            variable.set_initializer(Some(ty.undef()));
+            variable.internalize();
+            variable
+        });
+        variable.value()
     }
 }

@@ -217,7 +217,7 @@ impl<'m> GroupBuilder<'_, 'm> {
                 b.either(is_whole, run_fast, || vec![b.module().const_bool(false)])
             };
             b.either(finished[0], Vec::new, || {
-                b.count(self.number(0), self.number(rows), 1, |row| {
+                b.count(self.number(0), self.number(rows), general.tile.rows, |row| {
                     let run_general = |x| _ = run(general, [x, b.add(y, row), z], b.sub(end, x));
                     if general.tile.columns == columns {
                         run_general(x)

@@ -30,6 +30,7 @@ mod tile;
 mod vectorise;
 
 pub use amdgcn::Lds;
+pub use builtins::SUB_GROUP_SIZE;
 pub use builtins::redirect_to_library;
 pub use flatten::flatten;
 use lanefold_passes::Diagnostic;

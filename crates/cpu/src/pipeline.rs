@@ -48,7 +48,7 @@ pub fn specialise(
     let mut steps = Steps { module, machine };
 
     images::bind(steps.function(&signature.name), signature, &variant.images);
-    bind::bind(steps.function(&signature.name), variant);
+    let variant = &bind::bind(steps.function(&signature.name), variant);
     steps.run("binding", OPTIMISE)?;
     if variant.width != Some(1) {
         steps.run("optimising", SCALARISE)?;
@@ -74,9 +74,9 @@ pub fn specialise(
 
     let plan = |region: Region| {
         let function = steps.function(&region.name);
-        (region, plan::plan(function, variant, simd))
+        Ok((region, plan::plan(function, variant, simd)?))
     };
-    let plans: Vec<_> = regions.into_iter().map(plan).collect();
+    let plans = regions.into_iter().map(plan).collect::<Result<Vec<_>, Error>>()?;
     let summarise =
         |(region, plan): &(Region, _)| RegionSummary::of(steps.function(&region.name), plan);
     let regions = plans.iter().map(summarise).collect();

@@ -49,6 +49,16 @@ impl Grid {
         })
     }
 
+    /// The tile whose lanes are `size` consecutive work-items, if such tiles cover the group exactly.
+    pub fn sub_group(self, size: u32) -> Option<Tile> {
+        let [length, height, _] = self.sizes;
+        let columns = length.min(size);
+        let fits = length.is_multiple_of(columns)
+            && size.is_multiple_of(columns)
+            && height.is_multiple_of(size / columns);
+        fits.then(|| self.tile(columns, size / columns))
+    }
+
     pub fn tile(self, columns: u32, rows: u32) -> Tile {
         Tile { columns, rows, grid: self }
     }

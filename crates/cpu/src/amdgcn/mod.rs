@@ -10,6 +10,7 @@ mod layout;
 mod narrow;
 mod promises;
 mod spaces;
+mod waves;
 
 use lanefold_llvm::{Function, Machine, Module};
 use lanefold_passes::{Diagnostic, Processor};
@@ -46,6 +47,7 @@ pub fn prepare(module: &mut Module, kernel: &str) -> Result<Layout, Error> {
     promises::check(function)?;
     let layout = Layout::of(function, Processor::of(function).unwrap_or(Processor::GENERIC))?;
     intrinsics::define_facts(function, &layout);
+    waves::define(module, layout.processor.running(function).wave_size as u32);
     intrinsics::link_arithmetic(module)?;
     Ok(layout)
 }

@@ -8,6 +8,7 @@
 use lanefold_llvm::{Inst, IntPredicate, Opcode, Value};
 
 use super::{Linear, Shape};
+use crate::builtins::Exchange;
 
 /// How deep an extension is pushed into the arithmetic beneath it.
 const MAX_DISTRIBUTION_DEPTH: u32 = 5;
@@ -46,6 +47,9 @@ pub(super) struct Rules<'a, 'm> {
 
 impl<'m> Rules<'_, 'm> {
     pub fn apply(&self, inst: Inst<'m>) -> Rule {
+        if self.is_agreed(inst) {
+            return Rule::Holds(Shape::UNIFORM);
+        }
         if is_personal(inst) {
             return VARYING;
         }
@@ -71,6 +75,17 @@ impl<'m> Rules<'_, 'm> {
             Some((check, stride)) => Rule::HoldsIf(check, level.with_stride(stride)),
             None => VARYING,
         }
+    }
+
+    /// Whether the result of an exchange is the same throughout a tile, which is one sub-group. A
+    /// whole group is analysed as one column, and its sub-groups may disagree.
+    fn is_agreed(&self, inst: Inst<'m>) -> bool {
+        self.columns > 1
+            && match Exchange::of(inst) {
+                Some(Exchange::Ballot) => true,
+                Some(Exchange::Shuffle) => (self.shape)(inst.operand(1)).is_uniform(),
+                _ => false,
+            }
     }
 
     fn exact_stride(&self, inst: Inst<'m>, strides: &[i64]) -> Option<i64> {

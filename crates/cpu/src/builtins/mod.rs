@@ -1,6 +1,7 @@
 //! The built-ins that only the CPU back end can supply. The rest come from libclc.
 
 mod atomics;
+mod exchanges;
 mod mangling;
 mod printf;
 mod queries;
@@ -8,6 +9,8 @@ mod spaces;
 
 use lanefold_llvm::{Builder, Function, Module};
 
+pub use exchanges::SUB_GROUP_SIZE;
+pub(crate) use exchanges::{Exchange, sub_group_size};
 pub use mangling::redirect_to_library;
 pub(crate) use printf::{CALLS_HOST, lower_printf};
 pub(crate) use queries::{Query, group_address, replace_placeholders};
@@ -25,6 +28,11 @@ pub fn define(module: &Module) {
             define_as(function, |builder, function| meaning.emit(builder, function));
         } else if let Some(operation) = atomics::Operation::named(name, function) {
             define_as(function, |builder, function| operation.emit(builder, function));
+        } else if let Some((exchange, size)) = Exchange::named(name.base, function) {
+            define_as(function, |builder, function| {
+                let result = exchange.call(builder, size, &function.params());
+                builder.ret(Some(result).filter(|result| !result.ty().is_void()));
+            });
         } else if let Some(question) = spaces::Question::named(name.base, function) {
             define_as(function, |builder, function| question.emit(builder, function));
         } else {

@@ -25,12 +25,14 @@ pub enum Query {
     PrivateStart,
     /// Where it ends.
     PrivateEnd,
+    /// The address of local memory with a word for each work-item, and one more.
+    Scratch,
     /// Waits for the whole group, and yields nothing of use.
     Barrier,
 }
 
 impl Query {
-    pub const ALL: [Query; 14] = {
+    pub const ALL: [Query; 15] = {
         use Query::*;
         [
             LocalId,
@@ -46,6 +48,7 @@ impl Query {
             Frame,
             PrivateStart,
             PrivateEnd,
+            Scratch,
             Barrier,
         ]
     };
@@ -107,6 +110,7 @@ pub(super) fn meaning(name: &str, declaration: Function) -> Option<Meaning> {
         "get_global_offset" => Plain(Query::GlobalOffset, None),
         "get_work_dim" => Plain(Query::Dimensions, Some(0)),
         "get_global_size" => Plain(Query::GlobalSize, None),
+        "__lanefold_scratch" => Plain(Query::Scratch, Some(0)),
         "get_local_linear_id" => LocalLinearId,
         "get_global_linear_id" => GlobalLinearId,
         "mem_fence"
@@ -142,6 +146,7 @@ pub(super) fn meaning(name: &str, declaration: Function) -> Option<Meaning> {
     let takes_dimension = ty.params().first().is_some_and(|first| first.int_bits() == Some(32));
     let fits = match meaning {
         Fence | Plain(Query::Barrier, _) => ty.return_type().is_void(),
+        Plain(Query::Scratch, _) => ty.return_type().address_space().is_some(),
         Plain(_, None) if !takes_dimension => false,
         _ => ty.return_type().int_bits().is_some(),
     };
@@ -171,7 +176,10 @@ impl Meaning {
             Meaning::Fence => b.fence(Ordering::SequentiallyConsistent).value(),
         };
         let result = function.value_type().return_type();
-        b.ret((!result.is_void()).then(|| b.resize(answer, result, false)));
+        b.ret((!result.is_void()).then(|| match result.address_space() {
+            Some(_) => b.cast(Opcode::IntToPtr, answer, result),
+            None => b.resize(answer, result, false),
+        }));
     }
 }
 

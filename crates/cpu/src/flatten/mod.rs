@@ -86,7 +86,8 @@ fn make_plain(module: &Module, kernel: &str) {
             global.internalize();
         }
     }
-    let has_barriers = !Query::Barrier.calls(module).is_empty();
+    let has_barriers =
+        !Query::Barrier.calls(module).is_empty() || builtins::sub_group_size(module).is_some();
     for function in module.functions() {
         function.set_calling_convention(CallingConvention::C);
         GPU_ATTRIBUTES.into_iter().for_each(|name| function.attributes().remove(name));

@@ -4,9 +4,10 @@ mod cost;
 mod summary;
 
 use lanefold_llvm::{Function, Inst, Opcode};
+use lanefold_passes::Diagnostic;
 
 use crate::analysis::{Divergence, Order, Speculation};
-use crate::builtins::CALLS_HOST;
+use crate::builtins::{CALLS_HOST, Exchange, sub_group_size};
 use crate::combine::combine_fields;
 use crate::inputs::Input;
 use crate::tile::{Grid, Tile};
@@ -37,24 +38,26 @@ pub struct Vectorised<'m> {
 }
 
 /// Decides, and makes the vector versions that the decision calls for.
-pub fn plan<'m>(region: Function<'m>, variant: &Variant, simd: Simd) -> Plan<'m> {
+pub fn plan<'m>(
+    region: Function<'m>,
+    variant: &Variant,
+    simd: Simd,
+) -> Result<Plan<'m>, Diagnostic> {
     let (order, grid) = (Order::of(region), Grid::of(variant));
     if is_impersonal(region, variant) {
-        return Plan::Once;
+        return Ok(Plan::Once);
     }
-    if let Some(cause) = must_stay_scalar(&order, variant) {
-        return Plan::Scalar(cause);
+    let sub_group = sub_group_tile(region, grid)?;
+    if let Some(cause) = must_stay_scalar(&order, variant).filter(|_| sub_group.is_none()) {
+        return Ok(Plan::Scalar(cause));
     }
     let planner =
         Planner { region, order: &order, simd, is_huge: region.insts().len() > MAX_TUNED_INSTS };
     let row = grid.tile(simd.lanes(), 1);
     combine_fields(&planner.analyse(row, Some(&planner.speculation(row))));
-    let tile = match variant.width {
-        Some(lanes) => widest_rows(grid, lanes),
-        None => match planner.cheapest(grid) {
-            Some(tile) => tile,
-            None => return Plan::Scalar(ScalarCause::Cheaper),
-        },
+    let requested = sub_group.or(variant.width.map(|lanes| widest_rows(grid, lanes)));
+    let Some(tile) = requested.or_else(|| planner.cheapest(grid)) else {
+        return Ok(Plan::Scalar(ScalarCause::Cheaper));
     };
     let grid = tile.grid;
     let make = |tile: Tile, speculation: Option<&Speculation<'m>>| {
@@ -65,8 +68,26 @@ pub fn plan<'m>(region: Function<'m>, variant: &Variant, simd: Simd) -> Plan<'m>
     };
     let (fast, divergence) = make(tile, Some(&planner.speculation(tile)));
     let needs_general = divergence.may_restart() || !grid.sizes[0].is_multiple_of(tile.columns);
-    let general = needs_general.then(|| make(grid.tile(tile.columns.min(simd.lanes()), 1), None).0);
-    Plan::Vector { fast, general, lane_by_lane: summary::lane_by_lane(&divergence) }
+    let narrow = sub_group.unwrap_or(grid.tile(tile.columns.min(simd.lanes()), 1));
+    let general = needs_general.then(|| make(narrow, None).0);
+    Ok(Plan::Vector { fast, general, lane_by_lane: summary::lane_by_lane(&divergence) })
+}
+
+/// The tile that a region must run in, if its sub-groups exchange anything.
+fn sub_group_tile(region: Function, grid: Grid) -> Result<Option<Tile>, Diagnostic> {
+    let insts = region.insts();
+    let exchanges = insts.iter().any(|&inst| Exchange::of(inst).is_some());
+    let Some(size) = sub_group_size(region.module()).filter(|_| exchanges) else { return Ok(None) };
+    if let Some(inst) = insts.into_iter().find(|&inst| has_odd_type(inst)) {
+        let message = "so large a value cannot be used on the CPU beside a sub-group function";
+        return Err(Diagnostic::error(message).at(inst));
+    }
+    Ok(Some(grid.sub_group(size).expect("binding has arranged the group to suit")))
+}
+
+fn has_odd_type(inst: Inst) -> bool {
+    inst.opcode() != Opcode::Br
+        && inst.operands().chain([inst.value()]).any(|value| !can_widen(value.ty()))
 }
 
 fn is_impersonal(region: Function, variant: &Variant) -> bool {
@@ -92,15 +113,12 @@ fn must_stay_scalar(order: &Order, variant: &Variant) -> Option<ScalarCause> {
             && inst.is_used();
         // One work-item's lines of output belong together.
         let may_print = inst.is_call() && inst.attributes().has(CALLS_HOST);
-        let is_unwieldy = |value: lanefold_llvm::Value| !can_widen(value.ty());
-        let has_odd_type =
-            inst.opcode() != Opcode::Br && inst.operands().chain([inst.value()]).any(is_unwieldy);
         if may_spin {
             Some(ScalarCause::MaySpin(inst.location()))
         } else if may_print {
             Some(ScalarCause::Prints(inst.location()))
         } else {
-            has_odd_type.then(|| ScalarCause::OddType(inst.location()))
+            has_odd_type(inst).then(|| ScalarCause::OddType(inst.location()))
         }
     };
     order

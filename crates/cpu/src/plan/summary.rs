@@ -6,7 +6,7 @@ use lanefold_llvm::{Function, Inst, Location, Opcode};
 
 use super::Plan;
 use crate::analysis::{Divergence, Shape};
-use crate::builtins::CALLS_HOST;
+use crate::builtins::{CALLS_HOST, Exchange};
 use crate::vectorise::{Access, is_serial};
 
 /// One region of a work-group function.
@@ -116,7 +116,7 @@ pub(super) fn lane_by_lane(divergence: &Divergence) -> Vec<Fallback> {
 }
 
 fn call(inst: Inst) -> Option<Fallback> {
-    (inst.is_call() && inst.intrinsic_name().is_none()).then(|| {
+    (inst.is_call() && inst.intrinsic_name().is_none() && Exchange::of(inst).is_none()).then(|| {
         let callee = match inst.attributes().has(CALLS_HOST) {
             true => Some("printf".into()),
             false => inst.callee().map(|callee| callee.name()),

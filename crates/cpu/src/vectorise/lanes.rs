@@ -28,6 +28,10 @@ impl<'m> Lanes<'m> {
         Lanes { parts, ..Lanes::default() }
     }
 
+    pub fn uniform(value: Value<'m>) -> Self {
+        Lanes { bases: vec![value], ..Lanes::default() }
+    }
+
     /// Every IR value that this consists of.
     pub fn fields(&mut self) -> impl Iterator<Item = &mut Value<'m>> {
         self.bases.iter_mut().chain(&mut self.parts).chain(&mut self.valid)

@@ -13,6 +13,7 @@
 mod arithmetic;
 mod checks;
 mod control;
+mod exchange;
 mod gather;
 mod lanes;
 mod memory;
@@ -27,6 +28,7 @@ pub use memory::Access;
 pub use serial::is_serial;
 
 use crate::analysis::{Divergence, Linear, Shape, Speculation};
+use crate::builtins::Exchange;
 use crate::emit::{self, Patterns};
 use crate::inputs::Input;
 use crate::tile::Tile;
@@ -137,6 +139,10 @@ impl<'m> Vectoriser<'_, 'm> {
     /// Emits an instruction that is neither a phi nor a terminator.
     fn emit(&mut self, inst: Inst<'m>) {
         if self.values.contains_key(&inst.value()) {
+            return;
+        }
+        if let Some(exchange) = Exchange::of(inst) {
+            self.values.insert(inst.value(), self.exchange(inst, exchange));
             return;
         }
         let lanes = match self.shape(inst.value()) {

@@ -5,6 +5,7 @@ use lanefold_llvm::{Inst, IntPredicate, Opcode, Type, TypeKind, Value};
 use super::Vectoriser;
 use super::lanes::leaves;
 use crate::analysis::{Divergence, Shape};
+use crate::builtins::Exchange;
 use crate::emit::{Patterns, copy_with};
 
 /// Whether an instruction has no form that serves all lanes at once.
@@ -23,6 +24,7 @@ pub fn is_serial<'m>(inst: Inst<'m>, divergence: &Divergence<'_, 'm>) -> bool {
             inst.gep_offsets().is_none_or(|offsets| offsets.scaled.iter().any(|term| term.1 < 0))
         }
         Opcode::AtomicRMW | Opcode::AtomicCmpXchg | Opcode::VAArg => true,
+        Opcode::Call if Exchange::of(inst).is_some() => false,
         Opcode::Call => !inst.callee().is_some_and(|callee| {
             let fits =
                 |(index, argument)| !callee.keeps_argument_scalar(index) || is_uniform(argument);
@@ -93,7 +95,7 @@ impl<'m> Vectoriser<'_, 'm> {
         self.b.move_to_end(exit);
     }
 
-    fn spill(&self, vector: Value<'m>) -> Value<'m> {
+    pub(super) fn spill(&self, vector: Value<'m>) -> Value<'m> {
         let vector = self.storable(vector);
         let array = self.b.variable(vector.ty());
         self.b.store(vector, array);
@@ -101,7 +103,7 @@ impl<'m> Vectoriser<'_, 'm> {
     }
 
     /// Integers such as `i1` are padded, since vectors of them are packed bit by bit.
-    fn stored_type(&self, scalar: Type<'m>) -> Type<'m> {
+    pub(super) fn stored_type(&self, scalar: Type<'m>) -> Type<'m> {
         if scalar.int_bits().is_some() {
             self.module.int_type(8 * scalar.size() as u32)
         } else {
@@ -119,7 +121,7 @@ impl<'m> Vectoriser<'_, 'm> {
         )
     }
 
-    fn narrow_again(&self, value: Value<'m>, ty: Type<'m>) -> Value<'m> {
+    pub(super) fn narrow_again(&self, value: Value<'m>, ty: Type<'m>) -> Value<'m> {
         self.b.cast(Opcode::Trunc, value, ty)
     }
 }

@@ -112,8 +112,9 @@ fn arithmetic_intrinsics_work_and_others_are_named() {
     assert_value(call("ubfe.i32(i32 %n, i32 4, i32 4)"), 10);
     assert_value(call("mul.i24.i32(i32 %n, i32 16777218)"), -192);
     assert_value(call("frexp.exp.i32.f32(float 40.0)"), 6);
+    assert_value(call("ds.bpermute(i32 0, i32 %n)"), -96);
     assert_refused(
-        call("ds.bpermute(i32 0, i32 %n)"),
-        "the intrinsic llvm.amdgcn.ds.bpermute cannot run on the CPU",
+        call("ds.swizzle(i32 %n, i32 0)"),
+        "the intrinsic llvm.amdgcn.ds.swizzle cannot run on the CPU",
     );
 }

@@ -4,6 +4,7 @@
 
 mod barriers;
 mod builtins;
+mod collectives;
 mod dialects;
 mod generic;
 mod images;
@@ -11,6 +12,7 @@ mod launches;
 mod maths;
 mod memory;
 mod ragged;
+mod sub_groups;
 
 use std::fmt::Debug;
 

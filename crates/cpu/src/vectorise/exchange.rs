@@ -1,0 +1,55 @@
+//! Operations among the work-items of a sub-group, in a tile that is one.
+
+use lanefold_llvm::{Inst, Value};
+
+use super::Vectoriser;
+use super::lanes::Lanes;
+use crate::builtins::Exchange;
+use crate::emit::Patterns;
+
+impl<'m> Vectoriser<'_, 'm> {
+    pub(super) fn exchange(&self, call: Inst<'m>, exchange: Exchange) -> Lanes<'m> {
+        let defined =
+            |index| self.parts(call.operand(index)).into_iter().map(|it| self.b.freeze(it));
+        match exchange {
+            Exchange::Lane => Lanes::varying(vec![self.constant_lanes(call.ty(), i64::from)]),
+            Exchange::Fill => {
+                let fill = |(value, filler)| self.b.select(self.active(), value, filler);
+                Lanes::varying(defined(0).zip(self.parts(call.operand(1))).map(fill).collect())
+            }
+            Exchange::Shuffle => self.shuffle(call.operand(0), call.operand(1), call),
+            Exchange::Ballot => {
+                let votes = defined(0).fold(self.active(), |mask, votes| self.b.and(mask, votes));
+                Lanes::uniform(self.b.resize(self.bits(votes), call.ty(), false))
+            }
+            Exchange::Sync => Lanes::default(),
+        }
+    }
+
+    fn shuffle(&self, value: Value<'m>, source: Value<'m>, call: Inst<'m>) -> Lanes<'m> {
+        let (parts, last) = (self.parts(value), self.tile.lanes() - 1);
+        let wrap =
+            |lane: Value<'m>| self.b.and(self.b.freeze(lane), lane.ty().const_int(last.into()));
+        if self.shape(call.value()).is_uniform() {
+            return Lanes::uniform(self.extract(&parts, value.ty(), wrap(self.base(source, 0))));
+        }
+        let sources = self.vector(source);
+        let known = |lane| Some(sources.element(lane)?.as_uint()? as u32 & last);
+        let pattern: Option<Vec<_>> =
+            sources.is_constant().then(|| (0..=last).map(known).collect()).flatten();
+        let shuffle = |part| match &pattern {
+            Some(pattern) => self.b.permute(part, pattern.iter().copied()),
+            None => self.look_up(part, wrap(sources)),
+        };
+        Lanes::varying(parts.into_iter().map(shuffle).collect())
+    }
+
+    fn look_up(&self, table: Value<'m>, indices: Value<'m>) -> Value<'m> {
+        let (array, element) = (self.spill(table), self.stored_type(table.ty().lanes().0));
+        let mut entries = self
+            .scalars(indices)
+            .into_iter()
+            .map(|index| self.b.read(element, self.b.element(array, index, element.size())));
+        self.narrow_again(self.assemble(self.wide(element), &mut entries), table.ty())
+    }
+}
