@@ -12,6 +12,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     let programs = query("--bindir")?;
     println!("cargo::rustc-env=LANEFOLD_LLVM_BINDIR={programs}");
     println!("cargo::metadata=bindir={programs}");
+    let resources = Command::new(Path::new(&programs).join("clang"))
+        .arg("-print-resource-dir")
+        .output()
+        .map_err(|cause| {
+            format!("cannot run the clang in {programs} ({cause}): install clang-22")
+        })?;
+    println!(
+        "cargo::rustc-env=LANEFOLD_CLANG_RESOURCES={}",
+        String::from_utf8(resources.stdout)?.trim()
+    );
+    println!("cargo::metadata=config={config}");
     println!("cargo::rerun-if-changed=shim");
 
     let mut build = cc::Build::new();
@@ -22,5 +33,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     sources.retain(|path| path.extension() == Some(Path::new("cpp").as_os_str()));
     sources.sort();
     build.files(sources).compile("lanefold_shim");
+    println!("cargo::rustc-link-search=native={}", query("--libdir")?);
+    println!("cargo::rustc-link-lib=dylib=clang-cpp");
     Ok(())
 }

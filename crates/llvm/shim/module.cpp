@@ -21,8 +21,6 @@ using namespace llvm;
 
 namespace {
 
-enum class Status : int { Done, Failed, Fatal };
-
 struct Guard {
   std::jmp_buf resume;
   Sink message;
@@ -36,22 +34,6 @@ void onFatalError(void *, const char *reason, bool) {
   }
   activeGuard->message << reason;
   std::longjmp(activeGuard->resume, 1);
-}
-
-// The jump skips destructors and leaves the IR half changed, so after `Fatal` the caller must leak
-// the context.
-template <typename Work> Status guarded(Sink message, Work work) {
-  Guard guard{{}, message};
-  const void *stackState = SavePrettyStackState();
-  if (setjmp(guard.resume)) {
-    activeGuard = nullptr;
-    RestorePrettyStackState(stackState);
-    return Status::Fatal;
-  }
-  activeGuard = &guard;
-  bool done = work();
-  activeGuard = nullptr;
-  return done ? Status::Done : Status::Failed;
 }
 
 // AMDGPU code makes no sense under the default layout, so LLVM's tools read it under the target's.
@@ -74,9 +56,26 @@ struct Hook : PassInfoMixin<Hook> {
 
 } // namespace
 
+Status guarded(Sink message, function_ref<bool()> work) {
+  Guard guard{{}, message};
+  const void *stackState = SavePrettyStackState();
+  if (setjmp(guard.resume)) {
+    activeGuard = nullptr;
+    RestorePrettyStackState(stackState);
+    return Status::Fatal;
+  }
+  activeGuard = &guard;
+  bool done = work();
+  activeGuard = nullptr;
+  return done ? Status::Done : Status::Failed;
+}
+
 extern "C" {
 
 void lf_catch_fatal_errors() { install_fatal_error_handler(onFatalError); }
+
+// Stands in for the parts of LLVM that a static link leaves out.
+void lf_do_nothing() {}
 
 // `bytes` must be followed by a NUL. `position` receives the line and column of a syntax error.
 Status lf_parse(LLVMContext *context, Text bytes, Text name, Module **module, int *position,

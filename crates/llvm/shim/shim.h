@@ -1,6 +1,7 @@
 // Shared by the shim, which supplies what LLVM's C API lacks. `src/ffi.rs` declares its functions.
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 // A Rust `&str` or `&[u8]`.
@@ -16,3 +17,9 @@ struct Sink {
   void (*append)(void *buffer, const char *data, size_t size);
   void operator<<(llvm::StringRef text) const { append(buffer, text.data(), text.size()); }
 };
+
+enum class Status : int { Done, Failed, Fatal };
+
+// Runs `work`, and returns from one of LLVM's fatal errors within it. That skips destructors and
+// leaves the IR half changed, so after `Fatal` the caller must leak the context.
+Status guarded(Sink message, llvm::function_ref<bool()> work);

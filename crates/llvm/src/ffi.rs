@@ -114,13 +114,20 @@ pub const UNNAMED: *const c_char = c"".as_ptr();
 pub struct Text<'a>(*const u8, usize, PhantomData<&'a [u8]>);
 
 impl<'a> Text<'a> {
+    /// No text at all, which differs from an empty one.
+    pub const ABSENT: Self = Text(std::ptr::null(), 0, PhantomData);
+
     pub fn new(bytes: &'a (impl AsRef<[u8]> + ?Sized)) -> Self {
         Text(bytes.as_ref().as_ptr(), bytes.as_ref().len(), PhantomData)
     }
 
-    pub fn to_str(&self) -> Cow<'a, str> {
+    pub fn bytes(&self) -> &'a [u8] {
         // SAFETY: a text is the two halves of a slice that outlives `'a`.
-        String::from_utf8_lossy(unsafe { bytes(self.0.cast(), self.1) })
+        unsafe { bytes(self.0.cast(), self.1) }
+    }
+
+    pub fn to_str(&self) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.bytes())
     }
 }
 

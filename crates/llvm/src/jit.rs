@@ -1,13 +1,20 @@
 //! Loads object files into this process.
 
+use std::ffi::CStr;
 use std::ptr;
 
 use llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 use llvm_sys::orc2::lljit::*;
+use llvm_sys::orc2::{
+    LLVMOrcCreateDynamicLibrarySearchGeneratorForPath, LLVMOrcJITDylibAddGenerator,
+};
 
 use crate::Error;
 use crate::ffi::*;
+
+/// Generated code calls these for what the processor lacks, and the process may not have loaded them.
+const HOST_LIBRARIES: [&CStr; 2] = [c"libm.so.6", c"libgcc_s.so.1"];
 
 /// Machine code in executable memory, which is unmapped on drop. An object's undefined symbols
 /// resolve to those of the others, and then to those of the process.
@@ -26,7 +33,24 @@ impl Loader {
         crate::machine::initialize();
         let mut jit = ptr::null_mut();
         check(ffi!(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut())))?;
-        Ok(Loader { jit })
+        let loader = Loader { jit };
+        for library in HOST_LIBRARIES {
+            let mut generator = ptr::null_mut();
+            // SAFETY: the JIT takes over the generator.
+            unsafe {
+                let found = LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(
+                    &mut generator,
+                    library.as_ptr(),
+                    0,
+                    None,
+                    ptr::null_mut(),
+                );
+                if check(found).is_ok() {
+                    LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit), generator);
+                }
+            }
+        }
+        Ok(loader)
     }
 
     /// Takes a relocatable object file for the host.

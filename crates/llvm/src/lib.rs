@@ -19,6 +19,7 @@ mod ffi;
 mod attributes;
 mod block;
 mod builder;
+pub mod clang;
 mod constant;
 mod error;
 mod function;
@@ -31,6 +32,7 @@ mod module;
 mod opcode;
 mod optimizer;
 mod plugin;
+mod stack;
 mod types;
 mod value;
 
@@ -47,6 +49,7 @@ pub use metadata::{Location, Metadata};
 pub use module::Module;
 pub use opcode::{AtomicOp, IntPredicate, Opcode, Ordering};
 pub use plugin::{Plugin, PluginInfo, Report, ReportKind, host_was_given};
+pub use stack::with_deep_stack;
 pub use types::{Type, TypeKind};
 pub use value::{GepOffsets, Use, Value};
 
