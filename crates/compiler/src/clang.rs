@@ -1,23 +1,63 @@
 //! The front end: OpenCL C to unoptimised IR.
 
 use std::io::{self, Seek, Write};
+use std::path::Path;
 use std::process::Stdio;
 
-use crate::{Error, Options, Source, tools};
+use lanefold_llvm::clang::{self, Translation};
 
-/// What clang made of a source.
-pub(crate) struct Translation {
-    pub bitcode: Vec<u8>,
-    /// Its warnings, ready to print.
-    pub warnings: String,
-}
+use crate::surroundings::View;
+use crate::{Error, Log, Options, Source, tools};
 
-/// Compiles OpenCL C. `target` holds the arguments that choose and describe the device.
+/// Compiles OpenCL C to bitcode. `target` holds the arguments that choose and describe the device.
 pub(crate) fn translate(
     source: &Source,
     options: &Options,
     target: &[String],
-) -> Result<Translation, Error> {
+    log: &mut Log,
+) -> Result<Vec<u8>, Error> {
+    let arguments = arguments(options, target);
+    let Translation { bitcode, messages, reads_clock } =
+        if tools::CLANG.is_replaced() && options.headers.is_empty() {
+            log.surroundings.set_unrepeatable();
+            by_program(source, &arguments)?
+        } else {
+            let mut files = View::new(&options.headers, &mut log.surroundings);
+            match &source.path {
+                Some(path) => clang::translate(&arguments, path, None, &mut files),
+                None => clang::translate(
+                    &arguments,
+                    Path::new(&source.name),
+                    Some(&source.bytes),
+                    &mut files,
+                ),
+            }
+        };
+    if reads_clock {
+        log.surroundings.set_unrepeatable();
+    }
+    let Some(bitcode) = bitcode else { return Err(Error::FrontEnd(messages)) };
+    log.front_end.extend(Some(messages).filter(|text| !text.is_empty()));
+    Ok(bitcode)
+}
+
+fn arguments(options: &Options, target: &[String]) -> Vec<String> {
+    // Diagnostics always need lines. The pipelines strip them unless the user asked for them.
+    let lines = if options.debug { "-g" } else { "-gline-tables-only" };
+    let level = format!("-O{}", options.level);
+    let mut words = vec!["-x", "cl", "-cl-kernel-arg-info", lines, "-fdebug-compilation-dir=."];
+    words.extend([&level, "-Xclang", "-disable-O0-optnone", "-Wno-unused-command-line-argument"]);
+    // Headers in memory stand in the current folder.
+    words.extend(Some("-I.").filter(|_| !options.headers.is_empty()));
+    words
+        .into_iter()
+        .map(String::from)
+        .chain(target.iter().chain(&options.front_end).cloned())
+        .collect()
+}
+
+/// Runs the clang that the user has chosen in place of the one that is built in.
+fn by_program(source: &Source, arguments: &[String]) -> Result<Translation, Error> {
     let input = match source.path {
         Some(_) => Stdio::null(),
         None => spool(source).map_err(|cause| {
@@ -25,23 +65,16 @@ pub(crate) fn translate(
         })?,
     };
     let output = tools::CLANG.run(|clang| {
-        clang.args(["-x", "cl", "-c", "-emit-llvm", "-o", "-", "-cl-kernel-arg-info"]);
-        // Diagnostics always need lines. The pipelines strip them unless the user asked for them.
-        clang.arg(if options.debug { "-g" } else { "-gline-tables-only" });
-        clang.arg("-fdebug-compilation-dir=.");
-        clang.args([&format!("-O{}", options.level), "-Xclang", "-disable-llvm-passes"]);
-        clang.args(["-Xclang", "-disable-O0-optnone"]);
-        clang.args(target).args(&options.front_end).stdin(input).arg("--");
+        clang.args(["-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes"]);
+        clang.args(arguments).stdin(input).arg("--");
         clang.arg(source.path.as_deref().unwrap_or("-".as_ref()));
     })?;
-    let words = String::from_utf8_lossy(&output.stderr).trim_end().to_owned();
-    match output.status.success() {
-        true => Ok(Translation { bitcode: output.stdout, warnings: words }),
-        false if words.is_empty() => {
-            Err(Error::Environment(format!("clang failed: {}", output.status)))
-        }
-        false => Err(Error::FrontEnd(words)),
+    let messages = String::from_utf8_lossy(&output.stderr).trim_end().to_owned();
+    if messages.is_empty() && !output.status.success() {
+        return Err(Error::Environment(format!("clang failed: {}", output.status)));
     }
+    let bitcode = output.status.success().then_some(output.stdout);
+    Ok(Translation { bitcode, messages, reads_clock: false })
 }
 
 /// Puts a source that has no file where clang can read it, under its own name.

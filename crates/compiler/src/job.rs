@@ -4,10 +4,11 @@ use lanefold_llvm::{Location, Module};
 use lanefold_passes::{Architecture, Diagnostic, Pass};
 
 use crate::source::Language;
+use crate::surroundings::Surroundings;
 use crate::{Error, Options, Source, Target, clang};
 
 /// Sources to be linked and compiled together.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Job {
     /// The inputs.
     pub sources: Vec<Source>,
@@ -35,6 +36,8 @@ pub struct Log {
     pub front_end: Vec<String>,
     /// Warnings and remarks of later steps.
     pub diagnostics: Vec<Diagnostic>,
+    /// What the result depends on besides the job.
+    pub(crate) surroundings: Surroundings,
 }
 
 impl Log {
@@ -107,9 +110,7 @@ impl Job {
         match source.language()? {
             Language::Ir => parse(&source.bytes, &source.name),
             Language::OpenCl => {
-                let translation = clang::translate(source, &self.options, target)?;
-                log.front_end.extend(Some(translation.warnings).filter(|text| !text.is_empty()));
-                parse(&translation.bitcode, &source.name)
+                parse(&clang::translate(source, &self.options, target, log)?, &source.name)
             }
         }
     }

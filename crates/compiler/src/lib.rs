@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod amd;
+mod cache;
 mod clang;
 pub mod cpu;
 mod error;
@@ -13,10 +14,12 @@ mod libclc;
 mod names;
 mod options;
 mod source;
+mod surroundings;
 mod target;
 mod tools;
 mod undefined;
 
+pub use cache::Cache;
 pub use error::Error;
 pub use job::{Emit, Job, Log};
 pub use options::Options;

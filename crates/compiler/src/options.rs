@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use crate::Error;
+use crate::{Error, Source};
 
 /// Options whose value may be the next word.
 const WITH_VALUE: [&str; 4] = ["-D", "-U", "-I", "-include"];
 
 /// How to compile.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Options {
     /// What only the front end needs.
     pub(crate) front_end: Vec<String>,
@@ -16,6 +16,8 @@ pub struct Options {
     pub(crate) level: u8,
     /// Whether the output keeps debug information.
     pub(crate) debug: bool,
+    /// Files that `#include` finds by their names before any on disk.
+    pub headers: Vec<Source>,
     /// The folder of the ROCm device libraries.
     pub device_libs: Option<PathBuf>,
     /// A CPU to compile for in place of the host.
@@ -28,6 +30,7 @@ impl Default for Options {
             front_end: Vec::new(),
             level: 3,
             debug: false,
+            headers: Vec::new(),
             device_libs: None,
             foreign_cpu: None,
         }

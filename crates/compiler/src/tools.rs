@@ -38,6 +38,11 @@ impl Tool {
         })
     }
 
+    /// Whether the user has named another.
+    pub(crate) fn is_replaced(&self) -> bool {
+        std::env::var_os(self.variable).is_some()
+    }
+
     fn program(&self) -> OsString {
         let beside_llvm = Path::new(lanefold_llvm::BINARY_DIR).join(self.name);
         std::env::var_os(self.variable).unwrap_or_else(|| match beside_llvm.is_file() {

@@ -1,6 +1,6 @@
 //! Reports the functions and variables that are used but that nothing has defined.
 
-use lanefold_llvm::{Global, Linkage, Module};
+use lanefold_llvm::{Global, Inst, Linkage, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::symbols_in;
@@ -33,6 +33,22 @@ pub(crate) fn check(module: &Module, is_supplied: impl Fn(&str) -> bool) -> Resu
         module.variables().into_iter().flat_map(|variable| symbols_in(variable.value())).collect();
     faults.extend(missing.into_iter().filter(|symbol| in_data.contains(symbol)).map(describe));
     if faults.is_empty() { Ok(()) } else { Err(Error::Input(faults)) }
+}
+
+/// Whether the module uses something that is unlike any built-in, before those are linked.
+pub(crate) fn may_remain(module: &Module) -> bool {
+    let is_built_in = |name: String| {
+        name.starts_with('_')
+            || name.starts_with("llvm.")
+            || name.starts_with("lanefold.")
+            || name == "printf"
+    };
+    let is_assembly = |inst: Inst| inst.is_call() && inst.called_operand().is_inline_asm();
+    module
+        .globals()
+        .into_iter()
+        .any(|symbol| symbol.is_declaration() && !is_built_in(symbol.name()))
+        || module.functions().into_iter().flat_map(|function| function.insts()).any(is_assembly)
 }
 
 fn describe(symbol: Global) -> Diagnostic {

@@ -5,6 +5,7 @@ use std::fmt;
 use lanefold_llvm::{Function, Opcode, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
 use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
 
 use crate::images::{Access, Shape};
 use crate::inputs::LOCAL;
@@ -14,7 +15,7 @@ use crate::{amdgcn, grouping};
 const MAX_GROUP_ITEMS: u64 = 8192;
 
 /// A kernel as its caller sees it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Signature {
     /// The kernel's name.
     pub name: String,
@@ -31,7 +32,7 @@ pub struct Signature {
 }
 
 /// One parameter.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Param {
     /// Its name, which may be empty.
     pub name: String,
@@ -50,7 +51,7 @@ pub struct Param {
 }
 
 /// What must be passed for a parameter.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub enum ParamKind {
     /// This many bytes.
     Value(usize),
@@ -75,7 +76,7 @@ pub enum ParamKind {
 }
 
 /// A number, or a vector of them.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Element {
     /// The type of each component.
     pub number: Number,
@@ -84,7 +85,7 @@ pub struct Element {
 }
 
 /// One of OpenCL's scalar types.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Number {
     Char,

@@ -2,44 +2,37 @@
 
 #![allow(unsafe_code, reason = "this is the border to generated code")]
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use lanefold_compiler::{Error, Job, Log, cpu};
-use lanefold_cpu::abi::{Fault, GroupFunction};
+use lanefold_compiler::cpu::{Generator, Program};
+use lanefold_compiler::{Cache, Error, Job, Log};
+use lanefold_cpu::abi::Fault;
 use lanefold_cpu::{Lds, MAX_LANES, RegionSummary, Signature, Variant};
-use lanefold_llvm::Loader;
 use lanefold_passes::Diagnostic;
+use lanefold_threads::MAX_THREADS;
 
+use crate::arguments::{self, Packed};
+use crate::loaded::{Code, Loaded};
 use crate::range::{Grid, show};
 use crate::workers::{self, Work};
-use crate::{Argument, Range, arguments};
-
-/// The most threads that a launch may ask for.
-const MAX_THREADS: usize = 1024;
+use crate::{Argument, Range};
 
 /// A program for the CPU.
 pub struct Executable {
-    program: cpu::Program,
-    loader: Loader,
-    compiled: Mutex<Compiled>,
+    generator: Generator,
+    loaded: Loaded,
 }
 
-/// Both are keyed by a kernel's position in the program.
-#[derive(Default)]
-struct Compiled {
-    kernels: HashMap<usize, cpu::Kernel>,
-    variants: HashMap<(usize, Variant), Code>,
-}
-
-#[derive(Clone, Copy)]
-struct Code {
-    function: GroupFunction,
+/// A launch that has been checked and compiled, with a copy of its arguments.
+pub struct Ready {
+    kernel: usize,
+    code: Code,
+    arguments: Packed,
+    grid: Grid,
     frame_bytes: u64,
-    width: u32,
-    lds: Option<Lds>,
+    lds_bytes: u32,
+    fill: u8,
+    threads: usize,
 }
 
 /// How to run a kernel.
@@ -71,15 +64,17 @@ pub struct Report {
 impl Executable {
     /// Runs the front end.
     pub fn new(job: &Job, log: &mut Log) -> Result<Executable, Error> {
-        let program = cpu::Program::new(job, log)?;
-        let loader = Loader::new()?;
-        program.variables.iter().try_for_each(|object| loader.add(object))?;
-        Ok(Executable { program, loader, compiled: Mutex::default() })
+        Ok(Executable::of(Program::new(job, log)?, None))
+    }
+
+    /// For a program that has been through the front end.
+    pub fn of(program: Program, cache: Option<Cache>) -> Executable {
+        Executable { generator: Generator::new(program, cache), loaded: Loaded::default() }
     }
 
     /// The kernels.
     pub fn kernels(&self) -> &[Signature] {
-        &self.program.kernels
+        &self.generator.program.kernels
     }
 
     /// The position of the kernel of this name.
@@ -99,6 +94,17 @@ impl Executable {
         launch: &Launch,
         arguments: &[Argument],
     ) -> Result<Report, Error> {
+        // SAFETY: the caller's promise.
+        unsafe { self.run(&self.ready(kernel, launch, arguments)?) }
+    }
+
+    /// Does all for a launch that can be done before its buffers hold their data.
+    pub fn ready(
+        &self,
+        kernel: usize,
+        launch: &Launch,
+        arguments: &[Argument],
+    ) -> Result<Ready, Error> {
         let signature = &self.kernels()[kernel];
         check_width(launch.width)?;
         if let Some(threads) = launch.threads.filter(|threads| !(1..=MAX_THREADS).contains(threads))
@@ -109,23 +115,31 @@ impl Executable {
         }
         arguments::check(signature, arguments)?;
         let (grid, variant) = launch.divide(signature, arguments)?;
-        let Code { function, frame_bytes, width, lds } = self.code(kernel, variant)?;
+        let code = self.loaded.code(&self.generator, kernel, variant)?;
         // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
-        let mut local_end = lds.map_or(frame_bytes, |lds| lds.static_bytes);
+        let mut local_end = code.lds.map_or(code.frame_bytes, |lds| lds.static_bytes);
         let arguments = arguments::pack(signature, arguments, &mut local_end);
-        let lds_bytes = lds.map_or(Ok(0), |lds| lds_of_group(lds, local_end, &signature.name))?;
-        let (frame_bytes, fill) = (frame_bytes.max(local_end), launch.fill);
-        let work =
-            Work { function, arguments: arguments.bytes(), grid, frame_bytes, lds_bytes, fill };
-        let threads =
-            grid.group_count().clamp(1, launch.threads.unwrap_or_else(workers::cores) as u64)
-                as usize;
-        let (name, global, local) =
-            (&signature.name, &launch.range.global, &grid.local[..grid.dimensions as usize]);
+        let lds_bytes =
+            code.lds.map_or(Ok(0), |lds| lds_of_group(lds, local_end, &signature.name))?;
+        let (frame_bytes, fill) = (code.frame_bytes.max(local_end), launch.fill);
+        let most = launch.threads.unwrap_or_else(lanefold_threads::cores);
+        let threads = grid.group_count().clamp(1, most as u64) as usize;
+        Ok(Ready { kernel, code, arguments, grid, frame_bytes, lds_bytes, fill, threads })
+    }
+
+    /// Runs a launch to its end.
+    ///
+    /// # Safety
+    /// As for [`Executable::launch`], and the launch must be one of this executable.
+    pub unsafe fn run(&self, ready: &Ready) -> Result<Report, Error> {
+        let &Ready { kernel, code, grid, frame_bytes, lds_bytes, fill, threads, .. } = ready;
+        let (Code { function, width, .. }, arguments) = (code, ready.arguments.bytes());
+        let work = Work { function, arguments, grid, frame_bytes, lds_bytes, fill };
+        let (name, dimensions) = (&self.kernels()[kernel].name, grid.dimensions as usize);
         tracing::info!(
             "launch of {name}: global {}, local {}, width {width}, {threads} threads",
-            show(global),
-            show(local)
+            show(&grid.global[..dimensions]),
+            show(&grid.local[..dimensions])
         );
 
         let start = Instant::now();
@@ -142,7 +156,7 @@ impl Executable {
                 }
                 Fault::OutsideScratch => "accessed memory outside its scratch".into(),
             };
-            let group = show(&group[..grid.dimensions as usize]);
+            let group = show(&group[..dimensions]);
             let mut error = Diagnostic::error(format!(
                 "in kernel '{name}', a work-item of group {group} {what}"
             ));
@@ -159,8 +173,7 @@ impl Executable {
 
     /// Compiles a kernel's calls and built-ins, which reports what cannot run however it is launched.
     pub fn prepare(&self, kernel: usize) -> Result<(), Error> {
-        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        self.flattened(&mut compiled.kernels, kernel).map(drop)
+        self.generator.kernel(kernel).map(drop)
     }
 
     /// How the regions of the kernel at a position would run in a launch, with its group size.
@@ -171,45 +184,8 @@ impl Executable {
     ) -> Result<([u32; 3], Vec<RegionSummary>), Error> {
         check_width(launch.width)?;
         let (_, variant) = launch.divide(&self.kernels()[kernel], &[])?;
-        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        let flat = self.flattened(&mut compiled.kernels, kernel)?;
+        let flat = self.generator.kernel(kernel)?;
         Ok((variant.local_size, flat.compile(&variant, "lanefold.group")?.1.regions))
-    }
-
-    fn flattened<'a>(
-        &self,
-        kernels: &'a mut HashMap<usize, cpu::Kernel>,
-        kernel: usize,
-    ) -> Result<&'a cpu::Kernel, Error> {
-        Ok(match kernels.entry(kernel) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(self.program.kernel(&self.kernels()[kernel])?),
-        })
-    }
-
-    fn code(&self, kernel: usize, variant: Variant) -> Result<Code, Error> {
-        // A panic while compiling leaves both maps as they were.
-        let mut compiled = self.compiled.lock().unwrap_or_else(PoisonError::into_inner);
-        let key = (kernel, variant);
-        if let Some(&code) = compiled.variants.get(&key) {
-            return Ok(code);
-        }
-        let symbol = format!("lanefold.group.{}", compiled.variants.len());
-        let flat = self.flattened(&mut compiled.kernels, kernel)?;
-        let (object, facts) = flat.compile(&key.1, &symbol)?;
-        self.loader.add(&object)?;
-        let address = std::ptr::with_exposed_provenance::<()>(self.loader.address(&symbol)?);
-        let widths: Vec<_> = facts.regions.iter().map(RegionSummary::width).collect();
-        tracing::debug!("loaded, with regions of widths {}", show(&widths));
-        let code = Code {
-            // SAFETY: the symbol is a work-group function, and lives as long as the loader.
-            function: unsafe { std::mem::transmute::<*const (), GroupFunction>(address) },
-            frame_bytes: facts.frame_bytes,
-            lds: flat.lds,
-            width: widths.into_iter().max().unwrap_or(1),
-        };
-        compiled.variants.insert(key, code);
-        Ok(code)
     }
 }
 

@@ -4,15 +4,17 @@
 mod arguments;
 mod executable;
 mod image;
+mod loaded;
 mod memory;
 mod printf;
 mod range;
 mod workers;
 
 pub use arguments::{Argument, NO_OPAQUE_ARGUMENTS, check_count, complain};
-pub use executable::{Executable, Launch, Report};
+pub use executable::{Executable, Launch, Ready, Report};
 pub use image::Image;
 pub use lanefold_cpu::{Element, Number, Param, ParamKind, Signature, images};
+pub use lanefold_threads::cores;
 pub use memory::GuardedBytes;
 pub use range::Range;
 pub use workers::is_in_kernel;

@@ -8,11 +8,10 @@
 use std::cell::Cell;
 use std::ffi::c_char;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use lanefold_compiler::Error;
 use lanefold_cpu::abi::{FRAME_MARGIN, Fault, Group, GroupFunction};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use parking_lot::Mutex;
 
 use crate::range::Grid;
 use crate::{GuardedBytes, printf};
@@ -21,7 +20,6 @@ use crate::{GuardedBytes, printf};
 const CLAIMS_PER_STRETCH: u64 = 64;
 /// A thread keeps a frame of up to this size for its next launch.
 const MAX_KEPT_FRAME_BYTES: usize = 64 << 20;
-const STACK_BYTES: usize = 8 << 20;
 
 pub(crate) struct Work<'a> {
     pub function: GroupFunction,
@@ -38,14 +36,7 @@ pub(crate) struct Outcome {
     pub fault: Option<([u64; 3], Fault)>,
 }
 
-/// The cores that the process may use, by its affinity and its quota.
-pub(crate) fn cores() -> usize {
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-    *CORES
-}
-
-/// Runs all groups on this thread and `threads - 1` others.
+/// Runs all groups on this thread and up to `threads - 1` others.
 ///
 /// # Safety
 /// `work.function` must be sound to call with these arguments for every group of the grid.
@@ -56,45 +47,21 @@ pub(crate) unsafe fn run(work: &Work, threads: usize) -> Result<Outcome, Error> 
     let stretches: Vec<_> = (0..threads)
         .map(|thread| Stretch { next: boundary(thread).into(), end: boundary(thread + 1) })
         .collect();
-    let mut results = vec![Ok(Vec::new()); threads];
-    let take_part = |thread, result: &mut _| {
+    let gathered = Mutex::new(Ok(Vec::new()));
+    lanefold_threads::run(threads, &|thread| {
         // SAFETY: the caller's promise.
-        *result = unsafe { work_through(work, &stretches, thread) };
-    };
-    let (own, others) = results.split_first_mut().expect("there is at least one thread");
-    if others.is_empty() {
-        take_part(0, own);
-    } else {
-        pool(threads.max(cores()) - 1)?.in_place_scope(|scope| {
-            for (result, thread) in others.iter_mut().zip(1..) {
-                scope.spawn(move |_| take_part(thread, result));
-            }
-            take_part(0, own);
-        });
-    }
-    let mut events = results.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
+        match (unsafe { work_through(work, &stretches, thread) }, &mut *gathered.lock()) {
+            (Ok(own), Ok(all)) => all.extend(own),
+            (Err(error), all) => *all = Err(error),
+            (Ok(_), Err(_)) => {}
+        }
+    });
+    let mut events = gathered.into_inner()?;
     events.sort_by_key(|event| [event.group[2], event.group[1], event.group[0]]);
     Ok(Outcome {
         fault: events.iter().find_map(|event| Some((event.group, event.fault?))),
         printed: events.into_iter().flat_map(|event| event.printed).collect(),
     })
-}
-
-/// The process's pool, grown to at least this size.
-fn pool(size: usize) -> Result<Arc<ThreadPool>, Error> {
-    static POOL: Mutex<Option<Arc<ThreadPool>>> = Mutex::new(None);
-    let mut current = POOL.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(pool) = current.as_ref().filter(|pool| pool.current_num_threads() >= size) {
-        return Ok(pool.clone());
-    }
-    let builder = ThreadPoolBuilder::new()
-        .num_threads(size)
-        .stack_size(STACK_BYTES)
-        .thread_name(|at| format!("lanefold-{at}"));
-    let pool = builder
-        .build()
-        .map_err(|cause| Error::Environment(format!("cannot start {size} threads: {cause}")))?;
-    Ok(current.insert(Arc::new(pool)).clone())
 }
 
 /// Aligned so that threads do not share a cache line.

@@ -1,14 +1,23 @@
 //! The pipeline for the CPU. It has three stages, so that a program pays only for the kernels that it
 //! launches, and a kernel only once for what all its launches share.
 
+mod binary;
+mod code;
+mod description;
 pub mod language;
 mod library;
+mod product;
 mod variables;
 
 use lanefold_cpu::{Lds, Signature, Specialised, Variant};
-use lanefold_llvm::{CallingConvention, FileKind, Function, Machine, Module};
+use lanefold_llvm::{CallingConvention, FileKind, Function, Machine, Module, with_deep_stack};
 use lanefold_passes::analysis::placeholders::opencl_kernels;
+use serde::{Deserialize, Serialize};
 
+pub use self::binary::{Binary, Stage};
+pub use self::code::{Code, Generator};
+pub use self::description::{Description, Qualifiers};
+pub use self::product::Product;
 use crate::job::verify_after;
 use crate::{Emit, Error, Job, Log, undefined};
 
@@ -17,7 +26,7 @@ pub const SAMPLE_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
 const CODE_GENERATOR_LEVEL: u8 = 2;
 
 /// A processor other than the one that this program runs on.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Foreign {
     /// The target triple.
     pub triple: &'static str,
@@ -28,12 +37,18 @@ pub struct Foreign {
 }
 
 /// Linked sources, with the kernels that they hold.
+#[derive(Serialize, Deserialize)]
 pub struct Program {
     /// The kernels, in the order of the source.
     pub kernels: Vec<Signature>,
     /// An object file that defines the writable program-scope variables, which all kernels share.
+    #[serde(with = "serde_bytes")]
     pub variables: Option<Vec<u8>>,
+    /// The bytes that those take.
+    pub variable_bytes: u64,
+    #[serde(with = "serde_bytes")]
     bitcode: Vec<u8>,
+    #[serde(skip)]
     processor: Option<Foreign>,
 }
 
@@ -49,22 +64,33 @@ pub struct Kernel {
 impl Program {
     /// Runs the front end and the passes that concern the whole program.
     pub fn new(job: &Job, log: &mut Log) -> Result<Program, Error> {
-        let module = job.link(&language::front_end_arguments(), log)?;
-        check_layout(&module)?;
+        with_deep_stack(|| {
+            Program::of_module(&job.link(&language::front_end_arguments(), log)?, job, log)
+        })
+    }
+
+    fn of_module(module: &Module, job: &Job, log: &mut Log) -> Result<Program, Error> {
+        check_layout(module)?;
         if module.variable("llvm.global_ctors").is_some_and(|list| list.value_type().size() > 0) {
             return Err(Error::input(
                 "the constructors of program-scope variables cannot run on the CPU",
             ));
         }
         let kernels: Vec<_> =
-            kernels(&module).into_iter().map(Signature::of).collect::<Result<_, _>>()?;
-        log.record(lanefold_passes::select_device_code(&module))?;
-        log.record(lanefold_passes::lower_blocks(&module, None))?;
-        verify_after("lowering blocks", &module)?;
-        variables::recognise_locals(&module, &kernels);
+            kernels(module).into_iter().map(Signature::of).collect::<Result<_, _>>()?;
+        log.record(lanefold_passes::select_device_code(module))?;
+        log.record(lanefold_passes::lower_blocks(module, None))?;
+        verify_after("lowering blocks", module)?;
+        variables::recognise_locals(module, &kernels);
         let processor = job.options.foreign_cpu.clone();
-        let variables = variables::share(&module, &machine(&processor)?)?;
-        Ok(Program { kernels, variables, bitcode: module.to_bitcode(), processor })
+        let variables = variables::share(module, &machine(&processor)?)?;
+        Ok(Program {
+            kernels,
+            variables,
+            variable_bytes: variables::shared_bytes(module),
+            bitcode: module.to_bitcode(),
+            processor,
+        })
     }
 
     /// Keeps one kernel, links its built-ins and flattens it.
@@ -156,6 +182,12 @@ fn kernels(module: &Module) -> Vec<Function<'_>> {
             .for_each(|kernel| kernel.set_calling_convention(CallingConvention::SPIR_KERNEL));
     }
     kernels
+}
+
+/// What code for the host depends on, for the key of a [`Cache`](crate::Cache).
+pub fn describe_host() -> Result<[String; 3], Error> {
+    let host = machine(&None)?;
+    Ok([host.triple(), host.processor(), host.features()])
 }
 
 fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {

@@ -79,6 +79,13 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
     Ok(Some(machine.emit(&mut data, FileKind::Object)?))
 }
 
+/// The bytes of the variables that [`share`] has moved.
+pub(super) fn shared_bytes(module: &Module) -> u64 {
+    let shared =
+        module.variables().into_iter().filter(|variable| variable.name().starts_with(PREFIX));
+    shared.map(|variable| variable.value_type().size()).sum()
+}
+
 /// Whether its initial value holds an address that each kernel has for itself.
 fn is_tied_to_kernel(variable: &Variable) -> bool {
     let is_own =

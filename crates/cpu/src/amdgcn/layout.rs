@@ -5,9 +5,10 @@ use lanefold_passes::analysis::frame::{align_up, lay_out_around};
 use lanefold_passes::analysis::local::{Local, Storage};
 use lanefold_passes::{Diagnostic, Processor};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 /// What a launch must know of a kernel's LDS, which is the start of its frame.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Lds {
     /// The bytes that its variables take. Local arguments follow.
     pub static_bytes: u64,
