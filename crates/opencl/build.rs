@@ -1,0 +1,77 @@
+//! Links LLVM and clang into the driver itself.
+//!
+//! Other drivers in the process bring their own LLVM, and two that share symbols corrupt each other.
+//! Every other artefact of the workspace uses the shared libraries, and a feature cannot choose
+//! otherwise because Cargo unifies features. So this puts linker scripts under those libraries' names,
+//! where the linker looks first, and the scripts name the static archives.
+
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+/// The targets' entry points, which LLVM calls for all that it was built with.
+const INITIALISERS: [&str; 5] = ["TargetInfo", "Target", "TargetMC", "AsmPrinter", "AsmParser"];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let (config, out) =
+        (env::var("DEP_LANEFOLD_SHIM_CONFIG")?, PathBuf::from(env::var("OUT_DIR")?));
+    let query = |options: &[&str]| -> Result<Vec<String>, Box<dyn Error>> {
+        let output = Command::new(&config).args(options).output()?;
+        if !output.status.success() {
+            return Err(format!("{config}: {}", String::from_utf8_lossy(&output.stderr)).into());
+        }
+        Ok(String::from_utf8(output.stdout)?.split_whitespace().map(String::from).collect())
+    };
+    let folder = PathBuf::from(query(&["--libdir"])?.join(" "));
+    let mut archives = static_archives(&folder)?;
+    archives.extend(["-lz", "-lzstd"].map(String::from));
+    let mut script = format!("GROUP({})\n", archives.join(" "));
+
+    // The code generators for other processors would double the driver's size and its time to load.
+    let host = match env::var("CARGO_CFG_TARGET_ARCH")?.as_str() {
+        "x86_64" => "X86",
+        "aarch64" => "AArch64",
+        other => return Err(format!("the driver does not support {other}").into()),
+    };
+    for target in query(&["--targets-built"])?.iter().filter(|&target| target != host) {
+        for part in INITIALISERS {
+            script += &format!("LLVMInitialize{target}{part} = lf_do_nothing;\n");
+        }
+    }
+    for library in query(&["--link-shared", "--libs"])? {
+        fs::write(out.join(library.replacen("-l", "lib", 1) + ".so"), &script)?;
+    }
+    fs::write(
+        out.join("libclang-cpp.so"),
+        "/* The script for LLVM has clang's archives too. */\n",
+    )?;
+    // Loading the system's C++ library first would shut out a driver that needs a newer one.
+    fs::write(out.join("libstdc++.so"), "GROUP(-l:libstdc++.a)\n")?;
+    println!("cargo::rustc-link-search=native={}", out.display());
+
+    // Threads of the driver may outlive a `dlclose`, and the cache is keyed on the build id.
+    println!("cargo::rustc-link-arg-cdylib=-Wl,-z,defs,-z,nodelete,--build-id,-Bsymbolic");
+    Ok(())
+}
+
+fn static_archives(folder: &Path) -> Result<Vec<String>, Box<dyn Error>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        names.extend(entry?.file_name().into_string());
+    }
+    let is_wanted = |name: &String| {
+        name.ends_with(".a") && (name.starts_with("libLLVM") || name.starts_with("libclang"))
+    };
+    names.retain(is_wanted);
+    names.sort();
+    for (archive, package) in
+        [("libLLVMCore.a", "llvm-22-dev"), ("libclangSema.a", "libclang-22-dev")]
+    {
+        if !names.iter().any(|name| name == archive) {
+            return Err(format!("{} has no {archive}: install {package}", folder.display()).into());
+        }
+    }
+    Ok(names.iter().map(|name| format!("{:?}", folder.join(name))).collect())
+}

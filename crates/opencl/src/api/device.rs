@@ -1,0 +1,247 @@
+//! The device.
+
+use std::sync::Arc;
+
+use lanefold_compiler::cpu::language;
+use opencl_sys::*;
+
+use super::platform;
+use crate::boundary::{Address, In, Info, Out, Result, ensure};
+use crate::objects::device::*;
+use crate::objects::{HOST, now};
+
+/// There is no limit on arguments, but programs size arrays by these answers.
+const MAX_PARAMETER_BYTES: usize = 4096;
+const MAX_ARGUMENTS: cl_uint = 512;
+const PRINTF_BUFFER_BYTES: usize = 16 << 20;
+const CACHE_LINE_BYTES: cl_uint = 64;
+
+const FLOATING_POINT: cl_device_fp_config =
+    CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_FMA;
+const DIRECTED_ROUNDING: cl_device_fp_config = CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF;
+const ATOMICS: cl_device_atomic_capabilities = CL_DEVICE_ATOMIC_ORDER_RELAXED
+    | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
+    | CL_DEVICE_ATOMIC_ORDER_SEQ_CST
+    | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
+    | CL_DEVICE_ATOMIC_SCOPE_DEVICE
+    | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+const SHARED_MEMORY: cl_device_svm_capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER
+    | CL_DEVICE_SVM_FINE_GRAIN_BUFFER
+    | CL_DEVICE_SVM_FINE_GRAIN_SYSTEM
+    | CL_DEVICE_SVM_ATOMICS;
+
+pub fn get_device_ids(
+    platform: Address,
+    kind: cl_device_type,
+    room: cl_uint,
+    devices: Out<cl_device_id>,
+    count: Out<cl_uint>,
+) -> Result {
+    platform::check(platform)?;
+    ensure(if devices.is_null() { !count.is_null() } else { room > 0 }, CL_INVALID_VALUE)?;
+    count.set(0);
+    check_type(kind)?;
+    platform::list_one(&*DEVICE, room, devices, count)
+}
+
+/// The device is a root device, which is not counted.
+pub fn retain_or_release_device(_: Arc<Device>) -> Result {
+    Ok(())
+}
+
+pub fn create_sub_devices(
+    _: Arc<Device>,
+    _: Address,
+    _: cl_uint,
+    _: Address,
+    _: Address,
+) -> Result {
+    Err(CL_INVALID_VALUE)
+}
+
+pub fn get_device_and_host_timer(
+    _: Arc<Device>,
+    on_device: Out<cl_ulong>,
+    on_host: Out<cl_ulong>,
+) -> Result {
+    ensure(!on_device.is_null() && !on_host.is_null(), CL_INVALID_VALUE)?;
+    let time = now();
+    on_device.set(time);
+    on_host.set(time);
+    Ok(())
+}
+
+pub fn get_host_timer(device: Arc<Device>, time: Out<cl_ulong>) -> Result {
+    get_device_and_host_timer(device, time, time)
+}
+
+pub fn get_device_info(_: Arc<Device>, name: cl_device_info) -> Result<Info> {
+    let topics = [identity, execution, arithmetic, memory, language, absent];
+    topics.into_iter().find_map(|topic| topic(name)).ok_or(CL_INVALID_VALUE)
+}
+
+pub(super) fn check_type(kind: cl_device_type) -> Result {
+    let ours = CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_DEFAULT;
+    let known = ours | CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
+    ensure(
+        kind == CL_DEVICE_TYPE_ALL || (kind != 0 && kind & !known == 0),
+        CL_INVALID_DEVICE_TYPE,
+    )?;
+    ensure(kind & ours != 0, CL_DEVICE_NOT_FOUND)
+}
+
+/// For a list of devices that may be left out.
+pub(super) fn check_list(count: cl_uint, devices: In<cl_device_id>) -> Result {
+    super::find_all::<Device>(devices.optional_list(count).ok_or(CL_INVALID_VALUE)?).map(drop)
+}
+
+fn identity(name: cl_device_info) -> Option<Info> {
+    Some(match name {
+        CL_DEVICE_TYPE => CL_DEVICE_TYPE_CPU.into(),
+        CL_DEVICE_PLATFORM => (&*PLATFORM).into(),
+        CL_DEVICE_NAME => format!("{} {}", platform::NAME, *HOST.name).into(),
+        CL_DEVICE_VENDOR => HOST.vendor.as_str().into(),
+        CL_DEVICE_VENDOR_ID => HOST.vendor_id().into(),
+        CL_DEVICE_PROFILE => platform::PROFILE.into(),
+        CL_DEVICE_VERSION => platform::version().into(),
+        CL_DEVICE_NUMERIC_VERSION => platform::API_VERSION.into(),
+        CL_DRIVER_VERSION => VERSION.into(),
+        CL_DEVICE_EXTENSIONS => platform::extensions(),
+        CL_DEVICE_EXTENSIONS_WITH_VERSION => platform::extensions_with_versions(),
+        // The form for a device that has passed none.
+        CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED => "v0000-01-01-00".into(),
+        CL_DEVICE_AVAILABLE | CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => {
+            true.into()
+        }
+        CL_DEVICE_REFERENCE_COUNT => 1u32.into(),
+        _ => return None,
+    })
+}
+
+fn execution(name: cl_device_info) -> Option<Info> {
+    Some(match name {
+        CL_DEVICE_MAX_COMPUTE_UNITS => (lanefold_runtime::cores() as cl_uint).into(),
+        CL_DEVICE_MAX_CLOCK_FREQUENCY => (*HOST.megahertz).into(),
+        CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => 3u32.into(),
+        CL_DEVICE_MAX_WORK_ITEM_SIZES => Info::list(&[MAX_GROUP_ITEMS; 3]),
+        CL_DEVICE_MAX_WORK_GROUP_SIZE => MAX_GROUP_ITEMS.into(),
+        CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => PREFERRED_GROUP_MULTIPLE.into(),
+        CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => true.into(),
+        CL_DEVICE_MAX_NUM_SUB_GROUPS => {
+            (MAX_GROUP_ITEMS.div_ceil(SUB_GROUP_ITEMS) as cl_uint).into()
+        }
+        CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => false.into(),
+        CL_DEVICE_MAX_PARAMETER_SIZE => MAX_PARAMETER_BYTES.into(),
+        CL_DEVICE_MAX_CONSTANT_ARGS => MAX_ARGUMENTS.into(),
+        CL_DEVICE_PRINTF_BUFFER_SIZE => PRINTF_BUFFER_BYTES.into(),
+        CL_DEVICE_EXECUTION_CAPABILITIES => (CL_EXEC_KERNEL | CL_EXEC_NATIVE_KERNEL).into(),
+        CL_DEVICE_QUEUE_ON_HOST_PROPERTIES => QUEUE_PROPERTIES.into(),
+        CL_DEVICE_PROFILING_TIMER_RESOLUTION => 1usize.into(),
+        CL_DEVICE_PREFERRED_INTEROP_USER_SYNC => true.into(),
+        _ => return None,
+    })
+}
+
+fn arithmetic(name: cl_device_info) -> Option<Info> {
+    let native_width = |bytes: u32| (HOST.vector_bytes() / bytes).min(16).into();
+    Some(match name {
+        // Work-items fill the lanes, so vector types gain nothing.
+        CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
+        | CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF => 1u32.into(),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR => native_width(1),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT | CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF => native_width(2),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_INT | CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT => native_width(4),
+        CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG | CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE => {
+            native_width(8)
+        }
+        CL_DEVICE_HALF_FP_CONFIG => FLOATING_POINT.into(),
+        CL_DEVICE_SINGLE_FP_CONFIG => {
+            (FLOATING_POINT | DIRECTED_ROUNDING | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT).into()
+        }
+        CL_DEVICE_DOUBLE_FP_CONFIG => (FLOATING_POINT | DIRECTED_ROUNDING).into(),
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => ATOMICS.into(),
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => (ATOMICS | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM).into(),
+        CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT
+        | CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT => CACHE_LINE_BYTES.into(),
+        CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT => 0u32.into(),
+        _ => return None,
+    })
+}
+
+fn memory(name: cl_device_info) -> Option<Info> {
+    Some(match name {
+        CL_DEVICE_ADDRESS_BITS => usize::BITS.into(),
+        CL_DEVICE_ENDIAN_LITTLE | CL_DEVICE_HOST_UNIFIED_MEMORY => true.into(),
+        CL_DEVICE_ERROR_CORRECTION_SUPPORT => false.into(),
+        CL_DEVICE_GLOBAL_MEM_SIZE => (*HOST.memory_bytes).into(),
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE => HOST.max_allocation().into(),
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => MAX_VARIABLE_BYTES.min(HOST.max_allocation()).into(),
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
+            MAX_VARIABLE_BYTES.into()
+        }
+        CL_DEVICE_MEM_BASE_ADDR_ALIGN => (8 * ALIGNMENT as cl_uint).into(),
+        CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => (ALIGNMENT as cl_uint).into(),
+        CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => CL_READ_WRITE_CACHE.into(),
+        CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => CACHE_LINE_BYTES.into(),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => (*HOST.cache_bytes).into(),
+        CL_DEVICE_LOCAL_MEM_TYPE => CL_GLOBAL.into(),
+        CL_DEVICE_LOCAL_MEM_SIZE => LOCAL_MEMORY_BYTES.into(),
+        CL_DEVICE_SVM_CAPABILITIES => SHARED_MEMORY.into(),
+        _ => return None,
+    })
+}
+
+fn language(name: cl_device_info) -> Option<Info> {
+    Some(match name {
+        // The latest that is wholly compatible with its forerunners. 2.0 would need pipes.
+        CL_DEVICE_OPENCL_C_VERSION => format!("OpenCL C 1.2 {}", platform::NAME).into(),
+        CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => make_version(1, 2, 0).into(),
+        CL_DEVICE_OPENCL_C_ALL_VERSIONS => Info::versions(
+            [(1, 0), (1, 1), (1, 2), (3, 0)]
+                .map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))),
+        ),
+        CL_DEVICE_OPENCL_C_FEATURES => {
+            Info::versions(language::FEATURES.iter().map(|&name| (name, platform::API_VERSION)))
+        }
+        CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => {
+            has_feature("__opencl_c_generic_address_space").into()
+        }
+        CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => {
+            has_feature("__opencl_c_work_group_collective_functions").into()
+        }
+        _ => return None,
+    })
+}
+
+/// The optional parts that the device does not have.
+fn absent(name: cl_device_info) -> Option<Info> {
+    Some(match name {
+        CL_DEVICE_IMAGE_SUPPORT
+        | CL_DEVICE_MAX_READ_IMAGE_ARGS
+        | CL_DEVICE_MAX_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS
+        | CL_DEVICE_MAX_SAMPLERS
+        | CL_DEVICE_IMAGE_PITCH_ALIGNMENT
+        | CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT => 0u32.into(),
+        CL_DEVICE_IMAGE2D_MAX_WIDTH..=CL_DEVICE_IMAGE3D_MAX_DEPTH
+        | CL_DEVICE_IMAGE_MAX_BUFFER_SIZE
+        | CL_DEVICE_IMAGE_MAX_ARRAY_SIZE => 0usize.into(),
+        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => 0u64.into(),
+        CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
+        | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
+        | CL_DEVICE_MAX_ON_DEVICE_QUEUES
+        | CL_DEVICE_MAX_ON_DEVICE_EVENTS => 0u32.into(),
+        CL_DEVICE_PIPE_SUPPORT
+        | CL_DEVICE_MAX_PIPE_ARGS
+        | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
+        | CL_DEVICE_PIPE_MAX_PACKET_SIZE
+        | CL_DEVICE_PARTITION_MAX_SUB_DEVICES => 0u32.into(),
+        CL_DEVICE_PARENT_DEVICE | CL_DEVICE_PARTITION_PROPERTIES | CL_DEVICE_PARTITION_TYPE => {
+            0usize.into()
+        }
+        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => 0u64.into(),
+        CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => "".into(),
+        CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Info::versions([]),
+        _ => return None,
+    })
+}

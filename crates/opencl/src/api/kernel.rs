@@ -1,0 +1,97 @@
+//! Creating kernels, and setting their arguments.
+
+use std::ffi::c_char;
+use std::sync::Arc;
+
+use lanefold_runtime::ParamKind;
+use opencl_sys::*;
+
+use crate::boundary::{Address, In, Object, Out, Result, ensure};
+use crate::objects::{Kernel, Memory, Program, Setting};
+
+pub fn create_kernel(program: Arc<Program>, name: In<c_char>) -> Result<Arc<Kernel>> {
+    let (built, name) = (program.built()?, name.text().ok_or(CL_INVALID_VALUE)?);
+    let position = built.executable.find(&name).map_err(|_| CL_INVALID_KERNEL_NAME)?;
+    Ok(Arc::new(Kernel::new(program, built, position)))
+}
+
+pub fn create_kernels_in_program(
+    program: Arc<Program>,
+    room: cl_uint,
+    kernels: Out<cl_kernel>,
+    count: Out<cl_uint>,
+) -> Result {
+    let built = program.built()?;
+    let all = built.executable.kernels().len();
+    ensure(kernels.is_null() || room as usize >= all, CL_INVALID_VALUE)?;
+    let create = |position| Arc::new(Kernel::new(program.clone(), built.clone(), position));
+    kernels.set_all((0..all).map(|position| create(position).publish().pointer()));
+    count.set(all as cl_uint);
+    Ok(())
+}
+
+pub fn clone_kernel(kernel: Arc<Kernel>) -> Result<Arc<Kernel>> {
+    Ok(Arc::new(kernel.duplicate()))
+}
+
+pub fn set_kernel_arg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: Address) -> Result {
+    let handle = || {
+        ensure(size == size_of::<Address>(), CL_INVALID_ARG_SIZE)?;
+        Ok::<_, cl_int>(value.to::<Address>().read().filter(|handle| !handle.is_null()))
+    };
+    let setting = match kind_of(&kernel, index)? {
+        ParamKind::Value(wanted) => {
+            ensure(!value.is_null(), CL_INVALID_ARG_VALUE)?;
+            ensure(size == wanted, CL_INVALID_ARG_SIZE)?;
+            Setting::Value(value.bytes(size).unwrap_or_default())
+        }
+        ParamKind::Local => {
+            ensure(value.is_null(), CL_INVALID_ARG_VALUE)?;
+            ensure(size > 0, CL_INVALID_ARG_SIZE)?;
+            Setting::Local(size as u64)
+        }
+        ParamKind::Buffer { .. } => match handle()? {
+            None => Setting::Pointer(Address::default()),
+            Some(handle) => {
+                let buffer = Memory::find(handle)?;
+                buffer
+                    .ensure_buffer_in(&kernel.program.context)
+                    .map_err(|_| CL_INVALID_MEM_OBJECT)?;
+                Setting::Memory(Arc::downgrade(&buffer))
+            }
+        },
+        _ => return Err(CL_INVALID_ARG_VALUE),
+    };
+    kernel.set(index as usize, setting);
+    Ok(())
+}
+
+pub fn set_kernel_arg_svm_pointer(kernel: Arc<Kernel>, index: cl_uint, value: Address) -> Result {
+    ensure(matches!(kind_of(&kernel, index)?, ParamKind::Buffer { .. }), CL_INVALID_ARG_VALUE)?;
+    kernel.set(index as usize, Setting::Pointer(value));
+    Ok(())
+}
+
+/// A kernel sees all memory, so it need not be told of any.
+pub fn set_kernel_exec_info(
+    _: Arc<Kernel>,
+    name: cl_kernel_exec_info,
+    size: usize,
+    value: Address,
+) -> Result {
+    let fits = match name {
+        CL_KERNEL_EXEC_INFO_SVM_PTRS => size.is_multiple_of(size_of::<Address>()),
+        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => size == size_of::<cl_bool>(),
+        _ => false,
+    };
+    ensure(fits && (size == 0 || !value.is_null()), CL_INVALID_VALUE)
+}
+
+fn kind_of(kernel: &Kernel, index: cl_uint) -> Result<ParamKind> {
+    kernel
+        .signature()
+        .params
+        .get(index as usize)
+        .map(|param| param.kind)
+        .ok_or(CL_INVALID_ARG_INDEX)
+}

@@ -1,0 +1,137 @@
+//! Asking about kernels.
+
+use std::sync::Arc;
+
+use opencl_sys::*;
+
+use crate::boundary::{Address, Info, Object, Out, Result, ensure};
+use crate::objects::device::{PREFERRED_GROUP_MULTIPLE, SUB_GROUP_ITEMS};
+use crate::objects::{Device, Kernel};
+
+pub fn get_kernel_info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info> {
+    Ok(match name {
+        CL_KERNEL_FUNCTION_NAME => kernel.signature().name.as_str().into(),
+        CL_KERNEL_NUM_ARGS => (kernel.signature().params.len() as cl_uint).into(),
+        CL_KERNEL_REFERENCE_COUNT => kernel.handle().references().into(),
+        CL_KERNEL_CONTEXT => (&kernel.program.context).into(),
+        CL_KERNEL_PROGRAM => (&kernel.program).into(),
+        CL_KERNEL_ATTRIBUTES => kernel.description().attributes.as_str().into(),
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
+
+/// The information is there whatever the build options, and also for a program made from a binary.
+pub fn get_kernel_arg_info(
+    kernel: Arc<Kernel>,
+    index: cl_uint,
+    name: cl_kernel_arg_info,
+) -> Result<Info> {
+    let param = kernel.signature().params.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)?;
+    let qualifiers = &kernel.description().qualifiers[index as usize];
+    let flag = |word| match word {
+        "const" => CL_KERNEL_ARG_TYPE_CONST,
+        "restrict" => CL_KERNEL_ARG_TYPE_RESTRICT,
+        "volatile" => CL_KERNEL_ARG_TYPE_VOLATILE,
+        _ => CL_KERNEL_ARG_TYPE_NONE,
+    };
+    Ok(match name {
+        CL_KERNEL_ARG_NAME => param.name.as_str().into(),
+        CL_KERNEL_ARG_TYPE_NAME => param.type_name.as_str().into(),
+        CL_KERNEL_ARG_TYPE_QUALIFIER => {
+            qualifiers.of_type.split(' ').fold(0, |all, word| all | flag(word)).into()
+        }
+        CL_KERNEL_ARG_ADDRESS_QUALIFIER => Info::from(match qualifiers.address_space {
+            1 => CL_KERNEL_ARG_ADDRESS_GLOBAL,
+            2 => CL_KERNEL_ARG_ADDRESS_CONSTANT,
+            3 => CL_KERNEL_ARG_ADDRESS_LOCAL,
+            _ => CL_KERNEL_ARG_ADDRESS_PRIVATE,
+        }),
+        CL_KERNEL_ARG_ACCESS_QUALIFIER => Info::from(match qualifiers.access.as_str() {
+            "read_only" => CL_KERNEL_ARG_ACCESS_READ_ONLY,
+            "write_only" => CL_KERNEL_ARG_ACCESS_WRITE_ONLY,
+            "read_write" => CL_KERNEL_ARG_ACCESS_READ_WRITE,
+            _ => CL_KERNEL_ARG_ACCESS_NONE,
+        }),
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
+
+pub fn get_kernel_work_group_info(
+    kernel: Arc<Kernel>,
+    device: Address,
+    name: cl_kernel_work_group_info,
+) -> Result<Info> {
+    check_device(device)?;
+    let required = kernel.signature().required_size.unwrap_or_default();
+    Ok(match name {
+        CL_KERNEL_WORK_GROUP_SIZE => max_items(&kernel).into(),
+        CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Info::list(&required.map(|size| size as usize)),
+        CL_KERNEL_LOCAL_MEM_SIZE => kernel.local_bytes().into(),
+        CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => PREFERRED_GROUP_MULTIPLE.into(),
+        // The least that is needed, which is all that can be told before a launch.
+        CL_KERNEL_PRIVATE_MEM_SIZE => 0u64.into(),
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
+
+/// One answer has as many dimensions as there is room for, so this deals with the room itself.
+pub fn get_kernel_sub_group_info(
+    kernel: Arc<Kernel>,
+    device: Address,
+    name: cl_kernel_sub_group_info,
+    input_size: usize,
+    input: Address,
+    room: usize,
+    value: Address,
+    size: Out<usize>,
+) -> Result {
+    check_device(device)?;
+    let dimensions_in = |bytes: usize| {
+        let count = bytes / size_of::<usize>();
+        ensure(
+            bytes.is_multiple_of(size_of::<usize>()) && (1..=3).contains(&count),
+            CL_INVALID_VALUE,
+        )
+        .map(|()| count)
+    };
+    let product = || {
+        let sizes = input.to::<usize>().list(dimensions_in(input_size)?).ok_or(CL_INVALID_VALUE)?;
+        Ok::<_, cl_int>(sizes.into_iter().fold(1, usize::saturating_mul))
+    };
+    let answer = match name {
+        CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => product()?.min(SUB_GROUP_ITEMS).into(),
+        CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => product()?.div_ceil(SUB_GROUP_ITEMS).into(),
+        CL_KERNEL_MAX_NUM_SUB_GROUPS => max_items(&kernel).div_ceil(SUB_GROUP_ITEMS).into(),
+        CL_KERNEL_COMPILE_NUM_SUB_GROUPS => 0usize.into(),
+        CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
+            ensure(input_size == size_of::<usize>(), CL_INVALID_VALUE)?;
+            let dimensions = if value.is_null() { 3 } else { dimensions_in(room)? };
+            Info::list(&local_size_for(&kernel, product()?, dimensions)[..dimensions])
+        }
+        _ => return Err(CL_INVALID_VALUE),
+    };
+    answer.deliver(room, value, size)
+}
+
+/// All zeros if no size gives that many sub-groups.
+fn local_size_for(kernel: &Kernel, sub_groups: usize, dimensions: usize) -> [usize; 3] {
+    let required = kernel.signature().required_size.map(|sizes| sizes.map(|size| size as usize));
+    let sizes = required.unwrap_or([sub_groups.saturating_mul(SUB_GROUP_ITEMS), 1, 1]);
+    let items: usize = sizes.iter().product();
+    let fits = (1..=max_items(kernel)).contains(&items)
+        && sizes[dimensions..].iter().all(|&size| size == 1);
+    if fits && items.div_ceil(SUB_GROUP_ITEMS) == sub_groups { sizes } else { [0; 3] }
+}
+
+fn max_items(kernel: &Kernel) -> usize {
+    let signature = kernel.signature();
+    let required = signature
+        .required_size
+        .map(|sizes| sizes.into_iter().fold(1u64, |all, size| all.saturating_mul(size.into())));
+    required.unwrap_or(u64::MAX).min(signature.max_group_items) as usize
+}
+
+/// Null stands for the only device.
+fn check_device(device: Address) -> Result {
+    if device.is_null() { Ok(()) } else { Device::find(device).map(drop) }
+}

@@ -1,0 +1,113 @@
+//! Creating programs, and asking about them.
+
+use std::ffi::c_char;
+use std::sync::Arc;
+
+use lanefold_compiler::cpu::{Binary, Stage};
+use opencl_sys::*;
+
+use crate::boundary::{Address, In, Info, Object, Out, Result};
+use crate::objects::device::DEVICE;
+use crate::objects::{Context, Device, Program};
+
+pub fn create_program_with_source(
+    context: Arc<Context>,
+    count: cl_uint,
+    strings: In<*const c_char>,
+    lengths: In<usize>,
+) -> Result<Arc<Program>> {
+    let (strings, lengths) =
+        (strings.pointers(count)?, lengths.list(count as usize).unwrap_or_default());
+    let mut source = Vec::new();
+    for (index, string) in strings.into_iter().enumerate() {
+        let bytes = match lengths.get(index) {
+            None | Some(0) => string.bytes(),
+            Some(&length) => string.address().bytes(length),
+        };
+        let bytes = bytes.ok_or(CL_INVALID_VALUE)?;
+        // Many programs count the terminator in a length.
+        source.extend(bytes.split(|&byte| byte == 0).next().unwrap_or_default());
+    }
+    Ok(Arc::new(Program::new(context, Some(source), None)))
+}
+
+pub fn create_program_with_binary(
+    context: Arc<Context>,
+    count: cl_uint,
+    devices: In<cl_device_id>,
+    lengths: In<usize>,
+    binaries: In<*const u8>,
+    statuses: Out<cl_int>,
+) -> Result<Arc<Program>> {
+    super::find_all::<Device>(devices.required_list(count)?)?;
+    let decode = |(start, length): (In<u8>, usize)| {
+        let bytes = start.address().bytes(length).filter(|_| length > 0).ok_or(CL_INVALID_VALUE)?;
+        Binary::decode(&bytes)
+            .inspect_err(|cause| tracing::warn!("{cause}"))
+            .map_err(|_| CL_INVALID_BINARY)
+    };
+    let given = binaries.pointers(count)?.into_iter().zip(lengths.required_list(count)?);
+    let decoded: Vec<_> = given.map(decode).collect();
+    statuses.set_all(decoded.iter().map(|each| each.as_ref().err().copied().unwrap_or(CL_SUCCESS)));
+    let binary = decoded.into_iter().collect::<Result<Vec<_>>>()?.pop();
+    Ok(Arc::new(Program::new(context, None, binary)))
+}
+
+/// The device has no built-in kernels, so every name is wrong.
+pub fn create_program_with_built_in_kernels(
+    _: Arc<Context>,
+    count: cl_uint,
+    devices: In<cl_device_id>,
+    _: Address,
+) -> Result<Arc<Program>> {
+    super::find_all::<Device>(devices.required_list(count)?)?;
+    Err(CL_INVALID_VALUE)
+}
+
+pub fn get_program_info(program: Arc<Program>, name: cl_program_info) -> Result<Info> {
+    let binary = || program.state().binary.as_ref().map(Binary::encode).unwrap_or_default();
+    Ok(match name {
+        CL_PROGRAM_REFERENCE_COUNT => program.handle().references().into(),
+        CL_PROGRAM_CONTEXT => (&program.context).into(),
+        CL_PROGRAM_NUM_DEVICES => 1u32.into(),
+        CL_PROGRAM_DEVICES => (&*DEVICE).into(),
+        CL_PROGRAM_SOURCE => program.source.as_deref().unwrap_or_default().into(),
+        CL_PROGRAM_IL => Info::Bytes(Vec::new()),
+        CL_PROGRAM_BINARY_SIZES => binary().len().into(),
+        CL_PROGRAM_BINARIES => Info::Indirect(binary()),
+        CL_PROGRAM_NUM_KERNELS => program.built()?.executable.kernels().len().into(),
+        CL_PROGRAM_KERNEL_NAMES => {
+            let built = program.built()?;
+            let names: Vec<_> =
+                built.executable.kernels().iter().map(|it| it.name.as_str()).collect();
+            names.join(";").into()
+        }
+        CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT | CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => {
+            program.built().map(|_| false)?.into()
+        }
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
+
+pub fn get_program_build_info(
+    program: Arc<Program>,
+    _: Arc<Device>,
+    name: cl_program_build_info,
+) -> Result<Info> {
+    let state = program.state();
+    Ok(match name {
+        CL_PROGRAM_BUILD_STATUS => state.status.into(),
+        CL_PROGRAM_BUILD_OPTIONS => state.options.as_str().into(),
+        CL_PROGRAM_BUILD_LOG => state.log.as_str().into(),
+        CL_PROGRAM_BINARY_TYPE => match state.binary.as_ref().map(|binary| binary.stage) {
+            None => CL_PROGRAM_BINARY_TYPE_NONE.into(),
+            Some(Stage::Object) => CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT.into(),
+            Some(Stage::Library) => CL_PROGRAM_BINARY_TYPE_LIBRARY.into(),
+            Some(Stage::Executable) => CL_PROGRAM_BINARY_TYPE_EXECUTABLE.into(),
+        },
+        CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE => {
+            state.built.as_ref().map_or(0, |built| built.variable_bytes).into()
+        }
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}

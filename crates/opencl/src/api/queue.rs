@@ -1,0 +1,88 @@
+//! Command queues, and the commands that only order others.
+
+use std::sync::Arc;
+
+use opencl_sys::*;
+
+use super::command::enqueue;
+use crate::boundary::{Address, In, Info, Object, Out, Result, ensure};
+use crate::objects::device::{DEVICE, QUEUE_PROPERTIES};
+use crate::objects::{Command, Context, Device, Queue};
+
+pub fn create_command_queue(
+    context: Arc<Context>,
+    _: Arc<Device>,
+    properties: cl_command_queue_properties,
+) -> Result<Arc<Queue>> {
+    ensure(properties & !QUEUE_PROPERTIES == 0, CL_INVALID_VALUE)?;
+    Ok(Arc::new(Queue::new(context, properties, Vec::new())))
+}
+
+pub fn create_command_queue_with_properties(
+    context: Arc<Context>,
+    _: Arc<Device>,
+    list: In<cl_queue_properties>,
+) -> Result<Arc<Queue>> {
+    let (list, mut properties, mut size) = (list.properties(), 0, None);
+    for (name, value) in super::pairs(&list, CL_INVALID_VALUE)? {
+        match cl_uint::try_from(name) {
+            Ok(CL_QUEUE_PROPERTIES) => properties = value,
+            Ok(CL_QUEUE_SIZE) => size = Some(value),
+            _ => return Err(CL_INVALID_VALUE),
+        }
+    }
+    let has = |property| properties & property != 0;
+    let known = QUEUE_PROPERTIES | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
+    let is_consistent = match has(CL_QUEUE_ON_DEVICE) {
+        true => has(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE),
+        false => !has(CL_QUEUE_ON_DEVICE_DEFAULT) && size.is_none(),
+    };
+    ensure(is_consistent && !has(!known), CL_INVALID_VALUE)?;
+    ensure(!has(CL_QUEUE_ON_DEVICE), CL_INVALID_QUEUE_PROPERTIES)?;
+    Ok(Arc::new(Queue::new(context, properties, list)))
+}
+
+pub fn get_command_queue_info(queue: Arc<Queue>, name: cl_command_queue_info) -> Result<Info> {
+    Ok(match name {
+        CL_QUEUE_CONTEXT => (&queue.context).into(),
+        CL_QUEUE_DEVICE => (&*DEVICE).into(),
+        CL_QUEUE_REFERENCE_COUNT => queue.handle().references().into(),
+        CL_QUEUE_PROPERTIES => queue.properties.into(),
+        CL_QUEUE_PROPERTIES_ARRAY => Info::list(&queue.property_list),
+        CL_QUEUE_DEVICE_DEFAULT => Address::default().into(),
+        CL_QUEUE_SIZE => return Err(CL_INVALID_COMMAND_QUEUE),
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
+
+pub fn flush(queue: Arc<Queue>) -> Result {
+    queue.flush();
+    Ok(())
+}
+
+pub fn finish(queue: Arc<Queue>) -> Result {
+    queue.finish();
+    Ok(())
+}
+
+pub fn enqueue_marker_with_wait_list(queue: Arc<Queue>) -> Result<Command> {
+    Ok(Command::empty(queue, CL_COMMAND_MARKER))
+}
+
+pub fn enqueue_barrier_with_wait_list(queue: Arc<Queue>) -> Result<Command> {
+    Ok(Command::empty(queue, CL_COMMAND_BARRIER))
+}
+
+pub fn enqueue_marker(queue: Arc<Queue>, event: Out<cl_event>) -> Result {
+    ensure(!event.is_null(), CL_INVALID_VALUE)?;
+    enqueue(Command::empty(queue, CL_COMMAND_MARKER), Vec::new(), Some(event))
+}
+
+pub fn enqueue_barrier(queue: Arc<Queue>) -> Result {
+    enqueue(Command::empty(queue, CL_COMMAND_BARRIER), Vec::new(), None)
+}
+
+pub fn enqueue_wait_for_events(queue: Arc<Queue>, count: cl_uint, events: In<cl_event>) -> Result {
+    let awaited = super::find_all(events.required_list(count)?)?;
+    enqueue(Command::empty(queue, CL_COMMAND_BARRIER), awaited, None)
+}

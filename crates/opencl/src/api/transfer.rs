@@ -1,0 +1,171 @@
+//! Reading, writing, copying and filling buffers.
+
+use std::sync::Arc;
+
+use opencl_sys::*;
+
+use crate::boundary::{Address, In, Result, ensure};
+use crate::objects::device::ALIGNMENT;
+use crate::objects::{Block, Command, Memory, Queue, Shape};
+
+pub fn enqueue_read_buffer(
+    queue: Arc<Queue>,
+    buffer: Arc<Memory>,
+    is_blocking: bool,
+    offset: usize,
+    size: usize,
+    host: Address,
+) -> Result<Command> {
+    let source = within(&queue, &buffer, Shape::linear(offset, size)?)?;
+    let target = Block::on_host(host, Shape::linear(0, size)?)?;
+    ensure(buffer.flags.host_may_read(), CL_INVALID_OPERATION)?;
+    Ok(transfer(queue, CL_COMMAND_READ_BUFFER, source, target).blocking(is_blocking))
+}
+
+pub fn enqueue_write_buffer(
+    queue: Arc<Queue>,
+    buffer: Arc<Memory>,
+    is_blocking: bool,
+    offset: usize,
+    size: usize,
+    host: Address,
+) -> Result<Command> {
+    let target = within(&queue, &buffer, Shape::linear(offset, size)?)?;
+    let source = Block::on_host(host, Shape::linear(0, size)?)?;
+    ensure(buffer.flags.host_may_write(), CL_INVALID_OPERATION)?;
+    Ok(transfer(queue, CL_COMMAND_WRITE_BUFFER, source, target).blocking(is_blocking))
+}
+
+pub fn enqueue_copy_buffer(
+    queue: Arc<Queue>,
+    source: Arc<Memory>,
+    target: Arc<Memory>,
+    source_offset: usize,
+    target_offset: usize,
+    size: usize,
+) -> Result<Command> {
+    let source = within(&queue, &source, Shape::linear(source_offset, size)?)?;
+    let target = within(&queue, &target, Shape::linear(target_offset, size)?)?;
+    copy(queue, CL_COMMAND_COPY_BUFFER, source, target)
+}
+
+pub fn enqueue_read_buffer_rect(
+    queue: Arc<Queue>,
+    buffer: Arc<Memory>,
+    is_blocking: bool,
+    origin: In<usize>,
+    host_origin: In<usize>,
+    region: In<usize>,
+    row_pitch: usize,
+    slice_pitch: usize,
+    host_row_pitch: usize,
+    host_slice_pitch: usize,
+    host: Address,
+) -> Result<Command> {
+    let source = within(&queue, &buffer, rectangle(origin, region, row_pitch, slice_pitch)?)?;
+    let target =
+        Block::on_host(host, rectangle(host_origin, region, host_row_pitch, host_slice_pitch)?)?;
+    ensure(buffer.flags.host_may_read(), CL_INVALID_OPERATION)?;
+    Ok(transfer(queue, CL_COMMAND_READ_BUFFER_RECT, source, target).blocking(is_blocking))
+}
+
+pub fn enqueue_write_buffer_rect(
+    queue: Arc<Queue>,
+    buffer: Arc<Memory>,
+    is_blocking: bool,
+    origin: In<usize>,
+    host_origin: In<usize>,
+    region: In<usize>,
+    row_pitch: usize,
+    slice_pitch: usize,
+    host_row_pitch: usize,
+    host_slice_pitch: usize,
+    host: Address,
+) -> Result<Command> {
+    let target = within(&queue, &buffer, rectangle(origin, region, row_pitch, slice_pitch)?)?;
+    let source =
+        Block::on_host(host, rectangle(host_origin, region, host_row_pitch, host_slice_pitch)?)?;
+    ensure(buffer.flags.host_may_write(), CL_INVALID_OPERATION)?;
+    Ok(transfer(queue, CL_COMMAND_WRITE_BUFFER_RECT, source, target).blocking(is_blocking))
+}
+
+pub fn enqueue_copy_buffer_rect(
+    queue: Arc<Queue>,
+    source: Arc<Memory>,
+    target: Arc<Memory>,
+    source_origin: In<usize>,
+    target_origin: In<usize>,
+    region: In<usize>,
+    source_row_pitch: usize,
+    source_slice_pitch: usize,
+    target_row_pitch: usize,
+    target_slice_pitch: usize,
+) -> Result<Command> {
+    let from = rectangle(source_origin, region, source_row_pitch, source_slice_pitch)?;
+    let to = rectangle(target_origin, region, target_row_pitch, target_slice_pitch)?;
+    let shares_a_pitch = from.row_pitch == to.row_pitch || from.slice_pitch == to.slice_pitch;
+    ensure(shares_a_pitch || !Arc::ptr_eq(&source, &target), CL_INVALID_VALUE)?;
+    let (source, target) = (within(&queue, &source, from)?, within(&queue, &target, to)?);
+    copy(queue, CL_COMMAND_COPY_BUFFER_RECT, source, target)
+}
+
+pub fn enqueue_fill_buffer(
+    queue: Arc<Queue>,
+    buffer: Arc<Memory>,
+    pattern: Address,
+    pattern_size: usize,
+    offset: usize,
+    size: usize,
+) -> Result<Command> {
+    let target = within(&queue, &buffer, Shape::linear(offset, size)?)?;
+    let pattern = read_pattern(pattern, pattern_size, offset, size)?;
+    Ok(Command::new(queue, CL_COMMAND_FILL_BUFFER, move || target.fill(&pattern)))
+}
+
+/// A pattern must have the size of one of OpenCL's types, and fit the bytes to fill evenly.
+pub(super) fn read_pattern(
+    pattern: Address,
+    length: usize,
+    start: usize,
+    size: usize,
+) -> Result<Vec<u8>> {
+    ensure(length.is_power_of_two() && length <= ALIGNMENT, CL_INVALID_VALUE)?;
+    ensure(start.is_multiple_of(length) && size.is_multiple_of(length), CL_INVALID_VALUE)?;
+    pattern.bytes(length).ok_or(CL_INVALID_VALUE)
+}
+
+/// Between the host and the device, where the two may be the same memory.
+pub(super) fn transfer(
+    queue: Arc<Queue>,
+    kind: cl_command_type,
+    source: Block,
+    target: Block,
+) -> Command {
+    Command::new(queue, kind, move || target.copy_from(&source))
+}
+
+/// Within the device, where they may not.
+pub(super) fn copy(
+    queue: Arc<Queue>,
+    kind: cl_command_type,
+    source: Block,
+    target: Block,
+) -> Result<Command> {
+    ensure(!source.overlaps(&target), CL_MEM_COPY_OVERLAP)?;
+    Ok(transfer(queue, kind, source, target))
+}
+
+pub(super) fn within(queue: &Queue, buffer: &Arc<Memory>, shape: Shape) -> Result<Block> {
+    buffer.ensure_buffer_in(&queue.context)?;
+    Block::within(buffer, shape)
+}
+
+fn rectangle(
+    origin: In<usize>,
+    region: In<usize>,
+    row_pitch: usize,
+    slice_pitch: usize,
+) -> Result<Shape> {
+    let shape = Shape::new(origin.triple()?, region.triple()?, [row_pitch, slice_pitch])?;
+    ensure(shape.slice_pitch.is_multiple_of(shape.row_pitch), CL_INVALID_VALUE).map(|()| shape)
+}

@@ -1,0 +1,41 @@
+//! The border to the host program.
+
+#![allow(unsafe_code, reason = "this is the border to the OpenCL C API")]
+
+mod callback;
+mod entry;
+mod handle;
+mod info;
+mod pointer;
+
+pub use callback::*;
+pub use entry::{Created, Reply, entry, refusal};
+pub(crate) use handle::object;
+pub use handle::{Handle, Object, release, retain};
+pub use info::Info;
+use opencl_sys::cl_int;
+pub use pointer::{Address, In, Out};
+
+/// A failure is one of OpenCL's error codes.
+pub type Result<T = ()> = std::result::Result<T, cl_int>;
+
+/// Fails with `code` unless the condition holds. The log tells which check it was.
+#[track_caller]
+pub fn ensure(condition: bool, code: cl_int) -> Result {
+    if !condition {
+        tracing::debug!("error {code} from the check at {}", std::panic::Location::caller());
+    }
+    if condition { Ok(()) } else { Err(code) }
+}
+
+/// Writes through the C library, to stay in order with what the host program prints.
+pub fn print(text: &[u8]) {
+    unsafe extern "C" {
+        static stdout: *mut libc::FILE;
+    }
+    // SAFETY: the stream locks itself, and the length is the slice's.
+    unsafe {
+        libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
+        libc::fflush(stdout);
+    }
+}

@@ -1,0 +1,70 @@
+//! A context: the owner of shared virtual memory, and the one to tell of errors.
+
+use std::collections::BTreeMap;
+use std::io::Write;
+
+use opencl_sys::{CL_INVALID_CONTEXT, cl_context_properties};
+use parking_lot::Mutex;
+
+use super::Allocation;
+use crate::boundary::{Address, Callback, Handle, OnError, OnObject, Result, ensure, object};
+
+#[derive(Default)]
+pub struct Context {
+    pub properties: Vec<cl_context_properties>,
+    pub destructors: Mutex<Vec<Callback<OnObject>>>,
+    on_error: Option<Callback<OnError>>,
+    shared_memory: Mutex<BTreeMap<Address, Allocation>>,
+    handle: Handle,
+}
+
+object!(Context, CL_INVALID_CONTEXT);
+
+impl Context {
+    pub fn new(
+        properties: Vec<cl_context_properties>,
+        on_error: Option<Callback<OnError>>,
+    ) -> Self {
+        let mut context = Context::default();
+        (context.properties, context.on_error) = (properties, on_error);
+        context
+    }
+
+    /// Objects can be used together only within one context.
+    #[track_caller]
+    pub fn ensure_is(&self, other: &Context) -> Result {
+        ensure(std::ptr::eq(self, other), CL_INVALID_CONTEXT)
+    }
+
+    /// Tells of a failure that no error code can explain, and that may reach no caller at all.
+    pub fn complain(&self, message: &str) {
+        match self.on_error {
+            Some(callback) => callback.call(message),
+            None => _ = writeln!(std::io::stderr(), "lanefold: {message}"),
+        }
+    }
+
+    pub fn share(&self, allocation: Allocation) -> Address {
+        let start = allocation.start();
+        self.shared_memory.lock().insert(start, allocation);
+        start
+    }
+
+    pub fn free_shared(&self, start: Address) {
+        let allocation = self.shared_memory.lock().remove(&start);
+        drop(allocation);
+    }
+
+    /// The bytes from an address to the end of the shared allocation that it lies in.
+    pub fn shared_bytes_from(&self, address: Address) -> Option<usize> {
+        let all = self.shared_memory.lock();
+        let (start, allocation) = all.range(..=address).next_back()?;
+        allocation.size().checked_sub(address.number() - start.number()).filter(|&left| left > 0)
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.destructors.get_mut().iter().rev().for_each(|each| each.call(self.handle.address()));
+    }
+}

@@ -1,0 +1,67 @@
+//! The one platform and its one device, with the limits that the driver enforces.
+
+use std::sync::{Arc, LazyLock};
+
+use lanefold_compiler::cpu::language;
+use opencl_sys::*;
+
+use crate::boundary::{Handle, Object, object};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// Of buffers, sub-buffers and shared virtual memory: that of the widest type.
+pub const ALIGNMENT: usize = lanefold_cpu::abi::ALIGNMENT as usize;
+pub const LOCAL_MEMORY_BYTES: u64 = 512 << 10;
+pub const MAX_GROUP_ITEMS: usize = 8192;
+pub const SUB_GROUP_ITEMS: usize = lanefold_cpu::SUB_GROUP_SIZE as usize;
+/// Of a program-scope variable or a constant buffer. Larger ones work too.
+pub const MAX_VARIABLE_BYTES: u64 = 256 << 20;
+/// Two vectors of floats on AVX2, and one on AVX-512.
+pub const PREFERRED_GROUP_MULTIPLE: usize = 16;
+pub const QUEUE_PROPERTIES: cl_command_queue_properties =
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+/// Extensions of the API. Those of the language are the compiler's to list.
+const API_EXTENSIONS: [&str; 3] =
+    ["cl_khr_create_command_queue", "cl_khr_extended_versioning", "cl_khr_icd"];
+
+#[derive(Default)]
+pub struct Platform {
+    handle: Handle,
+}
+
+#[derive(Default)]
+pub struct Device {
+    handle: Handle,
+}
+
+object!(Platform, CL_INVALID_PLATFORM);
+object!(Device, CL_INVALID_DEVICE);
+
+pub static PLATFORM: LazyLock<Arc<Platform>> = LazyLock::new(|| {
+    start_logging();
+    everlasting()
+});
+pub static DEVICE: LazyLock<Arc<Device>> = LazyLock::new(everlasting);
+
+pub fn extensions() -> impl Iterator<Item = &'static str> {
+    language::EXTENSIONS.iter().copied().chain(API_EXTENSIONS)
+}
+
+pub fn has_feature(name: &str) -> bool {
+    language::FEATURES.contains(&name)
+}
+
+fn everlasting<T: Object + Default>() -> Arc<T> {
+    let object = Arc::<T>::default();
+    object.clone().publish();
+    object
+}
+
+fn start_logging() {
+    let level = std::env::var("LANEFOLD_LOG").ok().and_then(|name| name.parse().ok());
+    if let Some::<tracing::Level>(level) = level {
+        let clock = tracing_subscriber::fmt::time::uptime();
+        let subscriber = tracing_subscriber::fmt().with_max_level(level).with_target(false);
+        _ = subscriber.with_timer(clock).with_writer(std::io::stderr).try_init();
+    }
+}

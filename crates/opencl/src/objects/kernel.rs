@@ -1,0 +1,126 @@
+//! A kernel object: one kernel of a built program, and the arguments that have been set for it.
+
+#![allow(unsafe_code, reason = "this is the border to generated code")]
+
+use std::sync::{Arc, Weak};
+
+use lanefold_compiler::cpu::Description;
+use lanefold_runtime::{Argument, Launch, Range, Signature};
+use opencl_sys::*;
+use parking_lot::Mutex;
+
+use super::device::LOCAL_MEMORY_BYTES;
+use super::{Built, Memory, Program};
+use crate::boundary::{self, Address, Handle, Result, ensure, object};
+
+pub struct Kernel {
+    pub program: Arc<Program>,
+    built: Arc<Built>,
+    /// Among the program's kernels.
+    position: usize,
+    settings: Mutex<Vec<Option<Setting>>>,
+    handle: Handle,
+}
+
+object!(Kernel, CL_INVALID_KERNEL);
+
+/// The argument for one parameter.
+#[derive(Clone)]
+pub enum Setting {
+    Value(Vec<u8>),
+    /// A kernel must not keep a memory object alive. A launch does.
+    Memory(Weak<Memory>),
+    /// Shared virtual memory, or null.
+    Pointer(Address),
+    Local(u64),
+}
+
+impl Kernel {
+    pub fn new(program: Arc<Program>, built: Arc<Built>, position: usize) -> Kernel {
+        let settings = vec![None; built.executable.kernels()[position].params.len()].into();
+        Kernel { program, built, position, settings, handle: Handle::default() }
+    }
+
+    /// Another object with the same arguments.
+    pub fn duplicate(&self) -> Kernel {
+        let settings = self.settings.lock().clone().into();
+        Kernel { settings, ..Kernel::new(self.program.clone(), self.built.clone(), self.position) }
+    }
+
+    pub fn signature(&self) -> &Signature {
+        &self.built.executable.kernels()[self.position]
+    }
+
+    pub fn description(&self) -> &Description {
+        &self.built.descriptions[self.position]
+    }
+
+    pub fn set(&self, index: usize, setting: Setting) {
+        self.settings.lock()[index] = Some(setting);
+    }
+
+    /// For its variables, and for the arguments that have been set.
+    pub fn local_bytes(&self) -> u64 {
+        let add = |sum: u64, setting: &Option<Setting>| match setting {
+            Some(Setting::Local(bytes)) => sum.saturating_add(*bytes),
+            _ => sum,
+        };
+        self.settings.lock().iter().fold(self.description().local_bytes, add)
+    }
+
+    /// Compiles for a range and takes the present arguments. The result runs the launch.
+    pub fn launch(&self, range: Range) -> Result<impl FnOnce() -> Result + Send + use<>> {
+        let mut in_use = Vec::new();
+        let convert = |setting: &Option<Setting>| setting.as_ref()?.to_argument(&mut in_use);
+        let arguments: Option<Vec<_>> = self.settings.lock().iter().map(convert).collect();
+        let arguments = arguments.ok_or(CL_INVALID_KERNEL_ARGS)?;
+        ensure(self.local_bytes() <= LOCAL_MEMORY_BYTES, CL_OUT_OF_RESOURCES)?;
+
+        let (executable, context) = (self.built.executable.clone(), self.program.context.clone());
+        let launch = Launch { range, ..Launch::default() };
+        let ready = executable.ready(self.position, &launch, &arguments).map_err(|error| {
+            let (message, mut state) = (format!("{error}\n"), self.program.state());
+            if !state.log.contains(&message) {
+                state.log += &message;
+            }
+            drop(state);
+            context.complain(message.trim_end());
+            CL_OUT_OF_RESOURCES
+        })?;
+        Ok(move || {
+            // SAFETY: the memory objects live until below, and OpenCL makes the host program answer
+            // for what its kernels do.
+            let outcome = unsafe { executable.run(&ready) };
+            drop(in_use);
+            let report = outcome.map_err(|error| {
+                context.complain(&error.to_string());
+                CL_OUT_OF_RESOURCES
+            })?;
+            if !report.printed.is_empty() {
+                boundary::print(&report.printed);
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Setting {
+    /// Fails for a memory object that is gone.
+    fn to_argument(&self, in_use: &mut Vec<Arc<Memory>>) -> Option<Argument> {
+        // Programs often pass a read-only buffer for a pointer that merely lacks `const`.
+        let buffer = |start: Address| Argument::Buffer {
+            address: start.pointer().cast(),
+            writable: true,
+            number: None,
+        };
+        Some(match self {
+            Setting::Value(bytes) => Argument::Value(bytes.clone(), None),
+            Setting::Pointer(address) => buffer(*address),
+            Setting::Local(bytes) => Argument::Local(*bytes),
+            Setting::Memory(memory) => {
+                in_use.push(memory.upgrade()?);
+                buffer(in_use.last()?.start)
+            }
+        })
+    }
+}

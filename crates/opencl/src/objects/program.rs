@@ -1,0 +1,116 @@
+//! A program: its source or binary, and what the last build made of it.
+
+use std::sync::Arc;
+
+use lanefold_compiler::cpu::{Binary, Description, Product, Stage};
+use lanefold_compiler::{Job, Options, Source};
+use lanefold_runtime::Executable;
+use opencl_sys::*;
+use parking_lot::{Mutex, MutexGuard};
+
+use super::Context;
+use super::cache::CACHE;
+use crate::boundary::{Handle, Result, ensure, object};
+
+/// What build logs call the source.
+const SOURCE_NAME: &str = "program.cl";
+
+pub struct Program {
+    pub context: Arc<Context>,
+    pub source: Option<Vec<u8>>,
+    state: Mutex<State>,
+    handle: Handle,
+}
+
+object!(Program, CL_INVALID_PROGRAM);
+
+pub struct State {
+    pub status: cl_build_status,
+    pub options: String,
+    pub log: String,
+    pub binary: Option<Binary>,
+    /// Each kernel object holds it too, and nothing else does.
+    pub built: Option<Arc<Built>>,
+}
+
+/// A program that can run.
+pub struct Built {
+    pub executable: Arc<Executable>,
+    /// One for each kernel.
+    pub descriptions: Vec<Description>,
+    /// Of its program-scope variables.
+    pub variable_bytes: usize,
+}
+
+impl Program {
+    pub fn new(context: Arc<Context>, source: Option<Vec<u8>>, binary: Option<Binary>) -> Program {
+        let (options, log, built, handle) = Default::default();
+        let state = Mutex::new(State { status: CL_BUILD_NONE, options, log, binary, built });
+        Program { context, source, state, handle }
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+
+    pub fn built(&self) -> Result<Arc<Built>> {
+        self.state().built.clone().ok_or(CL_INVALID_PROGRAM_EXECUTABLE)
+    }
+
+    /// Its source, or else its binary.
+    pub fn input(&self) -> Option<Source> {
+        let source = self.source.clone().map(|text| Source::new(SOURCE_NAME, text));
+        source.or_else(|| self.state().binary.as_ref().map(Binary::source))
+    }
+
+    /// Starts a build, of which there can be one at a time and none while kernels exist.
+    pub fn begin(&self, options: &str) -> Result<Build<'_>> {
+        let mut state = self.state();
+        let has_kernels = state.built.as_ref().is_some_and(|built| Arc::strong_count(built) > 1);
+        ensure(state.status != CL_BUILD_IN_PROGRESS && !has_kernels, CL_INVALID_OPERATION)?;
+        (state.status, state.options) = (CL_BUILD_IN_PROGRESS, options.into());
+        (state.log, state.built) = Default::default();
+        state.binary.take_if(|_| self.source.is_some());
+        Ok(Build(self))
+    }
+}
+
+/// A build in progress. Unless it succeeds it has failed, even if a panic ends it.
+pub struct Build<'a>(&'a Program);
+
+impl Build<'_> {
+    /// Puts the cause in the log, and returns `code`.
+    pub fn fail(&self, cause: String, code: cl_int) -> cl_int {
+        tracing::debug!("the build failed: {cause}");
+        self.0.state().log = cause;
+        code
+    }
+
+    /// Returns `code` if it fails.
+    pub fn run(self, sources: Vec<Source>, options: Options, stage: Stage, code: cl_int) -> Result {
+        let outcome = Product::of(&Job { sources, options }, stage, CACHE.as_ref());
+        let Product { binary, program, log } = outcome.map_err(|log| self.fail(log, code))?;
+        let built = program.map(|(program, descriptions)| {
+            let variable_bytes = program.variable_bytes as usize;
+            let executable = Arc::new(Executable::of(program, CACHE.clone()));
+            Arc::new(Built { executable, descriptions, variable_bytes })
+        });
+        let mut state = self.0.state();
+        (state.status, state.log) = (CL_BUILD_SUCCESS, log);
+        (state.binary, state.built) = (Some(binary), built);
+        drop(state);
+        std::mem::forget(self);
+        Ok(())
+    }
+}
+
+impl Drop for Build<'_> {
+    fn drop(&mut self) {
+        let mut state = self.0.state();
+        state.status = CL_BUILD_ERROR;
+        if std::thread::panicking() {
+            state.log =
+                "internal error: the compiler failed, and has said why on standard error".into();
+        }
+    }
+}

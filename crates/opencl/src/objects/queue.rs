@@ -1,0 +1,106 @@
+//! A command queue, and a command on its way into one.
+
+use std::sync::Arc;
+
+use opencl_sys::*;
+
+use super::schedule::{Action, Pending, Schedule};
+use super::{Context, Event};
+use crate::boundary::{Handle, Result, object};
+
+pub struct Queue {
+    pub context: Arc<Context>,
+    pub properties: cl_command_queue_properties,
+    /// The properties as the host program listed them.
+    pub property_list: Vec<cl_queue_properties>,
+    pub(super) schedule: Arc<Schedule>,
+    handle: Handle,
+}
+
+object!(Queue, CL_INVALID_COMMAND_QUEUE);
+
+impl Queue {
+    pub fn new(
+        context: Arc<Context>,
+        properties: cl_command_queue_properties,
+        property_list: Vec<cl_queue_properties>,
+    ) -> Queue {
+        let is_in_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
+        let schedule = Arc::new(Schedule::new(is_in_order));
+        Queue { context, properties, property_list, schedule, handle: Handle::default() }
+    }
+
+    pub fn flush(&self) {
+        self.schedule.flush();
+    }
+
+    pub fn finish(self: Arc<Self>) {
+        Command::empty(self, CL_COMMAND_MARKER).blocking(true).submit(Vec::new());
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        self.schedule.close();
+    }
+}
+
+/// Something to do, whose own arguments have been checked.
+pub struct Command {
+    pub queue: Arc<Queue>,
+    pub is_blocking: bool,
+    kind: cl_command_type,
+    action: Action,
+    on_submit: Option<Box<dyn FnOnce()>>,
+}
+
+impl Command {
+    /// `action` must own all that it needs to stay alive.
+    pub fn new(
+        queue: Arc<Queue>,
+        kind: cl_command_type,
+        action: impl FnOnce() + Send + 'static,
+    ) -> Command {
+        Command::fallible(queue, kind, || {
+            action();
+            Ok(())
+        })
+    }
+
+    /// A failure of `action` becomes the event's status.
+    pub fn fallible(
+        queue: Arc<Queue>,
+        kind: cl_command_type,
+        action: impl FnOnce() -> Result + Send + 'static,
+    ) -> Command {
+        Command { queue, kind, is_blocking: false, action: Box::new(action), on_submit: None }
+    }
+
+    /// One that only takes its place in the order.
+    pub fn empty(queue: Arc<Queue>, kind: cl_command_type) -> Command {
+        Command::new(queue, kind, || {})
+    }
+
+    pub fn blocking(self, is_blocking: bool) -> Command {
+        Command { is_blocking, ..self }
+    }
+
+    /// Adds an effect that comes at once, but only if the command is accepted.
+    pub fn on_submit(self, effect: impl FnOnce() + 'static) -> Command {
+        Command { on_submit: Some(Box::new(effect)), ..self }
+    }
+
+    /// A blocking command has ended when this returns.
+    pub fn submit(self, awaited: Vec<Arc<Event>>) -> Arc<Event> {
+        let Command { queue, is_blocking, kind, action, on_submit } = self;
+        on_submit.into_iter().for_each(|effect| effect());
+        for other in awaited.iter().filter(|other| !other.has_ended()) {
+            if other.queue.as_ref().is_none_or(|theirs| !Arc::ptr_eq(theirs, &queue)) {
+                other.add_watcher(&queue.schedule);
+            }
+        }
+        let event = Arc::new(Event::new(queue.context.clone(), Some(queue.clone()), kind));
+        queue.schedule.push(Pending { event: event.clone(), awaited, action }, is_blocking);
+        event
+    }
+}
