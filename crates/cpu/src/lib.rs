@@ -39,6 +39,9 @@ pub use plan::{Fallback, FallbackKind, MAX_LANES, Mode, RegionSummary, ScalarCau
 pub use signature::{Element, Number, Param, ParamKind, Signature};
 use simd::Simd;
 
+/// Marks a call whose target may lie outside the module. It stays as it is, and lanes make it in turn.
+pub const MAY_CALL_ANYTHING: &str = "lanefold-may-call-anything";
+
 /// The facts about a launch that are compiled in.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub struct Variant {
@@ -56,6 +59,12 @@ pub struct Variant {
 }
 
 impl Variant {
+    /// For whole groups of this size, with narrow ids and no images, at the fastest width.
+    pub fn of_size(local_size: [u32; 3]) -> Variant {
+        let images = images::Bindings::default();
+        Variant { local_size, ragged: false, wide_ids: false, width: None, images }
+    }
+
     /// The work-items of a group.
     pub fn items(&self) -> u64 {
         self.local_size.iter().map(|&size| u64::from(size)).product()

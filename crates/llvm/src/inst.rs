@@ -239,6 +239,12 @@ impl<'m> Inst<'m> {
         Type::new(self.module, ffi!(LLVMGetAllocatedType(self.raw)))
     }
 
+    /// The type that a `getelementptr` counts in.
+    pub fn indexed_type(self) -> Type<'m> {
+        self.require(&[Opcode::GetElementPtr]);
+        Type::new(self.module, ffi!(LLVMGetGEPSourceElementType(self.raw)))
+    }
+
     /// The bytes of an `alloca` of fixed size.
     pub fn allocated_size(self) -> Option<u64> {
         let ty = self.allocated_type();

@@ -133,6 +133,11 @@ impl Module {
         ffi!(LLVMStripModuleDebugInfo(self.raw));
     }
 
+    /// Removes the assembly text that stands outside any function.
+    pub fn clear_assembly(&self) {
+        ffi!(LLVMSetModuleInlineAsm2(self.raw, c"".as_ptr(), 0));
+    }
+
     /// The warnings that LLVM has given since the last call.
     pub fn take_warnings(&self) -> Vec<String> {
         mem::take(&mut self.reports.borrow_mut().warnings)

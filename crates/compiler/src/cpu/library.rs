@@ -13,7 +13,7 @@ pub(super) fn is_from_host(name: &str) -> bool {
 }
 
 /// libclc takes longer to open than most kernels take to compile, so it is opened only if needed.
-pub(super) fn link(module: &mut Module) -> Result<(), Error> {
+pub(crate) fn link(module: &mut Module) -> Result<(), Error> {
     link_pieces(module)?;
     lanefold_cpu::redirect_to_library(module);
     link_pieces(module)?;

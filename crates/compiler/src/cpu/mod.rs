@@ -5,7 +5,7 @@ mod binary;
 mod code;
 mod description;
 pub mod language;
-mod library;
+pub(crate) mod library;
 mod product;
 mod variables;
 

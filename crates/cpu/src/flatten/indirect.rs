@@ -15,6 +15,7 @@ pub(super) fn make_calls_direct(module: &Module) {
             && call.callee().is_none()
             && !call.called_operand().is_inline_asm()
             && !call.attributes().has(crate::builtins::CALLS_HOST)
+            && !call.attributes().has(crate::MAY_CALL_ANYTHING)
     };
     let calls: Vec<_> =
         module.functions().into_iter().flat_map(Function::insts).filter(is_indirect).collect();
