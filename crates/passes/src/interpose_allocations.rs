@@ -61,7 +61,8 @@ pub fn interpose_allocations(module: &Module, _: Option<&'static Processor>) -> 
     let mut redirections = Vec::new();
     for original in module.globals().into_iter().filter(|&global| is_code(global)) {
         let Some(name) = replacement_name(&original.name()) else { continue };
-        match code_named(module, &name) {
+        let finer = array_replacement_name(&original.name()).and_then(|it| code_named(module, &it));
+        match finer.or_else(|| code_named(module, &name)) {
             Some(replacement) => redirections.push((original, replacement)),
             None => warnings.push(missing(original, &name)),
         }
@@ -75,6 +76,30 @@ pub fn interpose_allocations(module: &Module, _: Option<&'static Processor>) -> 
         }
     }
     warnings
+}
+
+/// Declares the replacements that a module needs, for a run time that is linked later. A module that
+/// defines an allocator of the C library gets none for it, since the run time would call back.
+pub fn declare_allocation_replacements(module: &Module) {
+    for (_, originals) in REPLACEMENTS {
+        let present: Vec<_> = originals.iter().filter_map(|name| module.function(name)).collect();
+        if present.iter().any(|it| !it.is_declaration() && !it.name().starts_with("_Z")) {
+            continue;
+        }
+        for original in present {
+            let name = original.name();
+            let replacement = array_replacement_name(&name).or_else(|| replacement_name(&name));
+            if let Some(replacement) = replacement.filter(|it| module.global(it).is_none()) {
+                declare_like(original, &replacement);
+            }
+        }
+    }
+}
+
+/// A run time may tell `new[]` and `delete[]` from the plain operators, as memory checkers do.
+fn array_replacement_name(original: &str) -> Option<String> {
+    let is_array = original.starts_with("_Zna") || original.starts_with("_Zda");
+    replacement_name(original).filter(|_| is_array).map(|name| name + "_array")
 }
 
 fn replacement_name(original: &str) -> Option<String> {
@@ -92,7 +117,9 @@ fn code_named<'m>(module: &'m Module, name: &str) -> Option<Global<'m>> {
 }
 
 fn replacement_functions(module: &Module) -> FxHashSet<Function<'_>> {
-    let names = REPLACEMENTS.iter().filter_map(|(_, originals)| replacement_name(originals[0]));
+    let originals = REPLACEMENTS.iter().flat_map(|(_, originals)| originals.iter());
+    let names =
+        originals.flat_map(|it| [replacement_name(it), array_replacement_name(it)]).flatten();
     names.filter_map(|name| module.global(&name)?.strip_casts().as_function()).collect()
 }
 
