@@ -43,7 +43,7 @@ impl Tool {
         std::env::var_os(self.variable).is_some()
     }
 
-    fn program(&self) -> OsString {
+    pub(crate) fn program(&self) -> OsString {
         let beside_llvm = Path::new(lanefold_llvm::BINARY_DIR).join(self.name);
         std::env::var_os(self.variable).unwrap_or_else(|| match beside_llvm.is_file() {
             true => beside_llvm.into(),

@@ -1,0 +1,146 @@
+//! The kernels of a C++ source, as IR for an AMD GPU.
+//!
+//! Clang compiles the whole program for the device, and selection keeps what the kernels reach. Clang
+//! does not say there what it has changed, so the checks are made on the host's IR.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use lanefold_llvm::{Builder, Inst, Module, Opcode, Type, TypeKind};
+use lanefold_passes::Diagnostic;
+
+use super::reach::{self, Reach};
+use super::support::Support;
+use super::{cannot, kernels, markers, maths};
+use crate::job::verify_after;
+use crate::{Error, Log, Options, Source, tools};
+
+/// `target` holds the arguments that would describe the device to the front end for OpenCL C.
+pub(crate) fn translate(
+    source: &Source,
+    options: &Options,
+    target: &[String],
+    log: &mut Log,
+) -> Result<Module, Error> {
+    let processor =
+        target.iter().find_map(|word| word.strip_prefix("-mcpu=")).ok_or_else(|| {
+            let name = &source.name;
+            Error::input(format!(
+                "{name}: C++ can be built for an AMD GPU, or into a program by 'lanefold c++'"
+            ))
+        })?;
+    let support = Support::install()?;
+    let scratch = support.scratch();
+    let spooled = scratch.join(Path::new(&source.name).file_name().unwrap_or("source".as_ref()));
+    let input = match &source.path {
+        Some(path) => path,
+        None => fs::write(&spooled, &source.bytes)
+            .map(|()| &spooled)
+            .map_err(|cause| cannot("write", &spooled, cause))?,
+    };
+    let front_end = |side: &[OsString], log: &mut Log| {
+        let output = tools::CLANG.run(|clang| {
+            clang.args(support.driver_arguments()).args(["-c", "-emit-llvm", "-o", "-"]);
+            clang.arg(if options.debug { "-g" } else { "-gline-tables-only" });
+            clang.args([&format!("-O{}", options.level), "-fdebug-compilation-dir=."]);
+            clang.args(["-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"]);
+            clang.args(&options.front_end).args(side).arg("--").arg(input);
+        })?;
+        let words = String::from_utf8_lossy(&output.stderr).trim_end().to_owned();
+        if !output.status.success() {
+            return Err(Error::FrontEnd(words));
+        }
+        log.front_end.extend(Some(words).filter(|words| !words.is_empty()));
+        Ok(Module::parse(&output.stdout, &source.name)?)
+    };
+
+    let host = kernels::checked_copy(&front_end(&["-xc++".into()], log)?)?;
+    if !markers::are_in(&host) {
+        return Err(Error::input(format!(
+            "{} has no kernels: it calls no algorithm of ours with std::execution::par_unseq",
+            source.name
+        )));
+    }
+    log.record(reach::findings(&Reach::of_all(&host), differs_on_device))?;
+
+    let device = front_end(&device_arguments(processor, scratch)?, &mut Log::default())?;
+    maths::redirect(&device);
+    trap_instead_of_failing(&device);
+    log.record(lanefold_passes::select_accelerator_code(&device, None))?;
+    verify_after("select-accelerator-code", &device)?;
+    Ok(device)
+}
+
+/// Clang insists on finding AMD's libraries, of which our header needs nothing.
+fn device_arguments(processor: &str, folder: &Path) -> Result<Vec<OsString>, Error> {
+    let make = || {
+        ["thrust", "rocprim"].iter().try_for_each(|name| fs::create_dir(folder.join(name)))?;
+        fs::write(folder.join("hipstdpar_lib.hpp"), "")
+    };
+    make().map_err(|cause| cannot("write in", folder, cause))?;
+    let fixed = [
+        "-xhip",
+        "--hipstdpar",
+        "--cuda-device-only",
+        "--no-gpu-bundle-output",
+        "-nogpuinc",
+        "-nogpulib",
+        "-w",
+        "-fno-discard-value-names",
+    ];
+    let paths =
+        ["", "-thrust", "-prim"].map(|it| format!("--hipstdpar{it}-path={}", folder.display()));
+    let arguments = fixed
+        .map(String::from)
+        .into_iter()
+        .chain(paths)
+        .chain([format!("--offload-arch={processor}")]);
+    Ok(arguments.map(OsString::from).collect())
+}
+
+fn differs_on_device(inst: Inst) -> Option<Diagnostic> {
+    if reach::is_indirect_call(inst) {
+        let warning = Diagnostic::warning(
+            "a GPU cannot follow a function pointer or virtual call to the host's code",
+        );
+        return Some(warning);
+    }
+    let laid_out = match inst.opcode() {
+        Opcode::Alloca => Some(inst.allocated_type()),
+        Opcode::GetElementPtr => Some(inst.indexed_type()),
+        _ => None,
+    };
+    let mut types = inst.operands().chain([inst.value()]).map(|value| value.ty()).chain(laid_out);
+    types.any(holds_long_double).then(|| {
+        Diagnostic::error(
+            "Accelerator does not support long double, which would be laid out as a double",
+        )
+    })
+}
+
+fn holds_long_double(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Float => ty.size() > 8,
+        TypeKind::Array(element, _) => holds_long_double(element),
+        TypeKind::Struct => ty.fields().into_iter().any(holds_long_double),
+        _ => false,
+    }
+}
+
+/// `abort`, a failed `assert` and the standard library's checks end a kernel as well as it can be ended.
+fn trap_instead_of_failing(module: &Module) {
+    for function in module.functions() {
+        let is_fatal = function.is_declaration()
+            && function.attributes().has("noreturn")
+            && function.intrinsic_name().is_none();
+        if is_fatal || reach::reports_misuse(&function.name()) {
+            for call in function.users().into_iter().filter(|it| {
+                it.callee() == Some(function) && it.opcode() == Opcode::Call && !it.is_used()
+            }) {
+                Builder::before(call).intrinsic("llvm.trap", module.void_type(), &[]);
+                call.erase();
+            }
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! Compiles one source file, with our steps between those of clang.
+
+use std::fs::{self, File};
+use std::io::{self, Seek};
+use std::path::Path;
+use std::process::Stdio;
+
+use lanefold_llvm::Module;
+
+use super::jobs::Job;
+use super::support::Support;
+use super::{cannot, host_symbols, kernels, markers};
+use crate::job::verify_after;
+use crate::{Error, Log};
+
+/// Does the work of a job that generates code, and says whether it succeeded.
+pub(super) fn compile(
+    job: &Job,
+    interposes: bool,
+    support: &Support,
+    tell: &dyn Fn(&str),
+) -> Result<bool, Error> {
+    let unit =
+        Unit { job, bitcode: &support.scratch().join("unit.bc"), standard_input: spool(job)? };
+    let mut log = Log::default();
+    let outcome = unit.compile(interposes, &mut log);
+    log.diagnostics.iter().for_each(|warning| tell(&warning.to_string()));
+    if matches!(outcome, Ok(true)) {
+        return outcome;
+    }
+    // An older output must not pass for this one's.
+    if let Some(stale) = job.value("-o").map(Path::new).filter(|path| path.is_file()) {
+        fs::remove_file(stale).map_err(|cause| cannot("remove", stale, cause))?;
+    }
+    match outcome {
+        Err(error @ Error::Input(_)) => tell(&error.to_string()),
+        other => return other,
+    }
+    Ok(false)
+}
+
+struct Unit<'a> {
+    job: &'a Job,
+    /// Where the module passes between clang and us.
+    bitcode: &'a Path,
+    /// The source, if it has no file from which to read it again.
+    standard_input: Option<File>,
+}
+
+impl Unit<'_> {
+    fn compile(&self, interposes: bool, log: &mut Log) -> Result<bool, Error> {
+        if !self.translate(&[])? {
+            return Ok(false);
+        }
+        let finish = self.job.clone().reading_bitcode(self.bitcode);
+        let mut host = self.read()?;
+        if !interposes && !markers::are_in(&host) {
+            return finish.run();
+        }
+        if interposes {
+            lanefold_passes::declare_allocation_replacements(&host);
+            log.record(lanefold_passes::interpose_allocations(&host, None))?;
+            verify_after("interpose-allocations", &host)?;
+        }
+        let kernels = kernels::compile(&mut host, log).map_err(|error| self.with_lines(error))?;
+        let Some(kernels) = kernels else {
+            self.write(&host)?;
+            return finish.run();
+        };
+
+        let shared = host_symbols::keep(&host, &kernels);
+        self.write(&host)?;
+        if !finish.clone().writing_bitcode(self.bitcode).run()? {
+            return Ok(false);
+        }
+        let mut host = self.read()?;
+        host_symbols::join(&mut host, &kernels, &shared)?;
+        verify_after("joining the kernels to the host", &host)?;
+        self.write(&host)?;
+        // At -O0 each of the host's functions is marked as not to be optimised.
+        let is_optimised = self
+            .job
+            .words
+            .iter()
+            .any(|word| word.to_str().is_some_and(|it| it.starts_with("-O") && it != "-O0"));
+        finish.with(&["-disable-llvm-passes"]).with(if is_optimised { &[] } else { &["-O2"] }).run()
+    }
+
+    /// Runs the front end alone.
+    fn translate(&self, options: &[&str]) -> Result<bool, Error> {
+        let input = match &self.standard_input {
+            Some(file) => {
+                rewound(file).map_err(|cause| cannot("read", "standard input".as_ref(), cause))?
+            }
+            None => Stdio::inherit(),
+        };
+        self.job
+            .clone()
+            .writing_bitcode(self.bitcode)
+            .with(&["-disable-llvm-passes"])
+            .with(options)
+            .run_on(input)
+    }
+
+    /// The same complaints with their source lines, which only a failed compilation pays for.
+    fn with_lines(&self, error: Error) -> Error {
+        let again = || {
+            let options = ["-w", "-debug-info-kind=line-tables-only"];
+            self.translate(&options).ok().filter(|&is_well| is_well)?;
+            kernels::check(&self.read().ok()?).err()
+        };
+        if matches!(error, Error::Input(_)) { again().unwrap_or(error) } else { error }
+    }
+
+    fn read(&self) -> Result<Module, Error> {
+        let bytes = fs::read(self.bitcode).map_err(|cause| cannot("read", self.bitcode, cause))?;
+        Module::parse(&bytes, "host")
+            .map_err(|cause| Error::Environment(format!("cannot read what clang wrote: {cause}")))
+    }
+
+    fn write(&self, module: &Module) -> Result<(), Error> {
+        fs::write(self.bitcode, module.to_bitcode())
+            .map_err(|cause| cannot("write", self.bitcode, cause))
+    }
+}
+
+fn spool(job: &Job) -> Result<Option<File>, Error> {
+    let copy = || {
+        let mut file = tempfile::tempfile()?;
+        io::copy(&mut io::stdin(), &mut file).map(|_| file)
+    };
+    let file = job.input().is_some_and(|name| name == "-").then(copy).transpose();
+    file.map_err(|cause| cannot("read", "standard input".as_ref(), cause))
+}
+
+fn rewound(mut file: &File) -> io::Result<Stdio> {
+    file.rewind()?;
+    Ok(file.try_clone()?.into())
+}
