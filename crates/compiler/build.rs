@@ -1,4 +1,4 @@
-//! Compiles each `library/*.cl` to a piece of bitcode, and lists which piece defines which symbol.
+//! Compiles each file of the OpenCL C library to a piece of bitcode, and lists which piece defines which symbol.
 
 #[path = "src/cpu/language.rs"]
 mod language;
@@ -10,21 +10,36 @@ use std::{env, fs, io, thread};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
+/// The folders of the library, each with the macros that its files are compiled with.
+const FOLDERS: [(&str, &[&str]); 3] =
+    [("library", &[]), ("library/real", &["-DIS_FLOAT=1"]), ("library/real", &["-DIS_FLOAT=0"])];
+
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=library");
     let tools = PathBuf::from(env::var("DEP_LANEFOLD_SHIM_BINDIR")?);
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let mut sources: Vec<_> =
-        fs::read_dir("library")?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
-    sources.retain(|path| path.extension().is_some_and(|extension| extension == "cl"));
-    sources.sort();
+    let mut units = Vec::new();
+    for (folder, macros) in FOLDERS {
+        units.extend(sources(folder)?.into_iter().map(|source| (source, macros)));
+    }
 
     let pieces: Vec<_> = thread::scope(|scope| {
-        let jobs: Vec<_> =
-            sources.iter().map(|source| scope.spawn(|| compile(&tools, source, &out))).collect();
+        let start = |(number, (source, macros))| {
+            let (tools, bitcode) = (&tools, out.join(format!("{number}.bc")));
+            scope.spawn(move || compile(tools, source, macros, bitcode))
+        };
+        let jobs: Vec<_> = units.into_iter().enumerate().map(start).collect();
         jobs.into_iter().map(|job| job.join().expect("it does not panic")).collect::<Result<_>>()
     })?;
     Ok(fs::write(out.join("library.rs"), index(&pieces)?)?)
+}
+
+fn sources(folder: &str) -> io::Result<Vec<PathBuf>> {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == "cl"));
+    paths.sort();
+    Ok(paths)
 }
 
 struct Piece {
@@ -33,13 +48,13 @@ struct Piece {
     symbols: String,
 }
 
-fn compile(tools: &Path, source: &Path, out: &Path) -> Result<Piece> {
-    let bitcode = out.join(source.strip_prefix("library")?).with_extension("bc");
+fn compile(tools: &Path, source: PathBuf, macros: &[&str], bitcode: PathBuf) -> Result<Piece> {
     run(Command::new(tools.join("clang"))
         .args(language::front_end_arguments())
         .args(["-cl-std=CL3.0", "-Werror", "-O2", "-fno-vectorize", "-fno-slp-vectorize"])
-        .args(["-c", "-emit-llvm", "-o"])
-        .args([&bitcode, source]))?;
+        .args(macros)
+        .args(["-fno-strict-aliasing", "-c", "-emit-llvm", "-o"])
+        .args([&bitcode, &source]))?;
     let symbols = run(Command::new(tools.join("llvm-nm"))
         .args(["--defined-only", "--extern-only", "--just-symbol-name"])
         .arg(&bitcode))?;

@@ -1,16 +1,20 @@
 //! The Itanium names of OpenCL's built-ins.
 
-use lanefold_llvm::{Builder, Function, Module, Opcode, Value};
 use lanefold_passes::analysis::mangling;
 
-/// Functions whose `native_` and `half_` forms libclc leaves to the scalar maths library. Its full
-/// versions vectorise, and so are faster as well as more exact.
-const BETTER_IN_FULL: [&str; 10] =
-    ["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "powr", "sin", "tan"];
-
-/// How clang spells address spaces for a CPU's triple, where all pointers count as global.
-const NAMED_SPACES: [&str; 5] =
-    ["U8CLglobal", "U7CLlocal", "U9CLprivate", "U9CLgeneric", "U10CLconstant"];
+/// How clang spells address spaces: by number, or for a CPU's triple by name.
+const LOCAL_SPACES: [&str; 2] = ["U3AS3", "U7CLlocal"];
+const OTHER_SPACES: [&str; 9] = [
+    "U3AS0",
+    "U3AS1",
+    "U3AS2",
+    "U3AS4",
+    "U3AS5",
+    "U8CLglobal",
+    "U10CLconstant",
+    "U9CLprivate",
+    "U9CLgeneric",
+];
 
 /// A symbol, split into the name in the source and the encoding of the parameters.
 #[derive(Clone, Copy)]
@@ -19,52 +23,69 @@ pub(super) struct Name<'a> {
     pub params: &'a str,
 }
 
+/// A parameter that is a number or a vector, or points to one.
+#[derive(Clone, Copy)]
+pub(super) struct Param<'a> {
+    /// The encoding of the element's type.
+    pub scalar: &'a str,
+    pub lanes: u32,
+    pub is_pointer: bool,
+}
+
 impl<'a> Name<'a> {
     pub fn of(symbol: &'a str) -> Self {
         let (base, params) = mangling::split(symbol).unwrap_or((symbol, ""));
         Name { base, params }
     }
-}
 
-/// Makes each declared built-in forward to the overload that libclc has for it, where that differs.
-/// libclc has none for generic pointers, and all memory is alike here, so they count as global.
-pub fn redirect_to_library(module: &Module) {
-    let spaces: &[(u32, u32)] =
-        if module.triple().starts_with("spir") { &[(4, 1), (2, 4)] } else { &[(0, 1), (5, 1)] };
-    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
-        let symbol = function.name();
-        let Name { base, params } = Name::of(&symbol);
-        let reduced = base.strip_prefix("native_").or(base.strip_prefix("half_"));
-        let base = reduced.filter(|full| BETTER_IN_FULL.contains(full)).unwrap_or(base);
-        let rename = |params: String, (from, to): &(u32, u32)| {
-            params.replace(&format!("U3AS{from}"), &format!("U3AS{to}"))
-        };
-        let numbered = NAMED_SPACES
-            .iter()
-            .fold(params.to_owned(), |params, name| params.replace(name, "U3AS1"));
-        let renamed = spaces.iter().fold(numbered, rename);
-        let target = format!("_Z{}{base}{renamed}", base.len());
-        if !params.is_empty() && target != symbol {
-            super::define_as(function, |builder, function| {
-                forward(builder, function, &target, spaces)
-            });
-        }
+    pub fn symbol(self) -> String {
+        format!("_Z{}{}{}", self.base.len(), self.base, self.params)
     }
 }
 
-fn forward<'m>(builder: &Builder<'m>, function: Function<'m>, target: &str, spaces: &[(u32, u32)]) {
-    let module = function.module();
-    let convert = |param: Value<'m>| match spaces
+/// Whether the first parameter points to local memory.
+pub(super) fn starts_local(params: &str) -> bool {
+    params.strip_prefix('P').is_some_and(|rest| LOCAL_SPACES.iter().any(|it| rest.starts_with(it)))
+}
+
+/// The encoding with generic pointers alone. Clang counts a qualified type among the substitutions
+/// even where it spells no qualifier, so their numbers hold.
+pub(super) fn without_spaces(params: &str) -> String {
+    let spaces = LOCAL_SPACES.iter().chain(&OTHER_SPACES);
+    spaces.fold(params.into(), |params, space| params.replace(space, ""))
+}
+
+/// Reads an encoding [without address spaces](without_spaces), if all its parameters are of this kind.
+pub(super) fn decode(mut rest: &str) -> Option<Vec<Param<'_>>> {
+    let mut params: Vec<Param> = Vec::new();
+    while !rest.is_empty() {
+        let is_pointer = skip(&mut rest, "P");
+        if skip(&mut rest, "S_") {
+            let first = params.iter().find(|param| param.lanes > 1 || param.is_pointer)?;
+            params.push(Param { is_pointer, ..*first });
+            continue;
+        }
+        let mut lanes = "1";
+        if skip(&mut rest, "Dv") {
+            (lanes, rest) = rest.split_once('_')?;
+        }
+        let is_number = rest.starts_with(|code| "chstijlmfd".contains(code));
+        let length = if rest.starts_with("Dh") { 2 } else { is_number.then_some(1)? };
+        let scalar;
+        (scalar, rest) = rest.split_at(length);
+        params.push(Param { scalar, lanes: lanes.parse().ok()?, is_pointer });
+    }
+    Some(params)
+}
+
+/// The encoding of the parameters, with an element in place of each vector.
+pub(super) fn encode_scalars(params: &[Param]) -> String {
+    params
         .iter()
-        .find(|(from, _)| param.ty().address_space() == Some(*from))
-    {
-        Some(&(_, to)) => builder.cast(Opcode::AddrSpaceCast, param, module.pointer_type(to)),
-        None => param,
-    };
-    let args: Vec<_> = function.params().into_iter().map(convert).collect();
-    let result = function.value_type().return_type();
-    let ty = result.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
-    let callee = module.function(target).unwrap_or_else(|| module.add_function(target, ty));
-    let call = builder.call_pointer(ty, callee.value(), &args);
-    builder.ret((!result.is_void()).then(|| call.value()));
+        .flat_map(|param| [if param.is_pointer { "P" } else { "" }, param.scalar])
+        .collect()
+}
+
+fn skip(text: &mut &str, prefix: &str) -> bool {
+    text.strip_prefix(prefix).map(|rest| *text = rest).is_some()
 }

@@ -1,8 +1,9 @@
-//! The built-ins that only the CPU back end can supply. The rest come from libclc.
+//! The built-ins that only the CPU back end can supply. The rest come from the library.
 
 mod atomics;
 mod exchanges;
 mod mangling;
+mod overloads;
 mod printf;
 mod queries;
 mod spaces;
@@ -11,7 +12,8 @@ use lanefold_llvm::{Builder, Function, Module};
 
 pub use exchanges::SUB_GROUP_SIZE;
 pub(crate) use exchanges::{Exchange, sub_group_size};
-pub use mangling::redirect_to_library;
+pub(crate) use overloads::describe_processor;
+pub use overloads::redirect_to_library;
 pub(crate) use printf::{CALLS_HOST, lower_printf};
 pub(crate) use queries::{Query, group_address, replace_placeholders};
 

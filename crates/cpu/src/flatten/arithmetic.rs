@@ -5,18 +5,10 @@
 
 use lanefold_llvm::{Builder, Inst, IntPredicate, Module, Opcode, Value};
 
-/// Marks the functions that have been through here.
-const DONE: &str = "lanefold-defined-results";
-
 /// With `saturate`, conversions give the nearest integer, and 0 for NaN, as a GPU's do. That costs some
 /// instructions.
 pub(super) fn define_results(module: &Module, saturate: bool) {
-    for function in module
-        .functions()
-        .into_iter()
-        .filter(|it| !it.is_declaration() && !it.attributes().has(DONE))
-    {
-        function.attributes().add(DONE);
+    for function in module.functions() {
         for inst in function.insts() {
             match inst.opcode() {
                 Opcode::FPToSI | Opcode::FPToUI => {

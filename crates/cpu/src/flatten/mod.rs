@@ -30,12 +30,11 @@ pub fn flatten<E: From<Error>>(
     resolve_aliases(module, module.globals().into_iter().filter(|global| !global.is_alias()));
     let layout = is_amdgcn.then(|| amdgcn::prepare(module, kernel)).transpose()?;
     builtins::define(module);
-    arithmetic::define_results(module, is_amdgcn);
     link_library(module)?;
+    builtins::describe_processor(module, machine);
     // The data layout stays for now, since AMD's differs from the host's.
     module.set_triple(&machine.triple());
-    // Libraries for GPUs count on conversions that saturate.
-    arithmetic::define_results(module, true);
+    arithmetic::define_results(module, is_amdgcn);
     builtins::define(module);
     make_plain(module, kernel);
     builtins::lower_printf(module);

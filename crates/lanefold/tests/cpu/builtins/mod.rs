@@ -1,4 +1,8 @@
-//! Division, atomics, copies, blocks and `printf`.
+//! The built-ins other than maths. Here: division, atomics, copies, blocks and `printf`.
+
+mod conversions;
+mod integers;
+mod vectors;
 
 use lanefold::{Arg, Launch};
 
@@ -120,12 +124,10 @@ fn printf_formats_vectors_and_keeps_the_order_of_work_items() {
 #[test]
 fn a_missing_built_in_is_named_with_its_line() {
     let message = failure(
-        "__attribute__((overloadable)) int sub_group_broadcast(int, uint);\nkernel void k(global int *out) {\n *out = sub_group_broadcast(1, 0u); }",
+        "__attribute__((overloadable)) int sqrt(int, uint);\nkernel void k(global int *out) {\n *out = sqrt(1, 0u); }",
     );
     assert!(
-        message.starts_with(
-            "test:3:9: error: the function 'sub_group_broadcast(int, unsigned int)' is not"
-        ),
+        message.starts_with("test:3:9: error: the function 'sqrt(int, unsigned int)' is not"),
         "{message}"
     );
 }
@@ -150,4 +152,74 @@ fn undefined_arithmetic_does_not_delete_the_code_around_it() {
         out[i] += 10;
     }";
     check(source, Launch::new(&[8]), &[0, 5], &[9; 8]);
+}
+
+/// The values of expressions for each input, in scalar and in vectorised code alike. They may use the
+/// `ulong`s `a`, `b` and `c`, and what `prelude` declares.
+fn evaluate(prelude: &str, expressions: &[String], inputs: &[[u64; 3]]) -> Vec<Vec<u64>> {
+    let count = inputs.len();
+    let store = |(at, expression)| format!("out[{at} * {count} + i] = {expression};\n");
+    let executable = load(&format!(
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k(global const ulong *in, global ulong *out) {{
+            size_t i = get_global_id(0);
+            ulong a = in[3 * i], b = in[3 * i + 1], c = in[3 * i + 2];
+            {prelude}
+            {}
+        }}",
+        expressions.iter().enumerate().map(store).collect::<String>()
+    ));
+    let [scalar, vector] = [1, 4].map(|width| {
+        let mut output = vec![0u64; count * expressions.len()];
+        let args = &mut [Arg::buffer(inputs.as_flattened()), Arg::buffer_mut(&mut output)];
+        launch(&executable, &Launch::new(&[count]).width(width), args).expect("it runs");
+        output
+    });
+    let difference = scalar.iter().zip(&vector).position(|(one, other)| one != other);
+    assert_eq!(difference.map(|at| (&expressions[at / count], inputs[at % count])), None);
+    scalar.chunks(count).map(Vec::from).collect()
+}
+
+/// An integer type of OpenCL C.
+#[derive(Clone, Copy)]
+struct Integer {
+    name: &'static str,
+    bits: u32,
+}
+
+const INTEGERS: [Integer; 8] = [
+    Integer { name: "char", bits: 8 },
+    Integer { name: "uchar", bits: 8 },
+    Integer { name: "short", bits: 16 },
+    Integer { name: "ushort", bits: 16 },
+    Integer { name: "int", bits: 32 },
+    Integer { name: "uint", bits: 32 },
+    Integer { name: "long", bits: 64 },
+    Integer { name: "ulong", bits: 64 },
+];
+
+impl Integer {
+    fn least(self) -> i128 {
+        if self.name.starts_with('u') { 0 } else { -1 << (self.bits - 1) }
+    }
+
+    fn saturate(self, value: i128) -> i128 {
+        value.clamp(self.least(), self.least() + (1 << self.bits) - 1)
+    }
+
+    fn wrap(self, value: i128) -> i128 {
+        value.wrapping_sub(self.least()).rem_euclid(1 << self.bits) + self.least()
+    }
+}
+
+/// Numbers of any length, often with long runs of zeros or ones.
+fn any_word(random: &mut fastrand::Rng) -> u64 {
+    let near_power = (1u64 << random.u32(..64)).wrapping_add_signed(random.i64(-2..3));
+    let word = match random.u8(..4) {
+        0 => near_power,
+        1 => near_power.wrapping_add(1 << random.u32(..64)),
+        2 => random.u64(..) >> random.u32(..64),
+        _ => random.u64(..),
+    };
+    if random.bool() { word } else { word.wrapping_neg() }
 }

@@ -1,0 +1,38 @@
+// The error and gamma functions.
+
+#include "exponential.h"
+
+OVERLOAD real erf(real x) {
+    real size = size_of(x), near = size * POLYNOMIAL(size * size, ERF_NEAR) + size;
+    Reduced r = reduce(POLYNOMIAL(between(size, 1, BY_TYPE(4, 6)) - 1, ERF_FAR));
+    real far = 1 - exp_near_zero(r.rest) * power_of_two(r.marked);
+    return with_sign_of(size < 1 ? near : far, x);
+}
+
+// e^(-x^2) times a factor that is smooth in (x - 3) / (x + 3).
+OVERLOAD real erfc(real x) {
+    real size = at_most(size_of(x), BY_TYPE(10.2f, 27.3)), inverse = 1 / (size + 3);
+    real factor = POLYNOMIAL((size - 3) * inverse, ERFC_SCALED) * inverse;
+    Pair square = exact_product(size, size);
+    Reduced r = reduce(-square.high);
+    real tail = scale(exp_near_zero(r.rest - square.low) * factor, r.marked), mirrored = 2 - tail;
+    real result = x < 0 ? mirrored : tail;
+    return size < EPSILON / 4 ? 1 : result;
+}
+
+FROM_HOST(tgamma, double);
+double host_lgamma_r(double, int *) __asm__("lgamma_r");
+
+OVERLOAD real tgamma(real x) { return host_tgamma(x); }
+
+OVERLOAD real lgamma_r(real x, int *sign) {
+    int own;
+    real result = host_lgamma_r(x, &own);
+    *sign = x <= 0 && nearest_whole(x) == x ? 0 : own;
+    return result;
+}
+
+OVERLOAD real lgamma(real x) {
+    int unused;
+    return lgamma_r(x, &unused);
+}

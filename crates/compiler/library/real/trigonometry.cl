@@ -1,0 +1,71 @@
+// Sines, cosines and tangents.
+
+#include "real.h"
+
+FROM_HOST(sin, double);
+FROM_HOST(cos, double);
+FROM_HOST(tan, double);
+
+// An angle of some quarter turns and a rest of at most about an eighth of a turn.
+typedef struct {
+    word quarters;
+    real sine, cosine;
+} Angle;
+
+INLINE Angle angle(real marked, real rest) {
+    // Adding 0 makes the product +0 for either zero, which lets the sine keep the sign of -0.
+    real z = rest * rest, cube = rest * z + 0;
+    return (Angle){to_bits(marked) - 2 * BIAS, cube * POLYNOMIAL(z, SIN_TAIL) + rest, z * POLYNOMIAL(z, COS_TAIL) + 1};
+}
+
+// Whether reducing x takes more digits of pi than `from_radians` has.
+INLINE bool is_huge(real x) { return size_of(x) > (has_fma() ? BY_TYPE(0x1p19f, 0x1p40) : 0x1p19f); }
+
+INLINE Angle from_radians(real x) {
+    real marked = x * (real)M_2_PI + MARK, k = marked - MARK;
+    if (has_fma())
+        return angle(marked, fused(k, -HALF_PI_PART_3, fused(k, -HALF_PI_PART_2, fused(k, -HALF_PI_PART_1, x))));
+    double rest = x - k * HALF_PI_SHORT_PART_1 - k * HALF_PI_SHORT_PART_2;
+    return angle(marked, IS_FLOAT ? rest : rest - k * HALF_PI_SHORT_PART_3 - k * HALF_PI_SHORT_PART_4);
+}
+
+INLINE Angle from_half_turns(real x) {
+    real within_turn = x - 2 * nearest_whole(x / 2), marked = 2 * within_turn + MARK;
+    return angle(marked, (within_turn - (marked - MARK) / 2) * PI);
+}
+
+INLINE real turned_sine(Angle angle, word more_quarters) {
+    word quarters = angle.quarters + more_quarters;
+    return times_sign_of(quarters & 1 ? angle.cosine : angle.sine, from_bits(quarters << (8 * sizeof(word) - 2)));
+}
+
+OVERLOAD real sin(real x) {
+    real result = turned_sine(from_radians(x), 0);
+    return RARELY(is_huge(x)) ? host_sin(x) : result;
+}
+
+OVERLOAD real cos(real x) {
+    real result = turned_sine(from_radians(x), 1);
+    return RARELY(is_huge(x)) ? host_cos(x) : result;
+}
+
+OVERLOAD real sincos(real x, real *cosine) {
+    Angle reduced = from_radians(x);
+    real sine = turned_sine(reduced, 0), other = turned_sine(reduced, 1);
+    if (RARELY(is_huge(x)))
+        sine = host_sin(x), other = host_cos(x);
+    *cosine = other;
+    return sine;
+}
+
+OVERLOAD real tan(real x) {
+    Angle reduced = from_radians(x);
+    bool is_turned = reduced.quarters & 1;
+    real result = (is_turned ? -reduced.cosine : reduced.sine) / (is_turned ? reduced.sine : reduced.cosine);
+    return RARELY(is_huge(x)) ? host_tan(x) : result;
+}
+
+// Adding 0 turns -0 into +0. With those zeros, the quotient has the signs that OpenCL prescribes too.
+OVERLOAD real sinpi(real x) { return times_sign_of(turned_sine(from_half_turns(size_of(x)), 0) + 0, x); }
+OVERLOAD real cospi(real x) { return turned_sine(from_half_turns(size_of(x)), 1) + 0; }
+OVERLOAD real tanpi(real x) { return sinpi(x) / cospi(x); }

@@ -1,0 +1,128 @@
+//! Every maths function keeps OpenCL's error bound, over all magnitudes and at the special values.
+//!
+//! `LANEFOLD_MATHS_SAMPLES` widens the sweep, and `--nocapture` shows the worst errors.
+
+mod functions;
+mod reference;
+mod samples;
+
+use lanefold::Launch;
+use lanefold_compiler::cpu::Foreign;
+use lanefold_compiler::{Job, Log, Source};
+use lanefold_runtime::{Argument, Executable, Range};
+
+use crate::check;
+use functions::{FUNCTIONS, Function};
+use samples::{DOUBLE, FLOAT, Format, HALF, Sample};
+
+const DEFAULT_SAMPLES: usize = 1 << 13;
+
+#[test]
+fn halves() {
+    sweep(&HALF, None, 8);
+}
+
+#[test]
+fn floats() {
+    sweep(&FLOAT, None, 8);
+}
+
+#[test]
+fn doubles() {
+    sweep(&DOUBLE, None, 4);
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn scalar_code_without_fused_arithmetic() {
+    let oldest = Foreign { triple: "x86_64-unknown-linux-gnu", processor: "x86-64", features: "" };
+    for format in [&FLOAT, &DOUBLE] {
+        sweep(format, Some(oldest.clone()), 1);
+    }
+}
+
+#[allow(clippy::print_stdout, reason = "the manual's table comes from here")]
+fn sweep(format: &Format, processor: Option<Foreign>, lanes: u32) {
+    let count = std::env::var("LANEFOLD_MATHS_SAMPLES")
+        .map_or(DEFAULT_SAMPLES, |count| count.parse().expect("it is a number"));
+    let samples = samples::draw(format, count);
+    let functions: Vec<_> =
+        FUNCTIONS.iter().enumerate().filter(|(_, it)| it.takes(format)).collect();
+    let kernels: String = functions.iter().map(|&(at, it)| kernel(at, it, format)).collect();
+    let mut job = Job { sources: vec![Source::new("maths.cl", kernels)], ..Job::default() };
+    let setting = if processor.is_some() { "unfused" } else { "host" };
+    job.options.foreign_cpu = processor;
+    job.options.apply(["-cl-std=CL3.0".into()]).expect("it is an option");
+    let executable = Executable::new(&job, &mut Log::default()).expect("it compiles");
+
+    let mut faults = Vec::new();
+    for (kernel, &(at, function)) in functions.iter().enumerate() {
+        let results = evaluate(&executable, kernel, &samples, lanes);
+        let errors = reference::errors(at, format, &samples, &results);
+        let bound = function.bound(format);
+        // The reference has an error of its own.
+        let is_wrong = |&i: &usize| {
+            errors[i] > 0.002 + if samples[i].is_special() { bound.min(0.5) } else { bound }
+        };
+        if let Some(i) =
+            (0..count).filter(is_wrong).max_by(|&i, &j| errors[i].total_cmp(&errors[j]))
+        {
+            let (call, sample) = (function.call, samples[i]);
+            faults.push(format!(
+                "{call} at {sample:?} is {:e}, {:.2} ulp off",
+                results[i], errors[i]
+            ));
+        }
+        let worst = errors.into_iter().fold(0.0, f64::max);
+        println!("{}\t{}\t{setting}\t{worst:.2}", function.call, format.name);
+    }
+    assert!(faults.is_empty(), "for {}:\n{}", format.name, faults.join("\n"));
+}
+
+fn kernel(number: usize, function: &Function, format: &Format) -> String {
+    let (real, call) = (format.name, function.call);
+    format!(
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        kernel void k{number}(global const double4 *in, global double *out) {{
+            typedef {real} real;
+            double4 all = in[get_global_id(0)];
+            real x = convert_{real}(all.x), y = convert_{real}(all.y), z = convert_{real}(all.z), w;
+            int n = all.w, m;
+            out[get_global_id(0)] = convert_double({call});
+        }}\n"
+    )
+}
+
+fn evaluate(executable: &Executable, kernel: usize, samples: &[Sample], lanes: u32) -> Vec<f64> {
+    let mut results = vec![0.0; samples.len()];
+    let buffer = |address, writable| Argument::Buffer { address, writable, number: None };
+    let args = [
+        buffer(samples.as_ptr().cast_mut().cast(), false),
+        buffer(results.as_mut_ptr().cast(), true),
+    ];
+    let range = Range { global: vec![samples.len() as u64], ..Range::default() };
+    let launch = lanefold_runtime::Launch { range, width: Some(lanes), ..Default::default() };
+    // SAFETY: each work-item has an element of both buffers.
+    unsafe { executable.launch(kernel, &launch, &args) }.expect("it runs");
+    results
+}
+
+/// OpenCL's bounds would allow otherwise, but programs count on these.
+#[test]
+fn results_that_the_type_holds_are_exact() {
+    for real in ["float", "double"] {
+        let source = format!(
+            "kernel void k(global const int *in, global int *out) {{
+                int i = get_global_id(0), n = i % 7;
+                {real} x = in[i], power = 1, ten = 1, one = in[0] - 1;
+                for (int j = 0; j < n; j++) power *= x, ten *= 10;
+                out[i] = pow(x, n) != power | (pown(x, n) != power) << 1 | (exp2(x) != 1 << in[i]) << 2
+                    | (log2(exp2(x)) != x) << 3 | (log10(ten) != n) << 4 | (exp10(one * n) != ten) << 5
+                    | (cbrt(x * x * x) != x) << 6 | (hypot(3 * x, 4 * x) != 5 * x) << 7
+                    | (n && rootn(power, n) != x) << 8 | (asinpi(one) != 0.5f) << 9
+                    | (acospi(-one) != 1) << 10 | (atan2pi(x, -x) != 0.75f) << 11;
+            }}"
+        );
+        check(&source, Launch::new(&[98]), &crate::table(98, |i| 2 + i / 7), &[0; 98]);
+    }
+}
