@@ -11,7 +11,7 @@ use opencl_sys::*;
 
 use crate::api::*;
 use crate::boundary::{Address, In, Result, entry, refusal, release, retain};
-use crate::objects::{Context, Event, Kernel, Memory, Platform, Program, Queue};
+use crate::objects::{Context, Event, Kernel, Memory, Platform, Program, Queue, Sampler};
 
 pub fn table() -> &'static cl_icd_dispatch {
     static TABLE: LazyLock<cl_icd_dispatch> = LazyLock::new(|| cl_icd_dispatch {
@@ -77,6 +77,27 @@ pub fn table() -> &'static cl_icd_dispatch {
         clEnqueueMapBuffer: entry(map::enqueue_map_buffer),
         clEnqueueUnmapMemObject: entry(map::enqueue_unmap_mem_object),
 
+        clCreateImage2D: entry(image::create_image_2d),
+        clCreateImage3D: entry(image::create_image_3d),
+        clCreateImage: entry(image::create_image),
+        clCreateImageWithProperties: entry(image::create_image_with_properties),
+        clGetSupportedImageFormats: entry(image::get_supported_image_formats),
+        clGetImageInfo: entry(image::get_image_info),
+
+        clEnqueueReadImage: entry(image_transfer::enqueue_read_image),
+        clEnqueueWriteImage: entry(image_transfer::enqueue_write_image),
+        clEnqueueCopyImage: entry(image_transfer::enqueue_copy_image),
+        clEnqueueCopyImageToBuffer: entry(image_transfer::enqueue_copy_image_to_buffer),
+        clEnqueueCopyBufferToImage: entry(image_transfer::enqueue_copy_buffer_to_image),
+        clEnqueueFillImage: entry(image_transfer::enqueue_fill_image),
+        clEnqueueMapImage: entry(image_transfer::enqueue_map_image),
+
+        clCreateSampler: entry(sampler::create_sampler),
+        clCreateSamplerWithProperties: entry(sampler::create_sampler_with_properties),
+        clRetainSampler: entry(retain::<Sampler>),
+        clReleaseSampler: entry(release::<Sampler>),
+        clGetSamplerInfo: entry(sampler::get_sampler_info),
+
         clSVMAlloc: entry(svm::svm_alloc),
         clEnqueueSVMFree: entry(svm::enqueue_svm_free),
         clEnqueueSVMMemcpy: entry(svm::enqueue_svm_memcpy),
@@ -121,20 +142,6 @@ pub fn table() -> &'static cl_icd_dispatch {
         clGetExtensionFunctionAddressForPlatform: entry(extension_function_for_platform),
 
         clSetCommandQueueProperty: refusal::<CL_INVALID_OPERATION, _>(),
-        clCreateImage2D: refusal::<CL_INVALID_OPERATION, _>(),
-        clCreateImage3D: refusal::<CL_INVALID_OPERATION, _>(),
-        clGetSupportedImageFormats: refusal::<CL_INVALID_OPERATION, _>(),
-        clGetImageInfo: refusal::<CL_INVALID_OPERATION, _>(),
-        clCreateSampler: refusal::<CL_INVALID_OPERATION, _>(),
-        clRetainSampler: refusal::<CL_INVALID_OPERATION, _>(),
-        clReleaseSampler: refusal::<CL_INVALID_OPERATION, _>(),
-        clGetSamplerInfo: refusal::<CL_INVALID_OPERATION, _>(),
-        clEnqueueReadImage: refusal::<CL_INVALID_OPERATION, _>(),
-        clEnqueueWriteImage: refusal::<CL_INVALID_OPERATION, _>(),
-        clEnqueueCopyImage: refusal::<CL_INVALID_OPERATION, _>(),
-        clEnqueueCopyImageToBuffer: refusal::<CL_INVALID_OPERATION, _>(),
-        clEnqueueCopyBufferToImage: refusal::<CL_INVALID_OPERATION, _>(),
-        clEnqueueMapImage: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateFromGLBuffer: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateFromGLTexture2D: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateFromGLTexture3D: refusal::<CL_INVALID_OPERATION, _>(),
@@ -148,8 +155,6 @@ pub fn table() -> &'static cl_icd_dispatch {
         clRetainDeviceEXT: refusal::<CL_INVALID_OPERATION, _>(),
         clReleaseDeviceEXT: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateEventFromGLsyncKHR: refusal::<CL_INVALID_OPERATION, _>(),
-        clCreateImage: refusal::<CL_INVALID_OPERATION, _>(),
-        clEnqueueFillImage: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateFromGLTexture: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateFromEGLImageKHR: refusal::<CL_INVALID_OPERATION, _>(),
         clEnqueueAcquireEGLObjectsKHR: refusal::<CL_INVALID_OPERATION, _>(),
@@ -157,12 +162,10 @@ pub fn table() -> &'static cl_icd_dispatch {
         clCreateEventFromEGLSyncKHR: refusal::<CL_INVALID_OPERATION, _>(),
         clCreatePipe: refusal::<CL_INVALID_OPERATION, _>(),
         clGetPipeInfo: refusal::<CL_INVALID_OPERATION, _>(),
-        clCreateSamplerWithProperties: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateProgramWithIL: refusal::<CL_INVALID_OPERATION, _>(),
         clSetDefaultDeviceCommandQueue: refusal::<CL_INVALID_OPERATION, _>(),
         clSetProgramReleaseCallback: refusal::<CL_INVALID_OPERATION, _>(),
         clSetProgramSpecializationConstant: refusal::<CL_INVALID_OPERATION, _>(),
-        clCreateImageWithProperties: refusal::<CL_INVALID_OPERATION, _>(),
 
         // SAFETY: each field may be null. Those that stay so are for Windows or for later versions.
         ..unsafe { mem::zeroed() }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use lanefold_runtime::ParamKind;
 use opencl_sys::*;
 
+use super::{image, sampler};
 use crate::boundary::{Address, In, Object, Out, Result, ensure};
 use crate::objects::{Kernel, Memory, Program, Setting};
 
@@ -60,6 +61,14 @@ pub fn set_kernel_arg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: A
                 Setting::Memory(Arc::downgrade(&buffer))
             }
         },
+        ParamKind::Image { shape, access } => {
+            ensure(!value.is_null(), CL_INVALID_ARG_VALUE)?;
+            image::setting(&kernel.program.context, handle()?, shape, access)?
+        }
+        ParamKind::Sampler => {
+            ensure(!value.is_null(), CL_INVALID_ARG_VALUE)?;
+            sampler::setting(&kernel.program.context, handle()?)?
+        }
         _ => return Err(CL_INVALID_ARG_VALUE),
     };
     kernel.set(index as usize, setting);

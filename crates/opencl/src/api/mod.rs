@@ -16,6 +16,8 @@ mod command;
 pub mod context;
 pub mod device;
 pub mod event;
+pub mod image;
+pub mod image_transfer;
 pub mod kernel;
 pub mod kernel_info;
 pub mod launch;
@@ -23,6 +25,7 @@ pub mod map;
 pub mod platform;
 pub mod program;
 pub mod queue;
+pub mod sampler;
 pub mod svm;
 pub mod transfer;
 

@@ -5,7 +5,7 @@
 use std::sync::{Arc, Weak};
 
 use lanefold_compiler::cpu::Description;
-use lanefold_runtime::{Argument, Launch, Range, Signature};
+use lanefold_runtime::{Argument, Launch, Range, Signature, images};
 use opencl_sys::*;
 use parking_lot::Mutex;
 
@@ -33,6 +33,7 @@ pub enum Setting {
     /// Shared virtual memory, or null.
     Pointer(Address),
     Local(u64),
+    Sampler(images::Sampler),
 }
 
 impl Kernel {
@@ -117,9 +118,11 @@ impl Setting {
             Setting::Value(bytes) => Argument::Value(bytes.clone(), None),
             Setting::Pointer(address) => buffer(*address),
             Setting::Local(bytes) => Argument::Local(*bytes),
+            Setting::Sampler(sampler) => Argument::Sampler(*sampler),
             Setting::Memory(memory) => {
                 in_use.push(memory.upgrade()?);
-                buffer(in_use.last()?.start)
+                let memory = in_use.last()?;
+                memory.image.map_or(buffer(memory.start), |it| Argument::Image(it.argument(memory)))
             }
         })
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 use parking_lot::Mutex;
 
+use super::image::Layout;
 use super::{Allocation, Context};
 use crate::boundary::{Address, Callback, Handle, OnObject, Result, ensure, object};
 
@@ -14,6 +15,8 @@ pub struct Memory {
     pub start: Address,
     pub size: usize,
     pub origin: Origin,
+    /// A buffer has none.
+    pub image: Option<Layout>,
     pub properties: Vec<cl_mem_properties>,
     /// The addresses that have been mapped and not yet unmapped.
     pub mappings: Mutex<Vec<Address>>,
@@ -27,7 +30,7 @@ object!(Memory, CL_INVALID_MEM_OBJECT);
 pub enum Origin {
     Own(Allocation),
     Host(Address),
-    /// Those of a buffer, from this offset on.
+    /// Those of another object, from this offset on.
     Part(Arc<Memory>, usize),
 }
 
@@ -38,12 +41,23 @@ impl Memory {
             Origin::Host(address) => *address,
             Origin::Part(parent, offset) => parent.start.plus(*offset),
         };
-        let (properties, mappings, destructors, handle) = Default::default();
-        Memory { context, flags, start, size, origin, properties, mappings, destructors, handle }
+        let (image, properties, mappings, destructors, handle) = Default::default();
+        Memory {
+            context,
+            flags,
+            start,
+            size,
+            origin,
+            image,
+            properties,
+            mappings,
+            destructors,
+            handle,
+        }
     }
 
     pub fn kind(&self) -> cl_mem_object_type {
-        CL_MEM_OBJECT_BUFFER
+        self.image.map_or(CL_MEM_OBJECT_BUFFER, |layout| layout.kind())
     }
 
     /// For the functions that take a buffer and no other kind of memory object.

@@ -7,11 +7,13 @@ mod context;
 pub mod device;
 mod event;
 mod host;
+pub mod image;
 mod kernel;
 mod memory;
 pub mod options;
 mod program;
 mod queue;
+mod sampler;
 mod schedule;
 
 pub use allocation::Allocation;
@@ -25,3 +27,4 @@ pub use memory::{Flags, Memory, Origin};
 
 pub use program::{Built, Program};
 pub use queue::{Command, Queue};
+pub use sampler::Sampler;
