@@ -31,7 +31,7 @@ mod vectorise;
 
 pub use amdgcn::Lds;
 pub use builtins::SUB_GROUP_SIZE;
-pub use builtins::redirect_to_library;
+pub use builtins::derive_overloads;
 pub use flatten::flatten;
 use lanefold_passes::Diagnostic;
 pub use pipeline::{Specialised, specialise};

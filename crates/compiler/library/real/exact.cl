@@ -85,7 +85,7 @@ FROM_HOST(fmod, double, double);
 // quotient may be 1 too great.
 OVERLOAD real fmod(real x, real y) {
     real a = size_of(x), b = size_of(y), quotient = trunc(a / b);
-    if (!has_fma() || RARELY(!(quotient < 1 / EPSILON)))
+    if (RARELY(!(has_fma() & (quotient < 1 / EPSILON))))
         return host_fmod(x, y);
     real rest = fused(-quotient, b, a), restored = rest + b, result = rest < 0 ? restored : rest;
     return with_sign_of(a < b ? a : result, x);

@@ -29,8 +29,8 @@ typedef long signed_word;
 #define PI ((real)M_PI)
 
 #define RARELY(condition) __builtin_expect((condition), 0)
-// A function of the process's C library, which lanes call in turn. src/cpu/library.rs lists them.
-#define FROM_HOST(name, ...) __attribute__((const)) double host_##name(__VA_ARGS__) __asm__(#name)
+// A function of the C library, for rare paths: lanes call it in turn. src/cpu/library.rs lists them.
+#define FROM_HOST(name, ...) __attribute__((const, cold)) double host_##name(__VA_ARGS__) __asm__(#name)
 
 // Whether the processor has a fused multiply-add. It becomes a constant when a kernel is linked.
 __attribute__((const)) bool has_fma(void) __asm__("lanefold.has_fma");
@@ -70,9 +70,11 @@ DEFINE_POLYNOMIAL(double)
 
 // Whole numbers
 
-// Adding this to a small number rounds it to a whole one, k. The low bits of that *marked* sum are
-// k + 2 BIAS, so no conversion to an integer is needed.
-#define MARK (BY_TYPE(0x1.8p23f, 0x1.8p52) + 2 * BIAS)
+// Adding this to a small number rounds it to a whole one, k, which is then in the low bits of the sum.
+// No conversion to an integer is needed.
+#define ROUNDER BY_TYPE(0x1.8p23f, 0x1.8p52)
+// The same for exponents: the low bits of a *marked* sum are k + 2 BIAS.
+#define MARK (ROUNDER + 2 * BIAS)
 
 // 2^k, which must be a normal number.
 INLINE real power_of_two(real marked) { return from_bits((to_bits(marked) - BIAS) << FRACTION_BITS); }

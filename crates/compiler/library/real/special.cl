@@ -20,7 +20,7 @@ OVERLOAD real erfc(real x) {
     return size < EPSILON / 4 ? 1 : result;
 }
 
-FROM_HOST(tgamma, double);
+__attribute__((const)) double host_tgamma(double) __asm__("tgamma");
 double host_lgamma_r(double, int *) __asm__("lgamma_r");
 
 OVERLOAD real tgamma(real x) { return host_tgamma(x); }

@@ -12,26 +12,26 @@ typedef struct {
     real sine, cosine;
 } Angle;
 
-INLINE Angle angle(real marked, real rest) {
+INLINE Angle angle(real rounded, real rest) {
     // Adding 0 makes the product +0 for either zero, which lets the sine keep the sign of -0.
     real z = rest * rest, cube = rest * z + 0;
-    return (Angle){to_bits(marked) - 2 * BIAS, cube * POLYNOMIAL(z, SIN_TAIL) + rest, z * POLYNOMIAL(z, COS_TAIL) + 1};
+    return (Angle){to_bits(rounded), cube * POLYNOMIAL(z, SIN_TAIL) + rest, z * POLYNOMIAL(z, COS_TAIL) + 1};
 }
 
 // Whether reducing x takes more digits of pi than `from_radians` has.
 INLINE bool is_huge(real x) { return size_of(x) > (has_fma() ? BY_TYPE(0x1p19f, 0x1p40) : 0x1p19f); }
 
 INLINE Angle from_radians(real x) {
-    real marked = x * (real)M_2_PI + MARK, k = marked - MARK;
+    real rounded = x * (real)M_2_PI + ROUNDER, k = rounded - ROUNDER;
     if (has_fma())
-        return angle(marked, fused(k, -HALF_PI_PART_3, fused(k, -HALF_PI_PART_2, fused(k, -HALF_PI_PART_1, x))));
+        return angle(rounded, fused(k, -HALF_PI_PART_3, fused(k, -HALF_PI_PART_2, fused(k, -HALF_PI_PART_1, x))));
     double rest = x - k * HALF_PI_SHORT_PART_1 - k * HALF_PI_SHORT_PART_2;
-    return angle(marked, IS_FLOAT ? rest : rest - k * HALF_PI_SHORT_PART_3 - k * HALF_PI_SHORT_PART_4);
+    return angle(rounded, IS_FLOAT ? rest : rest - k * HALF_PI_SHORT_PART_3 - k * HALF_PI_SHORT_PART_4);
 }
 
 INLINE Angle from_half_turns(real x) {
-    real within_turn = x - 2 * nearest_whole(x / 2), marked = 2 * within_turn + MARK;
-    return angle(marked, (within_turn - (marked - MARK) / 2) * PI);
+    real within_turn = x - 2 * nearest_whole(x / 2), rounded = 2 * within_turn + ROUNDER;
+    return angle(rounded, (within_turn - (rounded - ROUNDER) / 2) * PI);
 }
 
 INLINE real turned_sine(Angle angle, word more_quarters) {

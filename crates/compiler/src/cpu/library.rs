@@ -16,7 +16,7 @@ pub(super) fn is_from_host(name: &str) -> bool {
 /// another.
 pub(crate) fn link(module: &mut Module) -> Result<(), Error> {
     loop {
-        lanefold_cpu::redirect_to_library(module, |symbol| piece_with(symbol).is_some());
+        lanefold_cpu::derive_overloads(module, |symbol| piece_with(symbol).is_some());
         let mut missing = module.globals().into_iter().filter(|global| global.is_declaration());
         let Some(piece) = missing.find_map(|global| piece_with(&global.name())) else {
             tracing::debug!("finished linking the library");

@@ -12,8 +12,8 @@ use lanefold_llvm::{Builder, Function, Module};
 
 pub use exchanges::SUB_GROUP_SIZE;
 pub(crate) use exchanges::{Exchange, sub_group_size};
+pub use overloads::derive_overloads;
 pub(crate) use overloads::describe_processor;
-pub use overloads::redirect_to_library;
 pub(crate) use printf::{CALLS_HOST, lower_printf};
 pub(crate) use queries::{Query, group_address, replace_placeholders};
 

@@ -17,7 +17,7 @@ use crate::emit::Patterns;
 const HAS_FMA: &str = "lanefold.has_fma";
 
 /// Gives a body to each declared built-in that the library lacks, but can serve.
-pub fn redirect_to_library(module: &Module, is_in_library: impl Fn(&str) -> bool) {
+pub fn derive_overloads(module: &Module, is_in_library: impl Fn(&str) -> bool) {
     for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
         let symbol = function.name();
         if !is_in_library(&symbol)

@@ -29,6 +29,7 @@ pub(super) fn find(module: &Module, kernel: Function) -> Option<Diagnostic> {
             {
                 "a private array whose size is not known at compile time".into()
             }
+            _ if rounds_to_bfloat(inst) => "arithmetic on bfloat".into(),
             Opcode::Invoke | Opcode::Resume => "an exception".into(),
             Opcode::IndirectBr | Opcode::CallBr => "a computed jump".into(),
             Opcode::Call if inst.called_operand().is_inline_asm() => "inline assembly".into(),
@@ -47,4 +48,17 @@ pub(super) fn find(module: &Module, kernel: Function) -> Option<Diagnostic> {
     // Later findings tend to follow from the first, and the kernel's own come before those of others.
     let functions = [kernel].into_iter().chain(module.functions());
     functions.flat_map(Function::insts).find_map(diagnose)
+}
+
+/// The code generator would call a routine that few systems have.
+fn rounds_to_bfloat(inst: Inst) -> bool {
+    use Opcode::*;
+    let (element, _) = inst.ty().lanes();
+    element.kind() == TypeKind::Float
+        && element.bits() == 16
+        && element != inst.module().f16_type()
+        && matches!(
+            inst.opcode(),
+            FAdd | FSub | FMul | FDiv | FRem | FPTrunc | SIToFP | UIToFP | Call
+        )
 }

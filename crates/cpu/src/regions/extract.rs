@@ -201,7 +201,9 @@ impl<'m> Extraction<'_, 'm> {
             Some(condition) => self.b.branch(self.current(condition), targets[0], targets[1]),
             None => self.b.jump(targets[0]),
         };
-        copy.set_metadata("llvm.loop", branch.metadata("llvm.loop"));
+        for kind in ["llvm.loop", "prof"] {
+            copy.set_metadata(kind, branch.metadata(kind));
+        }
     }
 
     /// Leaves for another region, saving what this one may have changed.

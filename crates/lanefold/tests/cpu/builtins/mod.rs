@@ -133,6 +133,19 @@ fn a_missing_built_in_is_named_with_its_line() {
 }
 
 #[test]
+fn bfloat_is_refused_by_name() {
+    let message = failure(
+        "define spir_kernel void @k(ptr %out) {
+            %x = load float, ptr %out
+            %short = fptrunc float %x to bfloat
+            store bfloat %short, ptr %out
+            ret void
+        }",
+    );
+    assert!(message.contains("arithmetic on bfloat cannot run on the CPU"), "{message}");
+}
+
+#[test]
 fn a_trap_is_an_error() {
     let message = failure(
         "kernel void k(global int *out) { if (get_global_id(0) == 40) { printf(\"why\"); __builtin_trap(); } out[get_global_id(0)] = 1; }",

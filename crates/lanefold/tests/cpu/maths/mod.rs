@@ -6,12 +6,12 @@ mod functions;
 mod reference;
 mod samples;
 
-use lanefold::Launch;
+use lanefold::{Arg, Launch};
 use lanefold_compiler::cpu::Foreign;
 use lanefold_compiler::{Job, Log, Source};
 use lanefold_runtime::{Argument, Executable, Range};
 
-use crate::check;
+use crate::{check, launch, load, table};
 use functions::{FUNCTIONS, Function};
 use samples::{DOUBLE, FLOAT, Format, HALF, Sample};
 
@@ -107,6 +107,18 @@ fn evaluate(executable: &Executable, kernel: usize, samples: &[Sample], lanes: u
     results
 }
 
+#[test]
+fn a_rare_path_does_not_keep_a_kernel_scalar() {
+    for call in ["sin(x)", "tan(x)", "fmod(x, 3)"] {
+        let source = format!(
+            "kernel void k(global float *data) {{ float x = data[get_global_id(0)]; data[get_global_id(0)] = {call}; }}"
+        );
+        let report =
+            launch(&load(&source), &Launch::new(&[256]), &mut [Arg::buffer_mut(&mut [1f32; 256])]);
+        assert!(report.expect("it runs").width >= 4, "{call}");
+    }
+}
+
 /// OpenCL's bounds would allow otherwise, but programs count on these.
 #[test]
 fn results_that_the_type_holds_are_exact() {
@@ -123,6 +135,6 @@ fn results_that_the_type_holds_are_exact() {
                     | (acospi(-one) != 1) << 10 | (atan2pi(x, -x) != 0.75f) << 11;
             }}"
         );
-        check(&source, Launch::new(&[98]), &crate::table(98, |i| 2 + i / 7), &[0; 98]);
+        check(&source, Launch::new(&[98]), &table(98, |i| 2 + i / 7), &[0; 98]);
     }
 }
