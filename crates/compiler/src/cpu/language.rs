@@ -57,6 +57,9 @@ pub(super) fn front_end_arguments() -> Vec<String> {
         "-U__PTX__",
         "-D__OPENCL_VERSION__=300",
         "-D__IMAGE_SUPPORT__=1",
+        // Other drivers only warn of these, as clang used to, and programs depend on that.
+        "-Wno-error=incompatible-pointer-types",
+        "-Wno-error=int-conversion",
         "-Xclang",
         &format!("-cl-ext=-all{enabled}"),
     ];

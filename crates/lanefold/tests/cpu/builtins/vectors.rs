@@ -169,3 +169,12 @@ fn products_and_blends() {
     ];
     check(source, Launch::new(&[1]), &[1f32, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0], &wanted);
 }
+
+#[test]
+fn a_pointer_may_become_one_to_vectors_without_a_cast() {
+    let source = "kernel void k(global const float *in, global float *out) {
+        global float2 *wholes = out;
+        vstore2(modf(vload2(0, in), wholes), 1, out);
+    }";
+    check(source, Launch::new(&[1]), &[1.5f32, -2.25], &[1f32, -2.0, 0.5, -0.25]);
+}
