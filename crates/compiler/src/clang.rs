@@ -56,8 +56,8 @@ fn arguments(options: &Options, target: &[String]) -> Vec<String> {
         .collect()
 }
 
-/// Runs the clang that the user has chosen in place of the one that is built in.
-fn by_program(source: &Source, arguments: &[String]) -> Result<Translation, Error> {
+/// Runs clang as a program, in place of the one that is built in.
+pub(crate) fn by_program(source: &Source, arguments: &[String]) -> Result<Translation, Error> {
     let input = match source.path {
         Some(_) => Stdio::null(),
         None => spool(source).map_err(|cause| {

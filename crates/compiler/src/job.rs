@@ -5,7 +5,7 @@ use lanefold_passes::{Architecture, Diagnostic, Pass};
 
 use crate::source::Language;
 use crate::surroundings::Surroundings;
-use crate::{Error, Options, Source, Target, clang};
+use crate::{Error, Options, Source, Target, clang, hip};
 
 /// Sources to be linked and compiled together.
 #[derive(Clone, Debug, Default, Hash)]
@@ -103,12 +103,23 @@ impl Job {
             linked.link(&module).map_err(|cause| refuse(cause.to_string()))?;
         }
         log.record(linked.take_warnings().into_iter().map(Diagnostic::warning).collect())?;
+        if self.sources.iter().any(|source| matches!(source.language(), Ok(Language::Hip(_)))) {
+            hip::finish(&linked);
+        }
+        self.options.initial_values.iter().try_for_each(|value| value.assign(&linked))?;
         Ok(linked)
     }
 
     fn read(&self, source: &Source, target: &[String], log: &mut Log) -> Result<Module, Error> {
         match source.language()? {
             Language::Ir => parse(&source.bytes, &source.name),
+            Language::Hip(dialect) => hip::translate(
+                source,
+                dialect,
+                crate::amd::processor_in(target),
+                &self.options,
+                log,
+            ),
             Language::OpenCl => {
                 parse(&clang::translate(source, &self.options, target, log)?, &source.name)
             }
@@ -116,7 +127,7 @@ impl Job {
     }
 }
 
-fn parse(bytes: &[u8], name: &str) -> Result<Module, Error> {
+pub(crate) fn parse(bytes: &[u8], name: &str) -> Result<Module, Error> {
     let invalid = |cause: &str| Error::input(format!("{name} is not valid LLVM IR: {cause}"));
     let module = Module::parse(bytes, name).map_err(|error| match error {
         lanefold_llvm::Error::Syntax { line, column, message } => {

@@ -9,6 +9,7 @@ mod clang;
 pub mod cpu;
 mod error;
 pub mod explain;
+mod hip;
 mod job;
 mod libclc;
 mod names;
@@ -21,7 +22,9 @@ mod undefined;
 
 pub use cache::Cache;
 pub use error::Error;
+pub use hip::InitialValue;
 pub use job::{Emit, Job, Log};
+pub use names::find_kernel;
 pub use options::Options;
 pub use source::Source;
 pub use target::Target;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Error, Source};
+use crate::{Error, InitialValue, Source};
 
 /// Options whose value may be the next word.
 const WITH_VALUE: [&str; 4] = ["-D", "-U", "-I", "-include"];
@@ -18,6 +18,8 @@ pub struct Options {
     pub(crate) debug: bool,
     /// Files that `#include` finds by their names before any on disk.
     pub headers: Vec<Source>,
+    /// What some variables of HIP or CUDA start as.
+    pub initial_values: Vec<InitialValue>,
     /// The folder of the ROCm device libraries.
     pub device_libs: Option<PathBuf>,
     /// A CPU to compile for in place of the host.
@@ -31,6 +33,7 @@ impl Default for Options {
             level: 3,
             debug: false,
             headers: Vec::new(),
+            initial_values: Vec::new(),
             device_libs: None,
             foreign_cpu: None,
         }
@@ -43,7 +46,7 @@ impl Options {
         if WITH_VALUE.contains(&word) {
             return 2;
         }
-        let prefixes = ["-O", "-W", "-cl-"].iter().chain(&WITH_VALUE);
+        let prefixes = ["-O", "-W", "-cl-", "-std="].iter().chain(&WITH_VALUE);
         usize::from(
             matches!(word, "-g" | "-w") || prefixes.into_iter().any(|p| word.starts_with(p)),
         )
@@ -54,7 +57,7 @@ impl Options {
         self.front_end.iter().any(|word| flags.contains(&word.as_str()))
     }
 
-    /// Applies clang options: `-D -U -I -include -O0..3 -g -w -W... -cl-...`.
+    /// Applies clang options: `-D -U -I -include -O0..3 -g -w -W... -cl-... -std=...`.
     pub fn apply(&mut self, words: impl IntoIterator<Item = String>) -> Result<(), Error> {
         let mut words = words.into_iter();
         while let Some(word) = words.next() {

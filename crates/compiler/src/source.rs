@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::Error;
+use crate::hip::Dialect;
 
 /// The contents of one input.
 #[derive(Clone, Debug, Hash)]
@@ -17,6 +18,8 @@ pub struct Source {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Language {
     OpenCl,
+    /// HIP or CUDA.
+    Hip(Dialect),
     /// LLVM IR, as text or bitcode.
     Ir,
 }
@@ -41,13 +44,25 @@ impl Source {
         match extension.to_string_lossy().to_lowercase().as_str() {
             "cl" => Ok(Language::OpenCl),
             "ll" | "bc" => Ok(Language::Ir),
-            "hip" | "cu" | "cpp" | "cc" | "cxx" | "clcpp" | "spv" => Err(Error::input(format!(
-                "{}: only OpenCL C (.cl) and LLVM IR (.ll, .bc) can be read",
+            "hip" => Ok(Language::Hip(Dialect::Hip)),
+            "cu" | "cuh" => Ok(Language::Hip(Dialect::Cuda)),
+            "cpp" | "cc" | "cxx" | "clcpp" | "spv" => Err(Error::input(format!(
+                "{}: only OpenCL C (.cl), HIP (.hip), CUDA (.cu) and LLVM IR (.ll, .bc) can be read",
                 self.name
             ))),
             _ if self.looks_like_ir() => Ok(Language::Ir),
-            _ => Ok(Language::OpenCl),
+            _ => Ok(self.dialect().map_or(Language::OpenCl, Language::Hip)),
         }
+    }
+
+    /// OpenCL C that is shared with CUDA may have its keywords too, but then also its own.
+    fn dialect(&self) -> Option<Dialect> {
+        let text = String::from_utf8_lossy(&self.bytes);
+        let is_ours = text.contains("__global__ ")
+            && !text.contains("__kernel")
+            && !text.contains("kernel void");
+        is_ours
+            .then(|| if text.contains("hip/hip_runtime.h") { Dialect::Hip } else { Dialect::Cuda })
     }
 
     fn looks_like_ir(&self) -> bool {

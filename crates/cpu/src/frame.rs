@@ -21,7 +21,7 @@ use crate::plan::MAX_LANES;
 
 const CACHE_LINE: u64 = 64;
 /// The room for local variables that have no size: what the largest GPUs offer.
-const DYNAMIC_LOCAL_BYTES: u64 = 256 << 10;
+pub const DYNAMIC_LOCAL_BYTES: u64 = 256 << 10;
 /// Wider words would leave the components of a vector apart by more than one element.
 const MAX_WORD: u64 = 8;
 

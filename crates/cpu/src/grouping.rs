@@ -1,6 +1,7 @@
 //! What a kernel demands of the way in which its work-items are grouped.
 
 use lanefold_llvm::{Function, Global};
+use lanefold_passes::analysis::local::{Local, Storage};
 use lanefold_passes::analysis::mangling;
 use lanefold_passes::analysis::mentions::closure;
 
@@ -14,6 +15,20 @@ const TELLTALES: [&str; 5] = ["group", "local", "barrier", "llvm.nvvm.", "llvm.a
 pub fn must_be_uniform(kernel: Function) -> bool {
     let promise = kernel.attributes().text("uniform-work-group-size");
     promise.as_deref() != Some("false") || amdgcn::is_its_target(kernel.module())
+}
+
+/// The most work-items in a group, if CUDA's `__launch_bounds__` states that.
+pub fn launch_bound(kernel: Function) -> Option<u64> {
+    let sizes = kernel.attributes().text("nvvm.maxntid")?;
+    sizes.split(',').try_fold(1u64, |items, size| items.checked_mul(size.parse().ok()?))
+}
+
+/// Whether it uses a local variable whose size is left to the launch.
+pub fn has_dynamic_locals(kernel: Function) -> bool {
+    let variables = closure([kernel.global()], |_| Vec::new()).into_iter();
+    variables
+        .filter_map(|symbol| Local::of(symbol.as_variable()?))
+        .any(|local| local.storage == Storage::Dynamic)
 }
 
 /// Whether the kernel might behave differently in groups of another size.

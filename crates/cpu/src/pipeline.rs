@@ -62,6 +62,7 @@ pub fn specialise(
     let mut frame = frame::place_locals(kernel)?;
     let local_bytes = frame.size();
     frame::place_private_arrays(kernel, variant, &mut frame, &mut transient);
+    simplify::narrow_generic_accesses(kernel);
     check_size(&frame, &transient, signature)?;
     steps.canonicalise("laying out the frame", &[bind::KERNEL])?;
 

@@ -7,6 +7,7 @@ use lanefold_passes::Diagnostic;
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use crate::frame::DYNAMIC_LOCAL_BYTES;
 use crate::images::{Access, Shape};
 use crate::inputs::LOCAL;
 use crate::{amdgcn, grouping};
@@ -29,6 +30,8 @@ pub struct Signature {
     pub uniform_groups: bool,
     /// Whether it can tell how its work-items are grouped.
     pub observes_groups: bool,
+    /// The room that its local variables with no size get, if it has any.
+    pub dynamic_local_bytes: Option<u64>,
 }
 
 /// One parameter.
@@ -85,7 +88,7 @@ pub struct Element {
 }
 
 /// One of OpenCL's scalar types.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Number {
     Char,
@@ -172,6 +175,11 @@ impl Element {
 }
 
 impl Signature {
+    /// The attribute that marks a kernel from HIP or CUDA, with the size of its warps.
+    pub const WARP_SIZE_ATTRIBUTE: &str = "lanefold-warp-size";
+    /// The metadata of such a kernel that has the size of what each parameter points to, or 0.
+    pub const POINTEE_SIZES: &str = "lanefold.pointee_sizes";
+
     /// Reads a kernel's parameters and the metadata that clang attaches.
     pub fn of(kernel: Function) -> Result<Signature, Diagnostic> {
         let mut end = 0;
@@ -200,8 +208,10 @@ impl Signature {
                 .within(kernel));
             }
         };
-        let max_group_items =
-            amdgcn::max_group_items(kernel).unwrap_or(MAX_GROUP_ITEMS).min(MAX_GROUP_ITEMS);
+        let max_group_items = amdgcn::max_group_items(kernel)
+            .or(grouping::launch_bound(kernel))
+            .unwrap_or(MAX_GROUP_ITEMS)
+            .min(MAX_GROUP_ITEMS);
         let shares_memory = params.iter().any(|param| param.kind == ParamKind::Local);
         Ok(Signature {
             name: kernel.name(),
@@ -210,6 +220,8 @@ impl Signature {
             max_group_items,
             uniform_groups: grouping::must_be_uniform(kernel),
             observes_groups: shares_memory || grouping::is_observed(kernel),
+            dynamic_local_bytes: grouping::has_dynamic_locals(kernel)
+                .then_some(DYNAMIC_LOCAL_BYTES),
         })
     }
 
@@ -271,6 +283,9 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
         None if is_pointer => accessed_type(param).and_then(Element::from_ir),
         _ => None,
     };
+    let stated_size = recorded(Signature::POINTEE_SIZES)
+        .and_then(|size| Some(size.as_constant()?.as_uint()? as usize))
+        .filter(|&size| size > 0);
     let record_size = || {
         let name = base_type.as_ref()?.strip_suffix('*')?.rsplit(' ').next()?;
         let find = |kind| kernel.module().named_type(&format!("{kind}.{name}"));
@@ -281,8 +296,8 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
             .map(|ty| ty.size() as usize)
     };
     Param {
-        pointee_size: element
-            .map(|element| element.number.size() * element.stored_count())
+        pointee_size: stated_size
+            .or(element.map(|element| element.number.size() * element.stored_count()))
             .or_else(record_size),
         name: text("kernel_arg_name").unwrap_or_else(|| param.name()),
         type_name: text("kernel_arg_type")

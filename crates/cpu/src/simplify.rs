@@ -1,8 +1,10 @@
 //! Removes from the optimised kernel what would mislead or hinder the later stages.
 
-use lanefold_llvm::{Builder, Function, Inst, Opcode};
+use lanefold_llvm::{Builder, Function, Inst, Opcode, Value};
+use rustc_hash::FxHashMap;
 
 use crate::emit::Patterns;
+use crate::inputs::LOCAL;
 
 /// A copy or fill of up to this many bytes becomes loads and stores, which can be vectorised.
 const MAX_EXPANDED_BYTES: u64 = 256;
@@ -76,4 +78,49 @@ fn expand(call: Inst, words: u64, is_fill: bool) {
         b.store(piece, b.advance(call.operand(0), 4 * start as i64)).set_alignment(alignment(0));
     }
     call.erase();
+}
+
+/// Lets accesses through generic pointers show that they are to the frame, where they need neither
+/// masks nor locks. HIP and CUDA reach all their shared memory that way.
+pub fn narrow_generic_accesses(kernel: Function) {
+    let mut narrowed = FxHashMap::default();
+    for access in kernel.insts() {
+        let Some(index) = access.address_index() else { continue };
+        let address = access.operand(index);
+        if address.ty().address_space() != Some(LOCAL)
+            && let Some(local) = narrow(address, &mut narrowed)
+        {
+            access.set_operand(index, local);
+        }
+    }
+}
+
+/// The same address as a local pointer, if it is an offset from one.
+fn narrow<'m>(
+    address: Value<'m>,
+    known: &mut FxHashMap<Value<'m>, Option<Value<'m>>>,
+) -> Option<Value<'m>> {
+    if address.ty().address_space() == Some(LOCAL) {
+        return Some(address);
+    }
+    if let Some(&local) = known.get(&address) {
+        return local;
+    }
+    let inst = address.as_inst()?;
+    let local = match inst.opcode() {
+        Opcode::AddrSpaceCast => narrow(inst.operand(0), known),
+        Opcode::GetElementPtr => {
+            let offsets = inst.gep_offsets().filter(|it| it.scaled.iter().all(|term| term.1 >= 0));
+            narrow(inst.operand(0), known).zip(offsets).map(|(base, offsets)| {
+                let b = Builder::before(inst);
+                let step = |from, &(index, scale): &(Value<'m>, i64)| {
+                    b.gep(b.module().int_type(8).array(scale as u64), from, &[index])
+                };
+                b.advance(offsets.scaled.iter().fold(base, step), offsets.constant)
+            })
+        }
+        _ => None,
+    };
+    known.insert(address, local);
+    local
 }

@@ -42,8 +42,8 @@ impl Program {
         Program::default()
     }
 
-    /// Reads a file and adds it. Its extension (`.cl`, `.ll`, `.bc`) gives its language; without
-    /// one of those, its contents do.
+    /// Reads a file and adds it. Its extension (`.cl`, `.hip`, `.cu`, `.ll`, `.bc`) gives its language;
+    /// without one of those, its contents do.
     pub fn file(mut self, path: impl AsRef<Path>) -> Result<Program, Error> {
         self.job.sources.push(Source::read(path.as_ref()).map_err(Error::from_compiler)?);
         Ok(self)
@@ -56,7 +56,7 @@ impl Program {
     }
 
     /// Adds options as clang spells them, one word each: `-D -U -I -include -O0..3 -g -w -W...
-    /// -cl-...`.
+    /// -cl-... -std=...`.
     pub fn options(
         mut self,
         words: impl IntoIterator<Item = impl Into<String>>,
@@ -92,6 +92,13 @@ impl Program {
     #[doc(hidden)]
     pub fn job(&self) -> &Job {
         &self.job
+    }
+
+    /// For the command's `--set`. Not a stable interface.
+    #[doc(hidden)]
+    pub fn initial_value(mut self, value: lanefold_compiler::InitialValue) -> Program {
+        self.job.options.initial_values.push(value);
+        self
     }
 
     /// Makes the program ready to run on the CPU.

@@ -206,6 +206,11 @@ impl<'m> Variable<'m> {
         ffi!(LLVMIsThreadLocal(self.raw)) != 0
     }
 
+    /// Whether something outside the module may change it before the code starts.
+    pub fn is_externally_initialized(self) -> bool {
+        ffi!(LLVMIsExternallyInitialized(self.raw)) != 0
+    }
+
     /// Marks it `externally_initialized`.
     pub fn set_externally_initialized(self) {
         ffi!(LLVMSetExternallyInitialized(self.raw, 1));

@@ -79,9 +79,10 @@ impl Executable {
 
     /// The position of the kernel of this name.
     pub fn find(&self, name: &str) -> Result<usize, Error> {
-        self.kernels().iter().position(|kernel| kernel.name == name).ok_or_else(|| {
-            Error::no_such_kernel(name, self.kernels().iter().map(|kernel| kernel.name.as_str()))
-        })
+        lanefold_compiler::find_kernel(
+            name,
+            self.kernels().iter().map(|kernel| kernel.name.as_str()),
+        )
     }
 
     /// Runs the kernel at a position to its end.

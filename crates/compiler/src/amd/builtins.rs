@@ -97,7 +97,10 @@ fn find_rocm(
 /// Turns `printf` into writes to the run time's buffer. That brings in a call of the library's
 /// allocator, so it cannot wait for the optimiser.
 fn lower_printf(module: &mut Module, machine: &Machine, has_rocm: bool) -> Result<(), Error> {
-    let printf = module.function("printf").filter(|printf| printf.is_declaration());
+    // For HIP, clang has already made calls of the library out of it.
+    let forms =
+        ["printf", "__ockl_printf_begin"].into_iter().filter_map(|name| module.function(name));
+    let printf = forms.filter(|printf| printf.is_declaration()).find(|printf| printf.is_used());
     let Some(call) = printf.and_then(|printf| printf.users().pop()) else { return Ok(()) };
     if !has_rocm {
         let message = format!("printf needs ROCm device libraries for {}", machine.processor());

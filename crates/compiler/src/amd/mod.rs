@@ -136,6 +136,11 @@ pub(crate) fn front_end_arguments(processor: &Processor) -> [String; 4] {
     ]
 }
 
+/// The processor that some [`front_end_arguments`] are for.
+pub(crate) fn processor_in(arguments: &[String]) -> Option<&'static Processor> {
+    arguments.iter().find_map(|word| Processor::named(word.strip_prefix("-mcpu=")?))
+}
+
 /// Whether the module has calls that `lower-blocks` would turn into SPIR-V's, which AMD lacks.
 fn enqueues_kernels(module: &Module) -> bool {
     let is_enqueue = |name: &str| ENQUEUE_PREFIXES.iter().any(|prefix| name.starts_with(prefix));

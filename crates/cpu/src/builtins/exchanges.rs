@@ -4,9 +4,12 @@
 //! A region that holds one runs in tiles of exactly one sub-group. Its lanes are then in step as they
 //! are on a GPU, the mask says which of them take part, and values change hands in registers.
 
-use lanefold_llvm::{Builder, Function, Inst, Module, Type, Value};
+use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
 
 use super::Query;
+use crate::Signature;
+use crate::analysis::object;
+use crate::inputs::LOCAL;
 
 /// The work-items of an OpenCL sub-group, on every machine. Only the last of a group may have fewer.
 pub const SUB_GROUP_SIZE: u32 = 32;
@@ -78,6 +81,23 @@ impl Exchange {
             function
         });
         b.call(function, args).value()
+    }
+}
+
+/// Older HIP and CUDA code counts on a warp to run in step, and passes values through `volatile`
+/// shared memory with no barrier.
+pub fn keep_volatile_stores_in_step(kernel: Function) {
+    let size =
+        kernel.attributes().text(Signature::WARP_SIZE_ATTRIBUTE).and_then(|size| size.parse().ok());
+    let Some(size @ (32 | 64)) = size else { return };
+    let may_be_shared = |address: Value| match object(address).as_variable() {
+        Some(variable) => variable.address_space() == LOCAL,
+        None => object(address).operation().is_some_and(|origin| origin != Opcode::Alloca),
+    };
+    for store in kernel.insts().into_iter().filter(|inst| inst.opcode() == Opcode::Store) {
+        if store.is_volatile() && may_be_shared(store.operand(1)) {
+            Exchange::Sync.call(&Builder::before(store), size, &[]);
+        }
     }
 }
 

@@ -85,6 +85,13 @@ fn sub_group_tile(region: Function, grid: Grid) -> Result<Option<Tile>, Diagnost
     Ok(Some(grid.sub_group(size).expect("binding has arranged the group to suit")))
 }
 
+fn precedes_fault(inst: Inst) -> bool {
+    let group = Input::Group.of(inst.function());
+    std::iter::successors(inst.next(), |inst| inst.next()).any(|later| {
+        later.opcode() == Opcode::Store && crate::analysis::object(later.operand(1)) == group
+    })
+}
+
 fn has_odd_type(inst: Inst) -> bool {
     inst.opcode() != Opcode::Br
         && inst.operands().chain([inst.value()]).any(|value| !can_widen(value.ty()))
@@ -111,8 +118,9 @@ fn must_stay_scalar(order: &Order, variant: &Variant) -> Option<ScalarCause> {
         let may_spin = !order.loops[block].is_empty()
             && (inst.is_atomic() || inst.is_volatile())
             && inst.is_used();
-        // One work-item's lines of output belong together.
-        let may_print = inst.is_call() && inst.attributes().has(CALLS_HOST);
+        // One work-item's lines of output belong together. A failed assertion has only one.
+        let may_print =
+            inst.is_call() && inst.attributes().has(CALLS_HOST) && !precedes_fault(inst);
         if may_spin {
             Some(ScalarCause::MaySpin(inst.location()))
         } else if may_print {

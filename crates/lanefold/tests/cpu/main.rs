@@ -7,6 +7,7 @@ mod builtins;
 mod collectives;
 mod dialects;
 mod generic;
+mod hip;
 mod images;
 mod launches;
 mod maths;

@@ -52,7 +52,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct Opt {
-    /// LLVM IR (.ll, .bc), OpenCL C (.cl), or - for standard input
+    /// LLVM IR (.ll, .bc), OpenCL C (.cl), HIP (.hip), CUDA (.cu), or - for standard input
     pub file: PathBuf,
     /// The passes, in order: select-accelerator-code, interpose-allocations, lower-lds,
     /// lower-blocks, promote-alloca, hoist-work-item-loads
@@ -71,7 +71,7 @@ pub struct Opt {
 
 #[derive(Args)]
 pub struct Build {
-    /// OpenCL C (.cl), LLVM IR (.ll, .bc), or - for standard input
+    /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), LLVM IR (.ll, .bc), or - for standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// An AMD processor, such as gfx90a, or cpu
@@ -90,7 +90,7 @@ pub struct Build {
 
 #[derive(Args)]
 pub struct Run {
-    /// OpenCL C (.cl), LLVM IR (.ll, .bc), or - for standard input
+    /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), LLVM IR (.ll, .bc), or - for standard input
     pub file: PathBuf,
     /// The kernel [default: the only one]
     #[arg(long, value_name = "K")]
@@ -104,6 +104,9 @@ pub struct Run {
     /// Write a buffer, by its name or its index from 0, to a .npy or .bin file
     #[arg(long, value_name = "PARAM=FILE")]
     pub save: Vec<String>,
+    /// Fill a __device__ or __constant__ variable from a .npy or .bin file
+    #[arg(long, value_name = "NAME=FILE")]
+    pub set: Vec<String>,
     /// Run N times from the same buffers, and print the median time
     #[arg(long, default_value = "1", value_parser = clap::value_parser!(u32).range(1..), value_name = "N")]
     pub repeat: u32,
@@ -126,7 +129,7 @@ pub struct Run {
 
 #[derive(Args)]
 pub struct Check {
-    /// OpenCL C (.cl), LLVM IR (.ll, .bc), or - for standard input
+    /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), LLVM IR (.ll, .bc), or - for standard input
     pub file: PathBuf,
     /// An AMD processor, such as gfx90a
     #[arg(long, value_name = "T")]
@@ -156,7 +159,7 @@ pub struct Check {
 
 #[derive(Args)]
 pub struct Explain {
-    /// OpenCL C (.cl), LLVM IR (.ll, .bc), or - for standard input
+    /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), LLVM IR (.ll, .bc), or - for standard input
     pub file: PathBuf,
     /// An AMD processor, such as gfx90a, or cpu
     #[arg(long, default_value = "cpu", value_name = "T")]

@@ -14,7 +14,10 @@ use crate::{Show, files};
 /// How many leading and trailing numbers of a buffer are shown.
 const SHOWN: (usize, usize) = (8, 2);
 
-pub fn run(program: Program, request: &Run, show: Show) -> Result<(), Failure> {
+pub fn run(mut program: Program, request: &Run, show: Show) -> Result<(), Failure> {
+    for setting in &request.set {
+        program = program.initial_value(arguments::read_setting(setting)?);
+    }
     let executable = files::add_source(program, &request.file)?.load()?;
     show(executable.diagnostics());
     let kernel = executable.signature(choose_kernel(&executable, request)?)?;

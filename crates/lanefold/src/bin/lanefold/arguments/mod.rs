@@ -7,6 +7,7 @@ pub mod seeded;
 use std::path::Path;
 
 use lanefold::Arg;
+use lanefold_compiler::InitialValue;
 use lanefold_runtime::{Argument, Element, GuardedBytes, Number, Param, ParamKind, Signature};
 
 use crate::failure::Failure;
@@ -70,12 +71,60 @@ impl Given {
 }
 
 pub fn read_all(kernel: &Signature, words: &[String]) -> Result<Vec<Given>, Failure> {
+    let words = without_dynamic_size(kernel, words)?;
     lanefold_runtime::check_count(kernel, words.len())?;
     let read = |(index, (param, word)): (usize, (&Param, &String))| {
         read(param, word, index as u64)
             .map_err(|cause| lanefold_runtime::complain(kernel, index, &cause).into())
     };
     kernel.params.iter().zip(words).enumerate().map(read).collect()
+}
+
+/// A last `local:BYTES` may state how much `extern __shared__` memory the launch needs.
+fn without_dynamic_size<'a>(
+    kernel: &Signature,
+    words: &'a [String],
+) -> Result<&'a [String], Failure> {
+    let Some((last, own)) = words.split_last().filter(|(_, own)| own.len() == kernel.params.len())
+    else {
+        return Ok(words);
+    };
+    match kernel
+        .dynamic_local_bytes
+        .zip(last.strip_prefix("local:").and_then(|bytes| bytes.parse::<u64>().ok()))
+    {
+        Some((room, bytes)) if bytes > room => Err(Failure::input(format!(
+            "kernel '{}' can have {room} bytes of dynamic shared memory, not {bytes}",
+            kernel.name
+        ))),
+        Some(_) => Ok(own),
+        None => Ok(words),
+    }
+}
+
+/// Reads the `NAME=FILE` of `--set`.
+pub fn read_setting(setting: &str) -> Result<InitialValue, Failure> {
+    let complaint = |cause: &str| format!("--set {setting}: {cause}");
+    let parts = setting
+        .split_once('=')
+        .and_then(|(name, path)| Some((name, path, Format::of(Path::new(path))?)));
+    let (name, path, format) = parts.ok_or_else(|| {
+        Failure::command_line(complaint("give NAME=FILE, with a .npy or .bin file"))
+    })?;
+    let untyped = Param {
+        name: name.into(),
+        type_name: String::new(),
+        has_source_type: false,
+        kind: ParamKind::Buffer { writable: false },
+        element: None,
+        pointee_size: None,
+        offset: 0,
+    };
+    let buffer =
+        read_file(&untyped, path, format).map_err(|cause| Failure::input(complaint(&cause)))?;
+    // Raw files and records count as bytes, which fit any type.
+    let number = Some(buffer.number).filter(|&number| number != Number::Uchar);
+    Ok(InitialValue { name: name.into(), bytes: buffer.bytes.to_vec(), number })
 }
 
 fn read(param: &Param, word: &str, seed: u64) -> Result<Given, String> {
@@ -85,7 +134,9 @@ fn read(param: &Param, word: &str, seed: u64) -> Result<Given, String> {
         (ParamKind::Buffer { .. }, None) => generate(param, word, seed).map(Given::Buffer),
         (ParamKind::Value(_), Some(file)) => Ok(Given::Value(file?.bytes.to_vec())),
         (ParamKind::Value(size), None) => match param.element {
-            Some(element) => read_value(element, word, !param.has_source_type).map(Given::Value),
+            Some(element) => {
+                read_value(element, size, word, !param.has_source_type).map(Given::Value)
+            }
             None => Err(format!("give a .bin file of its {size} bytes, not '{word}'")),
         },
         (ParamKind::Local, _) => match word.strip_prefix("local:").map(str::parse) {
@@ -97,7 +148,12 @@ fn read(param: &Param, word: &str, seed: u64) -> Result<Given, String> {
     }
 }
 
-fn read_value(element: Element, word: &str, any_sign: bool) -> Result<Vec<u8>, String> {
+fn read_value(
+    element: Element,
+    size: usize,
+    word: &str,
+    any_sign: bool,
+) -> Result<Vec<u8>, String> {
     let components: Vec<_> = word.split(',').collect();
     if components.len() != element.count {
         return Err(match element.count {
@@ -107,7 +163,7 @@ fn read_value(element: Element, word: &str, any_sign: bool) -> Result<Vec<u8>, S
     }
     let parse = |text: &str| numbers::parse(element.number, text.trim(), any_sign);
     let mut bytes = components.into_iter().map(parse).collect::<Result<Vec<_>, _>>()?.concat();
-    bytes.resize(element.stored_count() * element.number.size(), 0);
+    bytes.resize(size, 0);
     Ok(bytes)
 }
 

@@ -53,13 +53,11 @@ fn chosen<Kernel>(
     request: &Explain,
 ) -> Result<Vec<Kernel>, Failure> {
     match &request.kernel {
-        Some(wanted) => match kernels.iter().position(|kernel| name(kernel) == wanted) {
-            Some(at) => Ok(vec![kernels.swap_remove(at)]),
-            None => {
-                Err(Error::no_such_kernel(wanted, kernels.iter().map(|it| name(it).as_str()))
-                    .into())
-            }
-        },
+        Some(wanted) => {
+            let at =
+                lanefold_compiler::find_kernel(wanted, kernels.iter().map(|it| name(it).as_str()))?;
+            Ok(vec![kernels.swap_remove(at)])
+        }
         None if kernels.is_empty() => {
             Err(crate::run::no_single_kernel(&request.file, std::iter::empty()))
         }

@@ -1,0 +1,73 @@
+// The part of the C library that kernels may call. The maths functions that are only declared here
+// become OpenCL's.
+
+#pragma once
+
+#define __LANEFOLD_C_MATHS(T, f)                                                                   \
+    __device__ T acos##f(T), acosh##f(T), asin##f(T), asinh##f(T), atan##f(T), atanh##f(T),        \
+        cbrt##f(T), cos##f(T), cosh##f(T), erf##f(T), erfc##f(T), exp##f(T), exp10##f(T),          \
+        exp2##f(T), expm1##f(T), lgamma##f(T), log##f(T), log10##f(T), log1p##f(T), log2##f(T),    \
+        logb##f(T), sin##f(T), sinh##f(T), tan##f(T), tanh##f(T), tgamma##f(T), atan2##f(T, T),    \
+        fdim##f(T, T), fmod##f(T, T), hypot##f(T, T), nextafter##f(T, T), pow##f(T, T),            \
+        remainder##f(T, T), ldexp##f(T, int), scalbn##f(T, int), frexp##f(T, int *),               \
+        modf##f(T, T *), remquo##f(T, T, int *);                                                   \
+    __device__ int ilogb##f(T);                                                                    \
+    __LANEFOLD_DEVICE T ceil##f(T x) { return __builtin_ceil##f(x); }                              \
+    __LANEFOLD_DEVICE T fabs##f(T x) { return __builtin_fabs##f(x); }                              \
+    __LANEFOLD_DEVICE T floor##f(T x) { return __builtin_floor##f(x); }                            \
+    __LANEFOLD_DEVICE T nearbyint##f(T x) { return __builtin_rint##f(x); }                         \
+    __LANEFOLD_DEVICE T rint##f(T x) { return __builtin_rint##f(x); }                              \
+    __LANEFOLD_DEVICE T round##f(T x) { return __builtin_round##f(x); }                            \
+    __LANEFOLD_DEVICE T sqrt##f(T x) { return __builtin_sqrt##f(x); }                              \
+    __LANEFOLD_DEVICE T trunc##f(T x) { return __builtin_trunc##f(x); }                            \
+    __LANEFOLD_DEVICE T copysign##f(T x, T y) { return __builtin_copysign##f(x, y); }              \
+    __LANEFOLD_DEVICE T fmax##f(T x, T y) { return __builtin_fmax##f(x, y); }                      \
+    __LANEFOLD_DEVICE T fmin##f(T x, T y) { return __builtin_fmin##f(x, y); }                      \
+    __LANEFOLD_DEVICE T fma##f(T x, T y, T z) { return __builtin_fma##f(x, y, z); }                \
+    __LANEFOLD_DEVICE T nan##f(const char *) { return __builtin_nan##f(""); }                      \
+    __LANEFOLD_DEVICE long lrint##f(T x) { return rint##f(x); }                                    \
+    __LANEFOLD_DEVICE long lround##f(T x) { return round##f(x); }                                  \
+    __LANEFOLD_DEVICE long long llrint##f(T x) { return rint##f(x); }                              \
+    __LANEFOLD_DEVICE long long llround##f(T x) { return round##f(x); }                            \
+    __LANEFOLD_DEVICE void sincos##f(T x, T *sine, T *cosine) {                                    \
+        *sine = sin##f(x);                                                                         \
+        *cosine = cos##f(x);                                                                       \
+    }
+
+extern "C" {
+__LANEFOLD_C_MATHS(float, f)
+__LANEFOLD_C_MATHS(double, )
+
+__LANEFOLD_DEVICE int abs(int x) { return x < 0 ? 0u - x : x; }
+__LANEFOLD_DEVICE long labs(long x) { return x < 0 ? 0ul - x : x; }
+__LANEFOLD_DEVICE long long llabs(long long x) { return labs(x); }
+__LANEFOLD_DEVICE long clock() { return __builtin_readcyclecounter(); }
+
+__LANEFOLD_DEVICE void *memcpy(void *to, const void *from, size_t bytes) {
+    return __builtin_memcpy(to, from, bytes);
+}
+
+__LANEFOLD_DEVICE void *memset(void *to, int byte, size_t bytes) {
+    return __builtin_memset(to, byte, bytes);
+}
+
+// <new> needs these. A kernel that reaches one is told that it is not defined.
+__device__ void *malloc(size_t bytes);
+__device__ void free(void *memory);
+}
+
+#ifdef __LANEFOLD_WAVE_SIZE
+extern "C" __device__ int printf(const char *format, ...);
+#else
+// With C linkage, clang would pack the arguments as NVIDIA's run time wants them.
+__device__ int printf(const char *format, ...) __asm__("printf");
+#endif
+
+extern "C" [[noreturn]] __LANEFOLD_DEVICE void
+__assert_fail(const char *condition, const char *file, unsigned line, const char *) noexcept {
+    // On a GPU printing needs ROCm's libraries, which a mere assertion should not call for.
+#ifndef __LANEFOLD_WAVE_SIZE
+    printf("%s:%u: assertion `%s` failed\n", file, line, condition);
+#endif
+    __builtin_trap();
+}

@@ -1,0 +1,45 @@
+// `float4` and its kin, and `dim3`.
+
+#pragma once
+
+#define __LANEFOLD_VECTORS(name, T)                                                                \
+    struct name##1 { T x; };                                                                       \
+    struct alignas(2 * sizeof(T)) name##2 { T x, y; };                                             \
+    struct name##3 { T x, y, z; };                                                                 \
+    struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };                  \
+    __LANEFOLD_BOTH constexpr name##1 make_##name##1(T x) { return {x}; }                          \
+    __LANEFOLD_BOTH constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }                  \
+    __LANEFOLD_BOTH constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }          \
+    __LANEFOLD_BOTH constexpr name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }  \
+    template <> inline constexpr int __lanefold::length<name##1> = 1;                              \
+    template <> inline constexpr int __lanefold::length<name##2> = 2;                              \
+    template <> inline constexpr int __lanefold::length<name##3> = 3;                              \
+    template <> inline constexpr int __lanefold::length<name##4> = 4;
+
+namespace __lanefold {
+template <class T> inline constexpr int length = 0;
+
+template <bool, class T> struct only_if {};
+template <class T> struct only_if<true, T> { using type = T; };
+}
+
+__LANEFOLD_VECTORS(char, signed char)
+__LANEFOLD_VECTORS(uchar, unsigned char)
+__LANEFOLD_VECTORS(short, short)
+__LANEFOLD_VECTORS(ushort, unsigned short)
+__LANEFOLD_VECTORS(int, int)
+__LANEFOLD_VECTORS(uint, unsigned)
+__LANEFOLD_VECTORS(long, long)
+__LANEFOLD_VECTORS(ulong, unsigned long)
+__LANEFOLD_VECTORS(longlong, long long)
+__LANEFOLD_VECTORS(ulonglong, unsigned long long)
+__LANEFOLD_VECTORS(float, float)
+__LANEFOLD_VECTORS(double, double)
+
+struct dim3 {
+    unsigned x, y, z;
+    __LANEFOLD_BOTH constexpr dim3(unsigned x = 1, unsigned y = 1, unsigned z = 1)
+        : x(x), y(y), z(z) {}
+    __LANEFOLD_BOTH constexpr dim3(uint3 size) : x(size.x), y(size.y), z(size.z) {}
+    __LANEFOLD_BOTH constexpr operator uint3() const { return {x, y, z}; }
+};

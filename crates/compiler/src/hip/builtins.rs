@@ -1,0 +1,83 @@
+//! Turns calls of the C maths library, and of the header's `__opencl_` functions, into calls of
+//! OpenCL's built-ins. The first also arrive as intrinsics, from the inline functions of `<cmath>`.
+
+use lanefold_llvm::{Builder, Function, Module, Opcode, Type, TypeKind};
+use lanefold_passes::analysis::mangling;
+
+const PREFIX: &str = "__opencl_";
+
+/// The functions that C and OpenCL C share, and that are more than an instruction or two.
+#[rustfmt::skip]
+const MATHS: [&str; 38] = [
+    "acos", "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos", "cosh", "erf", "erfc",
+    "exp", "exp10", "exp2", "expm1", "fdim", "fmod", "frexp", "hypot", "ilogb", "ldexp", "lgamma",
+    "log", "log10", "log1p", "log2", "logb", "modf", "nextafter", "pow", "remainder", "remquo", "sin",
+    "sinh", "tan", "tanh", "tgamma",
+];
+
+pub(super) fn map_to_opencl(module: &Module) {
+    // A program's own `clamp(float, float, float)` has the symbol of OpenCL's, which the library calls
+    // and AMD's optimiser knows.
+    for function in module.functions() {
+        if !function.is_declaration() && !function.calling_convention().is_kernel() {
+            function.internalize();
+            function.attributes().add("nobuiltin");
+        }
+    }
+    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        if let Some(symbol) = opencl_symbol(function) {
+            let built_in = declare(module, &symbol, function.value_type());
+            function.replace_uses_with(built_in.value());
+            function.erase();
+        }
+    }
+    let insts = module.functions().into_iter().flat_map(Function::insts);
+    for remainder in insts.filter(|inst| inst.opcode() == Opcode::FRem) {
+        let ty = remainder.ty().function(&[remainder.ty(); 2]);
+        if let Some(symbol) = mangle("fmod", ty) {
+            let operands: Vec<_> = remainder.operands().collect();
+            let call = Builder::before(remainder).call(declare(module, &symbol, ty), &operands);
+            remainder.replace_with(call.value());
+        }
+    }
+}
+
+fn opencl_symbol(function: Function) -> Option<String> {
+    let symbol = function.name();
+    if let Some((name, params)) = mangling::split(&symbol) {
+        let name = name.strip_prefix(PREFIX)?;
+        return Some(format!("_Z{}{name}{params}", name.len()));
+    }
+    let intrinsic = function.intrinsic_name();
+    let name = intrinsic.as_deref().map_or(symbol.as_str(), |name| &name["llvm.".len()..]);
+    let name = name.replace("scalbn", "ldexp");
+    let is_meant = |known: &&str| name == *known || name.strip_suffix('f') == Some(known);
+    mangle(MATHS.into_iter().find(is_meant)?, function.value_type())
+}
+
+/// `None` for types that OpenCL's function lacks, such as an intrinsic's pair of results.
+fn mangle(name: &str, ty: Type) -> Option<String> {
+    let code = |ty: Type| match (ty.kind(), ty.bits()) {
+        (TypeKind::Float, 32) => Some("f"),
+        (TypeKind::Float, 64) => Some("d"),
+        (TypeKind::Int(32), _) => Some("i"),
+        _ => None,
+    };
+    code(ty.return_type())?;
+    let params = ty.params();
+    let param = |&param: &Type| match param.address_space() {
+        Some(_) if name == "modf" => Some(format!("P{}", code(params[0])?)),
+        Some(_) => Some("Pi".into()),
+        None => code(param).map(String::from),
+    };
+    Some(format!("_Z{}{name}{}", name.len(), params.iter().map(param).collect::<Option<String>>()?))
+}
+
+fn declare<'m>(module: &'m Module, symbol: &str, ty: Type<'m>) -> Function<'m> {
+    match module.function(symbol) {
+        Some(declared) if declared.is_declaration() => return declared,
+        Some(own) => own.set_name(&format!("{symbol}.own")),
+        None => {}
+    }
+    module.add_function(symbol, ty)
+}

@@ -1,0 +1,91 @@
+//! The headers that stand in for the vendors' kits.
+
+use std::{fs, io};
+
+use tempfile::TempDir;
+
+/// The header that precedes every source.
+pub(super) const LANGUAGE: &str = "lanefold/kernels.h";
+/// What messages call the folder, which is gone by the time they are read.
+pub(super) const SHOWN_FOLDER: &str = "<built-in>";
+
+macro_rules! embed {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../hip/", $name)))),*] };
+}
+
+const OURS: &[(&str, &str)] = embed![
+    "atomics.h",
+    "c_library.h",
+    "cooperative_groups.h",
+    "cuda_host.h",
+    "half.h",
+    "hip_host.h",
+    "host.h",
+    "intrinsics.h",
+    "kernels.h",
+    "maths.h",
+    "threads.h",
+    "vector_operators.h",
+    "vectors.h",
+    "warps.h",
+];
+
+/// Each of ours, with the names under which programs include it.
+const ALIASES: [(&str, &[&str]); 4] = [
+    (
+        "cuda_host.h",
+        &[
+            "cuda.h",
+            "cuda_profiler_api.h",
+            "cuda_runtime.h",
+            "cuda_runtime_api.h",
+            "device_atomic_functions.h",
+            "device_functions.h",
+            "device_launch_parameters.h",
+            "driver_types.h",
+            "math_constants.h",
+            "math_functions.h",
+            "vector_functions.h",
+            "vector_types.h",
+        ],
+    ),
+    (
+        "hip_host.h",
+        &[
+            "hip/device_functions.h",
+            "hip/hip_common.h",
+            "hip/hip_runtime.h",
+            "hip/hip_runtime_api.h",
+            "hip/hip_vector_types.h",
+            "hip/math_functions.h",
+        ],
+    ),
+    ("half.h", &["cuda_bf16.h", "cuda_fp16.h", "hip/hip_bf16.h", "hip/hip_fp16.h"]),
+    (
+        "cooperative_groups.h",
+        &[
+            "cooperative_groups.h",
+            "cooperative_groups/reduce.h",
+            "cooperative_groups/scan.h",
+            "hip/hip_cooperative_groups.h",
+        ],
+    ),
+];
+
+/// Writes them to a folder that lasts as long as the result.
+pub(super) fn unpack() -> io::Result<TempDir> {
+    let folder = TempDir::new()?;
+    let write = |name: &str, text: &str| {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().expect("it is within the folder"))?;
+        fs::write(path, text)
+    };
+    for (name, text) in OURS {
+        write(&format!("lanefold/{name}"), text)?;
+    }
+    for (ours, aliases) in ALIASES {
+        let text = format!("#include <lanefold/{ours}>\n");
+        aliases.iter().try_for_each(|alias| write(alias, &text))?;
+    }
+    Ok(folder)
+}

@@ -1,0 +1,152 @@
+//! The front end for HIP and CUDA. Clang compiles a file's device side against the headers in `hip/`,
+//! and the result is made to look like OpenCL C's, so that the pipelines need not know the difference.
+
+mod builtins;
+mod headers;
+mod kernels;
+mod params;
+mod variables;
+
+use std::path::Path;
+
+use lanefold_cpu::Signature;
+use lanefold_llvm::{Function, Module};
+use lanefold_passes::Processor;
+
+use crate::{Error, Log, Options, Source, clang, job};
+pub use variables::InitialValue;
+
+/// The NVIDIA generation that CUDA code is told it is compiled for. Later ones tempt it into PTX.
+const CUDA_ARCH: u32 = 750;
+
+const COMMON_ARGUMENTS: [&str; 12] = [
+    "--cuda-device-only",
+    "-fuse-cuid=none",
+    "-std=c++17",
+    // The vendors' compilers let these pass.
+    "-Wno-c++11-narrowing",
+    "-Wno-register",
+    "-Wno-vla-cxx-extension",
+    // Only the debug information has the types of a kernel's parameters.
+    "-g",
+    "-fdebug-compilation-dir=.",
+    "-fno-discard-value-names",
+    "-fno-math-errno",
+    "-Xclang",
+    "-disable-O0-optnone",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub(crate) enum Dialect {
+    Hip,
+    Cuda,
+}
+
+impl Dialect {
+    /// What its programs assume. HIP's ask the GPU, and on the CPU get what most of AMD's have.
+    fn warp_size(self, gpu: Option<&Processor>) -> u64 {
+        match self {
+            Dialect::Hip => gpu.map_or(64, |gpu| gpu.wave_size),
+            Dialect::Cuda => 32,
+        }
+    }
+
+    /// Clang's mode follows the target, so the macros that tell the dialect are set by hand.
+    fn macros(self) -> Vec<String> {
+        let hip = ["__HIP__", "__HIPCC__", "__HIP_DEVICE_COMPILE__", "__HIP_PLATFORM_AMD__"];
+        let cuda = ["__CUDA__", "__CUDACC__", "__CUDA_ARCH__"];
+        let define = |name| match name {
+            "__CUDA_ARCH__" => format!("-D{name}={CUDA_ARCH}"),
+            _ => format!("-D{name}"),
+        };
+        let own = if self == Dialect::Hip { &hip[..] } else { &cuda[..] };
+        let undefined = hip.iter().chain(&cuda).map(|name| format!("-U{name}"));
+        undefined.chain(own.iter().copied().map(define)).collect()
+    }
+}
+
+/// Compiles the kernels of one file, for an AMD GPU or else for the CPU.
+pub(crate) fn translate(
+    source: &Source,
+    dialect: Dialect,
+    gpu: Option<&Processor>,
+    options: &Options,
+    log: &mut Log,
+) -> Result<Module, Error> {
+    let folder = headers::unpack()
+        .map_err(|cause| Error::Environment(format!("cannot write a temporary file: {cause}")))?;
+    let warp_size = dialect.warp_size(gpu);
+    let own = [format!("-D__LANEFOLD_WARP_SIZE={warp_size}"), format!("-O{}", options.level)];
+    let arguments = [
+        target_arguments(gpu),
+        header_arguments(folder.path()),
+        dialect.macros(),
+        COMMON_ARGUMENTS.map(String::from).into(),
+        own.into(),
+        options.front_end.clone(),
+    ];
+    log.surroundings.set_unrepeatable();
+    let translation = clang::by_program(source, &arguments.concat())?;
+    let messages =
+        translation.messages.replace(&*folder.path().to_string_lossy(), headers::SHOWN_FOLDER);
+    let Some(bitcode) = translation.bitcode else { return Err(Error::FrontEnd(messages)) };
+    log.front_end.extend(Some(messages).filter(|text| !text.is_empty()));
+
+    let mut module = job::parse(&bitcode, &source.name)?;
+    for kernel in module.functions().into_iter().filter(is_kernel) {
+        kernel.attributes().set_text(Signature::WARP_SIZE_ATTRIBUTE, &warp_size.to_string());
+        params::describe(kernel);
+    }
+    if !options.debug {
+        module.run_passes("strip-nonlinetable-debuginfo", None)?;
+    }
+    Ok(module)
+}
+
+/// Does what must wait until the files are linked, since it gives up the names that link them.
+pub(crate) fn finish(module: &Module) {
+    builtins::map_to_opencl(module);
+    kernels::name_as_in_source(module);
+}
+
+fn is_kernel(function: &Function) -> bool {
+    function.calling_convention().is_kernel() && !function.is_declaration()
+}
+
+/// The CPU takes IR for NVIDIA's triple, as it does from OpenCL C.
+fn target_arguments(gpu: Option<&Processor>) -> Vec<String> {
+    let (fixed, particular): (&[&str], _) = match gpu {
+        Some(gpu) => (
+            &["-xhip", "-nogpuinc", "-nogpulib", "-fhip-kernel-arg-name"],
+            [
+                format!("--offload-arch={}", gpu.name),
+                format!("-D__LANEFOLD_WAVE_SIZE={}", gpu.wave_size),
+            ],
+        ),
+        None => (
+            // Without the second flag, optimised code has no types in its debug information.
+            &[
+                "-xcuda",
+                "--cuda-noopt-device-debug",
+                "-nocudainc",
+                "-nocudalib",
+                "-U__NVPTX__",
+                "-U__PTX__",
+                "-Wno-unknown-cuda-version",
+            ],
+            // Clang crashes without the feature.
+            [format!("--offload-arch=sm_{}", CUDA_ARCH / 10), "--cuda-feature=+ptx80".into()],
+        ),
+    };
+    fixed.iter().copied().map(String::from).chain(particular).collect()
+}
+
+fn header_arguments(folder: &Path) -> Vec<String> {
+    let folder = folder.display();
+    vec![
+        format!("-isystem{folder}"),
+        format!("-ffile-prefix-map={folder}={}", headers::SHOWN_FOLDER),
+        "-include".into(),
+        headers::LANGUAGE.into(),
+    ]
+}
