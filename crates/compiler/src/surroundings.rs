@@ -97,6 +97,8 @@ impl Files for View<'_> {
                 contents: self.in_memory[at].1,
             });
         }
+        // The way back out of a folder that is only in memory cannot be taken on disk.
+        let path = if plain.as_os_str().is_empty() { Path::new(".") } else { path };
         let found = self.on_disk.entry(path.to_owned()).or_insert_with(|| {
             let found = read(path);
             self.record.seen.push((path.into(), Seen::of(found.as_ref())));

@@ -1,5 +1,6 @@
 //! Reports the functions and variables that are used but that nothing has defined.
 
+use lanefold_llvm::clang::DECLARED_IN_SOURCE;
 use lanefold_llvm::{Global, Inst, Linkage, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
@@ -43,12 +44,13 @@ pub(crate) fn may_remain(module: &Module) -> bool {
             || name.starts_with("lanefold.")
             || name == "printf"
     };
+    let is_the_users = |symbol: Global| {
+        symbol.as_function().is_some_and(|it| it.attributes().has(DECLARED_IN_SOURCE))
+    };
     let is_assembly = |inst: Inst| inst.is_call() && inst.called_operand().is_inline_asm();
-    module
-        .globals()
-        .into_iter()
-        .any(|symbol| symbol.is_declaration() && !is_built_in(symbol.name()))
-        || module.functions().into_iter().flat_map(|function| function.insts()).any(is_assembly)
+    module.globals().into_iter().any(|symbol| {
+        symbol.is_declaration() && (is_the_users(symbol) || !is_built_in(symbol.name()))
+    }) || module.functions().into_iter().flat_map(|function| function.insts()).any(is_assembly)
 }
 
 fn describe(symbol: Global) -> Diagnostic {

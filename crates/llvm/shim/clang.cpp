@@ -115,6 +115,13 @@ struct Generate : ASTFrontendAction {
   void EndSourceFileAction() override {
     if (!generator || getCompilerInstance().getDiagnostics().hasErrorOccurred())
       return;
+    // Linkers of built-ins can then tell a missing function from one that is theirs to supply.
+    for (Function &function : *generator->GetModule()) {
+      const Decl *source = generator->GetDeclForMangledName(function.getName());
+      if (function.isDeclaration() && source && !source->isImplicit() &&
+          !getCompilerInstance().getSourceManager().isInSystemHeader(source->getLocation()))
+        function.addFnAttr("declared-in-source");
+    }
     SmallString<0> bitcode;
     raw_svector_ostream stream(bitcode);
     WriteBitcodeToFile(*generator->GetModule(), stream, /*ShouldPreserveUseListOrder=*/true);

@@ -2,7 +2,6 @@
 
 #include "shim.h"
 
-#include <csetjmp>
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Bitcode/BitcodeReader.h>
@@ -13,28 +12,12 @@
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
 
 namespace {
-
-struct Guard {
-  std::jmp_buf resume;
-  Sink message;
-};
-thread_local Guard *activeGuard = nullptr;
-
-void onFatalError(void *, const char *reason, bool) {
-  if (!activeGuard) {
-    errs() << "LLVM failed: " << reason << "\n";
-    return;
-  }
-  activeGuard->message << reason;
-  std::longjmp(activeGuard->resume, 1);
-}
 
 // AMDGPU code makes no sense under the default layout, so LLVM's tools read it under the target's.
 std::optional<std::string> impliedLayout(StringRef tripleText, StringRef statedLayout) {
@@ -56,23 +39,8 @@ struct Hook : PassInfoMixin<Hook> {
 
 } // namespace
 
-Status guarded(Sink message, function_ref<bool()> work) {
-  Guard guard{{}, message};
-  const void *stackState = SavePrettyStackState();
-  if (setjmp(guard.resume)) {
-    activeGuard = nullptr;
-    RestorePrettyStackState(stackState);
-    return Status::Fatal;
-  }
-  activeGuard = &guard;
-  bool done = work();
-  activeGuard = nullptr;
-  return done ? Status::Done : Status::Failed;
-}
-
 extern "C" {
 
-void lf_catch_fatal_errors() { install_fatal_error_handler(onFatalError); }
 
 // Stands in for the parts of LLVM that a static link leaves out.
 void lf_do_nothing() {}

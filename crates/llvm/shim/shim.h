@@ -20,6 +20,6 @@ struct Sink {
 
 enum class Status : int { Done, Failed, Fatal };
 
-// Runs `work`, and returns from one of LLVM's fatal errors within it. That skips destructors and
+// Runs `work`, and returns from a fatal error or a crash within it. That skips destructors and
 // leaves the IR half changed, so after `Fatal` the caller must leak the context.
 Status guarded(Sink message, llvm::function_ref<bool()> work);

@@ -17,6 +17,9 @@ pub const OPENCL_HEADER: (&str, &[u8]) = (
     include_bytes!(concat!(env!("LANEFOLD_CLANG_RESOURCES"), "/include/opencl-c-base.h")),
 );
 
+/// The attribute of a function that the source declares, and does not define.
+pub const DECLARED_IN_SOURCE: &str = "declared-in-source";
+
 /// All that clang sees of the file system.
 pub trait Files: Send {
     /// What is at a path.
@@ -48,33 +51,54 @@ pub fn translate(
     arguments: &[String],
     name: &Path,
     contents: Option<&[u8]>,
-    mut files: &mut dyn Files,
+    files: &mut dyn Files,
 ) -> Translation {
+    stack::with_deep_stack(|| {
+        attempt(arguments, name, contents, files).unwrap_or_else(|cause| {
+            // Clang crashes on some wrong programs for one target only, and explains them for another.
+            let arguments = [arguments, &["--target=spir64".into()]].concat();
+            let explained =
+                attempt(&arguments, name, contents, files).ok().filter(|it| it.bitcode.is_none());
+            let messages = format!("{}: error: {cause}", name.display());
+            explained.unwrap_or(Translation { messages, ..Translation::default() })
+        })
+    })
+}
+
+/// Fails if clang did not return.
+fn attempt(
+    arguments: &[String],
+    name: &Path,
+    contents: Option<&[u8]>,
+    mut files: &mut dyn Files,
+) -> Result<Translation, String> {
+    crate::machine::initialize();
     let fixed = ["clang", "-resource-dir", RESOURCES];
     let words = fixed.into_iter().chain(arguments.iter().map(String::as_str)).chain(["-"]);
     let words: Vec<_> = words.map(c_string).collect();
-    stack::with_deep_stack(|| {
-        crate::machine::initialize();
-        let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
-        let request = Request {
-            arguments: pointers.as_ptr(),
-            argument_count: pointers.len(),
-            name: Text::new(name.as_os_str().as_bytes()),
-            contents: contents.map_or(Text::ABSENT, Text::new),
-            stack_bytes: stack::bytes(),
-            files: ptr::from_mut(&mut files).cast(),
-            find,
-        };
-        let (mut bitcode, mut messages, mut reads_clock) = (Vec::new(), Vec::new(), false);
-        let (output, message) = (Sink::new(&mut bitcode), Sink::new(&mut messages));
-        // SAFETY: all that the request points to outlives the call.
-        let status = unsafe { lf_translate(&request, &mut reads_clock, output, message) };
-        let mut messages = String::from_utf8_lossy(&messages).trim_end().to_owned();
-        if status == Status::Fatal {
-            messages = format!("{}: error: {messages}", name.display());
-        }
-        Translation { bitcode: (status == Status::Done).then_some(bitcode), messages, reads_clock }
-    })
+    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
+    let request = Request {
+        arguments: pointers.as_ptr(),
+        argument_count: pointers.len(),
+        name: Text::new(name.as_os_str().as_bytes()),
+        contents: contents.map_or(Text::ABSENT, Text::new),
+        stack_bytes: stack::bytes(),
+        files: ptr::from_mut(&mut files).cast(),
+        find,
+    };
+    let (mut bitcode, mut messages, mut reads_clock) = (Vec::new(), Vec::new(), false);
+    let (output, message) = (Sink::new(&mut bitcode), Sink::new(&mut messages));
+    // SAFETY: all that the request points to outlives the call.
+    let status = unsafe { lf_translate(&request, &mut reads_clock, output, message) };
+    let messages = String::from_utf8_lossy(&messages).trim_end().to_owned();
+    match status {
+        Status::Fatal => Err(messages),
+        _ => Ok(Translation {
+            bitcode: (status == Status::Done).then_some(bitcode),
+            messages,
+            reads_clock,
+        }),
+    }
 }
 
 #[repr(C)]
