@@ -2,6 +2,7 @@
 //! release.
 
 mod arguments;
+mod arithmetic;
 mod executable;
 mod image;
 mod loaded;

@@ -13,6 +13,7 @@ use lanefold_compiler::Error;
 use lanefold_cpu::abi::{FRAME_MARGIN, Fault, Group, GroupFunction};
 use parking_lot::Mutex;
 
+use crate::arithmetic::StandardArithmetic;
 use crate::range::Grid;
 use crate::{GuardedBytes, printf};
 
@@ -124,6 +125,7 @@ unsafe fn work_through(
     let (mut worker, mut events) = (Worker { group, printed: Vec::new() }, Vec::new());
     let claim = (work.grid.group_count() / stretches.len() as u64 / CLAIMS_PER_STRETCH).max(1);
 
+    let _mode = StandardArithmetic::enter();
     IS_IN_KERNEL.set(true);
     for stretch in stretches[thread..].iter().chain(&stretches[..thread]) {
         let claims = std::iter::repeat_with(|| stretch.next.fetch_add(claim, Relaxed));
