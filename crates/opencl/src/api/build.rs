@@ -22,7 +22,7 @@ pub fn build_program(
     device::check_list(count, devices)?;
     let (text, notify) = (options.text().unwrap_or_default(), notify.optional(data)?);
     let input = program.input().ok_or(CL_INVALID_OPERATION)?;
-    let build = program.begin(&text)?;
+    let build = program.begin((!options.is_null()).then_some(&text))?;
     let options = options::for_compiling(&text)
         .map_err(|cause| build.fail(cause, CL_INVALID_BUILD_OPTIONS))?;
     let outcome = build.run(vec![input], options, Stage::Executable, CL_BUILD_PROGRAM_FAILURE);
@@ -45,7 +45,7 @@ pub fn compile_program(
     let (text, notify) = (options.text().unwrap_or_default(), notify.optional(data)?);
     let headers = read_headers(header_count, headers, names)?;
     let input = program.input().filter(|_| program.source.is_some()).ok_or(CL_INVALID_OPERATION)?;
-    let build = program.begin(&text)?;
+    let build = program.begin((!options.is_null()).then_some(&text))?;
     let mut options = options::for_compiling(&text)
         .map_err(|cause| build.fail(cause, CL_INVALID_COMPILER_OPTIONS))?;
     options.headers = headers;
@@ -77,8 +77,12 @@ pub fn link_program(
     let sources = inputs.iter().map(binary_of).collect::<Result<_>>()?;
     let program = Arc::new(Program::new(context, None, None));
     let stage = if is_library { Stage::Library } else { Stage::Executable };
-    let outcome =
-        program.begin(&text)?.run(sources, Options::default(), stage, CL_LINK_PROGRAM_FAILURE);
+    let outcome = program.begin((!options.is_null()).then_some(&text))?.run(
+        sources,
+        Options::default(),
+        stage,
+        CL_LINK_PROGRAM_FAILURE,
+    );
     let handle = program.publish();
     notify.inspect(|notify| notify.call(handle));
     Ok(Created(handle, outcome.err().unwrap_or(CL_SUCCESS)))

@@ -20,13 +20,13 @@ pub fn get_kernel_info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info
     })
 }
 
-/// The information is there whatever the build options, and also for a program made from a binary.
 pub fn get_kernel_arg_info(
     kernel: Arc<Kernel>,
     index: cl_uint,
     name: cl_kernel_arg_info,
 ) -> Result<Info> {
     let param = kernel.signature().params.get(index as usize).ok_or(CL_INVALID_ARG_INDEX)?;
+    ensure(kernel.program.state().describes_arguments, CL_KERNEL_ARG_INFO_NOT_AVAILABLE)?;
     let qualifiers = &kernel.description().qualifiers[index as usize];
     let flag = |word| match word {
         "const" => CL_KERNEL_ARG_TYPE_CONST,
@@ -37,9 +37,11 @@ pub fn get_kernel_arg_info(
     Ok(match name {
         CL_KERNEL_ARG_NAME => param.name.as_str().into(),
         CL_KERNEL_ARG_TYPE_NAME => param.type_name.as_str().into(),
-        CL_KERNEL_ARG_TYPE_QUALIFIER => {
-            qualifiers.of_type.split(' ').fold(0, |all, word| all | flag(word)).into()
-        }
+        CL_KERNEL_ARG_TYPE_QUALIFIER => qualifiers
+            .of_type
+            .split(' ')
+            .fold(0, |all, word| all | cl_bitfield::from(flag(word)))
+            .into(),
         CL_KERNEL_ARG_ADDRESS_QUALIFIER => Info::from(match qualifiers.address_space {
             1 => CL_KERNEL_ARG_ADDRESS_GLOBAL,
             2 => CL_KERNEL_ARG_ADDRESS_CONSTANT,

@@ -28,6 +28,7 @@ pub struct State {
     pub status: cl_build_status,
     pub options: String,
     pub log: String,
+    pub describes_arguments: bool,
     pub binary: Option<Binary>,
     /// Each kernel object holds it too, and nothing else does.
     pub built: Option<Arc<Built>>,
@@ -45,7 +46,14 @@ pub struct Built {
 impl Program {
     pub fn new(context: Arc<Context>, source: Option<Vec<u8>>, binary: Option<Binary>) -> Program {
         let (options, log, built, handle) = Default::default();
-        let state = Mutex::new(State { status: CL_BUILD_NONE, options, log, binary, built });
+        let state = Mutex::new(State {
+            status: CL_BUILD_NONE,
+            options,
+            log,
+            describes_arguments: true,
+            binary,
+            built,
+        });
         Program { context, source, state, handle }
     }
 
@@ -53,7 +61,21 @@ impl Program {
         self.state.lock()
     }
 
+    /// Some drivers need no build of an executable's binary, so some programs leave it out.
     pub fn built(&self) -> Result<Arc<Built>> {
+        let state = self.state();
+        let is_ready =
+            |binary: &&Binary| binary.stage == Stage::Executable && state.status == CL_BUILD_NONE;
+        let unbuilt = state.binary.as_ref().filter(is_ready).map(Binary::source);
+        drop(state);
+        if let Some(source) = unbuilt {
+            self.begin(None)?.run(
+                vec![source],
+                Options::default(),
+                Stage::Executable,
+                CL_INVALID_PROGRAM_EXECUTABLE,
+            )?;
+        }
         self.state().built.clone().ok_or(CL_INVALID_PROGRAM_EXECUTABLE)
     }
 
@@ -64,11 +86,16 @@ impl Program {
     }
 
     /// Starts a build, of which there can be one at a time and none while kernels exist.
-    pub fn begin(&self, options: &str) -> Result<Build<'_>> {
+    ///
+    /// OpenCL ties the information on arguments to an option. Programs that pass no options at all
+    /// get it anyway, as they do from other drivers.
+    pub fn begin(&self, options: Option<&str>) -> Result<Build<'_>> {
         let mut state = self.state();
         let has_kernels = state.built.as_ref().is_some_and(|built| Arc::strong_count(built) > 1);
         ensure(state.status != CL_BUILD_IN_PROGRESS && !has_kernels, CL_INVALID_OPERATION)?;
-        (state.status, state.options) = (CL_BUILD_IN_PROGRESS, options.into());
+        (state.status, state.options) = (CL_BUILD_IN_PROGRESS, options.unwrap_or_default().into());
+        state.describes_arguments = self.source.is_none()
+            || options.is_none_or(|text| text.contains("-cl-kernel-arg-info"));
         (state.log, state.built) = Default::default();
         state.binary.take_if(|_| self.source.is_some());
         Ok(Build(self))

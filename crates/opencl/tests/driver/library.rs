@@ -1,0 +1,29 @@
+//! The driver as a file that shares a process with other drivers.
+
+use std::fs;
+
+use object::read::elf::{Dyn, ElfFile64};
+use object::{Endianness, Object, elf};
+
+use crate::host::driver_path;
+
+#[test]
+fn it_exports_one_symbol_and_loads_no_llvm_or_cpp_library() {
+    let bytes = fs::read(driver_path()).unwrap();
+    let file = ElfFile64::<Endianness>::parse(bytes.as_slice()).unwrap();
+    let exports: Vec<_> = file.exports().unwrap().iter().map(|export| export.name()).collect();
+    assert_eq!(exports, [b"clGetExtensionFunctionAddress"]);
+
+    let (endian, sections) = (file.endian(), file.elf_section_table());
+    let (entries, link) = sections.dynamic(endian, bytes.as_slice()).unwrap().unwrap();
+    let strings = sections.strings(endian, bytes.as_slice(), link).unwrap();
+    let needed = entries.iter().filter(|entry| entry.tag32(endian) == Some(elf::DT_NEEDED));
+    let names: Vec<_> = needed
+        .map(|entry| String::from_utf8_lossy(entry.string(endian, strings).unwrap()))
+        .collect();
+    assert!(names.iter().any(|name| name.starts_with("libc.")));
+    assert!(
+        !names.iter().any(|name| ["LLVM", "clang", "c++"].iter().any(|part| name.contains(part))),
+        "{names:?}"
+    );
+}

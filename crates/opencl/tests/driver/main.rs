@@ -1,0 +1,16 @@
+//! The driver, called as an ICD loader calls it.
+
+#![allow(unsafe_code, reason = "these are calls of the C API")]
+
+#[macro_use]
+mod host;
+
+mod binaries;
+mod buffers;
+mod cache;
+mod handles;
+mod kernels;
+mod library;
+mod programs;
+mod queues;
+mod svm;

@@ -1,0 +1,211 @@
+//! The order of commands, events, callbacks and threads.
+
+use std::ffi::c_void;
+use std::sync::Mutex;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::host::*;
+
+/// Appends a digit, so the result tells the order.
+const APPEND: &str = "kernel void k(global int* p, int digit) { *p = *p * 10 + digit; }";
+const COUNT: &str = "kernel void k(global int* p) { p[get_global_id(0)]++; }";
+
+pub fn eventually(condition: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+fn status(event: cl_event) -> cl_int {
+    info!(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS)).get()
+}
+
+fn gate(host: &Host) -> cl_event {
+    create!(clCreateUserEvent(host.context)).unwrap()
+}
+
+fn append(host: &Host, kernel: cl_kernel, digit: i32, after: &[cl_event]) -> cl_event {
+    let (list, mut event) = (if after.is_empty() { null() } else { after.as_ptr() }, null_mut());
+    set_arg(kernel, 1, digit);
+    ok!(clEnqueueTask(host.queue, kernel, after.len() as u32, list, &mut event));
+    event
+}
+
+#[test]
+fn an_in_order_queue_waits_behind_its_first_command() {
+    let host = Host::new();
+    let (buffer, gate) = (host.buffer(&[0]), gate(&host));
+    let kernel = host.kernel(APPEND, &[buffer]);
+    append(&host, kernel, 1, &[gate]);
+    let last = append(&host, kernel, 2, &[]);
+    ok!(clFlush(host.queue));
+    assert_eq!((host.with_queue(0).read::<i32>(buffer)[0], status(last)), (0, CL_SUBMITTED));
+    ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_eq!(cl!(clSetUserEventStatus(gate, CL_COMPLETE)), CL_INVALID_OPERATION);
+    assert_eq!(cl!(clSetUserEventStatus(last, CL_COMPLETE)), CL_INVALID_EVENT);
+    assert_eq!(host.read::<i32>(buffer), [12]);
+}
+
+#[test]
+fn an_out_of_order_queue_passes_a_waiting_command_and_a_marker_but_not_a_barrier() {
+    let host = Host::new().with_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    let (buffer, gate, mut marker) = (host.buffer(&[0]), gate(&host), null_mut());
+    let kernel = host.kernel(APPEND, &[buffer]);
+    append(&host, kernel, 2, &[gate]);
+    ok!(clEnqueueMarker(host.queue, &mut marker));
+    let passing = append(&host, kernel, 1, &[]);
+    ok!(clEnqueueBarrier(host.queue));
+    let held = append(&host, kernel, 3, &[]);
+    ok!(clWaitForEvents(1, &passing));
+    assert_eq!([status(marker), status(held)], [CL_SUBMITTED; 2]);
+    ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+    ok!(clFinish(host.queue));
+    assert_eq!((host.read::<i32>(buffer)[0], status(marker)), (123, CL_COMPLETE));
+}
+
+#[test]
+fn queues_wait_for_each_other_and_run_with_nobody_waiting() {
+    let (host, mut last) = (Host::new(), Vec::new());
+    let (other, buffer, gate) = (host.with_queue(0), host.buffer(&[0]), gate(&host));
+    let kernel = host.kernel(APPEND, &[buffer]);
+    last.push(gate);
+    for digit in 1..=8 {
+        last[0] = append(if digit % 2 == 0 { &host } else { &other }, kernel, digit, &last);
+    }
+    ok!(clReleaseCommandQueue(other.queue));
+    ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+    eventually(|| status(last[0]) == CL_COMPLETE);
+    assert_eq!(host.read::<i32>(buffer), [12345678]);
+}
+
+#[test]
+fn a_failure_spreads_along_wait_lists_however_long_and_no_further() {
+    let host = Host::new();
+    let (buffer, gate) = (host.buffer(&[0]), gate(&host));
+    let kernel = host.kernel(APPEND, &[buffer]);
+    let last = (0..20_000).fold(gate, |before, _| append(&host, kernel, 1, &[before]));
+    append(&host, kernel, 7, &[]);
+    ok!(clSetUserEventStatus(gate, -5));
+    assert_eq!(cl!(clWaitForEvents(1, &last)), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    let read = cl!(clEnqueueReadBuffer(
+        host.queue,
+        buffer,
+        CL_TRUE,
+        0,
+        4,
+        address_of(&0),
+        1,
+        &last,
+        null_mut()
+    ));
+    assert_eq!(read, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    assert_eq!(host.read::<i32>(buffer), [7]);
+}
+
+#[test]
+fn callbacks_come_in_order_before_a_wait_ends_and_may_use_the_queue() {
+    struct Seen(Host, cl_mem, Mutex<Vec<i32>>);
+    unsafe extern "C" fn note(_: cl_event, status: cl_int, seen: *mut c_void) {
+        // SAFETY: the test passes this.
+        let Seen(host, buffer, seen) = unsafe { &*seen.cast() };
+        let mark = if status == CL_COMPLETE { host.read(*buffer)[0] } else { status };
+        seen.lock().unwrap().push(mark);
+    }
+    let host = Host::new();
+    let (seen, gate) = (Seen(host, host.buffer(&[0]), Mutex::default()), gate(&host));
+    let event = append(&host, host.kernel(APPEND, &[seen.1]), 9, &[gate]);
+    for trigger in [CL_COMPLETE, CL_RUNNING, CL_SUBMITTED] {
+        ok!(clSetEventCallback(event, trigger, Some(note), address_of(&seen)));
+    }
+    ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+    ok!(clWaitForEvents(1, &event));
+    assert_eq!(*seen.2.lock().unwrap(), [CL_SUBMITTED, CL_RUNNING, 9]);
+}
+
+#[test]
+fn profiling_needs_its_property_and_an_ended_command() {
+    let plain = Host::new();
+    let (timed, gate) = (plain.with_queue(CL_QUEUE_PROFILING_ENABLE), gate(&plain));
+    let kernel = plain.kernel(APPEND, &[plain.buffer(&[0])]);
+    let events = [append(&plain, kernel, 0, &[]), append(&timed, kernel, 0, &[gate])];
+    ok!(clFinish(plain.queue));
+    for event in [gate, events[0], events[1]] {
+        let status =
+            cl!(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, 0, null_mut(), &mut 0));
+        assert_eq!(status, CL_PROFILING_INFO_NOT_AVAILABLE);
+    }
+    let mut opened = 0;
+    ok!(clGetHostTimer(plain.device, &mut opened));
+    ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+    ok!(clFinish(timed.queue));
+    let time = |name| info!(clGetEventProfilingInfo(events[1], name)).get::<u64>();
+    let (start, end) = (time(CL_PROFILING_COMMAND_START), time(CL_PROFILING_COMMAND_END));
+    assert!(
+        [time(CL_PROFILING_COMMAND_QUEUED), time(CL_PROFILING_COMMAND_SUBMIT), opened, start, end]
+            .is_sorted()
+    );
+    assert!(start < end);
+}
+
+#[test]
+fn many_threads_share_queues_and_a_program_and_build_their_own() {
+    const ROUNDS: i32 = 1500;
+    let host = Host::new();
+    let (program, shared) = (host.build(COUNT, "") as usize, host.buffer(&[0; 1024]) as usize);
+    thread::scope(|scope| {
+        for number in 0..6 {
+            let small = thread::Builder::new().stack_size(128 << 10);
+            let work = move || {
+                let (own, buffer) = (host.with_queue(0), host.buffer(&[0; 1024]));
+                let kernels = [shared as cl_mem, buffer]
+                    .map(|it| host.kernel_of(program as cl_program, &[it]));
+                for round in 0..ROUNDS {
+                    assert_eq!(host.launch(kernels[0], &[1024], &[16 << (number % 3)]), CL_SUCCESS);
+                    assert_eq!(own.launch(kernels[1], &[1024], &[]), CL_SUCCESS);
+                    match round % 7 {
+                        0 => ok!(clFinish(host.queue)),
+                        1 => ok!(clFlush(own.queue)),
+                        2 => assert_eq!(own.read::<i32>(buffer)[1023], round + 1),
+                        _ => {}
+                    }
+                }
+                let text = format!("kernel void k(global int* p) {{ *p = {number}; }}");
+                assert_eq!(own.result_of(own.build(&text, "")), number);
+            };
+            small.spawn_scoped(scope, work).unwrap();
+        }
+    });
+    assert_eq!(host.read::<i32>(shared as cl_mem), [6 * ROUNDS; 1024]);
+}
+
+#[test]
+fn a_native_kernel_gets_addresses_for_its_buffers() {
+    #[repr(C)]
+    struct Arguments(i32, *mut c_void);
+    unsafe extern "C" fn store(arguments: *mut c_void) {
+        // SAFETY: the driver passes a copy of the test's arguments.
+        unsafe {
+            let Arguments(value, place) = arguments.cast::<Arguments>().read();
+            *place.cast() = value;
+        }
+    }
+    let host = Host::new();
+    let arguments = Arguments(8, host.buffer(&[0]));
+    let (start, mut place) = (address_of(&arguments), address_of(&arguments.1).cast_const());
+    assert_eq!(
+        enqueue!(clEnqueueNativeKernel(
+            host.queue,
+            Some(store),
+            start,
+            16,
+            1,
+            &arguments.1,
+            &mut place
+        )),
+        CL_SUCCESS
+    );
+    assert_eq!(host.read::<i32>(arguments.1), [8]);
+}
