@@ -1,10 +1,18 @@
 LANEFOLD := target/release/lanefold
+DRIVER := target/release/liblanefold_opencl.so
 PYTHON_BIN := target/python/bin
+QUICK_CLIENTS := clblast-tests clinfo
 
-.PHONY: build demo test lint dependencies
+.PHONY: build register unregister demo test test-clients lint dependencies
 
 build: dependencies
 	cargo build --release --locked
+
+register: build
+	scripts/register-driver $(DRIVER)
+
+unregister:
+	scripts/register-driver --undo
 
 demo: build
 	$(LANEFOLD) run examples/mandelbrot.cl --global 72,22 --local 72,1
@@ -13,10 +21,16 @@ demo: build
 	@ls -l target/histogram.hsaco
 
 test: dependencies $(PYTHON_BIN)/ruff
+	@scripts/install-dependencies $(QUICK_CLIENTS)
 	cargo test --workspace --locked
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1 \
 		--suite benchmarks/speed/hard --scalar
+	$(PYTHON_BIN)/python benchmarks/clients/run.py target/debug/deps/$(notdir $(DRIVER)) --quick
+
+test-clients: build $(PYTHON_BIN)/ruff
+	@scripts/install-dependencies $(QUICK_CLIENTS) clpeak darktable piglit
+	peers=$$(benchmarks/peers) && eval "$$peers" && $(PYTHON_BIN)/python benchmarks/clients/run.py $(DRIVER)
 
 lint: dependencies $(PYTHON_BIN)/ruff
 	cargo fmt --all --check
@@ -25,6 +39,7 @@ lint: dependencies $(PYTHON_BIN)/ruff
 	$(PYTHON_BIN)/ruff format --check .
 	$(PYTHON_BIN)/mypy benchmarks/amd benchmarks/scaling.py
 	$(PYTHON_BIN)/mypy benchmarks/speed
+	$(PYTHON_BIN)/mypy benchmarks/clients
 
 dependencies:
 	@scripts/install-dependencies
