@@ -3,6 +3,7 @@
 
 #![allow(unsafe_code, reason = "this is the border to C++")]
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::io::Write;
 use std::ops::Range;
@@ -35,9 +36,15 @@ unsafe impl Sync for Launch {}
 
 #[unsafe(no_mangle)]
 extern "C" fn __lanefold_launch_v1(launch: &Launch) {
-    if launch.count == 0 {
-        return;
+    if launch.count > 0 {
+        // Starting and waking threads may change it.
+        let error = errno().get();
+        run(launch);
+        errno().set(error);
     }
+}
+
+fn run(launch: &Launch) {
     let threads = threads_for(launch.count, launch.history.load(Relaxed));
     log(launch, threads);
     // SAFETY: the header pairs the task with its context, and the ranges lie within the count.
@@ -147,6 +154,8 @@ impl FloatModes {
 }
 
 unsafe extern "C" {
+    #[link_name = "__errno_location"]
+    safe fn errno() -> &'static Cell<c_int>;
     safe fn fegetmode(modes: &mut FloatModes) -> c_int;
     fn fesetmode(modes: &FloatModes) -> c_int;
 }

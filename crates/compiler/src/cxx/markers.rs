@@ -5,8 +5,8 @@ use lanefold_llvm::{Function, Inst, Linkage, Module};
 use lanefold_passes::rewrite::symbols;
 
 const MARKER: &str = "__lanefold_compiled";
-/// The namespace of our headers. It is also in the mangled names of their overloads in `std`.
-const NAMESPACE: &str = "__lanefold_v";
+/// The namespace of our headers, and that of their overloads within `std`.
+const NAMESPACE: &str = "__lanefold_v1";
 
 /// `Compiled` of the header.
 #[derive(Clone)]
@@ -36,6 +36,12 @@ pub(super) fn find(module: &Module) -> IndexMap<Function<'_>, Vec<Inst<'_>>> {
 /// Whether a function comes from our headers.
 pub(super) fn is_ours(function: Function) -> bool {
     function.name().contains(NAMESPACE)
+}
+
+/// In the symbol of an overload, the name stands between its length and the `I` of its template arguments.
+pub(super) fn algorithm_name(symbol: &str) -> String {
+    let (_, rest) = symbol.split_once(NAMESPACE).unwrap_or_default();
+    rest.chars().skip_while(char::is_ascii_digit).take_while(|&c| c != 'I').collect()
 }
 
 /// The program's calls of algorithms that lead to some markers.

@@ -87,7 +87,7 @@ impl<'m> Reach<'m> {
         let path = std::iter::successors(caller(&inst), caller);
         let path = path.filter(|call| !markers::is_ours(call.function()));
         let launch = self.algorithm_calls.first().map(|&call| {
-            let algorithm = call.callee().map(|callee| algorithm_name(&callee.name()));
+            let algorithm = call.callee().map(|callee| markers::algorithm_name(&callee.name()));
             format!(
                 "in the kernel of std::{}, called from {}",
                 algorithm.unwrap_or_default(),
@@ -160,14 +160,6 @@ fn is_opaque(function: Function) -> bool {
 /// The standard library's checks fail through these, inline or not. That ends the program, as it would
 /// with any compiler.
 pub(super) fn reports_misuse(symbol: &str) -> bool {
-    symbol.starts_with("_ZSt") && name_in_std(symbol).starts_with("__throw_")
-}
-
-fn name_in_std(symbol: &str) -> &str {
-    symbol.trim_start_matches("_ZSt").trim_start_matches(|c: char| c.is_ascii_digit())
-}
-
-/// The template arguments follow, from an `I`.
-fn algorithm_name(symbol: &str) -> String {
-    name_in_std(symbol).chars().take_while(|&c| c != 'I').collect()
+    let name = symbol.strip_prefix("_ZSt").unwrap_or_default();
+    name.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with("__throw_")
 }

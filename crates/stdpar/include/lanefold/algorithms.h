@@ -95,7 +95,7 @@ template <class Value, class Input, class Output, class Operation, class Functio
 Output prefixes(const char *name, bool inclusive, Input first, Input last, Output output, Value initial, Operation operation, Function function) {
   Label label = {name, __lf::length(first, last)};
   auto store = [output](size_t index, const Value &value) { *__lf::advanced(output, index) = value; };
-  __lf::scan(label, inclusive, initial, __lf::hold(operation), __lf::indexed<Value>(function, first), store);
+  __lf::scan<std::is_same_v<Function, Identity>>(label, inclusive, initial, __lf::hold(operation), __lf::indexed<Value>(function, first), store);
   return __lf::advanced(output, label.elements);
 }
 
@@ -112,6 +112,8 @@ Output prefixes(const char *name, Input first, Input last, Output output, Operat
 } // namespace __lanefold_v1
 
 namespace std {
+// By this name the compiler finds the program's calls.
+inline namespace __lanefold_v1 {
 
 template <class Iterator, class Function>
 __lf::IfKernel<void, Iterator> for_each(__lf::Policy, Iterator first, Iterator last, Function function) {
@@ -295,4 +297,5 @@ transform_exclusive_scan(__lf::Policy, Input first, Input last, Output output, V
   return __lf::prefixes("transform_exclusive_scan", false, first, last, output, initial, std::move(operation), std::move(function));
 }
 
+} // namespace __lanefold_v1
 } // namespace std

@@ -146,6 +146,23 @@ public:
     });
   }
 
+  // The same for an operation that takes one cycle, on elements that are only read. A plain loop then
+  // keeps up with memory, which the passes over a tree do not.
+  template <class Store>
+  void scan_blocks_in_turn(Label label, const Blocks &blocks, const Value *carries, bool inclusive, Store store) const noexcept {
+    __lf::launch(label, 1, blocks.count, 1, [&](size_t first, size_t last) {
+      auto scan = [element = element, operation = operation, store](Value before, size_t begin, size_t end, auto is_inclusive) mutable {
+        for (size_t index = begin; index < end; ++index) {
+          Value after = operation(before, element(index));
+          store(index, is_inclusive ? after : before);
+          before = after;
+        }
+      };
+      size_t begin = blocks.begin(first), end = blocks.end(last - 1);
+      inclusive ? scan(carries[first], begin, end, std::true_type()) : scan(carries[first], begin, end, std::false_type());
+    });
+  }
+
   // Adds a value to a running total.
   void extend(Value &total, Value value) const noexcept {
     Value sum = Operation(operation)(total, value);
@@ -243,7 +260,7 @@ Value reduce(Label label, Value initial, Operation operation, Element element) {
   return initial;
 }
 
-template <class Value, class Element, class Operation, class Store>
+template <bool only_reads, class Value, class Element, class Operation, class Store>
 void scan(Label label, bool inclusive, Value initial, Operation operation, Element element, Store store) {
   if (label.elements == 0)
     return;
@@ -256,7 +273,10 @@ void scan(Label label, bool inclusive, Value initial, Operation operation, Eleme
     fold.extend(initial, carries.values[block]);
     __lf::put(carries.values + block, initial);
   }
-  fold.scan_blocks(label, blocks, carries.values, inclusive, store);
+  if constexpr (only_reads && std::is_integral_v<Value> && is_commutative<Operation>)
+    fold.scan_blocks_in_turn(label, blocks, carries.values, inclusive, store);
+  else
+    fold.scan_blocks(label, blocks, carries.values, inclusive, store);
 }
 
 } // namespace __lanefold_v1

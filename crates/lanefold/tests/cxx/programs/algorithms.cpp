@@ -47,7 +47,8 @@ static void run(size_t count) {
 
   show(std::reduce(par_unseq, first, last));
   show(std::reduce(par_unseq, first, last, -1000, [](int a, int b) { return std::max(a, b); }));
-  show(std::transform_reduce(par_unseq, first, last, to, 5LL));
+  show(std::transform_reduce(par_unseq, first, last, in.begin(), 5.0, std::plus<>(), std::multiplies<>()));
+  show(std::transform_reduce(par_unseq, first, first + count % 2000, to, 5));
   show(4 * std::transform_reduce(par_unseq, first, last, 0.25, std::plus<>(), [](int x) { return x / 4.0; }));
   show(std::count_if(par_unseq, first, last, is_large)), show(std::count(par_unseq, first, last, 17));
 
@@ -64,6 +65,11 @@ static void run(size_t count) {
   show(std::exclusive_scan(par_unseq, first, last, to, 9) - to), show(out);
   out = in, std::inclusive_scan(par_unseq, to, out.end(), to, std::plus<>(), 4), show(out);
   std::transform_exclusive_scan(par_unseq, first, last, to, 1, std::plus<>(), twice), show(out);
+
+  std::vector<double> reals(first, last);
+  std::exclusive_scan(par_unseq, reals.begin(), reals.end(), reals.begin(), 0.5);
+  std::transform(reals.begin(), reals.end(), to, [](double real) { return int(2 * real); });
+  show(out);
 
   std::vector<Line> lines(count);
   std::transform_inclusive_scan(par_unseq, first, last, lines.begin(), compose, [](int x) { return Line{2u * x + 1, unsigned(x)}; });

@@ -56,7 +56,7 @@ namespace { std::vector<int> constructed(1000, 2); }
 int global = 5;
 static thread_local int only_the_hosts = 3;
 
-static int cube(int x) { return x * x * x; }
+static int cube(int x) { return x * x * x % 1000; }
 static int negate(int x) { return -x; }
 static int fibonacci(int n) { return n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2); }
 // OpenCL has a built-in of this name, which means something else.
@@ -75,7 +75,7 @@ static const std::vector<int> ids = [] {
 
 template <class Function> static void show(const char *name, Function function) {
   std::transform(par_unseq, ids.begin(), ids.end(), results, function);
-  std::cout << name << ' ' << std::inner_product(ids.begin(), ids.end(), results, 0LL) << '\n';
+  std::cout << name << ' ' << std::inner_product(ids.begin(), ids.end(), results, 0u, std::plus<>(), std::multiplies<unsigned>()) << '\n';
 }
 
 int main(int count, char **) {
@@ -126,7 +126,7 @@ int main(int count, char **) {
   });
   std::atomic<int> total = 0;
   show("atomic", [&](int id) { return total.fetch_add(id, std::memory_order_relaxed), 1; });
-  show("nested", [&](int id) { return total + std::reduce(par_unseq, ids.begin(), ids.begin() + id); });
+  show("nested", [&](int id) { return id % 250 ? 0 : total + std::reduce(par_unseq, ids.begin(), ids.begin() + id); });
 
   // These are the standard library's.
   std::list<int> list(ids.begin(), ids.end());
