@@ -64,7 +64,7 @@ private:
 // The kernels.
 
 template <class Value, class Element, class Operation> struct Gather {
-  static constexpr bool may_accumulate = std::is_arithmetic_v<Value> && is_commutative<Operation>;
+  static constexpr bool may_accumulate = std::is_integral_v<Value> || (std::is_arithmetic_v<Value> && is_commutative<Operation>);
 
   Element element;
   Operation operation;
@@ -213,14 +213,27 @@ private:
     };
     Level first = fill(begin, false);
     if constexpr (Gathering::may_accumulate) {
-      for (size_t at = begin + piece; at < end; at += piece)
-        fill(at, true);
-      return total(first);
+      if (end - begin > piece && commutes(first.values[0], first.values[1])) {
+        for (size_t at = begin + piece; at < end; at += piece)
+          fill(at, true);
+        return total(first);
+      }
+    }
+    Value result = total(first);
+    for (size_t at = begin + piece; at < end; at += piece)
+      extend(result, total(fill(at, false)));
+    return result;
+  }
+
+  // Whether the operation is known to be commutative, if only by the optimiser, to which these two
+  // values are any. On integers, what it can prove changes no result.
+  bool commutes(Value one, Value other) const {
+    if constexpr (is_commutative<Operation>) {
+      return true;
     } else {
-      Value result = total(first);
-      for (size_t at = begin + piece; at < end; at += piece)
-        extend(result, total(fill(at, false)));
-      return result;
+      Value forwards = Operation(operation)(one, other), backwards = Operation(operation)(other, one);
+      bool agree = forwards == backwards;
+      return __builtin_constant_p(agree) && agree;
     }
   }
 

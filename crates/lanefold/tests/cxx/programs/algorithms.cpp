@@ -50,6 +50,8 @@ static void run(size_t count) {
   show(std::transform_reduce(par_unseq, first, last, in.begin(), 5.0, std::plus<>(), std::multiplies<>()));
   show(std::transform_reduce(par_unseq, first, first + count % 2000, to, 5));
   show(4 * std::transform_reduce(par_unseq, first, last, 0.25, std::plus<>(), [](int x) { return x / 4.0; }));
+  // This keeps the later of two numbers, unless it is small.
+  show(std::reduce(par_unseq, first, last, 0, [](int a, int b) { return b > 500 ? b : a > 500 ? a : 0; }));
   show(std::count_if(par_unseq, first, last, is_large)), show(std::count(par_unseq, first, last, 17));
 
   show(std::any_of(par_unseq, first, last, is_large)), show(std::none_of(par_unseq, first, last, is_large));
