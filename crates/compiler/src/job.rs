@@ -5,7 +5,7 @@ use lanefold_passes::{Architecture, Diagnostic, Pass};
 
 use crate::source::Language;
 use crate::surroundings::Surroundings;
-use crate::{Error, Options, Source, Target, clang, hip};
+use crate::{Error, Options, Source, Target, clang, cxx, hip};
 
 /// Sources to be linked and compiled together.
 #[derive(Clone, Debug, Default, Hash)]
@@ -120,6 +120,7 @@ impl Job {
                 &self.options,
                 log,
             ),
+            Language::Cxx => cxx::amd::translate(source, &self.options, target, log),
             Language::OpenCl => {
                 parse(&clang::translate(source, &self.options, target, log)?, &source.name)
             }

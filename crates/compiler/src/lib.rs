@@ -7,6 +7,7 @@ pub mod amd;
 mod cache;
 mod clang;
 pub mod cpu;
+pub mod cxx;
 mod error;
 pub mod explain;
 mod hip;

@@ -18,6 +18,8 @@ pub struct Source {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub(crate) enum Language {
     OpenCl,
+    /// C++ with parallel algorithms.
+    Cxx,
     /// HIP or CUDA.
     Hip(Dialect),
     /// LLVM IR, as text or bitcode.
@@ -46,8 +48,9 @@ impl Source {
             "ll" | "bc" => Ok(Language::Ir),
             "hip" => Ok(Language::Hip(Dialect::Hip)),
             "cu" | "cuh" => Ok(Language::Hip(Dialect::Cuda)),
-            "cpp" | "cc" | "cxx" | "clcpp" | "spv" => Err(Error::input(format!(
-                "{}: only OpenCL C (.cl), HIP (.hip), CUDA (.cu) and LLVM IR (.ll, .bc) can be read",
+            "cpp" | "cc" | "cxx" => Ok(self.dialect().map_or(Language::Cxx, Language::Hip)),
+            "clcpp" | "spv" => Err(Error::input(format!(
+                "{}: only OpenCL C (.cl), HIP (.hip), CUDA (.cu), C++ (.cpp) and LLVM IR (.ll, .bc) can be read",
                 self.name
             ))),
             _ if self.looks_like_ir() => Ok(Language::Ir),

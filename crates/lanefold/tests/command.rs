@@ -1,5 +1,7 @@
 //! The command line: what it prints, what it writes, and how it refuses.
 
+#[cfg(test)]
+mod cxx;
 mod support;
 
 use support::{Folder, SAXPY};

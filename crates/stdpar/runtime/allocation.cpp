@@ -12,6 +12,7 @@
 #include <malloc.h>
 #include <new>
 #include <sys/mman.h>
+#include <unistd.h>
 
 using std::align_val_t;
 using std::nothrow_t;
@@ -22,18 +23,22 @@ namespace device {
 constexpr size_t cacheLine = 64;
 // Smaller blocks are not arrays that a kernel streams through, and aligning them would waste room.
 constexpr size_t smallestAligned = 1024;
-constexpr std::uintptr_t hugePage = 2 << 20;
+constexpr size_t hugePage = 2 << 20;
 
-// Asks for huge pages, wherever the block covers a whole one.
+// Asks for huge pages. Advice on only part of a mapping would split it, and realloc could not move it.
 static void *adopt(void *block, size_t bytes) {
-  auto address = reinterpret_cast<std::uintptr_t>(block);
-  std::uintptr_t begin = (address + hugePage - 1) & -hugePage, end = (address + bytes) & -hugePage;
-  if (block && begin < end) {
+  if (block && bytes >= hugePage) {
+    size_t before = reinterpret_cast<std::uintptr_t>(block) % getpagesize();
     int error = errno;
-    madvise(reinterpret_cast<void *>(begin), end - begin, MADV_HUGEPAGE);
+    madvise(static_cast<char *>(block) - before, before + bytes, MADV_HUGEPAGE);
     errno = error;
   }
   return block;
+}
+
+// The same for a block of the C library, which may have been rounded up.
+static void *adoptWhole(void *block, size_t bytes) {
+  return block && bytes >= hugePage ? adopt(block, malloc_usable_size(block)) : block;
 }
 
 static size_t alignment(size_t bytes, size_t requested) {
@@ -41,7 +46,7 @@ static size_t alignment(size_t bytes, size_t requested) {
 }
 
 static void *allocate(size_t bytes) {
-  return adopt(bytes < smallestAligned ? std::malloc(bytes) : memalign(cacheLine, bytes), bytes);
+  return adoptWhole(bytes < smallestAligned ? std::malloc(bytes) : memalign(cacheLine, bytes), bytes);
 }
 
 } // namespace device
@@ -51,19 +56,19 @@ extern "C" {
 void *__hipstdpar_malloc(size_t bytes) noexcept { return device::allocate(bytes); }
 
 // Only calloc knows which pages are still zero, and only realloc can move pages without copying them.
-void *__hipstdpar_calloc(size_t count, size_t size) noexcept { return device::adopt(std::calloc(count, size), count * size); }
+void *__hipstdpar_calloc(size_t count, size_t size) noexcept { return device::adoptWhole(std::calloc(count, size), count * size); }
 
-void *__hipstdpar_realloc(void *block, size_t bytes) noexcept { return device::adopt(std::realloc(block, bytes), bytes); }
+void *__hipstdpar_realloc(void *block, size_t bytes) noexcept { return device::adoptWhole(std::realloc(block, bytes), bytes); }
 
 void *__hipstdpar_realloc_array(void *block, size_t count, size_t size) noexcept {
-  return device::adopt(reallocarray(block, count, size), count * size);
+  return device::adoptWhole(reallocarray(block, count, size), count * size);
 }
 
 void __hipstdpar_free(void *block) noexcept { std::free(block); }
 
 // This also stands for memalign, which takes any size.
 void *__hipstdpar_aligned_alloc(size_t alignment, size_t bytes) noexcept {
-  return device::adopt(memalign(device::alignment(bytes, alignment), bytes), bytes);
+  return device::adoptWhole(memalign(device::alignment(bytes, alignment), bytes), bytes);
 }
 
 int __hipstdpar_posix_aligned_alloc(void **block, size_t alignment, size_t bytes) noexcept {
@@ -71,7 +76,7 @@ int __hipstdpar_posix_aligned_alloc(void **block, size_t alignment, size_t bytes
     return EINVAL;
   int error = posix_memalign(block, device::alignment(bytes, alignment), bytes);
   if (!error)
-    device::adopt(*block, bytes);
+    device::adoptWhole(*block, bytes);
   return error;
 }
 

@@ -7,12 +7,13 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 
-use lanefold_llvm::{Builder, Inst, Module, Opcode, Type, TypeKind};
+use lanefold_llvm::{Builder, Inst, Linkage, Module, Opcode, Type, TypeKind};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::mentions::is_list;
 
 use super::reach::{self, Reach};
 use super::support::Support;
-use super::{cannot, kernels, markers, maths};
+use super::{cannot, host_symbols, kernels, markers, maths};
 use crate::job::verify_after;
 use crate::{Error, Log, Options, Source, tools};
 
@@ -23,13 +24,12 @@ pub(crate) fn translate(
     target: &[String],
     log: &mut Log,
 ) -> Result<Module, Error> {
-    let processor =
-        target.iter().find_map(|word| word.strip_prefix("-mcpu=")).ok_or_else(|| {
-            let name = &source.name;
-            Error::input(format!(
-                "{name}: C++ can be built for an AMD GPU, or into a program by 'lanefold c++'"
-            ))
-        })?;
+    let processor = crate::amd::processor_in(target).ok_or_else(|| {
+        let name = &source.name;
+        Error::input(format!(
+            "{name}: C++ can be built for an AMD GPU, or into a program by 'lanefold c++'"
+        ))
+    })?;
     let support = Support::install()?;
     let scratch = support.scratch();
     let spooled = scratch.join(Path::new(&source.name).file_name().unwrap_or("source".as_ref()));
@@ -64,12 +64,27 @@ pub(crate) fn translate(
     }
     log.record(reach::findings(&Reach::of_all(&host), differs_on_device))?;
 
-    let device = front_end(&device_arguments(processor, scratch)?, &mut Log::default())?;
+    let device = front_end(&device_arguments(processor.name, scratch)?, &mut Log::default())?;
     maths::redirect(&device);
     trap_instead_of_failing(&device);
     log.record(lanefold_passes::select_accelerator_code(&device, None))?;
+    leave_variables_to_loader(&device);
     verify_after("select-accelerator-code", &device)?;
     Ok(device)
+}
+
+/// Selection leaves some of the host's variables hidden, which the linker would resolve to null, and
+/// inline ones defined, which would give the device a copy of its own.
+fn leave_variables_to_loader(module: &Module) {
+    module.globals().into_iter().filter(|&it| is_list(it)).for_each(|list| list.erase());
+    for variable in module.variables() {
+        if variable.address_space() == module.globals_address_space()
+            && (variable.is_declaration() || !variable.is_read_only())
+        {
+            host_symbols::replace_with_declaration(variable.global(), &variable.name())
+                .set_linkage(Linkage::ExternalWeak);
+        }
+    }
 }
 
 /// Clang insists on finding AMD's libraries, of which our header needs nothing.

@@ -32,7 +32,7 @@ pub(super) fn refer_to_host<'m>(copy: &'m Module, copied: &IndexSet<Function<'m>
             }
             (Some(function), _) => split_function(function, copied.contains(&function)),
             (_, Some(variable)) => share_variable(variable),
-            _ => replace_with_declaration(symbol, &format!("{HOST}{name}")),
+            _ => _ = replace_with_declaration(symbol, &format!("{HOST}{name}")),
         }
     }
 }
@@ -81,12 +81,14 @@ pub(super) fn drop_constants(kernel: &Module) {
     }
 }
 
-fn replace_with_declaration(symbol: Global, name: &str) {
+/// Unlike the symbol, the declaration is not assumed to lie near the code.
+pub(super) fn replace_with_declaration<'m>(symbol: Global<'m>, name: &str) -> Variable<'m> {
     let module = symbol.module();
     let declaration = module.add_variable("", module.int_type(8).array(0), symbol.address_space());
     symbol.replace_uses_with(declaration.value());
     symbol.erase();
     declaration.set_name(name);
+    declaration
 }
 
 /// Lists in the host what the kernels use of it, and returns their names for those symbols.

@@ -10,7 +10,8 @@ const PROGRAMS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cxx/programs"
 /// Halves the time that `<execution>` takes to read.
 const WITHOUT_TBB: &str = "-D_GLIBCXX_USE_TBB_PAR_BACKEND=0";
 const INTERPOSE: &str = "--hipstdpar-interpose-alloc";
-const PRELUDE: &str = "#include <algorithm>\n#include <execution>\nusing std::execution::par_unseq;\n";
+const PRELUDE: &str =
+    "#include <algorithm>\n#include <execution>\nusing std::execution::par_unseq;\n";
 
 struct Folder(TempDir);
 
@@ -39,13 +40,19 @@ impl Folder {
 
     /// Words before the program that hold `=` set the environment.
     fn run(&self, line: &str) -> Outcome {
-        let words: Vec<_> = line.split_whitespace().map(|it| if it == "lanefold" { LANEFOLD } else { it }).collect();
+        let words: Vec<_> = line
+            .split_whitespace()
+            .map(|it| if it == "lanefold" { LANEFOLD } else { it })
+            .collect();
         let settings: Vec<_> = words.iter().map_while(|word| word.split_once('=')).collect();
         let mut command = Command::new(words[settings.len()]);
         command.args(&words[settings.len() + 1..]).env_remove("LANEFOLD_LOG").envs(settings);
-        command.env("XDG_CACHE_HOME", self.0.path().join("cache")).env("CXX", format!("{LANEFOLD} c++"));
+        command
+            .env("XDG_CACHE_HOME", self.0.path().join("cache"))
+            .env("CXX", format!("{LANEFOLD} c++"));
         let output = command.current_dir(self.0.path()).output().unwrap();
-        let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into());
+        let [out, err] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into());
         Outcome { status: output.status.code(), out, err }
     }
 
@@ -77,8 +84,13 @@ fn agrees_with_gcc(folder: &Folder, ways: [&str; 2]) -> String {
 
 /// The widths in the log's launches of an algorithm.
 fn widths(log: &str, algorithm: &str) -> Vec<u32> {
-    let launches = log.lines().filter(|line| line.contains(&format!("launch of std::{algorithm}:")));
-    launches.map(|line| line.split("width ").nth(1).unwrap().split(',').next().unwrap().parse().unwrap()).collect()
+    let launches =
+        log.lines().filter(|line| line.contains(&format!("launch of std::{algorithm}:")));
+    launches
+        .map(|line| {
+            line.split("width ").nth(1).unwrap().split(',').next().unwrap().parse().unwrap()
+        })
+        .collect()
 }
 
 #[test]
@@ -107,7 +119,8 @@ fn interposed_allocators_behave_and_satisfy_valgrind() {
     agrees_with_gcc(&folder, [WITHOUT_TBB, &format!("{WITHOUT_TBB} -O1 {INTERPOSE}")]);
     let code = folder.succeed("objdump --disassemble a.out").out;
     for name in ["malloc", "free", "mmap", "operator_new", "operator_new_aligned_array"] {
-        let is_call = |line: &str| line.contains("call") && line.ends_with(&format!("<__hipstdpar_{name}>"));
+        let is_call =
+            |line: &str| line.contains("call") && line.ends_with(&format!("<__hipstdpar_{name}>"));
         assert!(code.lines().any(is_call) || !cfg!(target_arch = "x86_64"), "{name}");
     }
     folder.succeed("valgrind --quiet --error-exitcode=9 --leak-check=full ./a.out succeeding");
@@ -148,13 +161,20 @@ fn library_and_client() -> Folder {
         add_library(scale SHARED scale.cpp)\ntarget_compile_features(scale PRIVATE cxx_std_17)\n\
         target_compile_definitions(scale PRIVATE FACTOR=7 _GLIBCXX_USE_TBB_PAR_BACKEND=0)\n\
         add_executable(client client.cpp)\ntarget_link_libraries(client scale)\n";
-    Folder::with(&[("scale.h", "void scale(int *, int);"), ("scale.cpp", &library), ("client.cpp", client), ("CMakeLists.txt", project)])
+    Folder::with(&[
+        ("scale.h", "void scale(int *, int);"),
+        ("scale.cpp", &library),
+        ("client.cpp", client),
+        ("CMakeLists.txt", project),
+    ])
 }
 
 #[test]
 fn objects_archives_and_dependency_files() {
     let folder = library_and_client();
-    folder.compile(&format!("-c -std=c++20 -Wall -Werror -MD -MP -I . -DFACTOR=5 {WITHOUT_TBB} scale.cpp client.cpp"));
+    folder.compile(&format!(
+        "-c -std=c++20 -Wall -Werror -MD -MP -I . -DFACTOR=5 {WITHOUT_TBB} scale.cpp client.cpp"
+    ));
     let rules = folder.read("scale.d").unwrap();
     assert!(rules.starts_with("scale.o: scale.cpp") && rules.contains("scale.h"), "{rules}");
     assert!(!rules.contains("cache"), "{rules}");
@@ -179,7 +199,11 @@ fn cmake_builds_with_it() {
 
 #[test]
 fn mistakes_fail_and_leave_no_output() {
-    let folder = Folder::with(&[("bad.cpp", "int main() { return x; }"), ("open.cpp", "int f(); int main() { return f(); }"), ("bad.o", "old")]);
+    let folder = Folder::with(&[
+        ("bad.cpp", "int main() { return x; }"),
+        ("open.cpp", "int f(); int main() { return f(); }"),
+        ("bad.o", "old"),
+    ]);
     for (arguments, complaint) in [
         ("-c bad.cpp", "bad.cpp:1:21: error: use of undeclared identifier"),
         ("open.cpp", "undefined reference to `f()'"),
@@ -211,7 +235,11 @@ fn what_a_kernel_cannot_reach_is_reported_with_the_call_path() {
     assert_eq!((outcome.status, folder.read("a.o")), (Some(1), None));
     assert_eq!(outcome.err, include_str!("errors.txt"));
     let outcome = folder.run(&format!("lanefold build --target gfx90a {WITHOUT_TBB} a.cpp"));
-    assert!(outcome.status == Some(1) && include_str!("errors.txt").starts_with(&outcome.err), "{}", outcome.err);
+    assert!(
+        outcome.status == Some(1) && include_str!("errors.txt").starts_with(&outcome.err),
+        "{}",
+        outcome.err
+    );
 }
 
 #[test]
@@ -227,13 +255,19 @@ fn the_same_kernels_build_for_amd() {
           return int(std::reduce(par_unseq, v.begin(), v.end()));
         }}"
     );
-    let wide = format!("{PRELUDE}struct S {{ long double a; int b; }};\nvoid f(S *s) {{ std::for_each_n(par_unseq, s, 9, [](S &s) {{ s.b = 1; }}); }}");
+    let wide = format!(
+        "{PRELUDE}struct S {{ long double a; int b; }};\nvoid f(S *s) {{ std::for_each_n(par_unseq, s, 9, [](S &s) {{ s.b = 1; }}); }}"
+    );
     let folder = Folder::with(&[("a.cpp", &source), ("wide.cpp", &wide)]);
     folder.succeed(&format!("lanefold build --target gfx90a {WITHOUT_TBB} a.cpp"));
     let symbols = folder.succeed("readelf --wide --dyn-syms a.hsaco").out;
     assert_eq!(symbols.lines().filter(|line| line.ends_with(".kd")).count(), 3, "{symbols}");
-    let is_the_hosts = |name| symbols.lines().any(|line| line.contains("UND") && line.ends_with(name));
-    assert!(is_the_hosts("scale") && is_the_hosts("shift") && !symbols.contains("cin"), "{symbols}");
+    let is_the_hosts =
+        |name| symbols.lines().any(|line| line.contains("UND") && line.ends_with(name));
+    assert!(
+        is_the_hosts("scale") && is_the_hosts("shift") && !symbols.contains("cin"),
+        "{symbols}"
+    );
 
     let outcome = folder.run(&format!("lanefold build --target gfx90a {WITHOUT_TBB} wide.cpp"));
     assert!(outcome.status == Some(1) && outcome.err.contains("long double"), "{}", outcome.err);

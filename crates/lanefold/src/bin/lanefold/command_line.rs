@@ -48,6 +48,12 @@ pub enum Command {
     /// Show what the compiler makes of each kernel, and why
     #[command(after_help = CLANG_OPTIONS)]
     Explain(Explain),
+    /// Compile C++, with a compiler's usual arguments; par_unseq algorithms become kernels
+    #[command(name = "c++")]
+    Cxx {
+        #[arg(skip)]
+        arguments: Vec<OsString>,
+    },
 }
 
 #[derive(Args)]
@@ -71,7 +77,7 @@ pub struct Opt {
 
 #[derive(Args)]
 pub struct Build {
-    /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), LLVM IR (.ll, .bc), or - for standard input
+    /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), parallel C++ (.cpp), LLVM IR (.ll, .bc), or - for standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// An AMD processor, such as gfx90a, or cpu
@@ -197,6 +203,10 @@ impl CommandLine {
     /// Reads the process's arguments, and exits if they are wrong. Clang's options are taken out
     /// first, since clap cannot express their spelling.
     pub fn read() -> CommandLine {
+        if let Some(arguments) = cxx_arguments() {
+            let command = Command::Cxx { arguments };
+            return CommandLine { command, remarks: false, clang_options: Vec::new() };
+        }
         let (mut ours, mut clang_options) = (Vec::<OsString>::new(), Vec::new());
         let mut words = std::env::args_os();
         while let Some(word) = words.next() {
@@ -214,6 +224,13 @@ impl CommandLine {
         }
         CommandLine { clang_options, ..CommandLine::parse_from(ours) }
     }
+}
+
+/// All that follows `lanefold c++`, or the name of a link to the command that ends in `c++`.
+fn cxx_arguments() -> Option<Vec<OsString>> {
+    let mut words = std::env::args_os();
+    let is_link = words.next()?.as_encoded_bytes().ends_with(b"c++");
+    (is_link || words.next()? == "c++").then(|| words.collect())
 }
 
 impl Build {

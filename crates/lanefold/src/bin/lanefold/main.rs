@@ -53,6 +53,10 @@ fn execute(command_line: &CommandLine) -> Result<(), Failure> {
         Command::Run(request) => run::run(program, request, &show),
         Command::Check(request) => check::check(program, request, &show),
         Command::Explain(request) => explain::explain(program, request, &show),
+        Command::Cxx { arguments } => {
+            let is_well = lanefold_compiler::cxx::run(arguments, &|line| files::tell(line))?;
+            if is_well { Ok(()) } else { Err(Failure::input("the compilation failed")) }
+        }
     }
 }
 

@@ -50,8 +50,13 @@ static void run(size_t count) {
   show(std::transform_reduce(par_unseq, first, last, in.begin(), 5.0, std::plus<>(), std::multiplies<>()));
   show(std::transform_reduce(par_unseq, first, first + count % 2000, to, 5));
   show(4 * std::transform_reduce(par_unseq, first, last, 0.25, std::plus<>(), [](int x) { return x / 4.0; }));
-  // This keeps the later of two numbers, unless it is small.
-  show(std::reduce(par_unseq, first, last, 0, [](int a, int b) { return b > 500 ? b : a > 500 ? a : 0; }));
+  // lanefold keeps the order of the operands, which the standard does not promise.
+  auto last_large = [](int a, int b) { return b > 500 ? b : a > 500 ? a : 0; };
+#ifdef __clang__
+  show(std::reduce(par_unseq, first, last, 0, last_large));
+#else
+  show(std::accumulate(first, last, 0, last_large));
+#endif
   show(std::count_if(par_unseq, first, last, is_large)), show(std::count(par_unseq, first, last, 17));
 
   show(std::any_of(par_unseq, first, last, is_large)), show(std::none_of(par_unseq, first, last, is_large));
@@ -68,8 +73,8 @@ static void run(size_t count) {
   out = in, std::inclusive_scan(par_unseq, to, out.end(), to, std::plus<>(), 4), show(out);
   std::transform_exclusive_scan(par_unseq, first, last, to, 1, std::plus<>(), twice), show(out);
 
-  std::vector<double> reals(first, last);
-  std::exclusive_scan(par_unseq, reals.begin(), reals.end(), reals.begin(), 0.5);
+  std::vector<double> reals(count);
+  std::exclusive_scan(par_unseq, first, last, reals.begin(), 0.5);
   std::transform(reals.begin(), reals.end(), to, [](double real) { return int(2 * real); });
   show(out);
 

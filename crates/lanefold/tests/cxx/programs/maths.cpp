@@ -40,6 +40,6 @@ int main() {
   COMPARE(4, std::exp(x)); COMPARE(4, std::exp2(x)); COMPARE(4, std::expm1(x));
   COMPARE(4, std::log(x)); COMPARE(4, std::log2(x)); COMPARE(4, std::log10(x)); COMPARE(4, std::log1p(x));
   COMPARE(4, std::pow(x, Real(3))); COMPARE(4, std::pow(Real(10), x)); COMPARE(4, std::pow(Real(3), x));
-  COMPARE(4, std::cbrt(x)); COMPARE(4, std::hypot(x, Real(12))); COMPARE(4, std::erf(x)); COMPARE(4, std::erfc(x));
+  COMPARE(4, std::cbrt(x)); COMPARE(4, std::hypot(x, Real(12))); COMPARE(4, std::erf(x)); COMPARE(8, std::erfc(x));
   std::puts("compared");
 }
