@@ -10,37 +10,43 @@ use lanefold_cpu::abi::PrintKind;
 /// The most digits in a field width or a precision.
 const MAX_DIGITS: usize = 4;
 
-/// The text, or `None` if the format is malformed or the arguments do not fit it. `words` are those
-/// of a [`PrintFunction`](lanefold_cpu::abi::PrintFunction).
+/// Appends the text, and returns whether the format and the arguments fit each other. A conversion that
+/// is malformed or does not fit is printed as it was written. `words` are those of a
+/// [`PrintFunction`](lanefold_cpu::abi::PrintFunction).
 ///
 /// # Safety
 /// A pointer that is printed with `%s` must be null or lead to a C string.
-pub(crate) unsafe fn format(mut format: &[u8], mut words: &[u64]) -> Option<Vec<u8>> {
-    let mut text = Vec::new();
+pub(crate) unsafe fn format(mut format: &[u8], mut words: &[u64], text: &mut Vec<u8>) -> bool {
+    let mut fits = true;
     loop {
         text.extend(take(&mut format, |byte| byte != b'%'));
         format = match format {
-            [] => return Some(text),
+            [] => return fits,
             [b'%', b'%', rest @ ..] => {
                 text.push(b'%');
                 rest
             }
-            [_, rest @ ..] => {
-                let (conversion, rest) = Conversion::parse(rest)?;
-                let [kind, count, after @ ..] = words else { return None };
-                let elements;
-                (elements, words) = after.split_at_checked(*count as usize)?;
-                if elements.len() != conversion.count {
-                    return None;
-                }
+            [_, after @ ..] => {
+                let (conversion, rest) = Conversion::parse(after).unzip();
+                let (rest, argument) = (rest.unwrap_or(after), next_argument(&mut words));
                 // SAFETY: the caller's promise.
-                let pieces =
-                    elements.iter().map(|&element| unsafe { conversion.apply(*kind, element) });
-                text.extend(pieces.collect::<Option<Vec<_>>>()?.join(&b','));
+                let printed = conversion.zip(argument).and_then(|(it, arg)| unsafe { it.print(arg) });
+                fits &= printed.is_some();
+                text.extend(printed.as_deref().unwrap_or(&format[..format.len() - rest.len()]));
                 rest
             }
         };
     }
+}
+
+/// A [`PrintKind`], and the elements of a scalar or a vector.
+type Argument<'a> = (u64, &'a [u64]);
+
+fn next_argument<'a>(words: &mut &'a [u64]) -> Option<Argument<'a>> {
+    let [kind, count, after @ ..] = *words else { return None };
+    let elements;
+    (elements, *words) = after.split_at_checked(*count as usize)?;
+    Some((*kind, elements))
 }
 
 struct Conversion<'a> {
@@ -83,6 +89,17 @@ impl<'a> Conversion<'a> {
 
     /// # Safety
     /// As for [`format`].
+    unsafe fn print(&self, (kind, elements): Argument) -> Option<Vec<u8>> {
+        if elements.len() != self.count {
+            return None;
+        }
+        // SAFETY: the caller's promise.
+        let pieces = elements.iter().map(|&element| unsafe { self.apply(kind, element) });
+        Some(pieces.collect::<Option<Vec<_>>>()?.join(&b','))
+    }
+
+    /// # Safety
+    /// As for [`format`].
     unsafe fn apply(&self, kind: u64, element: u64) -> Option<Vec<u8>> {
         let is = |wanted: PrintKind| kind == wanted as u64;
         let unused = 64 - self.bits;
@@ -96,10 +113,10 @@ impl<'a> Conversion<'a> {
             }};
         }
         match self.letter {
-            b'd' | b'i' if is(PrintKind::Integer) => {
+            b'd' | b'i' if !is(PrintKind::Float) => {
                 print!(b"ll", (element as i64) << unused >> unused)
             }
-            b'o' | b'u' | b'x' | b'X' if is(PrintKind::Integer) => {
+            b'o' | b'u' | b'x' | b'X' if !is(PrintKind::Float) => {
                 print!(b"ll", element << unused >> unused)
             }
             b'c' if is(PrintKind::Integer) => print!(b"", element as i32),

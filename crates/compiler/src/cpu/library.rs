@@ -15,11 +15,12 @@ pub(super) fn is_from_host(name: &str) -> bool {
 /// Defines the built-ins that the module declares. Pieces call each other, so linking one may call for
 /// another.
 pub(crate) fn link(module: &mut Module) -> Result<(), Error> {
+    let start = std::time::Instant::now();
     loop {
         lanefold_cpu::derive_overloads(module, |symbol| piece_with(symbol).is_some());
         let mut missing = module.globals().into_iter().filter(|global| global.is_declaration());
         let Some(piece) = missing.find_map(|global| piece_with(&global.name())) else {
-            tracing::debug!("finished linking the library");
+            tracing::debug!("finished linking the library, in {:.2?}", start.elapsed());
             return Ok(());
         };
         module.link_library(piece)?;
