@@ -1,4 +1,4 @@
-//! The integer functions, against arithmetic on 128 bits.
+//! The integer and atomic functions, against arithmetic on 128 bits.
 
 use super::{INTEGERS, Integer, any_word, evaluate};
 
@@ -37,25 +37,22 @@ fn inputs() -> Vec<[u64; 3]> {
     (0..4096).map(|_| [(); 3].map(|()| any_word(&mut random))).collect()
 }
 
+fn compare(ty: Integer, functions: &[(&str, Reference)], inputs: &[[u64; 3]], results: Vec<Vec<u64>>) {
+    for ((call, reference), results) in functions.iter().zip(results) {
+        for (input, got) in inputs.iter().zip(results) {
+            let args = input.map(|word| ty.wrap(word.into()));
+            assert_eq!(got, ty.wrap(reference(ty, args)) as u64, "{} {call} of {args:?}", ty.name);
+        }
+    }
+}
+
 #[test]
 fn every_type_has_exact_results() {
     let inputs = inputs();
     let expressions: Vec<_> = FUNCTIONS.iter().map(|(call, _)| format!("(T){call}")).collect();
     for ty in INTEGERS {
         let prelude = format!("typedef {0} T; typedef {0}2 T2; T x = a, y = b, z = c;", ty.name);
-        for ((call, reference), results) in
-            FUNCTIONS.iter().zip(evaluate(&prelude, &expressions, &inputs))
-        {
-            for (input, got) in inputs.iter().zip(results) {
-                let args = input.map(|word| ty.wrap(word.into()));
-                assert_eq!(
-                    got,
-                    ty.wrap(reference(ty, args)) as u64,
-                    "{} {call} of {args:?}",
-                    ty.name
-                );
-            }
-        }
+        compare(ty, FUNCTIONS, &inputs, evaluate(&prelude, &expressions, &inputs));
     }
 }
 
@@ -88,5 +85,29 @@ fn functions_of_some_types_alone() {
             wanted,
             "{a:x} {b:x} {c:x}"
         );
+    }
+}
+
+#[test]
+fn atomics_yield_the_old_value_and_leave_the_new() {
+    const UPDATES: &[(&str, Reference)] = &[
+        ("atomic_fetch_add(&cell, y)", |_, [x, y, _]| x + y),
+        ("atomic_fetch_sub_explicit(&cell, y, memory_order_relaxed)", |_, [x, y, _]| x - y),
+        ("atomic_fetch_and(&cell, y)", |_, [x, y, _]| x & y),
+        ("atomic_fetch_or(&cell, y)", |_, [x, y, _]| x | y),
+        ("atomic_fetch_xor(&cell, y)", |_, [x, y, _]| x ^ y),
+        ("atomic_fetch_min(&cell, y)", |_, [x, y, _]| x.min(y)),
+        ("atomic_fetch_max_explicit(&cell, y, memory_order_acq_rel, memory_scope_device)", |_, [x, y, _]| x.max(y)),
+        ("atomic_exchange(&cell, y)", |_, [_, y, _]| y),
+        ("(seen = x & ~1, atomic_compare_exchange_strong(&cell, &seen, y), seen)", |_, [x, y, _]| {
+            if x & 1 == 0 { y } else { x }
+        }),
+    ];
+    let inputs = inputs();
+    let run = |(call, _): &(&str, _)| format!("(atomic_store(&cell, x), {call} == x ? atomic_load(&cell) : z)");
+    for ty in INTEGERS.into_iter().filter(|ty| ty.bits >= 32) {
+        let prelude = format!("atomic_{0} cell; {0} x = a, y = b, z = c, seen;", ty.name);
+        let results = evaluate(&prelude, &UPDATES.iter().map(run).collect::<Vec<_>>(), &inputs);
+        compare(ty, UPDATES, &inputs, results);
     }
 }
