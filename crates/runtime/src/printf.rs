@@ -30,7 +30,8 @@ pub(crate) unsafe fn format(mut format: &[u8], mut words: &[u64], text: &mut Vec
                 let (conversion, rest) = Conversion::parse(after).unzip();
                 let (rest, argument) = (rest.unwrap_or(after), next_argument(&mut words));
                 // SAFETY: the caller's promise.
-                let printed = conversion.zip(argument).and_then(|(it, arg)| unsafe { it.print(arg) });
+                let printed =
+                    conversion.zip(argument).and_then(|(it, arg)| unsafe { it.print(arg) });
                 fits &= printed.is_some();
                 text.extend(printed.as_deref().unwrap_or(&format[..format.len() - rest.len()]));
                 rest

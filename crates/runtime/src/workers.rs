@@ -177,10 +177,7 @@ unsafe extern "C" fn print(
     unsafe {
         let words =
             if count == 0 { &[] } else { std::slice::from_raw_parts(words, count as usize) };
-        let Some(text) = printf::format(std::ffi::CStr::from_ptr(format).to_bytes(), words) else {
-            return -1;
-        };
-        (*group.cast::<Worker>()).printed.extend(text);
+        let format = std::ffi::CStr::from_ptr(format).to_bytes();
+        if printf::format(format, words, &mut (*group.cast::<Worker>()).printed) { 0 } else { -1 }
     }
-    0
 }

@@ -1,8 +1,8 @@
 //! The OpenCL C that the CPU accepts. The front end and the driver's device both read these lists,
 //! so what is advertised is what compiles.
 
-/// libclc's build for this triple is free of any target's intrinsics, so source is compiled for it
-/// too: names and types then match, and no processor's calling convention mangles vector arguments.
+/// Source and library are compiled for this triple, so that no processor's calling convention mangles
+/// vector arguments.
 pub(super) const NEUTRAL_TRIPLE: &str = "nvptx64--";
 
 /// The extensions of the language.

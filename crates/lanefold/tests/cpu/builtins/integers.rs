@@ -37,7 +37,12 @@ fn inputs() -> Vec<[u64; 3]> {
     (0..4096).map(|_| [(); 3].map(|()| any_word(&mut random))).collect()
 }
 
-fn compare(ty: Integer, functions: &[(&str, Reference)], inputs: &[[u64; 3]], results: Vec<Vec<u64>>) {
+fn compare(
+    ty: Integer,
+    functions: &[(&str, Reference)],
+    inputs: &[[u64; 3]],
+    results: Vec<Vec<u64>>,
+) {
     for ((call, reference), results) in functions.iter().zip(results) {
         for (input, got) in inputs.iter().zip(results) {
             let args = input.map(|word| ty.wrap(word.into()));
@@ -97,14 +102,22 @@ fn atomics_yield_the_old_value_and_leave_the_new() {
         ("atomic_fetch_or(&cell, y)", |_, [x, y, _]| x | y),
         ("atomic_fetch_xor(&cell, y)", |_, [x, y, _]| x ^ y),
         ("atomic_fetch_min(&cell, y)", |_, [x, y, _]| x.min(y)),
-        ("atomic_fetch_max_explicit(&cell, y, memory_order_acq_rel, memory_scope_device)", |_, [x, y, _]| x.max(y)),
+        (
+            "atomic_fetch_max_explicit(&cell, y, memory_order_acq_rel, memory_scope_device)",
+            |_, [x, y, _]| x.max(y),
+        ),
         ("atomic_exchange(&cell, y)", |_, [_, y, _]| y),
-        ("(seen = x & ~1, atomic_compare_exchange_strong(&cell, &seen, y), seen)", |_, [x, y, _]| {
-            if x & 1 == 0 { y } else { x }
-        }),
+        (
+            "(seen = x & ~1, atomic_compare_exchange_strong(&cell, &seen, y), seen)",
+            |_, [x, y, _]| {
+                if x & 1 == 0 { y } else { x }
+            },
+        ),
     ];
     let inputs = inputs();
-    let run = |(call, _): &(&str, _)| format!("(atomic_store(&cell, x), {call} == x ? atomic_load(&cell) : z)");
+    let run = |(call, _): &(&str, _)| {
+        format!("(atomic_store(&cell, x), {call} == x ? atomic_load(&cell) : z)")
+    };
     for ty in INTEGERS.into_iter().filter(|ty| ty.bits >= 32) {
         let prelude = format!("atomic_{0} cell; {0} x = a, y = b, z = c, seen;", ty.name);
         let results = evaluate(&prelude, &UPDATES.iter().map(run).collect::<Vec<_>>(), &inputs);

@@ -124,20 +124,36 @@ fn printf_formats_vectors_and_keeps_the_order_of_work_items() {
 #[test]
 fn printf_takes_every_flag_and_conversion() {
     let cases = [
-        (r#""%+d|% d|%05d|%-5d|%.3i|%hhd|%hu", 1, 2, -3, 4, 5, 255, -1"#, "+1| 2|-0003|4    |005|-1|65535"),
-        (r#""%#o|%#X|%lx|%ld", 8, 255, -1l, LONG_MIN"#, "010|0XFF|ffffffffffffffff|-9223372036854775808"),
-        (r#""%e|%.1E|%#.0f|%G|%a", 1.5f, 1e10, 2.f, 1e-5, 0.75f"#, "1.500000e+00|1.0E+10|2.|1E-05|0x1.8p-1"),
+        (
+            r#""%+d|% d|%05d|%-5d|%.3i|%hhd|%hu", 1, 2, -3, 4, 5, 255, -1"#,
+            "+1| 2|-0003|4    |005|-1|65535",
+        ),
+        (
+            r#""%#o|%#X|%lx|%ld", 8, 255, -1l, LONG_MIN"#,
+            "010|0XFF|ffffffffffffffff|-9223372036854775808",
+        ),
+        (
+            r#""%e|%.1E|%#.0f|%G|%a", 1.5f, 1e10, 2.f, 1e-5, 0.75f"#,
+            "1.500000e+00|1.0E+10|2.|1E-05|0x1.8p-1",
+        ),
         (r#""%f|%F|%5.1f", INFINITY, -INFINITY, NAN"#, "inf|-INF|  nan"),
         (r#""%3c|%-4s|%.2s|%s", 'a', "b", "cde", """#, "  a|b   |cd|"),
         (r#""%+.1v2hf|%v2lf", (half2)(1, -2), (double2)(0.5)"#, "+1.0,-2.0|0.500000,0.500000"),
-        (r#""%v4hhu|%03v2hd|%v2lx", (char4)(-1), (short2)(-1, 7), (ulong2)(1ul << 40)"#, "255,255,255,255|-01,007|10000000000,10000000000"),
+        (
+            r#""%v4hhu|%03v2hd|%v2lx", (char4)(-1), (short2)(-1, 7), (ulong2)(1ul << 40)"#,
+            "255,255,255,255|-01,007|10000000000,10000000000",
+        ),
     ];
-    let calls: String = cases.iter().map(|(args, _)| format!("*status |= printf({args}); printf(\"\\n\");")).collect();
+    let calls: String = cases
+        .iter()
+        .map(|(args, _)| format!("*status |= printf({args}); printf(\"\\n\");"))
+        .collect();
     let executable = load(&format!(
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(global int *status) {{ {calls} }}"
     ));
     let mut status = [0];
-    let report = launch(&executable, &Launch::new(&[1]), &mut [Arg::buffer_mut(&mut status)]).unwrap();
+    let report =
+        launch(&executable, &Launch::new(&[1]), &mut [Arg::buffer_mut(&mut status)]).unwrap();
     assert_eq!(report.printed.lines().collect::<Vec<_>>(), cases.map(|(_, wanted)| wanted));
     assert_eq!(status, [0]);
 }
