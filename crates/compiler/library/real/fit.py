@@ -48,7 +48,13 @@ def fits(is_float: bool) -> Iterator[Fit]:
         yield Fit(
             "POW_LOG_TAIL", (0, ratio), lambda z: (log_tail(z) - third) / z, lambda z: z * z, 2**-10
         )
-    yield Fit("CBRT_ESTIMATE", (-0.3, 0.42), lambda f: mp.cbrt(1 + f), lambda _: 1, 2**14 if is_float else 2**34)
+    yield Fit(
+        "CBRT_ESTIMATE",
+        (-0.3, 0.42),
+        lambda f: mp.cbrt(1 + f),
+        lambda _: 1,
+        2**14 if is_float else 2**34,
+    )
     yield Fit("SIN_TAIL", (0, angle), squared(lambda r: (mp.sin(r) - r) / r**3), abs)
     yield Fit("COS_TAIL", (0, angle), squared(lambda r: (mp.cos(r) - 1) / r**2), abs)
     yield Fit("ASIN_TAIL", (0, 0.25), squared(lambda s: (mp.asin(s) - s) / s**3), abs)
@@ -127,7 +133,9 @@ def write(is_float: bool) -> None:
 
 
 if __name__ == "__main__":
-    print("// Written by fit.py, which says what each polynomial fits. Constant terms come first.\n")
+    print(
+        "// Written by fit.py, which says what each polynomial fits. Constant terms come first.\n"
+    )
     print("#if IS_FLOAT")
     write(True)
     print("#else")
