@@ -36,6 +36,8 @@ pub struct Group {
     pub fill: u32,
     /// Does the work of `printf`, and returns its result.
     pub print: PrintFunction,
+    /// Does the work of device-side enqueue.
+    pub request: RequestFunction,
 }
 
 /// The argument for an image, whose format is compiled in.
@@ -69,6 +71,44 @@ pub enum PrintKind {
     Float,
     /// An address.
     Pointer,
+}
+
+/// Gets the `count` arguments of a built-in, each extended with zeros, and returns its result. The
+/// function of a block is given as its number among the program's blocks.
+pub type RequestFunction =
+    unsafe extern "C" fn(group: *mut Group, request: Request, words: *const u64, count: u64) -> u64;
+
+/// A built-in of device-side enqueue. Those that take a block have the form that `lower-blocks` gives.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(u32)]
+#[allow(missing_docs)]
+pub enum Request {
+    DefaultQueue,
+    EnqueueKernel,
+    EnqueueMarker,
+    CreateUserEvent,
+    RetainEvent,
+    ReleaseEvent,
+    IsValidEvent,
+    SetEventStatus,
+    CaptureProfile,
+    GroupSize,
+    GroupMultiple,
+    SubGroupCount,
+    SubGroupSize,
+}
+
+/// An `ndrange_t`.
+#[repr(C)]
+pub struct NdRange {
+    /// How many entries of each list count.
+    pub dimensions: u32,
+    /// The first global id.
+    pub offset: [u64; 3],
+    /// The number of work-items.
+    pub global: [u64; 3],
+    /// The size of a group, or zeros to leave it open.
+    pub local: [u64; 3],
 }
 
 /// Why a group did not finish as it should.

@@ -12,6 +12,7 @@ mod bind;
 mod builtins;
 mod combine;
 mod emit;
+mod enqueue;
 mod flatten;
 mod frame;
 mod group;
@@ -32,6 +33,7 @@ mod vectorise;
 pub use amdgcn::Lds;
 pub use builtins::SUB_GROUP_SIZE;
 pub use builtins::derive_overloads;
+pub use enqueue::lower_enqueues;
 pub use flatten::flatten;
 use lanefold_passes::Diagnostic;
 pub use pipeline::{Specialised, specialise};
@@ -41,6 +43,9 @@ use simd::Simd;
 
 /// Marks a call whose target may lie outside the module. It stays as it is, and lanes make it in turn.
 pub const MAY_CALL_ANYTHING: &str = "lanefold-may-call-anything";
+
+/// What a group's size should be a multiple of: two vectors of floats on AVX2, and one on AVX-512.
+pub const PREFERRED_GROUP_MULTIPLE: u32 = 16;
 
 /// The facts about a launch that are compiled in.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]

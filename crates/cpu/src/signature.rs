@@ -32,6 +32,8 @@ pub struct Signature {
     pub observes_groups: bool,
     /// The room that its local variables with no size get, if it has any.
     pub dynamic_local_bytes: Option<u64>,
+    /// Whether it runs a block, which only kernels can enqueue.
+    pub is_block: bool,
 }
 
 /// One parameter.
@@ -74,7 +76,9 @@ pub enum ParamKind {
     },
     /// A sampler.
     Sampler,
-    /// A pipe or queue, which cannot be passed.
+    /// A queue on the device.
+    Queue,
+    /// A pipe, which cannot be passed.
     Opaque,
 }
 
@@ -222,6 +226,7 @@ impl Signature {
             observes_groups: shares_memory || grouping::is_observed(kernel),
             dynamic_local_bytes: grouping::has_dynamic_locals(kernel)
                 .then_some(DYNAMIC_LOCAL_BYTES),
+            is_block: false,
         })
     }
 
@@ -268,6 +273,7 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
         let access = Access::named(&text("kernel_arg_access_qual").unwrap_or_default());
         match base_type.as_deref().unwrap_or_default() {
             "sampler_t" => ParamKind::Sampler,
+            "queue_t" => ParamKind::Queue,
             name => Shape::named(name)
                 .map_or(ParamKind::Opaque, |shape| ParamKind::Image { shape, access }),
         }

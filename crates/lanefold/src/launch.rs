@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use bytemuck::{NoUninit, Pod};
-use lanefold_runtime::{self as runtime, Argument, Number};
+use lanefold_runtime::{self as runtime, Argument, Number, Queue};
 
 use crate::{Diagnostic, Error};
 
@@ -54,7 +54,7 @@ impl Executable {
         &self.diagnostics
     }
 
-    /// Runs a kernel to its end.
+    /// Runs a kernel, and all that it enqueues, to the end.
     ///
     /// # Safety
     /// The kernel is native code in this process. It must stay within its buffers and arrays, and
@@ -96,7 +96,7 @@ impl Launch {
     /// This many work-items in each of one to three dimensions.
     pub fn new(global: &[usize]) -> Launch {
         let range = runtime::Range { global: sizes(global), ..Default::default() };
-        Launch(runtime::Launch { range, ..Default::default() })
+        Launch(runtime::Launch { range, queue: Some(Queue::default()), ..Default::default() })
     }
 
     /// The size of a group. It must divide the global size, unless the kernel is in OpenCL C 2.0 or
@@ -176,6 +176,11 @@ impl<'a> Arg<'a> {
     /// This many bytes for a `local` pointer.
     pub fn local(bytes: usize) -> Self {
         Arg::of(Argument::Local(bytes as u64))
+    }
+
+    /// A queue for a `queue_t`, in which waiting commands may take this many bytes.
+    pub fn queue(bytes: usize) -> Self {
+        Arg::of(Argument::Queue(Queue::new(bytes)))
     }
 
     fn of(inner: Argument) -> Self {

@@ -11,7 +11,7 @@ use opencl_sys::*;
 
 use crate::api::*;
 use crate::boundary::{Address, In, Result, entry, refusal, release, retain};
-use crate::objects::{Context, Event, Kernel, Memory, Platform, Program, Queue, Sampler};
+use crate::objects::{Context, Event, Kernel, Memory, Platform, Program, Sampler};
 
 pub fn table() -> &'static cl_icd_dispatch {
     static TABLE: LazyLock<cl_icd_dispatch> = LazyLock::new(|| cl_icd_dispatch {
@@ -36,9 +36,10 @@ pub fn table() -> &'static cl_icd_dispatch {
         clSetContextDestructorCallback: entry(context::set_context_destructor_callback),
 
         clCreateCommandQueue: entry(queue::create_command_queue),
-        clRetainCommandQueue: entry(retain::<Queue>),
-        clReleaseCommandQueue: entry(release::<Queue>),
-        clGetCommandQueueInfo: entry(queue::get_command_queue_info),
+        clRetainCommandQueue: entry(device_queue::retain_command_queue),
+        clReleaseCommandQueue: entry(device_queue::release_command_queue),
+        clGetCommandQueueInfo: entry(device_queue::get_command_queue_info),
+        clSetDefaultDeviceCommandQueue: entry(device_queue::set_default_device_command_queue),
         clFlush: entry(queue::flush),
         clFinish: entry(queue::finish),
         clEnqueueMarker: entry(queue::enqueue_marker),
@@ -163,7 +164,6 @@ pub fn table() -> &'static cl_icd_dispatch {
         clCreatePipe: refusal::<CL_INVALID_OPERATION, _>(),
         clGetPipeInfo: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateProgramWithIL: refusal::<CL_INVALID_OPERATION, _>(),
-        clSetDefaultDeviceCommandQueue: refusal::<CL_INVALID_OPERATION, _>(),
         clSetProgramReleaseCallback: refusal::<CL_INVALID_OPERATION, _>(),
         clSetProgramSpecializationConstant: refusal::<CL_INVALID_OPERATION, _>(),
 

@@ -5,13 +5,13 @@ use lanefold_cpu::abi::ALIGNMENT;
 use lanefold_cpu::images::{Bindings, Sampler};
 use lanefold_cpu::{Number, Param, ParamKind, Signature};
 
-use crate::Image;
+use crate::{Image, Queue};
 
 /// Why nothing can be passed for a [`ParamKind::Opaque`] parameter.
-pub const NO_OPAQUE_ARGUMENTS: &str = "pipes and queues cannot be used on the CPU";
+pub const NO_OPAQUE_ARGUMENTS: &str = "pipes cannot be used on the CPU";
 
 /// The most bytes for one local argument.
-const MAX_LOCAL_BYTES: u64 = 1 << 30;
+pub(crate) const MAX_LOCAL_BYTES: u64 = 1 << 30;
 
 /// What is passed for one parameter.
 #[derive(Clone, Debug)]
@@ -33,6 +33,8 @@ pub enum Argument {
     Image(Image),
     /// A sampler.
     Sampler(Sampler),
+    /// A queue on the device.
+    Queue(Queue),
 }
 
 /// Says whether the number of arguments is right.
@@ -99,6 +101,7 @@ pub(crate) fn pack(kernel: &Signature, arguments: &[Argument], local_end: &mut u
             }
             Argument::Image(image) => image.pack(field),
             Argument::Sampler(_) => {}
+            Argument::Queue(queue) => field.copy_from_slice(&queue.handle.to_ne_bytes()),
         }
     }
     Packed { storage, start }
@@ -161,6 +164,8 @@ fn mismatch(param: &Param, argument: &Argument) -> Option<String> {
         (ParamKind::Image { .. }, _) => "it takes an image".into(),
         (ParamKind::Sampler, Argument::Sampler(_)) => return None,
         (ParamKind::Sampler, _) => "it takes a sampler".into(),
+        (ParamKind::Queue, Argument::Queue(_)) => return None,
+        (ParamKind::Queue, _) => "it takes a queue".into(),
         (ParamKind::Opaque, _) => NO_OPAQUE_ARGUMENTS.into(),
     })
 }

@@ -12,10 +12,11 @@ use lanefold_passes::Diagnostic;
 use lanefold_threads::MAX_THREADS;
 
 use crate::arguments::{self, Packed};
+use crate::enqueue::{self, Heritage, Member};
 use crate::loaded::{Code, Loaded};
 use crate::range::{Grid, show};
 use crate::workers::{self, Work};
-use crate::{Argument, Range};
+use crate::{Argument, Queue, Range};
 
 /// A program for the CPU.
 pub struct Executable {
@@ -25,7 +26,7 @@ pub struct Executable {
 
 /// A launch that has been checked and compiled, with a copy of its arguments.
 pub struct Ready {
-    kernel: usize,
+    pub(crate) kernel: usize,
     code: Code,
     arguments: Packed,
     grid: Grid,
@@ -33,6 +34,7 @@ pub struct Ready {
     lds_bytes: u32,
     fill: u8,
     threads: usize,
+    pub(crate) heritage: Heritage,
 }
 
 /// How to run a kernel.
@@ -46,6 +48,8 @@ pub struct Launch {
     pub threads: Option<usize>,
     /// For code that was made for an AMD GPU: the byte that LDS and private memory start out as.
     pub fill: u8,
+    /// What `get_default_queue` gives.
+    pub queue: Option<Queue>,
 }
 
 /// How a launch went.
@@ -72,9 +76,15 @@ impl Executable {
         Executable { generator: Generator::new(program, cache), loaded: Loaded::default() }
     }
 
-    /// The kernels.
+    /// The kernels that the host can launch.
     pub fn kernels(&self) -> &[Signature] {
-        &self.generator.program.kernels
+        let all = &self.generator.program.kernels;
+        &all[..all.partition_point(|kernel| !kernel.is_block)]
+    }
+
+    /// The kernel at a position. Those that run blocks follow the host's.
+    pub(crate) fn signature(&self, kernel: usize) -> &Signature {
+        &self.generator.program.kernels[kernel]
     }
 
     /// The position of the kernel of this name.
@@ -106,7 +116,7 @@ impl Executable {
         launch: &Launch,
         arguments: &[Argument],
     ) -> Result<Ready, Error> {
-        let signature = &self.kernels()[kernel];
+        let signature = self.signature(kernel);
         check_width(launch.width)?;
         if let Some(threads) = launch.threads.filter(|threads| !(1..=MAX_THREADS).contains(threads))
         {
@@ -116,6 +126,7 @@ impl Executable {
         }
         arguments::check(signature, arguments)?;
         let (grid, variant) = launch.divide(signature, arguments)?;
+        let heritage = Heritage::of(launch, arguments);
         let code = self.loaded.code(&self.generator, kernel, variant)?;
         // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
         let mut local_end = code.lds.map_or(code.frame_bytes, |lds| lds.static_bytes);
@@ -125,18 +136,27 @@ impl Executable {
         let (frame_bytes, fill) = (code.frame_bytes.max(local_end), launch.fill);
         let most = launch.threads.unwrap_or_else(lanefold_threads::cores);
         let threads = grid.group_count().clamp(1, most as u64) as usize;
-        Ok(Ready { kernel, code, arguments, grid, frame_bytes, lds_bytes, fill, threads })
+        Ok(Ready { kernel, code, arguments, grid, frame_bytes, lds_bytes, fill, threads, heritage })
     }
 
-    /// Runs a launch to its end.
+    /// Runs a launch, and all that it enqueues, to the end.
     ///
     /// # Safety
     /// As for [`Executable::launch`], and the launch must be one of this executable.
     pub unsafe fn run(&self, ready: &Ready) -> Result<Report, Error> {
+        // SAFETY: the caller's promise.
+        unsafe { enqueue::run(self, ready) }
+    }
+
+    /// Runs one kernel, and leaves what it enqueues with its family.
+    ///
+    /// # Safety
+    /// As for [`Executable::run`].
+    pub(crate) unsafe fn run_alone(&self, ready: &Ready, member: &Member) -> Result<Report, Error> {
         let &Ready { kernel, code, grid, frame_bytes, lds_bytes, fill, threads, .. } = ready;
         let (Code { function, width, .. }, arguments) = (code, ready.arguments.bytes());
-        let work = Work { function, arguments, grid, frame_bytes, lds_bytes, fill };
-        let (name, dimensions) = (&self.kernels()[kernel].name, grid.dimensions as usize);
+        let work = Work { function, arguments, grid, frame_bytes, lds_bytes, fill, member };
+        let (name, dimensions) = (&self.signature(kernel).name, grid.dimensions as usize);
         tracing::info!(
             "launch of {name}: global {}, local {}, width {width}, {threads} threads",
             show(&grid.global[..dimensions]),
@@ -172,9 +192,11 @@ impl Executable {
         Ok(Report { width, threads, elapsed, printed: outcome.printed })
     }
 
-    /// Compiles a kernel's calls and built-ins, which reports what cannot run however it is launched.
+    /// Compiles the calls and built-ins of a kernel and of all blocks, which reports what cannot run
+    /// however it is launched.
     pub fn prepare(&self, kernel: usize) -> Result<(), Error> {
-        self.generator.kernel(kernel).map(drop)
+        let blocks = self.kernels().len()..self.generator.program.kernels.len();
+        blocks.chain([kernel]).try_for_each(|kernel| self.generator.kernel(kernel).map(drop))
     }
 
     /// How the regions of the kernel at a position would run in a launch, with its group size.

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod arithmetic;
+mod enqueue;
 mod executable;
 mod image;
 mod loaded;
@@ -12,6 +13,7 @@ mod range;
 mod workers;
 
 pub use arguments::{Argument, NO_OPAQUE_ARGUMENTS, check_count, complain};
+pub use enqueue::{MAX_EVENTS, Queue};
 pub use executable::{Executable, Launch, Ready, Report};
 pub use image::Image;
 pub use lanefold_cpu::{Element, Number, Param, ParamKind, Signature, images};

@@ -10,10 +10,11 @@ use std::ffi::c_char;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use lanefold_compiler::Error;
-use lanefold_cpu::abi::{FRAME_MARGIN, Fault, Group, GroupFunction};
+use lanefold_cpu::abi::{FRAME_MARGIN, Fault, Group, GroupFunction, Request};
 use parking_lot::Mutex;
 
 use crate::arithmetic::StandardArithmetic;
+use crate::enqueue::Member;
 use crate::range::Grid;
 use crate::{GuardedBytes, printf};
 
@@ -29,6 +30,7 @@ pub(crate) struct Work<'a> {
     pub frame_bytes: u64,
     pub lds_bytes: u32,
     pub fill: u8,
+    pub member: &'a Member<'a>,
 }
 
 pub(crate) struct Outcome {
@@ -82,8 +84,9 @@ struct Event {
 
 /// A thread's state. Generated code has the address of `group`, and so of all of it.
 #[repr(C)]
-struct Worker {
+struct Worker<'a> {
     group: Group,
+    member: &'a Member<'a>,
     printed: Vec<u8>,
 }
 
@@ -121,8 +124,10 @@ unsafe fn work_through(
         lds_bytes: work.lds_bytes,
         fill: work.fill.into(),
         print,
+        request,
     };
-    let (mut worker, mut events) = (Worker { group, printed: Vec::new() }, Vec::new());
+    let (mut worker, mut events) =
+        (Worker { group, member: work.member, printed: Vec::new() }, Vec::new());
     let claim = (work.grid.group_count() / stretches.len() as u64 / CLAIMS_PER_STRETCH).max(1);
 
     let _mode = StandardArithmetic::enter();
@@ -163,6 +168,21 @@ fn following([x, y, z]: [u64; 3], count: [u64; 3]) -> [u64; 3] {
         (false, _) => [x + 1, y, z],
         (true, false) => [0, y + 1, z],
         (true, true) => [0, 0, z + 1],
+    }
+}
+
+unsafe extern "C" fn request(
+    group: *mut Group,
+    what: Request,
+    words: *const u64,
+    count: u64,
+) -> u64 {
+    // SAFETY: generated code passes back its worker, and `count` words. The kernel answers for the
+    // addresses among them.
+    unsafe {
+        let words =
+            if count == 0 { &[] } else { std::slice::from_raw_parts(words, count as usize) };
+        (*group.cast::<Worker>()).member.answer(what, words)
     }
 }
 

@@ -4,6 +4,7 @@
 mod binary;
 mod code;
 mod description;
+mod handles;
 pub mod language;
 pub(crate) mod library;
 mod product;
@@ -39,7 +40,7 @@ pub struct Foreign {
 /// Linked sources, with the kernels that they hold.
 #[derive(Serialize, Deserialize)]
 pub struct Program {
-    /// The kernels, in the order of the source.
+    /// The kernels, in the order of the source, and then those that run blocks.
     pub kernels: Vec<Signature>,
     /// An object file that defines the writable program-scope variables, which all kernels share.
     #[serde(with = "serde_bytes")]
@@ -65,7 +66,8 @@ impl Program {
     /// Runs the front end and the passes that concern the whole program.
     pub fn new(job: &Job, log: &mut Log) -> Result<Program, Error> {
         with_deep_stack(|| {
-            Program::of_module(&job.link(&language::front_end_arguments(), log)?, job, log)
+            let module = job.link(&language::front_end_arguments(), log)?;
+            Program::of_module(&handles::make_pointers(module)?, job, log)
         })
     }
 
@@ -76,10 +78,11 @@ impl Program {
                 "the constructors of program-scope variables cannot run on the CPU",
             ));
         }
-        let kernels: Vec<_> =
+        let mut kernels: Vec<_> =
             kernels(module).into_iter().map(Signature::of).collect::<Result<_, _>>()?;
         log.record(lanefold_passes::select_device_code(module))?;
         log.record(lanefold_passes::lower_blocks(module, None))?;
+        lanefold_cpu::lower_enqueues(module, &mut kernels, job.options.debug)?;
         verify_after("lowering blocks", module)?;
         variables::recognise_locals(module, &kernels);
         let processor = job.options.foreign_cpu.clone();

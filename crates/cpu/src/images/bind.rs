@@ -1,6 +1,6 @@
 //! Replaces the calls of image built-ins with the code for one launch's formats and samplers.
 //!
-//! An image becomes the number of its parameter and a sampler its flags, so nearly every call has
+//! An image becomes its number among those of its shape, and a sampler its flags, so nearly every call has
 //! constants for both. One that has not, since the optimiser has merged two calls or a block has
 //! captured its image, gets a switch.
 
@@ -67,11 +67,12 @@ fn bind_parameters<'m>(
 
     let b = Builder::before(new.entry().first_insertion_point());
     let (mut formats, mut samplers) = (bindings.formats.iter(), bindings.samplers.iter());
-    let mut images = Vec::new();
+    let mut images: Vec<Image> = Vec::new();
     for (index, (before, after)) in params.into_iter().zip(new.params()).enumerate() {
         let number = match kinds[index] {
             ParamKind::Image { shape, .. } => {
-                let (number, format) = (index as i64, formats.next().copied().unwrap_or_default());
+                let number = images.iter().filter(|image| image.shape == shape).count() as i64;
+                let format = formats.next().copied().unwrap_or_default();
                 images.push(Image { number, shape, format, memory: Memory::of(&b, after) });
                 number
             }

@@ -29,11 +29,14 @@ pub(super) enum Operation {
     ChannelOrder,
 }
 
+pub fn is_built_in(function: Function) -> bool {
+    function.is_declaration() && BuiltIn::parse(&function.name(), function.value_type()).is_some()
+}
+
 /// Renames a declaration if it is that of an image built-in.
 pub fn reserve(function: Function) {
-    let symbol = function.name();
-    if BuiltIn::parse(&symbol, function.value_type()).is_some() {
-        function.set_name(&format!("{PREFIX}{symbol}"));
+    if is_built_in(function) {
+        function.set_name(&format!("{PREFIX}{}", function.name()));
     }
 }
 

@@ -20,7 +20,7 @@ mod sampler;
 mod shape;
 
 pub(crate) use bind::bind;
-pub(crate) use built_in::{PREFIX, reserve};
+pub(crate) use built_in::{PREFIX, is_built_in, reserve};
 pub use format::{ChannelOrder, ChannelType, Component, Format};
 pub use sampler::{Addressing, Sampler};
 pub use shape::{Access, Shape};

@@ -6,18 +6,13 @@ use serde::{Deserialize, Serialize};
 
 /// The coordinates that an image has. A depth image differs from others only in its format.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[allow(missing_docs)]
 pub enum Shape {
-    /// `image1d_t`.
     Line,
-    /// `image1d_buffer_t`.
     Buffer,
-    /// `image1d_array_t`.
     Lines,
-    /// `image2d_t` and `image2d_depth_t`.
     Plane,
-    /// `image2d_array_t` and `image2d_array_depth_t`.
     Planes,
-    /// `image3d_t`.
     Volume,
 }
 
@@ -31,6 +26,12 @@ pub enum Access {
 }
 
 impl Shape {
+    /// Every shape.
+    pub const ALL: [Shape; 6] = {
+        use Shape::*;
+        [Line, Buffer, Lines, Plane, Planes, Volume]
+    };
+
     /// The coordinates that are filtered, which the index of a layer is not.
     pub fn dimensions(self) -> usize {
         match self {
@@ -55,18 +56,23 @@ impl Shape {
         }
     }
 
+    /// Its type in OpenCL C.
+    pub(crate) fn type_name(self) -> &'static str {
+        match self {
+            Shape::Line => "image1d_t",
+            Shape::Buffer => "image1d_buffer_t",
+            Shape::Lines => "image1d_array_t",
+            Shape::Plane => "image2d_t",
+            Shape::Planes => "image2d_array_t",
+            Shape::Volume => "image3d_t",
+        }
+    }
+
     /// Reads a type's name, with or without `_t`. SPIR 1.2 mangles it without underscores.
     pub(crate) fn named(name: &str) -> Option<Shape> {
-        let name = name.strip_suffix("_t").unwrap_or(name).replace('_', "");
-        Some(match name.strip_prefix("image")? {
-            "1d" => Shape::Line,
-            "1dbuffer" => Shape::Buffer,
-            "1darray" => Shape::Lines,
-            "2d" | "2ddepth" => Shape::Plane,
-            "2darray" | "2darraydepth" => Shape::Planes,
-            "3d" => Shape::Volume,
-            _ => return None,
-        })
+        let bare = |name: &str| name.trim_end_matches("_t").replace('_', "").replace("depth", "");
+        let name = bare(name);
+        Shape::ALL.into_iter().find(|shape| bare(shape.type_name()) == name)
     }
 }
 

@@ -6,6 +6,7 @@ mod barriers;
 mod builtins;
 mod collectives;
 mod dialects;
+mod enqueue;
 mod generic;
 mod hip;
 mod images;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lanefold_compiler::cpu::language;
 use opencl_sys::*;
 
-use super::{image, platform};
+use super::{device_queue, image, platform};
 use crate::boundary::{Address, In, Info, Out, Result, ensure};
 use crate::objects::device::*;
 use crate::objects::{HOST, now};
@@ -76,7 +76,16 @@ pub fn get_host_timer(device: Arc<Device>, time: Out<cl_ulong>) -> Result {
 }
 
 pub fn get_device_info(_: Arc<Device>, name: cl_device_info) -> Result<Info> {
-    let topics = [identity, execution, arithmetic, memory, language, image::device_info, absent];
+    let topics = [
+        identity,
+        execution,
+        arithmetic,
+        memory,
+        language,
+        image::device_info,
+        device_queue::device_info,
+        absent,
+    ];
     topics.into_iter().find_map(|topic| topic(name)).ok_or(CL_INVALID_VALUE)
 }
 
@@ -216,11 +225,6 @@ fn language(name: cl_device_info) -> Option<Info> {
 /// The optional parts that the device does not have.
 fn absent(name: cl_device_info) -> Option<Info> {
     Some(match name {
-        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES | CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => 0u64.into(),
-        CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE
-        | CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE
-        | CL_DEVICE_MAX_ON_DEVICE_QUEUES
-        | CL_DEVICE_MAX_ON_DEVICE_EVENTS => 0u32.into(),
         CL_DEVICE_PIPE_SUPPORT
         | CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS

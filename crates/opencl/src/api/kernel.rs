@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lanefold_runtime::ParamKind;
 use opencl_sys::*;
 
-use super::{image, sampler};
+use super::{device_queue, image, sampler};
 use crate::boundary::{Address, In, Object, Out, Result, ensure};
 use crate::objects::{Kernel, Memory, Program, Setting};
 
@@ -69,7 +69,8 @@ pub fn set_kernel_arg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: A
             ensure(!value.is_null(), CL_INVALID_ARG_VALUE)?;
             sampler::setting(&kernel.program.context, handle()?)?
         }
-        _ => return Err(CL_INVALID_ARG_VALUE),
+        ParamKind::Queue => device_queue::setting(&kernel.program.context, handle()?)?,
+        ParamKind::Opaque => return Err(CL_INVALID_ARG_VALUE),
     };
     kernel.set(index as usize, setting);
     Ok(())

@@ -15,6 +15,7 @@ pub mod build;
 mod command;
 pub mod context;
 pub mod device;
+pub mod device_queue;
 pub mod event;
 pub mod image;
 pub mod image_transfer;

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use super::command::enqueue;
-use crate::boundary::{Address, In, Info, Object, Out, Result, ensure};
+use super::device_queue;
+use crate::boundary::{Created, In, Info, Object, Out, Result, ensure};
 use crate::objects::device::{DEVICE, QUEUE_PROPERTIES};
 use crate::objects::{Command, Context, Device, Queue};
 
@@ -22,7 +23,7 @@ pub fn create_command_queue_with_properties(
     context: Arc<Context>,
     _: Arc<Device>,
     list: In<cl_queue_properties>,
-) -> Result<Arc<Queue>> {
+) -> Result<Created> {
     let (list, mut properties, mut size) = (list.properties(), 0, None);
     for (name, value) in super::pairs(&list, CL_INVALID_VALUE)? {
         match cl_uint::try_from(name) {
@@ -38,18 +39,21 @@ pub fn create_command_queue_with_properties(
         false => !has(CL_QUEUE_ON_DEVICE_DEFAULT) && size.is_none(),
     };
     ensure(is_consistent && !has(!known), CL_INVALID_VALUE)?;
-    ensure(!has(CL_QUEUE_ON_DEVICE), CL_INVALID_QUEUE_PROPERTIES)?;
-    Ok(Arc::new(Queue::new(context, properties, list)))
+    let handle = match has(CL_QUEUE_ON_DEVICE) {
+        true => device_queue::create(context, properties, size, list)?.publish(),
+        false => Arc::new(Queue::new(context, properties, list)).publish(),
+    };
+    Ok(Created(handle, CL_SUCCESS))
 }
 
-pub fn get_command_queue_info(queue: Arc<Queue>, name: cl_command_queue_info) -> Result<Info> {
+pub(super) fn host_queue_info(queue: Arc<Queue>, name: cl_command_queue_info) -> Result<Info> {
     Ok(match name {
         CL_QUEUE_CONTEXT => (&queue.context).into(),
         CL_QUEUE_DEVICE => (&*DEVICE).into(),
         CL_QUEUE_REFERENCE_COUNT => queue.handle().references().into(),
         CL_QUEUE_PROPERTIES => queue.properties.into(),
         CL_QUEUE_PROPERTIES_ARRAY => Info::list(&queue.property_list),
-        CL_QUEUE_DEVICE_DEFAULT => Address::default().into(),
+        CL_QUEUE_DEVICE_DEFAULT => device_queue::default_of(&queue.context),
         CL_QUEUE_SIZE => return Err(CL_INVALID_COMMAND_QUEUE),
         _ => return Err(CL_INVALID_VALUE),
     })

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
+use std::sync::Weak;
 
 use opencl_sys::{CL_INVALID_CONTEXT, cl_context_properties};
 use parking_lot::Mutex;
 
-use super::Allocation;
+use super::{Allocation, DeviceQueue};
 use crate::boundary::{Address, Callback, Handle, OnError, OnObject, Result, ensure, object};
 
 #[derive(Default)]
 pub struct Context {
     pub properties: Vec<cl_context_properties>,
     pub destructors: Mutex<Vec<Callback<OnObject>>>,
+    /// What `get_default_queue` gives to kernels.
+    pub default_queue: Mutex<Weak<DeviceQueue>>,
     on_error: Option<Callback<OnError>>,
     shared_memory: Mutex<BTreeMap<Address, Allocation>>,
     handle: Handle,

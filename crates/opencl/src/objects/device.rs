@@ -15,8 +15,7 @@ pub const MAX_GROUP_ITEMS: usize = 8192;
 pub const SUB_GROUP_ITEMS: usize = lanefold_cpu::SUB_GROUP_SIZE as usize;
 /// Of a program-scope variable or a constant buffer. Larger ones work too.
 pub const MAX_VARIABLE_BYTES: u64 = 256 << 20;
-/// Two vectors of floats on AVX2, and one on AVX-512.
-pub const PREFERRED_GROUP_MULTIPLE: usize = 16;
+pub const PREFERRED_GROUP_MULTIPLE: usize = lanefold_cpu::PREFERRED_GROUP_MULTIPLE as usize;
 pub const QUEUE_PROPERTIES: cl_command_queue_properties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 

@@ -34,6 +34,7 @@ pub enum Setting {
     Pointer(Address),
     Local(u64),
     Sampler(images::Sampler),
+    Queue(lanefold_runtime::Queue),
 }
 
 impl Kernel {
@@ -78,7 +79,8 @@ impl Kernel {
         ensure(self.local_bytes() <= LOCAL_MEMORY_BYTES, CL_OUT_OF_RESOURCES)?;
 
         let (executable, context) = (self.built.executable.clone(), self.program.context.clone());
-        let launch = Launch { range, ..Launch::default() };
+        let queue = context.default_queue.lock().upgrade().map(|default| default.queue);
+        let launch = Launch { range, queue, ..Launch::default() };
         let ready = executable.ready(self.position, &launch, &arguments).map_err(|error| {
             let (message, mut state) = (format!("{error}\n"), self.program.state());
             if !state.log.contains(&message) {
@@ -119,6 +121,7 @@ impl Setting {
             Setting::Pointer(address) => buffer(*address),
             Setting::Local(bytes) => Argument::Local(*bytes),
             Setting::Sampler(sampler) => Argument::Sampler(*sampler),
+            Setting::Queue(queue) => Argument::Queue(*queue),
             Setting::Memory(memory) => {
                 in_use.push(memory.upgrade()?);
                 let memory = in_use.last()?;

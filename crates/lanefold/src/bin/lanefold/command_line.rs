@@ -16,7 +16,8 @@ const ARGUMENTS: &str = "Each ARG is read as its parameter's type:\n  \
     42  0.5  1,2,3,4            a number or a vector\n  \
     FILE.npy  FILE.bin          a NumPy array, or raw bytes\n  \
     zeros:N  iota:N  random:N   a buffer of N elements\n  \
-    local:BYTES                 work-group memory";
+    local:BYTES                 work-group memory
+    queue:BYTES                 a queue on the device";
 
 /// Compiles GPU kernels for AMD GPUs, and runs them on the CPU.
 #[derive(Parser)]

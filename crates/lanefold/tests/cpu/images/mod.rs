@@ -30,9 +30,15 @@ fn try_run(
 ) -> Result<(), String> {
     let range = Range { global: global.to_vec(), ..Range::default() };
     // SAFETY: the kernels of these tests stay within their buffers.
-    unsafe { executable.launch(0, &Launch { range, width, ..Launch::default() }, arguments) }
-        .map(drop)
-        .map_err(|error| error.to_string())
+    unsafe {
+        executable.launch(
+            0,
+            &Launch { range, width, queue: Some(Default::default()), ..Launch::default() },
+            arguments,
+        )
+    }
+    .map(drop)
+    .map_err(|error| error.to_string())
 }
 
 #[track_caller]
@@ -340,6 +346,24 @@ fn work_items_may_choose_between_images_and_samplers() {
             assert_near(colour, picture.texel([if x > 11 { 7 } else { x }, 0, 0]), x);
         }
     }
+}
+
+#[test]
+fn enqueued_blocks_may_capture_images_and_samplers() {
+    let executable = load(
+        "kernel void k(image2d_t unused, image1d_t in, write_only image2d_t out, sampler_t sampler) {
+            enqueue_kernel(get_default_queue(), CLK_ENQUEUE_FLAGS_NO_WAIT, ndrange_1D(8), ^{
+                int x = get_global_id(0);
+                write_imagef(out, (int2)(x, 0), read_imagef(in, sampler, x + 2));
+            });
+        }
+        kernel void other(image3d_t volume) {}",
+    );
+    let [unused, out] = [(); 2].map(|()| Picture::new(Shape::Plane, RGBA_FLOAT, [8, 1, 1]));
+    let input = Picture::new(Shape::Line, R_FLOAT, [8, 1, 1]);
+    let sampler = Argument::Sampler(Sampler { addressing: Addressing::Clamp, ..EDGE });
+    run(&executable, &[1], None, &[unused.argument(), input.argument(), out.argument(), sampler]);
+    assert!((0..8).all(|x| out.texel([x, 0, 0]) == input.texel([x + 2, 0, 0])));
 }
 
 #[test]

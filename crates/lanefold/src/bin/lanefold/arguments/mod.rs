@@ -8,7 +8,9 @@ use std::path::Path;
 
 use lanefold::Arg;
 use lanefold_compiler::InitialValue;
-use lanefold_runtime::{Argument, Element, GuardedBytes, Number, Param, ParamKind, Signature};
+use lanefold_runtime::{
+    Argument, Element, GuardedBytes, Number, Param, ParamKind, Queue, Signature,
+};
 
 use crate::failure::Failure;
 
@@ -18,6 +20,7 @@ pub enum Given {
     Value(Vec<u8>),
     Buffer(Buffer),
     Local(usize),
+    Queue(usize),
 }
 
 pub struct Buffer {
@@ -58,6 +61,7 @@ impl Given {
                 number: None,
             },
             Given::Local(bytes) => Argument::Local(*bytes as u64),
+            Given::Queue(bytes) => Argument::Queue(Queue::new(*bytes)),
         }
     }
 
@@ -66,6 +70,7 @@ impl Given {
             Given::Value(bytes) => Arg::bytes(bytes),
             Given::Buffer(buffer) => Arg::buffer_mut(&mut buffer.bytes),
             Given::Local(bytes) => Arg::local(*bytes),
+            Given::Queue(bytes) => Arg::queue(*bytes),
         }
     }
 }
@@ -142,6 +147,10 @@ fn read(param: &Param, word: &str, seed: u64) -> Result<Given, String> {
         (ParamKind::Local, _) => match word.strip_prefix("local:").map(str::parse) {
             Some(Ok(bytes)) => Ok(Given::Local(bytes)),
             _ => Err(format!("give local:BYTES, not '{word}'")),
+        },
+        (ParamKind::Queue, _) => match word.strip_prefix("queue:").map(str::parse) {
+            Some(Ok(bytes)) => Ok(Given::Queue(bytes)),
+            _ => Err(format!("give queue:BYTES, not '{word}'")),
         },
         (ParamKind::Image { .. } | ParamKind::Sampler, _) => Err(NO_IMAGES.into()),
         (ParamKind::Opaque, _) => Err(lanefold_runtime::NO_OPAQUE_ARGUMENTS.into()),

@@ -1,0 +1,101 @@
+//! Queues on the device, and the entry points that take a queue of either kind.
+
+use std::sync::Arc;
+
+use lanefold_runtime::MAX_EVENTS;
+use opencl_sys::*;
+
+use crate::boundary::{Address, Handle, Info, Object, Result, ensure, release, retain};
+use crate::objects::device::{DEVICE, QUEUE_PROPERTIES};
+use crate::objects::{Context, Device, DeviceQueue, Queue, Setting};
+
+const PREFERRED_BYTES: usize = lanefold_runtime::Queue::PREFERRED_BYTES;
+const MAX_BYTES: usize = 256 << 20;
+/// There is no limit, but programs size arrays by this answer.
+const MAX_QUEUES: cl_uint = 256;
+
+/// Asking for the default queue again gives the one that exists.
+pub(super) fn create(
+    context: Arc<Context>,
+    properties: cl_command_queue_properties,
+    bytes: Option<u64>,
+    property_list: Vec<cl_queue_properties>,
+) -> Result<Arc<DeviceQueue>> {
+    let bytes = bytes.map_or(PREFERRED_BYTES, |bytes| bytes as usize);
+    ensure(bytes <= MAX_BYTES, CL_INVALID_VALUE)?;
+    let (queue, handle) = (lanefold_runtime::Queue::new(bytes), Handle::default());
+    let new = Arc::new(DeviceQueue {
+        context: context.clone(),
+        queue,
+        properties,
+        property_list,
+        handle,
+    });
+    if properties & CL_QUEUE_ON_DEVICE_DEFAULT == 0 {
+        return Ok(new);
+    }
+    let mut default = context.default_queue.lock();
+    let chosen = default.upgrade().unwrap_or(new);
+    *default = Arc::downgrade(&chosen);
+    Ok(chosen)
+}
+
+pub fn set_default_device_command_queue(
+    context: Arc<Context>,
+    _: Arc<Device>,
+    queue: Arc<DeviceQueue>,
+) -> Result {
+    ensure(Arc::ptr_eq(&queue.context, &context), CL_INVALID_COMMAND_QUEUE)?;
+    *context.default_queue.lock() = Arc::downgrade(&queue);
+    Ok(())
+}
+
+pub fn retain_command_queue(queue: Address) -> Result {
+    Queue::find(queue).map_or_else(|_| retain(DeviceQueue::find(queue)?), retain)
+}
+
+pub fn release_command_queue(queue: Address) -> Result {
+    Queue::find(queue).map_or_else(|_| release(DeviceQueue::find(queue)?), release)
+}
+
+pub fn get_command_queue_info(queue: Address, name: cl_command_queue_info) -> Result<Info> {
+    let Ok(queue) = DeviceQueue::find(queue) else {
+        return super::queue::host_queue_info(Queue::find(queue)?, name);
+    };
+    Ok(match name {
+        CL_QUEUE_CONTEXT => (&queue.context).into(),
+        CL_QUEUE_DEVICE => (&*DEVICE).into(),
+        CL_QUEUE_REFERENCE_COUNT => queue.handle().references().into(),
+        CL_QUEUE_PROPERTIES => queue.properties.into(),
+        CL_QUEUE_PROPERTIES_ARRAY => Info::list(&queue.property_list),
+        CL_QUEUE_DEVICE_DEFAULT => default_of(&queue.context),
+        CL_QUEUE_SIZE => (queue.queue.bytes() as cl_uint).into(),
+        _ => return Err(CL_INVALID_VALUE),
+    })
+}
+
+pub(super) fn default_of(context: &Context) -> Info {
+    let queue = context.default_queue.lock().upgrade();
+    queue.as_ref().into()
+}
+
+/// The argument for a `queue_t`.
+pub(super) fn setting(context: &Arc<Context>, handle: Option<Address>) -> Result<Setting> {
+    let queue = handle.and_then(|handle| DeviceQueue::find(handle).ok());
+    let queue = queue.filter(|queue| Arc::ptr_eq(&queue.context, context));
+    Ok(Setting::Queue(queue.ok_or(CL_INVALID_DEVICE_QUEUE)?.queue))
+}
+
+pub(super) fn device_info(name: cl_device_info) -> Option<Info> {
+    Some(match name {
+        CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES => {
+            (CL_DEVICE_QUEUE_SUPPORTED | CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT).into()
+        }
+        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES => QUEUE_PROPERTIES.into(),
+        CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE => (PREFERRED_BYTES as cl_uint).into(),
+        CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE => (MAX_BYTES as cl_uint).into(),
+        CL_DEVICE_MAX_ON_DEVICE_QUEUES => MAX_QUEUES.into(),
+        CL_DEVICE_MAX_ON_DEVICE_EVENTS => (MAX_EVENTS as cl_uint).into(),
+        _ => return None,
+    })
+}

@@ -1,0 +1,141 @@
+//! Device-side enqueue: runs a launch, and then all that descends from it.
+//!
+//! A kernel starts only when its parent's work-items have all finished, which is late enough for each
+//! of the three wait flags. Ready kernels run in rounds. One with many groups has the threads to
+//! itself, and small ones share them.
+
+#![allow(unsafe_code, reason = "this is the border to generated code")]
+
+mod child;
+mod queue;
+mod requests;
+mod schedule;
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use lanefold_compiler::Error;
+use parking_lot::Mutex;
+
+use crate::{Argument, Executable, Launch, Range, Ready, Report};
+use child::Child;
+pub use queue::Queue;
+use schedule::{Id, Schedule};
+
+/// The most events that the kernels of one launch may hold at a time.
+pub const MAX_EVENTS: usize = 1 << 20;
+/// The newest kernels run first, this many at a time, so that recursion goes deep before it goes wide
+/// and fills the queue.
+const ROUND: usize = 1024;
+/// A kernel is small if it has fewer groups than this for each thread.
+const GROUPS_PER_THREAD: u64 = 4;
+
+/// What a launch passes on to its descendants.
+pub(crate) struct Heritage {
+    /// With no range.
+    launch: Launch,
+    /// Its images and queues, to which a block may have captured handles.
+    arguments: Vec<Argument>,
+}
+
+// SAFETY: the addresses of the images are only passed on to kernels, which run on any thread.
+unsafe impl Send for Heritage {}
+// SAFETY: as above.
+unsafe impl Sync for Heritage {}
+
+/// A launch by the host, with its descendants.
+struct Family<'a> {
+    executable: &'a Executable,
+    heritage: &'a Heritage,
+    schedule: Mutex<Schedule<Child>>,
+}
+
+/// A kernel that is running.
+pub(crate) struct Member<'a> {
+    family: &'a Family<'a>,
+    /// The host's own launch has none.
+    id: Option<Id>,
+}
+
+/// # Safety
+/// As for [`Executable::run`].
+pub(crate) unsafe fn run(executable: &Executable, ready: &Ready) -> Result<Report, Error> {
+    let family = Family { executable, heritage: &ready.heritage, schedule: Mutex::default() };
+    // SAFETY: the caller's promise.
+    let mut report = unsafe { executable.run_alone(ready, &Member { family: &family, id: None }) }?;
+    let threads = ready.heritage.launch.threads.unwrap_or_else(lanefold_threads::cores);
+    let is_small = |(_, child): &(Id, Child)| child.groups < GROUPS_PER_THREAD * threads as u64;
+    loop {
+        let round = family.schedule.lock().take_ready(ROUND);
+        if round.is_empty() {
+            break;
+        }
+        for batch in round.chunk_by(|one, next| is_small(one) && is_small(next)) {
+            // SAFETY: the caller's promise covers what its kernel enqueues.
+            unsafe { family.run_together(batch, threads, &mut report) }?;
+        }
+    }
+    let Some(complaint) = family.schedule.lock().complaint() else { return Ok(report) };
+    let name = &executable.signature(ready.kernel).name;
+    Err(Error::input(format!("a command that descends from kernel '{name}' {complaint}")))
+}
+
+impl Heritage {
+    pub fn of(launch: &Launch, arguments: &[Argument]) -> Heritage {
+        let is_handle = |it: &&Argument| matches!(it, Argument::Image(_) | Argument::Queue(_));
+        Heritage {
+            launch: Launch { range: Range::default(), ..*launch },
+            arguments: arguments.iter().filter(is_handle).cloned().collect(),
+        }
+    }
+}
+
+impl Family<'_> {
+    /// # Safety
+    /// As for [`Executable::launch`].
+    unsafe fn run_together(
+        &self,
+        batch: &[(Id, Child)],
+        threads: usize,
+        total: &mut Report,
+    ) -> Result<(), Error> {
+        let (sharers, next) = (threads.min(batch.len()), AtomicUsize::new(0));
+        let outcomes = Mutex::new(Vec::with_capacity(batch.len()));
+        lanefold_threads::run(sharers, &|sharer| {
+            let claims = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
+            for index in claims.take_while(|&index| index < batch.len()) {
+                let (id, child) = &batch[index];
+                // SAFETY: the caller's promise.
+                let outcome = unsafe { self.run_child(*id, child, threads / sharers) };
+                outcomes.lock().push((index, sharer, outcome));
+            }
+        });
+        let mut outcomes = outcomes.into_inner();
+        outcomes.sort_by_key(|outcome| outcome.0);
+        let mut busy = vec![Duration::ZERO; sharers];
+        for (_, sharer, outcome) in outcomes {
+            let report = outcome?;
+            busy[sharer] += report.elapsed;
+            total.width = total.width.max(report.width);
+            total.threads = total.threads.max(report.threads).max(sharer + 1);
+            total.printed.extend(report.printed);
+        }
+        total.elapsed += busy.into_iter().max().unwrap_or_default();
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for [`Executable::launch`].
+    unsafe fn run_child(&self, id: Id, child: &Child, threads: usize) -> Result<Report, Error> {
+        let (executable, Heritage { launch, arguments }) = (self.executable, self.heritage);
+        let launch = Launch { range: child.range.clone(), threads: Some(threads), ..*launch };
+        let arguments = child.arguments(executable.signature(child.kernel), arguments);
+        let ready = executable.ready(child.kernel, &launch, &arguments)?;
+        // SAFETY: the context outlives the call, and the rest is the caller's promise.
+        let report =
+            unsafe { executable.run_alone(&ready, &Member { family: self, id: Some(id) }) }?;
+        let end = Instant::now();
+        self.schedule.lock().has_run(id, end - report.elapsed..end);
+        Ok(report)
+    }
+}
