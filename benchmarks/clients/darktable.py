@@ -1,0 +1,203 @@
+"""Has darktable develop a raw photograph through an OpenCL driver, and checks the result.
+
+The photograph is generated. It is developed once by darktable's own CPU code and then through each
+driver, and the pictures must agree. Every module must really have run on the driver.
+
+    darktable.py --driver lanefold=target/release/liblanefold_opencl.so [--driver intel=...]
+"""
+
+import argparse
+import os
+import re
+import struct
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Picture = NDArray[np.float32]
+
+# On top of what darktable does to every raw file: name, version, and layout and values of the settings.
+MODULES = [
+    ("sharpen", 1, "3f", (2.0, 0.5, 0.5)),
+    ("bilat", 3, "i4f", (1, 0.5, 0.5, 0.25, 0.5)),
+    ("velvia", 2, "2f", (25.0, 1.0)),
+    ("vibrance", 2, "f", (25.0,)),
+    ("colorcontrast", 2, "4fi", (1.1, 0.0, 1.2, 0.0, 1)),
+    ("lowpass", 4, "i4f2i", (0, 1.5, 1.0, 0.0, 1.0, 0, 1)),
+]
+# Those that darktable adds by itself, from the black point to the output profile.
+OWN_MODULES = 8
+# Its two paths treat the edges differently.
+MARGIN = 32
+# In a picture whose white is 1.
+MAX_MEAN_ERROR = 1e-3
+MAX_ERROR = 2e-2
+
+
+@dataclass
+class Development:
+    picture: Picture
+    # For each module, where it ran and its seconds.
+    modules: dict[str, tuple[str, float]]
+
+
+def mosaic(width: int, height: int) -> NDArray[np.uint16]:
+    """What a Bayer sensor sees of gradients, rings and a disc, with some noise."""
+    y, x = np.mgrid[0:height, 0:width]
+    radius = np.hypot(x - width / 2, y - height / 2)
+    light = 0.12 + 0.06 * np.sin(radius / 9) + 0.15 * (radius < height / 4)
+    tints = [0.5 + x / width, np.ones_like(light), 0.5 + y / height]
+    noise = np.random.default_rng(1).normal(0, 0.002, light.shape)
+    seen = light * np.choose(x % 2 + y % 2, tints) + noise
+    return np.asarray(seen * 65535, dtype="<u2")
+
+
+def write_dng(path: Path, pixels: NDArray[np.uint16]) -> None:
+    height, width = pixels.shape
+    byte, text, short, long, ratio, signed_ratio = 1, 2, 3, 4, 5, 10
+    srgb_from_xyz = [3241, -1537, -499, -969, 1876, 42, 56, -204, 1057]
+    tags: list[tuple[int, int, list[int]]] = [
+        (254, long, [0]),
+        (256, long, [width]),
+        (257, long, [height]),
+        (258, short, [16]),
+        (259, short, [1]),
+        (262, short, [32803]),
+        (271, text, list(b"Generated\0")),
+        (272, text, list(b"Sensor\0")),
+        (273, long, [8]),
+        (277, short, [1]),
+        (278, long, [height]),
+        (279, long, [pixels.nbytes]),
+        (33421, short, [2, 2]),
+        (33422, byte, [0, 1, 1, 2]),
+        (50706, byte, [1, 4, 0, 0]),
+        (50708, text, list(b"Generated Sensor\0")),
+        (50717, long, [65535]),
+        (50721, signed_ratio, [part for entry in srgb_from_xyz for part in (entry, 1000)]),
+        (50728, ratio, [1] * 6),
+        (50778, short, [21]),
+    ]
+    codes = {byte: "B", text: "B", short: "H", long: "I", ratio: "I", signed_ratio: "i"}
+    body, directory = pixels.tobytes(), struct.pack("<H", len(tags))
+    for tag, kind, values in tags:
+        data = struct.pack(f"<{len(values)}{codes[kind]}", *values)
+        if len(data) > 4:
+            data, body = struct.pack("<I", 8 + len(body)), body + data + bytes(len(data) % 2)
+        count = len(values) // 2 if kind in (ratio, signed_ratio) else len(values)
+        directory += struct.pack("<HHI4s", tag, kind, count, data)
+    path.write_bytes(b"II*\0" + struct.pack("<I", 8 + len(body)) + body + directory + bytes(4))
+
+
+def write_history(path: Path) -> None:
+    entries = "".join(
+        f'<rdf:li darktable:num="{number}" darktable:operation="{name}" darktable:enabled="1" '
+        f'darktable:modversion="{version}" darktable:params="{struct.pack(layout, *values).hex()}" '
+        'darktable:multi_name="" darktable:multi_priority="0"/>'
+        for number, (name, version, layout, values) in enumerate(MODULES)
+    )
+    path.write_text(
+        '<?xml version="1.0" encoding="UTF-8"?><x:xmpmeta xmlns:x="adobe:ns:meta/">'
+        '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        '<rdf:Description rdf:about="" xmlns:darktable="http://darktable.sf.net/" '
+        'darktable:xmp_version="5" darktable:auto_presets_applied="0" '
+        f'darktable:iop_order_version="2" darktable:history_end="{len(MODULES)}">'
+        f"<darktable:history><rdf:Seq>{entries}</rdf:Seq></darktable:history>"
+        "</rdf:Description></rdf:RDF></x:xmpmeta>"
+    )
+
+
+def read_pfm(path: Path) -> Picture:
+    _, size, _, data = path.read_bytes().split(b"\n", 3)
+    width, height = map(int, size.split())
+    return np.frombuffer(data, "<f4").reshape(height, width, 3)
+
+
+def develop(inputs: list[Path], home: Path, driver: Path | None) -> Development:
+    output = home / "developed.pfm"
+    home.mkdir(exist_ok=True)
+    output.unlink(missing_ok=True)
+    settings = [f"opencl={'TRUE' if driver else 'FALSE'}", "opencl_device_priority=*/*/+*/*/*"]
+    command: list[str | Path] = ["darktable-cli", *inputs, output, "--core", "-d", "perf"]
+    command += ["-d", "opencl", "--configdir", home, "--cachedir", home]
+    command += [word for setting in settings for word in ("--conf", setting)]
+    variables = os.environ | {"LC_ALL": "C", "OCL_ICD_VENDORS": str(driver or home)}
+    run = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+    (home / "log").write_text(run.stdout + run.stderr)
+    if run.returncode != 0 or not output.exists():
+        sys.exit(f"{run.stdout}{run.stderr}darktable-cli failed, with status {run.returncode}")
+    steps = re.findall(r"took ([\d.]+) secs .*processed `(.+?)' on (\w+)", run.stdout)
+    modules = {name: (place, float(seconds)) for seconds, name, place in steps}
+    return Development(read_pfm(output), modules)
+
+
+def enable_devices(home: Path) -> None:
+    """darktable records each CPU device as disabled, in the eighth field of its line."""
+    path = home / "darktablerc"
+    field = r"(?m)^(cldevice_v4_\w+=(?:\S+ ){7})1"
+    path.write_text(re.sub(field, r"\g<1>0", path.read_text()))
+
+
+def check(name: str, actual: Development, expected: Development) -> bool:
+    inner = (slice(MARGIN, -MARGIN),) * 2
+    error = np.abs(actual.picture - expected.picture)[inner]
+    on_driver = {module for module, (place, _) in actual.modules.items() if place == "GPU"}
+    missing = set(expected.modules) - on_driver
+    print(
+        f"{name}: {len(on_driver)} modules on the driver, "
+        f"error {error.mean():.1e} on average and {error.max():.1e} at most"
+    )
+    if missing:
+        print(f"{name}: not on the driver: {', '.join(sorted(missing))}")
+    is_close = error.mean() <= MAX_MEAN_ERROR and error.max() <= MAX_ERROR
+    is_whole = not missing and len(on_driver) >= OWN_MODULES + len(MODULES)
+    return bool(is_whole and is_close and expected.picture.std() > 10 * MAX_MEAN_ERROR)
+
+
+def print_times(columns: dict[str, Development]) -> None:
+    print(f"\n{'milliseconds':26}" + "".join(f"{name:>12}" for name in columns))
+    for module in columns["darktable"].modules:
+        times = (column.modules.get(module, ("", np.nan))[1] for column in columns.values())
+        print(f"{module:26}" + "".join(f"{1000 * seconds:12.0f}" for seconds in times))
+    totals = (sum(step[1] for step in column.modules.values()) for column in columns.values())
+    print(f"{'all':26}" + "".join(f"{1000 * seconds:12.0f}" for seconds in totals))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--driver", action="append", required=True, metavar="NAME=LIBRARY")
+    parser.add_argument("--width", type=int, default=900, help="of the photograph, in pixels")
+    parser.add_argument("--times", action="store_true", help="time a second, warm development")
+    parser.add_argument("--keep", type=Path, help="a folder for the pictures, logs and caches")
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = options.keep or Path(temporary)
+        folder.mkdir(parents=True, exist_ok=True)
+        inputs = [folder / "photograph.dng", folder / "history.xmp"]
+        write_dng(inputs[0], mosaic(options.width, options.width * 2 // 3))
+        write_history(inputs[1])
+        columns = {"darktable": develop(inputs, folder / "darktable", None)}
+        passed = True
+        for name, _, library in (driver.partition("=") for driver in options.driver):
+            home, driver = folder / name, Path(library).resolve()
+            if not home.exists():
+                develop(inputs, home, driver)
+                enable_devices(home)
+            for _ in range(2 if options.times else 1):
+                columns[name] = develop(inputs, home, driver)
+            passed &= check(name, columns[name], columns["darktable"])
+    if options.times:
+        print_times(columns)
+    return 0 if passed else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
