@@ -1,7 +1,7 @@
 //! The work-items of a launch, and their division into groups.
 
 use lanefold_compiler::Error;
-use lanefold_cpu::Signature;
+use lanefold_cpu::{ParamKind, Signature};
 
 /// The most in a group whose size is left to us. Kernels tend to assume no more.
 const CHOSEN_GROUP_ITEMS: u64 = 256;
@@ -73,7 +73,7 @@ impl Range {
             None if kernel.observes_groups => {
                 (choose_divisor(global, kernel.max_group_items), false)
             }
-            None => (choose_freely(global, kernel.max_group_items), true),
+            None => (choose_freely(global, kernel.max_group_items, longest_row(kernel)), true),
         };
         let complaint = if let Some(required) = required.filter(|&required| required != local) {
             format!("is not the {} that kernel '{}' requires", show(&required), kernel.name)
@@ -132,13 +132,19 @@ fn choose_divisor(global: [u64; 3], most: u64) -> [u64; 3] {
     local
 }
 
+/// Images stream from memory fastest in long runs, and rows of a tile seldom share their loads.
+fn longest_row(kernel: &Signature) -> u64 {
+    let has_images = kernel.params.iter().any(|it| matches!(it.kind, ParamKind::Image { .. }));
+    if has_images { CHOSEN_GROUP_ITEMS } else { CHOSEN_ROW_ITEMS }
+}
+
 /// For a kernel that cannot tell. Few sizes are ever chosen, since each is compiled by itself.
-fn choose_freely(global: [u64; 3], most: u64) -> [u64; 3] {
+fn choose_freely(global: [u64; 3], most: u64, longest_row: u64) -> [u64; 3] {
     let is_large = global.iter().product::<u64>() >= CHOSEN_GROUPS * CHOSEN_GROUP_ITEMS;
     let mut room = if is_large { CHOSEN_GROUP_ITEMS } else { CHOSEN_ROW_ITEMS }.min(most);
     let is_line = global.iter().filter(|&&size| size > 1).count() == 1;
     global.map(|size| {
-        let longest = 1 << room.min(CHOSEN_ROW_ITEMS).ilog2();
+        let longest = 1 << room.min(longest_row).ilog2();
         let wastes_little =
             |&length: &u64| length <= REGISTER_ITEMS || size % length <= size / RAGGED_SHARE;
         let length = match size {
@@ -177,12 +183,13 @@ mod tests {
 
     #[test]
     fn free_choices_are_few() {
-        let lines = (2..20_000).map(|size| choose_freely([size, 1, 1], 1024));
+        let lines = (2..20_000).map(|size| choose_freely([size, 1, 1], 1024, 64));
         assert_eq!(lines.collect::<std::collections::BTreeSet<_>>().len(), 2);
-        assert_eq!(choose_freely([1_000_003, 1, 1], 1024), [256, 1, 1]);
-        assert_eq!(choose_freely([1921, 1081, 1], 1024), [64, 4, 1]);
-        assert_eq!(choose_freely([100, 100, 1], 1024), [32, 8, 1]);
-        assert_eq!(choose_freely([3, 10_007, 1], 1024), [3, 64, 1]);
+        assert_eq!(choose_freely([1_000_003, 1, 1], 1024, 64), [256, 1, 1]);
+        assert_eq!(choose_freely([1921, 1081, 1], 1024, 64), [64, 4, 1]);
+        assert_eq!(choose_freely([1921, 1081, 1], 1024, 256), [256, 1, 1]);
+        assert_eq!(choose_freely([100, 100, 1], 1024, 64), [32, 8, 1]);
+        assert_eq!(choose_freely([3, 10_007, 1], 1024, 64), [3, 64, 1]);
     }
 
     #[test]

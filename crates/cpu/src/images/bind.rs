@@ -9,7 +9,7 @@ use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
 use super::addressing::Memory;
 use super::built_in::{BuiltIn, Operation, is_handle};
 use super::sampler::MEANINGFUL_BITS;
-use super::{Bindings, Format, Sampler, Shape, pixel};
+use super::{Bindings, Format, Sampler, Shape, coordinates, pixel};
 use crate::emit::Patterns;
 use crate::{ParamKind, Signature};
 
@@ -174,7 +174,13 @@ fn read<'m>(
     ty: Type<'m>,
 ) -> Value<'m> {
     let is_linear = sampler.is_linear && !format.channel.is_integer();
-    let taps = memory.taps(b, shape, Sampler { is_linear, ..sampler }, &components(b, position));
+    let mut at = components(b, position);
+    if !is_linear && !sampler.is_normalised {
+        for (coordinate, index) in at.iter_mut().zip(0..shape.dimensions() as u32) {
+            *coordinate = coordinates::floor(b, position, index).unwrap_or(*coordinate);
+        }
+    }
+    let taps = memory.taps(b, shape, Sampler { is_linear, ..sampler }, &at);
     let mut sums: Vec<Value> = Vec::new();
     for tap in taps {
         let channels = pixel::load(b, format, memory.address(b, tap.position, format.size()));

@@ -14,6 +14,7 @@
 mod addressing;
 mod bind;
 mod built_in;
+mod coordinates;
 mod format;
 mod pixel;
 mod sampler;

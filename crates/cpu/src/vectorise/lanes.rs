@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use lanefold_llvm::{IntPredicate, Opcode, Type, TypeKind, Value};
 
-use super::Vectoriser;
+use super::{Vectoriser, quads};
 use crate::analysis::Shape;
 use crate::emit::Patterns;
 
@@ -204,6 +204,8 @@ impl<'m> Vectoriser<'_, 'm> {
         let source = |at| at % count * lanes + at / count;
         if count == 1 {
             parts[0]
+        } else if quads::suit(parts[0].ty().lanes().0, count, lanes) {
+            quads::join(&self.b, parts)
         } else {
             self.b.permute(self.concatenate(parts.to_vec()), (0..count * lanes).map(source))
         }
@@ -213,6 +215,9 @@ impl<'m> Vectoriser<'_, 'm> {
     pub(super) fn deinterleave(&self, flat: Value<'m>) -> Vec<Value<'m>> {
         let lanes = self.tile.lanes();
         let count = flat.ty().lanes().1 / lanes;
+        if quads::suit(flat.ty().lanes().0, count, lanes) {
+            return quads::split(&self.b, flat);
+        }
         let part = |part| self.b.permute(flat, (0..lanes).map(|lane| lane * count + part));
         if count == 1 { vec![flat] } else { (0..count).map(part).collect() }
     }

@@ -4,9 +4,9 @@
 //! needs no mask. Neither does the frame: no other thread uses it and it has margins, so inactive
 //! lanes may read what is there and write it back.
 
-use lanefold_llvm::{Inst, Opcode, Value};
+use lanefold_llvm::{Inst, Opcode, Type, Value};
 
-use super::Vectoriser;
+use super::{Vectoriser, quads};
 use crate::abi::FRAME_MARGIN;
 use crate::analysis::Shape;
 use crate::emit::{Patterns, copy_with};
@@ -54,6 +54,11 @@ struct RowLayout {
 impl RowLayout {
     fn length(&self) -> u32 {
         self.step.unsigned_abs() as u32 * (self.columns - 1) + self.count
+    }
+
+    /// Whether the row is an array of vectors that [`quads`] can move.
+    fn holds_quads(&self, element: Type) -> bool {
+        self.step == self.count.into() && quads::suit(element, self.count, self.columns)
     }
 
     fn lowest_column(&self) -> u32 {
@@ -197,6 +202,9 @@ impl<'m> Vectoriser<'_, 'm> {
             self.concatenate(starts.iter().map(load_piece).collect())
         };
         let rows: Vec<_> = (0..self.tile.rows).map(load_row).collect();
+        if layout.holds_quads(element) {
+            return self.deinterleave(self.concatenate(rows));
+        }
         let last = starts.len() as u32 - 1;
         let source = |position: u32| {
             if position < last * columns {
@@ -220,11 +228,14 @@ impl<'m> Vectoriser<'_, 'm> {
         let layout = self.layout(store, step);
         let alignment = store.alignment().min(store.accessed_type().lanes().0.size());
         for row in 0..self.tile.rows {
-            let pieces = self.concatenate(parts.iter().map(|&part| self.row(part, row)).collect());
+            let pieces: Vec<_> = parts.iter().map(|&part| self.row(part, row)).collect();
             let source = |position| {
                 layout.owner(position).map_or(0, |(column, part)| part * layout.columns + column)
             };
-            let data = self.b.permute(pieces, (0..layout.length()).map(source));
+            let data = match layout.holds_quads(store.accessed_type().lanes().0) {
+                true => self.interleave(&pieces),
+                false => self.b.permute(self.concatenate(pieces), (0..layout.length()).map(source)),
+            };
             let lowest = self.in_lane(address, row, layout.lowest_column());
             let store_all = |data, at| {
                 self.b.store(data, at).set_alignment(alignment);

@@ -17,6 +17,7 @@ mod exchange;
 mod gather;
 mod lanes;
 mod memory;
+mod quads;
 mod serial;
 
 use lanefold_llvm::{Block, Builder, Function, Inst, Module, Opcode, Value};

@@ -261,6 +261,27 @@ fn a_stencil_is_right_at_the_edges_and_in_between() {
 }
 
 #[test]
+fn floats_that_are_made_of_integers_name_the_same_pixels() {
+    let executable = load(
+        "constant sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
+        kernel void k(image2d_t in, global float4 *out) {
+            int id = get_global_id(0), x = id - 3;
+            out[4 * id] = read_imagef(in, border, (float2)(x, 2 - x).yx + 0.5f);
+            out[4 * id + 1] = read_imagef(in, border, (float2)(x + 0.5f, x) + 0.5f);
+            out[4 * id + 2] = read_imagef(in, border, (float2)(x) + (float2)(0.5f, -0.5f));
+            out[4 * id + 3] = read_imagef(in, border, (float2)(x * (1 << 26), 1));
+        }",
+    );
+    let (input, mut out) =
+        (Picture::new(Shape::Plane, RGBA_FLOAT, [9, 9, 1]), [[[0f32; 4]; 4]; 16]);
+    run(&executable, &[16], None, &[input.argument(), buffer(&mut out)]);
+    for (x, colours) in (-3..).zip(out) {
+        let pixels = [[2 - x, x, 0], [x + 1, x, 0], [x, x - 1, 0], [x << 26, 1, 0]];
+        colours.into_iter().zip(pixels).for_each(|(it, at)| assert_near(it, input.texel(at), at));
+    }
+}
+
+#[test]
 fn depths_and_halves_convert() {
     let executable = load(
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
