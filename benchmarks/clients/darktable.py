@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 
 Picture = NDArray[np.float32]
 
-# On top of what darktable does to every raw file: name, version, and layout and values of the settings.
+# Added to what darktable does to every raw file: name, version, and layout and values of settings.
 MODULES = [
     ("sharpen", 1, "3f", (2.0, 0.5, 0.5)),
     ("bilat", 3, "i4f", (1, 0.5, 0.5, 0.25, 0.5)),
