@@ -21,7 +21,7 @@ demo: build
 	@ls -l target/histogram.hsaco
 
 test: dependencies $(PYTHON_BIN)/ruff
-	@scripts/install-dependencies $(QUICK_CLIENTS)
+	@scripts/install-dependencies $(QUICK_CLIENTS) cmake libtbb-dev valgrind
 	cargo test --workspace --locked
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1 \
@@ -37,7 +37,7 @@ lint: dependencies $(PYTHON_BIN)/ruff
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(PYTHON_BIN)/ruff check .
 	$(PYTHON_BIN)/ruff format --check .
-	$(PYTHON_BIN)/mypy benchmarks/amd benchmarks/scaling.py
+	$(PYTHON_BIN)/mypy benchmarks/amd benchmarks/scaling.py benchmarks/stdpar
 	$(PYTHON_BIN)/mypy benchmarks/speed
 	$(PYTHON_BIN)/mypy benchmarks/clients
 

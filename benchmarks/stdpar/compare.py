@@ -48,7 +48,8 @@ def print_table(ours: dict[str, Result], theirs: dict[str, Result]) -> None:
             ratios.append(their_time / our_time)
             print(f"| `{name}` | {our_time:.2f} | {their_time:.2f} | {ratios[-1]:.1f}x |")
         if ratios:
-            print(f"| **Geometric mean, {title}** | | | **{statistics.geometric_mean(ratios):.1f}x** |")
+            mean = statistics.geometric_mean(ratios)
+            print(f"| **Geometric mean, {title}** | | | **{mean:.1f}x** |")
 
 
 def main() -> None:

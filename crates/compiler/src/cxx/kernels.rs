@@ -12,7 +12,7 @@ use super::reach::{self, Reach};
 use super::{host_symbols, indirect, maths, obstacles};
 use crate::cpu::library;
 use crate::job::verify_after;
-use crate::{Error, Log, names};
+use crate::{Error, Log};
 
 /// The frame is on the stack, which on the program's threads may be small.
 const MAX_FRAME_BYTES: u64 = 512 << 10;
@@ -86,7 +86,7 @@ fn select(mut copy: Module, processor: &Processor) -> Result<(Vec<u8>, Vec<Kerne
     for Reach { item, .. } in reaches {
         let closure = obstacles::closure(item);
         match obstacles::find(&closure) {
-            Some(obstacle) => decline(&item.name(), &obstacle),
+            Some(obstacle) => _ = decline::<()>(&obstacle),
             None => {
                 let name = format!("lanefold.kernel.{}", kernels.len());
                 kernels.push(Kernel { name, item: item.name(), body: Body::of(item) });
@@ -106,8 +106,9 @@ fn select(mut copy: Module, processor: &Processor) -> Result<(Vec<u8>, Vec<Kerne
     Ok((copy.to_bitcode(), kernels))
 }
 
-fn decline(item: &str, cause: &str) {
-    tracing::info!("no SIMD because of {cause}, for {}", names::of_function(item));
+fn decline<T>(cause: &str) -> Option<T> {
+    tracing::info!("a kernel will not use SIMD, because of {cause}");
+    None
 }
 
 struct Kernel {
@@ -135,21 +136,24 @@ impl Kernel {
         maths::redirect(&module);
 
         match lanefold_cpu::flatten::<Error>(&mut module, name, machine, library::link) {
-            Err(Error::Input(causes)) => return Ok(self.decline(&causes[0].message)),
+            Err(Error::Input(causes)) => return Ok(decline(&causes[0].message)),
             other => other?,
         };
         module.run_passes(READ_BODY_IN_PLACE, Some(machine))?;
+        if obstacles::has_varying_long_double(&module) {
+            return Ok(decline("a long double"));
+        }
         let variant = Variant::of_size([GROUP_SIZE, 1, 1]);
         let group = format!("{name}.group");
         let facts =
             match lanefold_cpu::specialise(&mut module, &signature, &variant, machine, &group)
                 .map_err(Error::from)
             {
-                Err(Error::Input(causes)) => return Ok(self.decline(&causes[0].message)),
+                Err(Error::Input(causes)) => return Ok(decline(&causes[0].message)),
                 other => other?,
             };
         if facts.frame_bytes > MAX_FRAME_BYTES {
-            return Ok(self.decline("large local variables"));
+            return Ok(decline("large local variables"));
         }
         entry::add_loop(&mut module, name, &group, self.body, facts.frame_bytes)?;
         module
@@ -162,11 +166,6 @@ impl Kernel {
         verify_after("wrapping a kernel", &module)?;
         let width = facts.regions.iter().map(RegionSummary::width).max().unwrap_or(1);
         Ok(Some((module, width)))
-    }
-
-    fn decline<T>(&self, cause: &str) -> Option<T> {
-        decline(&self.item, cause);
-        None
     }
 }
 

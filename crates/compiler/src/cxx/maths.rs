@@ -27,7 +27,7 @@ const BUILT_IN: [&str; 29] = [
 ];
 
 /// Functions that stay the C library's, and that lanes can call in any order.
-const OTHERS: [&str; 33] = [
+const OTHERS: [&str; 34] = [
     "__divdc3",
     "__divsc3",
     "__muldc3",
@@ -50,6 +50,7 @@ const OTHERS: [&str; 33] = [
     "llrint",
     "llround",
     "logb",
+    "logl",
     "lrint",
     "lround",
     "memchr",
@@ -72,15 +73,17 @@ pub(super) fn is_stateless(function: Function) -> bool {
 }
 
 pub(super) fn redirect(module: &Module) {
+    // `<random>` takes these of constants for each number. As intrinsics they leave the loop.
+    let long = module.function("logl").filter(|it| it.is_declaration());
+    for call in long.into_iter().flat_map(direct_calls) {
+        call.replace_with(
+            Builder::before(call).intrinsic("llvm.log", call.ty(), &call.args()).value(),
+        );
+    }
     for function in module.functions().into_iter().filter(|it| it.is_declaration()) {
         let Some(name) = generic_name(function) else { continue };
         let intrinsic = EXACT.iter().find(|(exact, _)| *exact == name).map(|(_, it)| *it);
-        let is_direct = |call: &Inst| {
-            call.opcode() == Opcode::Call
-                && call.callee() == Some(function)
-                && call.called_type() == function.value_type()
-        };
-        for call in function.users().into_iter().filter(is_direct) {
+        for call in direct_calls(function) {
             let b = Builder::before(call);
             let new = match intrinsic {
                 Some(intrinsic) if function.intrinsic_name().is_none() => {
@@ -94,6 +97,16 @@ pub(super) fn redirect(module: &Module) {
             call.replace_with(new.value());
         }
     }
+}
+
+fn direct_calls(function: Function<'_>) -> Vec<Inst<'_>> {
+    let mut calls = function.users();
+    calls.retain(|call| {
+        call.opcode() == Opcode::Call
+            && call.callee() == Some(function)
+            && call.called_type() == function.value_type()
+    });
+    calls
 }
 
 /// `sin` for `sinf`, `sin` and `llvm.sin.f32`, if the type is one that a maths function has.

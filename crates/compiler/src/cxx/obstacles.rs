@@ -68,11 +68,6 @@ fn obstacle(inst: Inst) -> Option<String> {
     if let Some(error) = reach::forbidden(inst) {
         return Some(error.message);
     }
-    let is_long_double =
-        |value: Value| value.ty().kind() == TypeKind::Float && value.ty().size() > 8;
-    if inst.operands().chain([inst.value()]).any(is_long_double) {
-        return Some("a long double".into());
-    }
     match inst.opcode() {
         Opcode::IndirectBr => Some("a computed goto".into()),
         Opcode::Call if inst.calling_convention() != CallingConvention::C => {
@@ -107,4 +102,18 @@ fn has_wide_vectors(call: Inst) -> bool {
     let is_wide =
         |value: Value| matches!(value.ty().kind(), TypeKind::Vector(..)) && value.ty().size() > 16;
     call.operands().chain([call.value()]).any(is_wide)
+}
+
+/// Whether a flattened kernel has a `long double` that may differ between lanes, for which there are no
+/// vectors. `<random>` has some that only depend on constants.
+pub(super) fn has_varying_long_double(module: &Module) -> bool {
+    let is_long = |value: Value| value.ty().kind() == TypeKind::Float && value.ty().size() > 8;
+    let is_fixed = |inst: Inst| {
+        let is_pure =
+            inst.opcode() != Opcode::Phi && !inst.reads_memory() && !inst.has_side_effects();
+        is_pure
+            && inst.operands().all(|it| it.is_constant() || (is_long(it) && it.as_inst().is_some()))
+    };
+    let has_long = |inst: &Inst| inst.operands().chain([inst.value()]).any(is_long);
+    !module.functions().into_iter().flat_map(Function::insts).filter(has_long).all(is_fixed)
 }

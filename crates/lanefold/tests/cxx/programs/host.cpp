@@ -13,6 +13,7 @@
 #include <list>
 #include <memory>
 #include <numeric>
+#include <random>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -116,6 +117,10 @@ int main(int count, char **) {
   });
   show("complex", [](int id) { return int((std::complex<double>(id, 2) * std::complex<double>(3, id)).imag()); });
   show("long double", [](int id) { return int(id * 1.5L); });
+  show("random", [](int id) {
+    std::minstd_rand engine(id + 1);
+    return int(std::uniform_real_distribution<double>(0, 1024)(engine));
+  });
   show("errno", [](int id) { return errno = 0, int(std::log(id - 1.5) > 0) + 2 * (errno == EDOM); });
   show("catch", [](int id) {
     try {
