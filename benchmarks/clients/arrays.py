@@ -62,7 +62,7 @@ def scans() -> Comparisons:
 
 def sorts() -> Comparisons:
     x = generator.integers(0, 1 << 16, SIZE, dtype=np.int32)
-    radix = cl.algorithm.RadixSort(queue.context, "int* key", "key[i]", ["key"])
+    radix = cl.algorithm.RadixSort(queue.context, "int* ary", "ary[i]", ["ary"])
     (ordered,), _ = radix(on_device(x), key_bits=16)
     yield "radix sort", ordered, np.sort(x), 0
     y = generator.random(1 << 12, dtype=np.float32)
