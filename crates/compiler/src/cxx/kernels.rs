@@ -140,7 +140,7 @@ impl Kernel {
             other => other?,
         };
         module.run_passes(READ_BODY_IN_PLACE, Some(machine))?;
-        if obstacles::has_varying_long_double(&module) {
+        if obstacles::moves_long_double(&module) {
             return Ok(decline("a long double"));
         }
         let variant = Variant::of_size([GROUP_SIZE, 1, 1]);

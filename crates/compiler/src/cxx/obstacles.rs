@@ -104,16 +104,15 @@ fn has_wide_vectors(call: Inst) -> bool {
     call.operands().chain([call.value()]).any(is_wide)
 }
 
-/// Whether a flattened kernel has a `long double` that may differ between lanes, for which there are no
-/// vectors. `<random>` has some that only depend on constants.
-pub(super) fn has_varying_long_double(module: &Module) -> bool {
+/// Whether a flattened kernel does more with a `long double` than compute, as `<random>` does. A vector
+/// of them lies in memory otherwise than an array.
+pub(super) fn moves_long_double(module: &Module) -> bool {
     let is_long = |value: Value| value.ty().kind() == TypeKind::Float && value.ty().size() > 8;
-    let is_fixed = |inst: Inst| {
-        let is_pure =
-            inst.opcode() != Opcode::Phi && !inst.reads_memory() && !inst.has_side_effects();
-        is_pure
-            && inst.operands().all(|it| it.is_constant() || (is_long(it) && it.as_inst().is_some()))
+    let computes = |inst: Inst| match inst.opcode() {
+        Opcode::Call => inst.callee().is_some_and(Function::is_elementwise_intrinsic),
+        Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FDiv => true,
+        opcode => opcode.is_cast() && opcode != Opcode::BitCast,
     };
     let has_long = |inst: &Inst| inst.operands().chain([inst.value()]).any(is_long);
-    !module.functions().into_iter().flat_map(Function::insts).filter(has_long).all(is_fixed)
+    !module.functions().into_iter().flat_map(Function::insts).filter(has_long).all(computes)
 }

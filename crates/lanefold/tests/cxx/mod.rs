@@ -110,7 +110,7 @@ fn kernels_share_variables_and_functions_with_the_host() {
     // TBB is linked without being asked for.
     let ways = [&format!("-g {INTERPOSE}"), &format!("{WITHOUT_TBB} -O2 -march=native")];
     let log = agrees_with_gcc(&Folder::with_program("host"), ways.map(String::as_str));
-    assert_eq!(widths(&log, "transform").len(), 18, "{log}");
+    assert_eq!(widths(&log, "transform").len(), 19, "{log}");
 }
 
 #[test]

@@ -116,7 +116,8 @@ int main(int count, char **) {
     return *std::max_element(digits.begin(), digits.end());
   });
   show("complex", [](int id) { return int((std::complex<double>(id, 2) * std::complex<double>(3, id)).imag()); });
-  show("long double", [](int id) { return int(id * 1.5L); });
+  show("long double", [](int id) { return int(id * 1.5L / (id % 3 + 1)); });
+  show("stored long double", [factors = std::array{1.5L, 2.25L}](int id) { return int(id * factors[id % 2]); });
   show("random", [](int id) {
     std::minstd_rand engine(id + 1);
     return int(std::uniform_real_distribution<double>(0, 1024)(engine));
