@@ -82,6 +82,8 @@ static void streaming() {
     return std::max_element(par_unseq, x.begin(), x.end(), is_nearer) - x.begin();
   });
   measure("streaming", "inclusive_scan", [&] { std::inclusive_scan(par_unseq, whole.begin(), whole.end(), sums.begin()); }, [&] { return checksum(sums); });
+  std::vector<double> totals(count);
+  measure("streaming", "exclusive_scan", [&] { std::exclusive_scan(par_unseq, wide.begin(), wide.end(), totals.begin(), 0.0); }, [&] { return checksum(totals); });
 }
 
 static float normal_cdf(float x) { return 0.5f * std::erfc(-x * 0.70710678f); }

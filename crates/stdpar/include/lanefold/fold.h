@@ -146,20 +146,26 @@ public:
     });
   }
 
-  // The same for an operation that takes one cycle, on elements that are only read. A plain loop then
-  // keeps up with memory, which the passes over a tree do not.
+  // The same for one instruction on elements that are only read. A plain loop then keeps up with memory,
+  // which the passes over a tree do not. The carry is added last, so that it does not swamp small floats.
   template <class Store>
   void scan_blocks_in_turn(Label label, const Blocks &blocks, const Value *carries, bool inclusive, Store store) const noexcept {
     __lf::launch(label, 1, blocks.count, 1, [&](size_t first, size_t last) {
-      auto scan = [element = element, operation = operation, store](Value before, size_t begin, size_t end, auto is_inclusive) mutable {
-        for (size_t index = begin; index < end; ++index) {
-          Value after = operation(before, element(index));
-          store(index, is_inclusive ? after : before);
-          before = after;
+      auto scan = [element = element, operation = operation, store](Value carry, size_t begin, size_t end, auto is_inclusive) mutable {
+        Value total = element(begin);
+        store(begin, is_inclusive ? static_cast<Value>(operation(carry, total)) : carry);
+        for (size_t index = begin + 1; index < end; ++index) {
+          Value next = operation(total, element(index));
+          store(index, static_cast<Value>(operation(carry, is_inclusive ? next : total)));
+          total = next;
         }
       };
-      size_t begin = blocks.begin(first), end = blocks.end(last - 1);
-      inclusive ? scan(carries[first], begin, end, std::true_type()) : scan(carries[first], begin, end, std::false_type());
+      for (size_t block = first; block < last; ++block) {
+        if (inclusive)
+          scan(carries[block], blocks.begin(block), blocks.end(block), std::true_type());
+        else
+          scan(carries[block], blocks.begin(block), blocks.end(block), std::false_type());
+      }
     });
   }
 
@@ -286,7 +292,7 @@ void scan(Label label, bool inclusive, Value initial, Operation operation, Eleme
     fold.extend(initial, carries.values[block]);
     __lf::put(carries.values + block, initial);
   }
-  if constexpr (only_reads && std::is_integral_v<Value> && is_commutative<Operation>)
+  if constexpr (only_reads && std::is_arithmetic_v<Value> && is_commutative<Operation>)
     fold.scan_blocks_in_turn(label, blocks, carries.values, inclusive, store);
   else
     fold.scan_blocks(label, blocks, carries.values, inclusive, store);

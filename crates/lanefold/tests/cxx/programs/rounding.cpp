@@ -15,6 +15,8 @@ int main() {
   std::inclusive_scan(par_unseq, in.begin(), in.end(), out.begin());
   std::printf("%a %a ", std::reduce(par_unseq, in.begin(), in.end()), std::accumulate(out.begin(), out.end(), 0.0));
   std::printf("%a ", std::reduce(par_unseq, in.begin(), in.end(), 0.f, [](float a, float b) { return a + b; }));
+  std::inclusive_scan(par_unseq, in.begin(), in.end(), out.begin(), [](float a, float b) { return a + b; });
+  std::printf("%a ", std::accumulate(out.begin(), out.end(), 0.0));
   std::fesetround(FE_UPWARD);
   std::transform(par_unseq, in.begin(), in.end(), out.begin(), [](float x) { return x / 7; });
   std::printf("%a\n", std::accumulate(out.begin(), out.end(), 0.0));
