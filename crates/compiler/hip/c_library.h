@@ -51,6 +51,9 @@ __LANEFOLD_DEVICE void *memset(void *to, int byte, size_t bytes) {
     return __builtin_memset(to, byte, bytes);
 }
 
+// Clang puts this in the tables of abstract classes.
+__device__ __attribute__((used, nodebug)) inline void __cxa_pure_virtual() { __builtin_trap(); }
+
 // <new> needs these. A kernel that reaches one is told that it is not defined.
 __device__ void *malloc(size_t bytes);
 __device__ void free(void *memory);

@@ -5,6 +5,7 @@
 #define CUDA_VERSION 12000
 #define CUDART_VERSION CUDA_VERSION
 #define CUDART_CB
+#define cudaStreamDefault 0
 
 #define __LANEFOLD_API(name) cuda##name
 #define __LANEFOLD_PROPERTIES cudaDeviceProp

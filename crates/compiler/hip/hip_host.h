@@ -8,6 +8,9 @@
 
 #include "vector_operators.h"
 
+#define __AMDGCN_WAVEFRONT_SIZE __LANEFOLD_WARP_SIZE
+#define __AMDGCN_WAVEFRONT_SIZE__ __LANEFOLD_WARP_SIZE
+
 #define HIP_VERSION_MAJOR 6
 #define HIP_VERSION_MINOR 4
 #define HIP_VERSION (HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000)
@@ -41,6 +44,9 @@ extern const hipFunction_st hipDeviceGet, hipDeviceGetName, hipHostFree, hipHost
     hipModuleLaunchKernel, hipModuleLoad, hipModuleLoadData, hipModuleUnload;
 
 hipExtent make_hipExtent(size_t width, size_t height, size_t depth);
+
+// It is a flag, but serves as the null stream too.
+#define hipStreamDefault 0
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_SYMBOL(variable) variable

@@ -28,7 +28,7 @@ enum API(FuncCache) {
 };
 
 enum : int {
-    API(StreamDefault), API(StreamNonBlocking), API(StreamCaptureModeGlobal),
+    API(StreamNonBlocking), API(StreamCaptureModeGlobal),
     API(StreamCaptureModeThreadLocal), API(StreamCaptureModeRelaxed), API(EventDefault),
     API(EventBlockingSync), API(EventDisableTiming), API(HostAllocDefault), API(HostAllocPortable),
     API(HostAllocMapped), API(HostAllocWriteCombined), API(HostRegisterDefault),

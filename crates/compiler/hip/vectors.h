@@ -2,11 +2,35 @@
 
 #pragma once
 
+// CUDA's are plain structs. HIP's can be constructed from each component, or from one for all.
+#ifdef __HIP__
+#define __LANEFOLD_CONSTRUCTORS(V, T, ...)                                                         \
+    V() = default;                                                                                 \
+    __LANEFOLD_BOTH constexpr V(T x) : __VA_ARGS__
+#else
+#define __LANEFOLD_CONSTRUCTORS(...)
+#endif
+
 #define __LANEFOLD_VECTORS(name, T)                                                                \
-    struct name##1 { T x; };                                                                       \
-    struct alignas(2 * sizeof(T)) name##2 { T x, y; };                                             \
-    struct name##3 { T x, y, z; };                                                                 \
-    struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };                  \
+    struct name##1 {                                                                               \
+        T x;                                                                                       \
+        __LANEFOLD_CONSTRUCTORS(name##1, T, x(x) {})                                               \
+    };                                                                                             \
+    struct alignas(2 * sizeof(T)) name##2 {                                                        \
+        T x, y;                                                                                    \
+        __LANEFOLD_CONSTRUCTORS(name##2, T, x(x), y(x) {}                                          \
+            __LANEFOLD_BOTH constexpr name##2(T x, T y) : x(x), y(y) {})                           \
+    };                                                                                             \
+    struct name##3 {                                                                               \
+        T x, y, z;                                                                                 \
+        __LANEFOLD_CONSTRUCTORS(name##3, T, x(x), y(x), z(x) {}                                    \
+            __LANEFOLD_BOTH constexpr name##3(T x, T y, T z) : x(x), y(y), z(z) {})                \
+    };                                                                                             \
+    struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 {                                   \
+        T x, y, z, w;                                                                              \
+        __LANEFOLD_CONSTRUCTORS(name##4, T, x(x), y(x), z(x), w(x) {}                              \
+            __LANEFOLD_BOTH constexpr name##4(T x, T y, T z, T w) : x(x), y(y), z(z), w(w) {})     \
+    };                                                                                             \
     __LANEFOLD_BOTH constexpr name##1 make_##name##1(T x) { return {x}; }                          \
     __LANEFOLD_BOTH constexpr name##2 make_##name##2(T x, T y) { return {x, y}; }                  \
     __LANEFOLD_BOTH constexpr name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }          \

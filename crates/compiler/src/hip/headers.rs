@@ -16,6 +16,7 @@ macro_rules! embed {
 const OURS: &[(&str, &str)] = embed![
     "atomics.h",
     "c_library.h",
+    "complex.h",
     "cooperative_groups.h",
     "cuda_host.h",
     "half.h",
@@ -31,7 +32,7 @@ const OURS: &[(&str, &str)] = embed![
 ];
 
 /// Each of ours, with the names under which programs include it.
-const ALIASES: [(&str, &[&str]); 4] = [
+const ALIASES: [(&str, &[&str]); 5] = [
     (
         "cuda_host.h",
         &[
@@ -60,6 +61,7 @@ const ALIASES: [(&str, &[&str]); 4] = [
             "hip/math_functions.h",
         ],
     ),
+    ("complex.h", &["cuComplex.h", "hip/hip_complex.h"]),
     ("half.h", &["cuda_bf16.h", "cuda_fp16.h", "hip/hip_bf16.h", "hip/hip_fp16.h"]),
     (
         "cooperative_groups.h",

@@ -19,7 +19,7 @@ pub use variables::InitialValue;
 /// The NVIDIA generation that CUDA code is told it is compiled for. Later ones tempt it into PTX.
 const CUDA_ARCH: u32 = 750;
 
-const COMMON_ARGUMENTS: [&str; 12] = [
+const COMMON_ARGUMENTS: [&str; 13] = [
     "--cuda-device-only",
     "-fuse-cuid=none",
     "-std=c++17",
@@ -31,7 +31,9 @@ const COMMON_ARGUMENTS: [&str; 12] = [
     "-g",
     "-fdebug-compilation-dir=.",
     "-fno-discard-value-names",
+    // These spare calls of the C library, which a device lacks.
     "-fno-math-errno",
+    "-fcomplex-arithmetic=improved",
     "-Xclang",
     "-disable-O0-optnone",
 ];
@@ -145,6 +147,8 @@ fn header_arguments(folder: &Path) -> Vec<String> {
     let folder = folder.display();
     vec![
         format!("-isystem{folder}"),
+        // They open `<new>` and `<complex>` to kernels. For HIP, clang adds them only with a kit.
+        format!("-isystem{}/../lib/clang/22/include/cuda_wrappers", lanefold_llvm::BINARY_DIR),
         format!("-ffile-prefix-map={folder}={}", headers::SHOWN_FOLDER),
         "-include".into(),
         headers::LANGUAGE.into(),
