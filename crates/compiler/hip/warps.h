@@ -61,12 +61,26 @@ __LANEFOLD_DEVICE unsigned read_word(unsigned word, unsigned from) {
 
 // The value that a lane of this warp has, or zeros if that lane is not active.
 template <class T> __LANEFOLD_DEVICE T read(T value, unsigned from) {
-    unsigned words[(sizeof(T) + 3) / 4] = {};
-    __builtin_memcpy(words, &value, sizeof(T));
+    constexpr int count = (sizeof(T) + 3) / 4;
+    // Numbers stay out of memory, where `check` would test each access of each lane.
+    if constexpr (__is_integral(T) && sizeof(T) <= 4) {
+        return read_word(value, from);
+    } else if constexpr (__is_arithmetic(T) && (sizeof(T) == 4 || sizeof(T) == 8)) {
+        typedef T number __attribute__((vector_size(sizeof(T))));
+        typedef unsigned words __attribute__((vector_size(sizeof(T))));
+        number one = {value};
+        words parts = (words)one;
+        parts[0] = read_word(parts[0], from);
+        if constexpr (count == 2) parts[1] = read_word(parts[1], from);
+        return ((number)parts)[0];
+    } else {
+        unsigned __attribute__((ext_vector_type(count))) parts = 0;
+        __builtin_memcpy(&parts, &value, sizeof(T));
 #pragma unroll
-    for (unsigned &word : words) word = read_word(word, from);
-    __builtin_memcpy((void *)&value, words, sizeof(T));
-    return value;
+        for (int at = 0; at < count; at++) parts[at] = read_word(parts[at], from);
+        __builtin_memcpy((void *)&value, &parts, sizeof(T));
+        return value;
+    }
 }
 
 template <class T, class F> __LANEFOLD_DEVICE T reduce(mask members, T value, F join) {

@@ -54,11 +54,18 @@ pub struct Stages {
 pub fn stages(job: &Job, processor: &'static Processor, log: &mut Log) -> Result<Stages, Error> {
     let (mut after, machine) = link(job, processor, log, &mut |_, _, _| {})?;
     after.functions().into_iter().flat_map(Function::insts).for_each(Inst::drop_fast_math);
-    let linked = after.to_bitcode();
-    let mut before = Module::parse(&linked, "before")?;
+    let bitcode = after.to_bitcode();
+    // C++ reaches every variable through a generic pointer, which would keep even scalars in memory.
+    let mut linked = Module::parse(&bitcode, "linked")?;
+    linked.run_passes("function(infer-address-spaces,dce)", Some(&machine))?;
+    let mut before = Module::parse(&bitcode, "before")?;
     before.optimize(&machine, job.options.level, |_| false)?;
     lower(&mut after, &machine, processor, job.options.level, log, &mut |_, _, _| {})?;
-    Ok(Stages { linked, before: before.to_bitcode(), after: after.to_bitcode() })
+    Ok(Stages {
+        linked: linked.to_bitcode(),
+        before: before.to_bitcode(),
+        after: after.to_bitcode(),
+    })
 }
 
 /// The sources and the built-ins that their kernels use, as one module.

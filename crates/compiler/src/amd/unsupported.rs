@@ -4,6 +4,8 @@ use lanefold_llvm::{Function, Inst, Module, Opcode, Type, TypeKind, Variable};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::{Diagnostic, Processor};
 
+use crate::hip::IS_PTX;
+
 /// The start of the intrinsics of other targets.
 const FOREIGN_INTRINSICS: [&str; 16] = [
     "llvm.aarch64.",
@@ -73,6 +75,7 @@ fn in_instruction(inst: Inst, processor: &Processor) -> Option<String> {
         Opcode::VAArg => Some("the va_arg instruction".into()),
         Opcode::Invoke | Opcode::Resume | Opcode::LandingPad => Some("exceptions".into()),
         Opcode::IndirectBr => Some("computed jumps".into()),
+        Opcode::Call if inst.attributes().has(IS_PTX) => Some("inline PTX".into()),
         Opcode::Call => in_intrinsic(inst, &inst.intrinsic_name()?),
         Opcode::Load | Opcode::Store | Opcode::Phi | Opcode::Select | Opcode::BitCast => None,
         _ => {

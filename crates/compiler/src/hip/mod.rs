@@ -1,6 +1,7 @@
 //! The front end for HIP and CUDA. Clang compiles a file's device side against the headers in `hip/`,
 //! and the result is made to look like OpenCL C's, so that the pipelines need not know the difference.
 
+mod assembly;
 mod builtins;
 mod headers;
 mod kernels;
@@ -14,12 +15,13 @@ use lanefold_llvm::{Function, Module};
 use lanefold_passes::Processor;
 
 use crate::{Error, Log, Options, Source, clang, job};
+pub(crate) use assembly::IS_PTX;
 pub use variables::InitialValue;
 
 /// The NVIDIA generation that CUDA code is told it is compiled for. Later ones tempt it into PTX.
 const CUDA_ARCH: u32 = 750;
 
-const COMMON_ARGUMENTS: [&str; 13] = [
+const COMMON_ARGUMENTS: [&str; 15] = [
     "--cuda-device-only",
     "-fuse-cuid=none",
     "-std=c++17",
@@ -34,6 +36,9 @@ const COMMON_ARGUMENTS: [&str; 13] = [
     // These spare calls of the C library, which a device lacks.
     "-fno-math-errno",
     "-fcomplex-arithmetic=improved",
+    // It is usual to shuffle a variable that only the source has set.
+    "-Xclang",
+    "-no-enable-noundef-analysis",
     "-Xclang",
     "-disable-O0-optnone",
 ];
@@ -99,6 +104,7 @@ pub(crate) fn translate(
         kernel.attributes().set_text(Signature::WARP_SIZE_ATTRIBUTE, &warp_size.to_string());
         params::describe(kernel);
     }
+    assembly::classify(&module, dialect);
     if !options.debug {
         module.run_passes("strip-nonlinetable-debuginfo", None)?;
     }
@@ -135,6 +141,7 @@ fn target_arguments(gpu: Option<&Processor>) -> Vec<String> {
                 "-U__NVPTX__",
                 "-U__PTX__",
                 "-Wno-unknown-cuda-version",
+                "-Wno-unused-command-line-argument",
             ],
             // Clang crashes without the feature.
             [format!("--offload-arch=sm_{}", CUDA_ARCH / 10), "--cuda-feature=+ptx80".into()],

@@ -99,6 +99,12 @@ fn make_plain(module: &Module, kernel: &str) {
         for call in function.insts().into_iter().filter(|inst| inst.is_call()) {
             call.set_calling_convention(CallingConvention::C);
             call.attributes().remove("noinline");
+            // It is usual to broadcast a variable that only the source has set. The promise that an
+            // argument is defined would let the optimiser take every work-item for the source.
+            for index in (0..call.args().len()).filter(|_| has_barriers) {
+                call.param_attributes(index).remove("noundef");
+                call.callee().inspect(|callee| callee.param_attributes(index).remove("noundef"));
+            }
         }
     }
 }

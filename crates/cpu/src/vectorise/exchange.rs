@@ -44,12 +44,16 @@ impl<'m> Vectoriser<'_, 'm> {
         Lanes::varying(parts.into_iter().map(shuffle).collect())
     }
 
+    /// A loop through memory, since LLVM takes far too long over so many lanes written out.
     fn look_up(&self, table: Value<'m>, indices: Value<'m>) -> Value<'m> {
-        let (array, element) = (self.spill(table), self.stored_type(table.ty().lanes().0));
-        let mut entries = self
-            .scalars(indices)
-            .into_iter()
-            .map(|index| self.b.read(element, self.b.element(array, index, element.size())));
-        self.narrow_again(self.assemble(self.wide(element), &mut entries), table.ty())
+        let (b, element) = (&self.b, self.stored_type(table.ty().lanes().0));
+        let (entries, choices) = (self.spill(table), self.spill(indices));
+        let (chosen, index) = (b.variable(self.wide(element)), indices.ty().lanes().0);
+        b.count(index.zero(), index.const_int(self.tile.lanes().into()), 1, |lane| {
+            let choice = b.read(index, b.element(choices, lane, index.size()));
+            let entry = b.read(element, b.element(entries, choice, element.size()));
+            b.store(entry, b.element(chosen, lane, element.size()));
+        });
+        self.narrow_again(b.read(self.wide(element), chosen), table.ty())
     }
 }

@@ -4,6 +4,7 @@
 
 mod arrays;
 mod call_graphs;
+mod hip;
 mod strictness;
 #[path = "../support/mod.rs"]
 mod support;

@@ -111,3 +111,15 @@ fn work_groups_vote_and_broadcast_in_a_loop() {
         });
     }
 }
+
+#[test]
+fn only_the_source_of_a_broadcast_needs_a_value() {
+    for (scope, team_size) in [("sub_group", 32), ("work_group", 64)] {
+        let body = format!(
+            "int ticket;
+            if (get_local_id(0) % {team_size} == 0) ticket = x + atomic_inc(out + 1);
+            *out = {scope}_broadcast(ticket, 0);"
+        );
+        check_teams(&body, SHAPES[0], team_size, |values, at| [values[0], i32::from(at == 0)]);
+    }
+}

@@ -79,6 +79,9 @@ impl History<'_> {
             suffixes.any(|suffix| suffix.is_empty() || suffix.starts_with('.'))
         };
         let own = self.written.callees.iter().filter(|callee| callee.is_defined);
+        // The functions of the header for HIP and CUDA have no lines.
+        let has_lines = self.written.itself.location.is_some();
+        let own = own.filter(|callee| callee.location.is_some() || !has_lines);
         own.map(|callee| Function {
             name: names::of_function(&callee.symbol),
             location: callee.location.clone().map(Location::from),

@@ -1,7 +1,9 @@
 // Each kernel takes `const int *in, int *out`, and is checked by the test of its name.
 
 #include <cooperative_groups.h>
+#include <cuComplex.h>
 #include <cuda_fp16.h>
+#include <new>
 
 namespace cg = cooperative_groups;
 
@@ -28,6 +30,31 @@ KERNEL(votes) {
         *out++ = __all_sync(odd, x & 1) + 2 * __any_sync(odd, x == 7);
         *out++ = positive;
     }
+}
+
+// Only the leader has a value to pass on.
+KERNEL(compaction) {
+    if (in[threadIdx.x] <= 0) return;
+    cg::coalesced_group active = cg::coalesced_threads();
+    int start;
+    if (active.thread_rank() == 0) start = atomicAdd(out, active.size());
+    out[1 + active.shfl(start, 0) + active.thread_rank()] = in[threadIdx.x];
+}
+
+struct Shape {
+    __device__ virtual int area() const = 0;
+};
+
+struct Square : Shape {
+    int side;
+    __device__ Square(int side) : side(side) {}
+    __device__ int area() const override { return side * side; }
+};
+
+KERNEL(classes) {
+    alignas(Square) char room[sizeof(Square)];
+    Shape *shape = new (room) Square(in[threadIdx.x]);
+    out[threadIdx.x] = shape->area() + cuCimagf(cuCmulf({1, 2}, {3, 4}));
 }
 
 KERNEL(volatile_sums) {

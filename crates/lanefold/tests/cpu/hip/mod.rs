@@ -83,6 +83,9 @@ fn the_features_of_the_language() {
         votes(&loaded, &input);
         variables_and_atomics(&loaded, &input[..64]);
         maths(&loaded, &input[..20]);
+        let kept: Vec<_> = input.iter().copied().filter(|&x| x > 0).collect();
+        loaded.check("compaction", &[128], &input, &[&[kept.len() as i32], &kept[..]].concat());
+        loaded.check("classes", &[8], &input, &table(8, |i| input[i as usize].pow(2) + 10));
         // AMD's IR does not say that it counts on waves in step.
         if loaded.way.ends_with("cpu") {
             loaded.check("volatile_sums", &[64], &input, &[input[..64].iter().sum()]);
