@@ -59,6 +59,11 @@ __device__ void *malloc(size_t bytes);
 __device__ void free(void *memory);
 }
 
+// The other overloads in <cmath> are `constexpr`, which opens them to kernels.
+__LANEFOLD_DEVICE float frexp(float x, int *exponent) { return frexpf(x, exponent); }
+__LANEFOLD_DEVICE float modf(float x, float *whole) { return modff(x, whole); }
+__LANEFOLD_DEVICE float remquo(float x, float y, int *quotient) { return remquof(x, y, quotient); }
+
 #ifdef __LANEFOLD_WAVE_SIZE
 extern "C" __device__ int printf(const char *format, ...);
 #else

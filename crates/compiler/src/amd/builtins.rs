@@ -46,7 +46,13 @@ pub(super) fn link(
     let own: HashSet<_> =
         module.globals().iter().filter(|it| !it.is_declaration()).map(|it| it.name()).collect();
     match rocm {
-        Some(folder) => link_rocm(module, &folder, &controls(processor, options, &modes))?,
+        Some(folder) => {
+            let controls = controls(processor, options, &modes);
+            link_rocm(module, &folder, &controls)?;
+            if respell_generic_results(module) {
+                link_rocm(module, &folder, &controls)?;
+            }
+        }
         None => link_libclc(module, modes.abi_version)?,
     }
     for symbol in module.globals() {
@@ -123,6 +129,22 @@ fn link_rocm(module: &mut Module, folder: &Path, controls: &[String]) -> Result<
         module.link_library(&bitcode).map_err(|cause| unusable(cause.to_string()))?;
     }
     Ok(())
+}
+
+/// The clang that built older libraries wrote out the generic address space in a symbol. Returns whether
+/// any missing function ends with such a pointer to a number, as `frexp` does.
+fn respell_generic_results(module: &Module) -> bool {
+    let mut has_any = false;
+    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        let symbol = function.name();
+        if let Some((start, number @ ("i" | "f" | "d"))) = symbol.rsplit_once('P')
+            && start.starts_with("_Z")
+        {
+            function.set_name(&format!("{start}PU3AS0{number}"));
+            has_any = true;
+        }
+    }
+    has_any
 }
 
 /// libclc reads the implicit arguments where Mesa puts them, so the queries that need those are ours.

@@ -84,10 +84,11 @@ KERNEL(variables_and_atomics) {
 __device__ float mad(float a, float b, float c) { return a - b - c; }
 
 KERNEL(maths) {
-    float x = in[threadIdx.x] / 4.f, sine, cosine;
+    float x = in[threadIdx.x] / 4.f, sine, cosine, whole;
     int exponent;
     sincosf(x, &sine, &cosine);
-    frexpf(x, &exponent);
+    std::frexp(x, &exponent);
+    x = std::modf(x, &whole) + truncf(x);
     double results[] = {std::exp(x), tanh(double(x)), erfcf(x) + erff(x), sine * cosine, powf(x, 2),
                         std::fmod(x, 0.75f), rsqrtf(x * x + 1), exponent, mad(x, 1, 2), max(x, 0.5),
                         __float2int_rd(x), __half2float(__float2half(x) * __half(3))};
