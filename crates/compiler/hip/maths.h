@@ -46,7 +46,7 @@ __LANEFOLD_FAST(log)
 __LANEFOLD_FAST(log10)
 __LANEFOLD_FAST(log2)
 __LANEFOLD_FAST(sin)
-__LANEFOLD_FAST(tan)
+__LANEFOLD_DEVICE float __tanf(float x) { return __sinf(x) / __cosf(x); }
 __LANEFOLD_DEVICE float __tanhf(float x) { return tanhf(x); }
 __LANEFOLD_DEVICE float __powf(float x, float y) { return powf(x, y); }
 __LANEFOLD_DEVICE float __fdividef(float x, float y) { return x / y; }
