@@ -65,7 +65,7 @@ pub(crate) fn translate(
     log.record(reach::findings(&Reach::of_all(&host), differs_on_device))?;
 
     let device = front_end(&device_arguments(processor.name, scratch)?, &mut Log::default())?;
-    maths::redirect(&device);
+    maths::redirect(&device, &["lgamma", "logb", "nextafter", "remainder", "tgamma"]);
     trap_instead_of_failing(&device);
     log.record(lanefold_passes::select_accelerator_code(&device, None))?;
     leave_variables_to_loader(&device);
@@ -102,6 +102,8 @@ fn device_arguments(processor: &str, folder: &Path) -> Result<Vec<OsString>, Err
         "-nogpuinc",
         "-nogpulib",
         "-w",
+        // The device has none of the helpers that recover infinities.
+        "-fcomplex-arithmetic=improved",
         "-fno-discard-value-names",
     ];
     let paths =

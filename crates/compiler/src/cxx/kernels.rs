@@ -133,7 +133,7 @@ impl Kernel {
         Log::default().record(lanefold_passes::select_device_code(&module))?;
         let signature = Signature::of(module.function(name).expect("it is a root"))?;
         module.run_passes(SIMPLIFY, None)?;
-        maths::redirect(&module);
+        maths::redirect(&module, &[]);
 
         match lanefold_cpu::flatten::<Error>(&mut module, name, machine, library::link) {
             Err(Error::Input(causes)) => return Ok(decline(&causes[0].message)),

@@ -72,7 +72,8 @@ pub(super) fn is_stateless(function: Function) -> bool {
         && known.any(|known| [Some(name.as_str()), name.strip_suffix('f')].contains(&Some(known)))
 }
 
-pub(super) fn redirect(module: &Module) {
+/// `also` names further built-ins, for a device that has no C library to leave them to.
+pub(super) fn redirect(module: &Module, also: &[&str]) {
     // `<random>` takes these of constants for each number. As intrinsics they leave the loop.
     let long = module.function("logl").filter(|it| it.is_declaration());
     for call in long.into_iter().flat_map(direct_calls) {
@@ -89,7 +90,7 @@ pub(super) fn redirect(module: &Module) {
                 Some(intrinsic) if function.intrinsic_name().is_none() => {
                     b.intrinsic(intrinsic, call.ty(), &call.args())
                 }
-                None if BUILT_IN.contains(&name.as_str()) => {
+                None if BUILT_IN.iter().chain(also).any(|known| *known == name) => {
                     b.call(built_in(module, &name, function.value_type()), &call.args())
                 }
                 _ => continue,
@@ -122,9 +123,8 @@ fn generic_name(function: Function) -> Option<String> {
     let expected = match name.as_str() {
         "ldexp" => format!("{code}i"),
         "fma" => code.to_string().repeat(3),
-        "atan2" | "copysign" | "fdim" | "fmax" | "fmin" | "fmod" | "hypot" | "pow" => {
-            code.to_string().repeat(2)
-        }
+        "atan2" | "copysign" | "fdim" | "fmax" | "fmin" | "fmod" | "hypot" | "nextafter"
+        | "pow" | "remainder" => code.to_string().repeat(2),
         _ => code.to_string(),
     };
     (params == expected).then_some(name)

@@ -245,13 +245,13 @@ fn what_a_kernel_cannot_reach_is_reported_with_the_call_path() {
 #[test]
 fn the_same_kernels_build_for_amd() {
     let source = format!(
-        "{PRELUDE}#include <cmath>\n#include <iostream>\n#include <numeric>\n#include <vector>
+        "{PRELUDE}#include <complex>\n#include <iostream>\n#include <numeric>\n#include <vector>
         float scale = 2;
         static float shift;
         int main(int count, char **) {{
           std::vector<float> v(1000);
           if (!(std::cin >> shift)) throw count;
-          std::transform(par_unseq, v.begin(), v.end(), v.begin(), [&](float x) {{ return std::sin(x) * scale + shift + v.at(count); }});
+          std::transform(par_unseq, v.begin(), v.end(), v.begin(), [&](float x) {{ return std::sin(x) * std::tgamma(x) * (std::complex(x, x) * std::complex(x, x)).imag() * scale + shift + v.at(count); }});
           return int(std::reduce(par_unseq, v.begin(), v.end()));
         }}"
     );

@@ -24,6 +24,10 @@ template <class Value> inline constexpr bool is_commutative<std::bit_xor<Value>>
 template <class Value> inline constexpr bool is_commutative<std::logical_and<Value>> = true;
 template <class Value> inline constexpr bool is_commutative<std::logical_or<Value>> = true;
 
+template <class Value, class Operation>
+inline constexpr bool adds_words = (sizeof(Value) == 4 || sizeof(Value) == 8) && (std::is_floating_point_v<Value> || std::is_same_v<Value, decltype(+Value())>) &&
+                                   (std::is_same_v<Operation, std::plus<>> || std::is_same_v<Operation, std::plus<Value>>);
+
 // Values need not be assignable, and the slot may hold none yet.
 template <class Value, class Source> void put(Value *slot, Source &&source) {
   ::new (static_cast<void *>(slot)) Value(std::forward<Source>(source));
@@ -154,7 +158,23 @@ public:
       auto scan = [element = element, operation = operation, store](Value carry, size_t begin, size_t end, auto is_inclusive) mutable {
         Value total = element(begin);
         store(begin, is_inclusive ? static_cast<Value>(operation(carry, total)) : carry);
-        for (size_t index = begin + 1; index < end; ++index) {
+        size_t index = begin + 1;
+        if constexpr (adds_words<Value, Operation>) {
+          using Row = Value __attribute__((ext_vector_type(4)));
+          // Negative, it leaves the sign of a zero alone.
+          const Row zero = -Value();
+          Row before = total;
+          for (; index + 4 <= end; index += 4) {
+            Row row = {element(index), element(index + 1), element(index + 2), element(index + 3)};
+            row += __builtin_shufflevector(zero, row, 3, 4, 5, 6);
+            row += __builtin_shufflevector(zero, row, 2, 3, 4, 5);
+            Row sums = carry + (before + (is_inclusive ? row : __builtin_shufflevector(zero, row, 3, 4, 5, 6)));
+            before += row.wwww;
+            store(index, sums.x), store(index + 1, sums.y), store(index + 2, sums.z), store(index + 3, sums.w);
+          }
+          total = before.x;
+        }
+        for (; index < end; ++index) {
           Value next = operation(total, element(index));
           store(index, static_cast<Value>(operation(carry, is_inclusive ? next : total)));
           total = next;
