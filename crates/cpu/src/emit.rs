@@ -34,6 +34,14 @@ pub trait Patterns<'m> {
 
     /// Runs `body` for `start`, `start + step` and so on, at least once and while below `end`.
     fn count(&self, start: Value<'m>, end: Value<'m>, step: u32, body: impl FnOnce(Value<'m>));
+
+    /// [`Patterns::either`] for sides that yield nothing.
+    fn when(&self, condition: Value<'m>, usual: impl FnOnce(), rare: impl FnOnce()) {
+        fn nothing<T>((): ()) -> Vec<T> {
+            Vec::new()
+        }
+        self.either(condition, || nothing(usual()), || nothing(rare()));
+    }
 }
 
 impl<'m> Patterns<'m> for Builder<'m> {

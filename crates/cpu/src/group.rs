@@ -164,7 +164,7 @@ impl<'m> GroupBuilder<'_, 'm> {
             |position| _ = b.call(scalar, &self.arguments_for(&call, position, single));
         match *plan {
             Plan::Once => run_scalar([self.number(0); 3]),
-            Plan::Scalar(_) => self.for_each_tile(single, run_scalar),
+            Plan::Scalar(_) => self.for_each_tile(single, false, run_scalar),
             Plan::Vector { fast, general, .. } => self.run_tiles(&call, fast, general),
         }
 
@@ -183,14 +183,20 @@ impl<'m> GroupBuilder<'_, 'm> {
     }
 
     /// `body` gets the position of each tile's first work-item, in the grid's order.
-    fn for_each_tile(&self, tile: Tile, body: impl FnOnce([Value<'m>; 3])) {
+    fn for_each_tile(&self, tile: Tile, goes_down: bool, body: impl FnOnce([Value<'m>; 3])) {
         let Tile { columns, rows, grid } = tile;
         let (zero, [length, height, depth]) =
             (self.number(0), grid.sizes.map(|size| self.number(size)));
         self.b.count(zero, depth, 1, |z| {
-            self.b.count(zero, height, rows, |y| {
-                self.b.count(zero, length, columns, |x| body([x, y, z]))
-            });
+            let b = &self.b;
+            match goes_down {
+                true => b.count(zero, length, columns, |x| {
+                    b.count(zero, height, rows, |y| body([x, y, z]))
+                }),
+                false => b.count(zero, height, rows, |y| {
+                    b.count(zero, length, columns, |x| body([x, y, z]))
+                }),
+            }
         });
     }
 
@@ -202,7 +208,7 @@ impl<'m> GroupBuilder<'_, 'm> {
             arguments.push(columns_left);
             b.call(version.function, &arguments).value()
         };
-        self.for_each_tile(fast.tile, |[x, y, z]| {
+        self.for_each_tile(fast.tile, fast.goes_down, |[x, y, z]| {
             let run_fast = || vec![run(fast, [x, y, z], self.number(columns))];
             let Some(general) = general else {
                 run_fast();

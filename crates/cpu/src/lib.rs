@@ -29,6 +29,7 @@ mod simd;
 mod simplify;
 mod tile;
 mod vectorise;
+mod words;
 
 pub use amdgcn::Lds;
 pub use builtins::SUB_GROUP_SIZE;

@@ -20,7 +20,7 @@ pub fn widen(function: Function, simd: Simd) {
         if is_logic
             || (inst.opcode() == Opcode::BitCast
                 && is_mask(inst.operand(0))
-                && words.redo_tests(inst, simd))
+                && (words.redo_tests(inst, simd) || words.redo_bits(inst, simd)))
         {
             continue;
         }
@@ -111,6 +111,24 @@ impl<'m> Words<'m> {
             test.set_operand(0, few);
             test.set_operand(1, few.ty().const_int(wanted));
         }
+        true
+    }
+
+    /// Makes an integer of a mask register by register. The code generator would go lane by lane.
+    fn redo_bits(&self, bits: Inst<'m>, simd: Simd) -> bool {
+        let (lanes, step) = (bits.operand(0).ty().lanes().1, simd.lanes());
+        let fits = lanes > step && lanes.is_multiple_of(step) && bits.ty().is_scalar();
+        let Some(name) = simd.sign_bits.filter(|_| fits) else { return false };
+        let (b, module, whole) =
+            (Builder::before(bits), bits.module(), self.of(bits.operand(0), bits));
+        let piece = |start: u32| {
+            let floats =
+                b.bitcast(b.permute(whole, start..start + step), module.f32_type().vector(step));
+            let signs = b.intrinsic(name, module.int_type(32), &[floats]).value();
+            b.shl(b.resize(signs, bits.ty(), false), bits.ty().const_int(start.into()))
+        };
+        let pieces = (0..lanes).step_by(step as usize).map(piece);
+        bits.replace_uses_with(pieces.reduce(|a, c| b.or(a, c)).expect("there are several"));
         true
     }
 }

@@ -11,6 +11,8 @@ pub struct Simd {
     pub registers: u32,
     /// Whether masks have registers of their own.
     pub has_masks: bool,
+    /// The intrinsic that collects the sign bits of a register's words, if there is one.
+    pub sign_bits: Option<&'static str>,
 }
 
 impl Simd {
@@ -26,7 +28,21 @@ impl Simd {
         } else {
             (128, 32)
         };
-        Simd { bits, registers, has_masks: bits == 512 }
+        let sign_bits = match (bits, registers) {
+            (256, _) => Some("llvm.x86.avx.movmsk.ps.256"),
+            (128, 16) => Some("llvm.x86.sse.movmsk.ps"),
+            _ => None,
+        };
+        Simd { bits, registers, has_masks: bits == 512, sign_bits }
+    }
+
+    /// The size of the smallest elements that loads and stores can mask.
+    pub fn least_masked_bytes(self) -> u64 {
+        match self.bits {
+            512 => 1,
+            256 => 4,
+            _ => u64::MAX,
+        }
     }
 
     /// The 32-bit lanes of one register.

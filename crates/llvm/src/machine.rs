@@ -58,7 +58,8 @@ impl Machine {
     pub fn host(level: u8) -> Result<Machine, Error> {
         let triple = take_message(ffi!(LLVMGetDefaultTargetTriple()));
         let processor = take_message(ffi!(LLVMGetHostCPUName()));
-        let features = take_message(ffi!(LLVMGetHostCPUFeatures()));
+        // The code generator likes its bit-field instructions, which stall code that uses AVX.
+        let features = take_message(ffi!(LLVMGetHostCPUFeatures())).replace("+sse4a", "-sse4a");
         Machine::new(&triple, &processor, &features, level)
     }
 

@@ -216,6 +216,7 @@ impl Launch {
     /// The groups, and the variant of the kernel that runs them.
     fn divide(&self, kernel: &Signature, arguments: &[Argument]) -> Result<(Grid, Variant), Error> {
         let grid = self.range.divide(kernel)?;
+        let grid = if self.width.is_none() { grid.with_longer_rows(kernel) } else { grid };
         let (ragged, wide_ids) = (grid.is_ragged(), grid.has_wide_ids());
         let (width, images) = (self.width, arguments::bindings(arguments));
         Ok((grid, Variant { local_size: grid.local, ragged, wide_ids, width, images }))

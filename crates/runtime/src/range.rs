@@ -7,6 +7,8 @@ use lanefold_cpu::{ParamKind, Signature};
 const CHOSEN_GROUP_ITEMS: u64 = 256;
 /// The groups that a small launch is cut into, if they need not be shorter than a row.
 const CHOSEN_GROUPS: u64 = 16;
+/// Joining leaves at least this many, so that the work can be balanced.
+const GROUPS_FOR_EACH_CORE: u64 = 8;
 /// The longest rows that are chosen where there are several, so that a tile can span some.
 const CHOSEN_ROW_ITEMS: u64 = 64;
 /// The work-items that fill a common vector register.
@@ -103,6 +105,30 @@ impl Range {
 impl Grid {
     pub fn group_count(&self) -> u64 {
         self.groups.iter().product()
+    }
+
+    /// Joins neighbouring groups of a kernel that cannot tell. Sizes are chosen for GPUs, while
+    /// long rows suit a CPU's vectors and prefetchers.
+    pub fn with_longer_rows(self, kernel: &Signature) -> Grid {
+        let (length, rows) =
+            (u64::from(self.local[0]), u64::from(self.local[1]) * u64::from(self.local[2]));
+        let joined = |length: u64| {
+            let (local, groups) = (self.local, self.groups);
+            Grid {
+                local: [length as u32, local[1], local[2]],
+                groups: [self.global[0].div_ceil(length), groups[1], groups[2]],
+                ..self
+            }
+        };
+        let longest = self.global[0].next_power_of_two().min(CHOSEN_GROUP_ITEMS);
+        let lengths = std::iter::successors(Some(longest), |length| Some(length / 2));
+        let longer = lengths.take_while(|&each| each > length && !kernel.observes_groups);
+        let mut grids = longer.filter(|each| each * rows <= kernel.max_group_items).map(joined);
+        grids
+            .find(|grid| {
+                grid.group_count() >= GROUPS_FOR_EACH_CORE * lanefold_threads::cores() as u64
+            })
+            .unwrap_or(self)
     }
 
     /// Whether the last group of some dimension is smaller than the others.

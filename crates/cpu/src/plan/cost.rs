@@ -12,7 +12,7 @@ use crate::Simd;
 use crate::analysis::{Divergence, Order, Shape};
 use crate::inputs::LOCAL;
 use crate::tile::Tile;
-use crate::vectorise::{Access, is_serial};
+use crate::vectorise::{Access, is_merged, is_serial};
 
 /// The rounds that a loop is taken to run.
 const ROUNDS: f64 = 12.0;
@@ -23,6 +23,10 @@ const SCALAR_OPERATION: f64 = 0.3;
 const VECTOR_OPERATION: f64 = 0.45;
 /// Moving one lane between a vector and memory of its own.
 const SCATTERED_LANE: f64 = 1.1;
+/// From a vector of indices, through scalar registers, to a vector of values.
+const GATHER_LATENCY: f64 = 20.0;
+/// A locked instruction.
+const ATOMIC: f64 = 8.0;
 const SERIAL_LANE: f64 = 3.0;
 const MASKED_STORE: f64 = 2.0;
 const SPILL: f64 = 1.0;
@@ -46,7 +50,8 @@ pub(super) fn scalar(divergence: &Divergence) -> f64 {
         let mispredicts = inst.opcode() == Opcode::Br && divergence.diverges_at(block);
         share * (scalar_issue(inst) + if mispredicts { MISPREDICTION } else { 0.0 })
     };
-    let round = |_, insts: &[Inst], issue: f64| issue.max(chain(insts, insts.len() as f64));
+    let round =
+        |_, insts: &[Inst], issue: f64| issue.max(chain(insts, insts.len() as f64, latency));
     2.0 * SCALAR_OPERATION + total(divergence, issue, round)
 }
 
@@ -58,7 +63,9 @@ pub(super) fn vector<'m>(divergence: &Divergence<'_, 'm>, tile: Tile, simd: Simd
         let waste = header
             .map_or(1.0, |header| unevenness(divergence, header))
             .powi(tile.lanes().ilog2() as i32);
-        waste * (issue + SPILL * spills).max(chain(insts, issue / VECTOR_OPERATION))
+        waste
+            * (issue + SPILL * spills)
+                .max(chain(insts, issue / VECTOR_OPERATION, |inst| model.latency(inst)))
     };
     let cost = TILE_OVERHEAD + total(divergence, |block, inst| model.issue(block, inst), round);
     cost * SIZE_PENALTY.powf(doublings) / f64::from(tile.lanes())
@@ -114,7 +121,7 @@ fn is_conditional(divergence: &Divergence, block: usize) -> bool {
 }
 
 /// The cycles that dependences force on one round of `insts`, which become this many `operations`.
-fn chain(insts: &[Inst], operations: f64) -> f64 {
+fn chain<'m>(insts: &[Inst<'m>], operations: f64, latency: impl Fn(Inst<'m>) -> f64) -> f64 {
     // Plays rounds on a core of unlimited width. Each ends later than the last by the carried chain.
     let mut ready: FxHashMap<Value, f64> = FxHashMap::default();
     let [first, second, third] = [(); 3].map(|()| {
@@ -189,6 +196,7 @@ fn scalar_issue(inst: Inst) -> f64 {
         _ if is_slow(inst) => 4.0,
         opcode if opcode.is_division() => 5.0,
         Opcode::Call if inst.intrinsic_name().is_none() => 20.0,
+        Opcode::AtomicRMW if inst.operand(0).ty().address_space() != Some(LOCAL) => ATOMIC,
         Opcode::Load | Opcode::Store | Opcode::AtomicRMW => 0.5,
         _ if inst.ty().lanes().0.kind() == TypeKind::Float => VECTOR_OPERATION,
         _ => SCALAR_OPERATION,
@@ -208,6 +216,12 @@ impl<'m> VectorModel<'_, 'm> {
         (bits * u64::from(lanes)).div_ceil(self.simd.bits.into()) as f64
     }
 
+    fn latency(&self, inst: Inst<'m>) -> f64 {
+        let is_gather = inst.opcode() == Opcode::Load
+            && self.divergence.shape(inst.operand(0)) == Shape::Varying;
+        if is_gather { GATHER_LATENCY } else { latency(inst) }
+    }
+
     fn issue(&self, block: usize, inst: Inst<'m>) -> f64 {
         let (shape, lanes) = (self.divergence.shape(inst.value()), self.tile.lanes());
         let operations = |ty| VECTOR_OPERATION * self.registers(ty, lanes);
@@ -218,6 +232,9 @@ impl<'m> VectorModel<'_, 'm> {
                 0.0
             };
             return SCALAR_OPERATION + masks;
+        }
+        if is_merged(inst, self.divergence) {
+            return scalar_issue(inst) + 4.0 * VECTOR_OPERATION + 2.0 * operations(inst.ty());
         }
         if is_serial(inst, self.divergence) {
             return f64::from(lanes) * (SERIAL_LANE + scalar_issue(inst));

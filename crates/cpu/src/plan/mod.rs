@@ -9,9 +9,10 @@ use lanefold_passes::Diagnostic;
 use crate::analysis::{Divergence, Order, Speculation};
 use crate::builtins::{CALLS_HOST, Exchange, sub_group_size};
 use crate::combine::combine_fields;
-use crate::inputs::Input;
+use crate::inputs::{Input, LOCAL};
 use crate::tile::{Grid, Tile};
 use crate::vectorise::{self, Version, can_widen};
+use crate::words::access_as_words;
 use crate::{Simd, Variant};
 pub use summary::{Fallback, FallbackKind, Mode, RegionSummary, ScalarCause};
 
@@ -35,6 +36,8 @@ pub enum Plan<'m> {
 pub struct Vectorised<'m> {
     pub tile: Tile,
     pub function: Function<'m>,
+    /// Whether tiles follow each other down the columns of the group, and not along its rows.
+    pub goes_down: bool,
 }
 
 /// Decides, and makes the vector versions that the decision calls for.
@@ -55,6 +58,7 @@ pub fn plan<'m>(
         Planner { region, order: &order, simd, is_huge: region.insts().len() > MAX_TUNED_INSTS };
     let row = grid.tile(simd.lanes(), 1);
     combine_fields(&planner.analyse(row, Some(&planner.speculation(row))));
+    access_as_words(region);
     let requested = sub_group.or(variant.width.map(|lanes| widest_rows(grid, lanes)));
     let Some(tile) = requested.or_else(|| planner.cheapest(grid)) else {
         return Ok(Plan::Scalar(ScalarCause::Cheaper));
@@ -63,14 +67,37 @@ pub fn plan<'m>(
     let make = |tile: Tile, speculation: Option<&Speculation<'m>>| {
         let divergence = planner.analyse(tile, speculation);
         let is_partial = speculation.is_none() && !grid.sizes[0].is_multiple_of(tile.columns);
-        let version = Version { region, tile, divergence: &divergence, speculation, is_partial };
-        (Vectorised { tile, function: vectorise::vectorise(&version) }, divergence)
+        let version =
+            Version { region, tile, simd, divergence: &divergence, speculation, is_partial };
+        let (function, goes_down) =
+            (vectorise::vectorise(&version), shares_columns(region, grid, &order, speculation));
+        (Vectorised { tile, function, goes_down }, divergence)
     };
     let (fast, divergence) = make(tile, Some(&planner.speculation(tile)));
     let needs_general = divergence.may_restart() || !grid.sizes[0].is_multiple_of(tile.columns);
     let narrow = sub_group.unwrap_or(grid.tile(tile.columns.min(simd.lanes()), 1));
     let general = needs_general.then(|| make(narrow, None).0);
     Ok(Plan::Vector { fast, general, lane_by_lane: summary::lane_by_lane(&divergence) })
+}
+
+/// Whether a loop reads memory that is the same for all rows, as one factor of a matrix product is.
+/// It then stays in the cache for as long as the columns do not change.
+fn shares_columns<'m>(
+    region: Function<'m>,
+    grid: Grid,
+    order: &Order<'m>,
+    speculation: Option<&Speculation<'m>>,
+) -> bool {
+    if grid.sizes[1] == 1 || speculation.is_none() {
+        return false;
+    }
+    let divergence = Divergence::of(order, grid.tile(2, 2).input_shapes(region), 2, speculation);
+    let looped = order.blocks.iter().zip(&order.loops).filter(|(_, loops)| !loops.is_empty());
+    let addresses = looped.flat_map(|(block, _)| block.insts()).filter_map(|inst| inst.address());
+    let mut shapes = addresses
+        .filter(|it| it.ty().address_space() != Some(LOCAL))
+        .filter_map(|it| divergence.shape(it).linear());
+    shapes.any(|shape| shape.stride != 0 && !shape.per_row)
 }
 
 /// The tile that a region must run in, if its sub-groups exchange anything.

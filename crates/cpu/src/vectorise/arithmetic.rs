@@ -85,9 +85,37 @@ impl<'m> Vectoriser<'_, 'm> {
         }
         // A part that is poison, such as the padding of a `float3`, must not spoil its neighbours.
         let parts: Vec<_> = parts.iter().map(|&part| self.b.freeze(part)).collect();
-        self.deinterleave(
-            self.b.bitcast(self.interleave(&parts), element.vector(count * self.tile.lanes())),
-        )
+        let (old, new) = (parts[0].ty().lanes().0.bits() as u32, element.bits() as u32);
+        let integers = |part: Value<'m>, bits| {
+            let own = self.b.bitcast(part, self.wide(self.module.int_type(old)));
+            self.b.resize(own, self.wide(self.module.int_type(bits)), false)
+        };
+        let shift = |opcode, value: Value<'m>, by: u32| {
+            self.b.binary(opcode, value, value.ty().const_int(by.into()))
+        };
+        let finish = |value| {
+            let fitted = self.b.resize(value, self.wide(self.module.int_type(new)), false);
+            self.b.bitcast(fitted, self.wide(element))
+        };
+        // Shifts stay within their lanes, which makes them cheaper than shuffles.
+        if old.is_multiple_of(new) {
+            let pieces = |&part| {
+                (0..old / new).map(move |at| shift(Opcode::LShr, integers(part, old), at * new))
+            };
+            parts.iter().flat_map(pieces).map(finish).collect()
+        } else if new.is_multiple_of(old) {
+            let join = |pieces: &[Value<'m>]| {
+                let placed = pieces
+                    .iter()
+                    .zip(0..)
+                    .map(|(&part, at)| shift(Opcode::Shl, integers(part, new), at * old));
+                placed.reduce(|a, c| self.b.or(a, c)).expect("a chunk is not empty")
+            };
+            parts.chunks((new / old) as usize).map(join).map(finish).collect()
+        } else {
+            let flat = element.vector(count * self.tile.lanes());
+            self.deinterleave(self.b.bitcast(self.interleave(&parts), flat))
+        }
     }
 
     /// Operations that treat each scalar of their operands alike.

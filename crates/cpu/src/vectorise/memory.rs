@@ -4,7 +4,7 @@
 //! needs no mask. Neither does the frame: no other thread uses it and it has margins, so inactive
 //! lanes may read what is there and write it back.
 
-use lanefold_llvm::{Inst, Opcode, Type, Value};
+use lanefold_llvm::{Inst, IntPredicate, Opcode, Type, Value};
 
 use super::{Vectoriser, quads};
 use crate::abi::FRAME_MARGIN;
@@ -14,6 +14,9 @@ use crate::inputs::LOCAL;
 
 /// A row is loaded whole if at least one in this many of its elements is wanted.
 const MAX_SPARSENESS: u64 = 4;
+
+/// No processor has smaller pages.
+const PAGE_BYTES: u64 = 4096;
 
 /// How a load or store reaches memory.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -82,7 +85,13 @@ impl<'m> Vectoriser<'_, 'm> {
     pub(super) fn load(&self, load: Inst<'m>) -> Vec<Value<'m>> {
         let address = load.operand(0);
         let direct = || match Access::of(load, self.shape(address)) {
-            Access::Row(step) => self.load_rows(load, step),
+            Access::Row(step) if self.cannot_mask(load, step) => {
+                let plainly = || self.load_rows(load, step, None);
+                self.b.either(self.rows_stay_in_their_pages(load, step), plainly, || {
+                    self.gather(load)
+                })
+            }
+            Access::Row(step) => self.load_rows(load, step, self.mask),
             Access::Single => {
                 let value = copy_with(&self.b, load, |address| self.base(address, 0)).value();
                 self.scalars(value)
@@ -99,7 +108,11 @@ impl<'m> Vectoriser<'_, 'm> {
         let (value, address) = (store.operand(0), store.operand(1));
         let direct = || {
             match Access::of(store, self.shape(address)) {
-                Access::Row(step) => self.store_rows(store, step),
+                Access::Row(step) if self.cannot_mask(store, step) => {
+                    let plainly = || self.store_rows(store, step, None);
+                    self.b.when(self.all(self.active()), plainly, || self.scatter(store));
+                }
+                Access::Row(step) => self.store_rows(store, step, self.mask),
                 Access::Single => {
                     let value = match self.shape(value).is_uniform() {
                         true => self.base(value, 0),
@@ -159,6 +172,27 @@ impl<'m> Vectoriser<'_, 'm> {
             && bytes <= FRAME_MARGIN
     }
 
+    /// Whether the access needs a mask that the processor would apply by a branch for each element.
+    fn cannot_mask(&self, access: Inst<'m>, step: i64) -> bool {
+        self.mask.is_some()
+            && access.accessed_type().lanes().0.size() < self.simd.least_masked_bytes()
+            && !self.is_forgiving(access, &self.layout(access, step))
+    }
+
+    /// A row that shares its one page with an active lane cannot fault, so it may be read whole.
+    fn rows_stay_in_their_pages(&self, load: Inst<'m>, step: i64) -> Value<'m> {
+        let (address, layout, word) =
+            (load.operand(0), self.layout(load, step), self.module.int_type(64));
+        let room =
+            PAGE_BYTES as i64 - i64::from(layout.length()) * load.ty().lanes().0.size() as i64;
+        self.all_of(self.rows_of(self.shape(address)).map(|row| {
+            let lowest = self.in_lane(address, row, layout.lowest_column());
+            let start = self.b.freeze(self.b.cast(Opcode::PtrToInt, lowest, word));
+            let offset = self.b.and(start, word.const_int(PAGE_BYTES as i64 - 1));
+            self.b.icmp(IntPredicate::Sle, offset, word.const_int(room))
+        }))
+    }
+
     /// The mask of a row, spread over its memory.
     fn memory_mask(&self, mask: Value<'m>, row: u32, layout: &RowLayout) -> Value<'m> {
         let source = |position| {
@@ -169,12 +203,12 @@ impl<'m> Vectoriser<'_, 'm> {
         self.b.shuffle(mask, mask.ty().zero(), (0..layout.length()).map(source))
     }
 
-    fn load_rows(&self, load: Inst<'m>, step: i64) -> Vec<Value<'m>> {
+    fn load_rows(&self, load: Inst<'m>, step: i64, mask: Option<Value<'m>>) -> Vec<Value<'m>> {
         let (address, element) = (load.operand(0), load.ty().lanes().0);
         let layout = self.layout(load, step);
         let (length, columns) = (layout.length(), layout.columns);
         let alignment = load.alignment().min(element.size());
-        let mask = self.mask.filter(|_| !self.is_forgiving(load, &layout));
+        let mask = mask.filter(|_| !self.is_forgiving(load, &layout));
         // Pieces of equal length, of which the last overlaps rather than read past the last lane.
         let starts: Vec<_> = (0..length.div_ceil(columns))
             .map(|piece| (piece * columns).min(length - columns))
@@ -223,7 +257,7 @@ impl<'m> Vectoriser<'_, 'm> {
         (0..layout.count).map(part).collect()
     }
 
-    fn store_rows(&self, store: Inst<'m>, step: i64) {
+    fn store_rows(&self, store: Inst<'m>, step: i64, mask: Option<Value<'m>>) {
         let (parts, address) = (self.parts(store.operand(0)), store.operand(1));
         let layout = self.layout(store, step);
         let alignment = store.alignment().min(store.accessed_type().lanes().0.size());
@@ -237,11 +271,8 @@ impl<'m> Vectoriser<'_, 'm> {
                 false => self.b.permute(self.concatenate(pieces), (0..layout.length()).map(source)),
             };
             let lowest = self.in_lane(address, row, layout.lowest_column());
-            let store_all = |data, at| {
-                self.b.store(data, at).set_alignment(alignment);
-                Vec::new()
-            };
-            let Some(mask) = self.mask else {
+            let store_all = |data, at| self.b.store(data, at).set_alignment(alignment);
+            let Some(mask) = mask else {
                 store_all(data, lowest);
                 continue;
             };
@@ -253,17 +284,40 @@ impl<'m> Vectoriser<'_, 'm> {
                 store_all(self.b.select(wanted, data, old.value()), at);
                 continue;
             }
-            // Masked stores are microcoded on many processors, and most rows are full.
-            let store_some = || {
+            let store_some = || self.store_under_mask(data, lowest, wanted, alignment);
+            if self.simd.has_masks {
+                store_some();
+            } else {
+                // Masked stores are microcoded on many of these processors, and most rows are full.
+                self.b.when(self.all(self.row(mask, row)), || store_all(data, lowest), store_some);
+            }
+        }
+    }
+
+    /// Where masked stores are slow, a tile of several registers skips those with nothing to store.
+    fn store_under_mask(
+        &self,
+        data: Value<'m>,
+        start: Value<'m>,
+        wanted: Value<'m>,
+        alignment: u64,
+    ) {
+        let (element, length) = data.ty().lanes();
+        let skips = !self.simd.has_masks && self.tile.lanes() > self.simd.lanes();
+        let step = if skips { length / self.tile.columns * self.simd.lanes() } else { length };
+        for first in (0..length).step_by(step as usize) {
+            let [data, wanted] =
+                [data, wanted].map(|all| self.b.permute(all, first..length.min(first + step)));
+            let at = self.b.advance(start, i64::from(first) * element.size() as i64);
+            let store = || {
                 let call = self.b.intrinsic(
                     "llvm.masked.store",
                     self.module.void_type(),
-                    &[data, lowest, wanted],
+                    &[data, at, wanted],
                 );
                 call.param_attributes(1).set_number("align", alignment);
-                Vec::new()
             };
-            self.b.either(self.all(self.row(mask, row)), || store_all(data, lowest), store_some);
+            if skips { self.b.when(self.any(wanted), store, || {}) } else { store() }
         }
     }
 }

@@ -11,6 +11,7 @@
 //! instruction is then emitted once, and LLVM splits vectors that are wider than a register.
 
 mod arithmetic;
+mod atomics;
 mod checks;
 mod control;
 mod exchange;
@@ -23,11 +24,13 @@ mod serial;
 use lanefold_llvm::{Block, Builder, Function, Inst, Module, Opcode, Value};
 use rustc_hash::FxHashMap;
 
+pub use atomics::is_merged;
 use lanes::Lanes;
 pub use lanes::can_widen;
 pub use memory::Access;
 pub use serial::is_serial;
 
+use crate::Simd;
 use crate::analysis::{Divergence, Linear, Shape, Speculation};
 use crate::builtins::Exchange;
 use crate::emit::{self, Patterns};
@@ -38,6 +41,7 @@ use crate::tile::Tile;
 pub struct Version<'a, 'm> {
     pub region: Function<'m>,
     pub tile: Tile,
+    pub simd: Simd,
     pub divergence: &'a Divergence<'a, 'm>,
     pub speculation: Option<&'a Speculation<'m>>,
     /// Whether the tile may hang over the end of its row.
@@ -59,6 +63,7 @@ pub fn vectorise<'m>(version: &Version<'_, 'm>) -> Function<'m> {
     let mut vectoriser = Vectoriser {
         module,
         tile: version.tile,
+        simd: version.simd,
         divergence: version.divergence,
         values: FxHashMap::default(),
         mask: None,
@@ -79,6 +84,7 @@ pub fn vectorise<'m>(version: &Version<'_, 'm>) -> Function<'m> {
 struct Vectoriser<'a, 'm> {
     module: &'m Module,
     tile: Tile,
+    simd: Simd,
     divergence: &'a Divergence<'a, 'm>,
     b: Builder<'m>,
     /// What each value of the region has become.
@@ -148,6 +154,7 @@ impl<'m> Vectoriser<'_, 'm> {
         }
         let lanes = match self.shape(inst.value()) {
             _ if is_serial(inst, self.divergence) => Lanes::varying(self.emit_serially(inst)),
+            _ if is_merged(inst, self.divergence) => Lanes::varying(vec![self.merge_updates(inst)]),
             _ if inst.opcode() == Opcode::Store => return self.store(inst),
             Shape::Linear(linear) => self.emit_linear(inst, linear),
             Shape::Varying => Lanes::varying(self.widen(inst)),

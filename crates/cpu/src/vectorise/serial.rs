@@ -23,7 +23,8 @@ pub fn is_serial<'m>(inst: Inst<'m>, divergence: &Divergence<'_, 'm>) -> bool {
         Opcode::GetElementPtr => {
             inst.gep_offsets().is_none_or(|offsets| offsets.scaled.iter().any(|term| term.1 < 0))
         }
-        Opcode::AtomicRMW | Opcode::AtomicCmpXchg | Opcode::VAArg => true,
+        Opcode::AtomicRMW => !super::is_merged(inst, divergence),
+        Opcode::AtomicCmpXchg | Opcode::VAArg => true,
         Opcode::Call if Exchange::of(inst).is_some() => false,
         Opcode::Call => !inst.callee().is_some_and(|callee| {
             let fits =
