@@ -24,6 +24,8 @@ pub struct Group {
     pub offset: [u64; 3],
     /// The number of work-items in each dimension.
     pub global_size: [u64; 3],
+    /// The size of a whole group in each dimension.
+    pub local_size: [u32; 3],
     /// The size of the frame, local arguments included.
     pub frame_bytes: u64,
     /// The number of dimensions of the launch.

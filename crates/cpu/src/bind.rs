@@ -22,7 +22,10 @@ pub fn bind(kernel: Function, variant: &Variant) -> Variant {
     keep_volatile_stores_in_step(kernel);
     let arranged = arrange(variant, sub_group_size(module));
     let bound = inputs::declare(module, KERNEL, &arranged, &kernel.value_type().params());
-    let (builder, args) = (emit::start_function(bound), inputs::other_params(bound));
+    let (builder, mut args) = (emit::start_function(bound), inputs::other_params(bound));
+    for &(index, value) in &variant.constants {
+        args[index] = args[index].ty().const_int(value.into());
+    }
     let is_lined_up = arranged != *variant;
     if variant.ragged || is_lined_up {
         Answers { b: &builder, bound, variant, is_lined_up }.return_if_outside();
@@ -140,8 +143,11 @@ impl<'m> Answers<'_, 'm> {
         let input = |input: Input| b.resize(input.of(self.bound), word, false);
         let address = |input: Input| b.cast(Opcode::PtrToInt, input.of(self.bound), word);
         let length = self.variant.local_size[dimension];
-        let (enqueued, is_ragged) =
-            (word.const_int(length.into()), self.variant.ragged && length > 1);
+        let is_ragged = self.variant.ragged && length > 1;
+        let enqueued = match self.variant.is_rounded_up && length > 1 {
+            true => input(Input::EnqueuedSize(dimension)),
+            false => word.const_int(length.into()),
+        };
         match query {
             Query::LocalId if length == 1 => word.zero(),
             Query::LocalId if self.is_lined_up => b.resize(self.id_in_line(dimension), word, false),

@@ -110,6 +110,7 @@ fn load_launch<'m>(
             Input::GroupCount(dimension) => (offset_of!(Group, count) + 8 * dimension, 64),
             Input::GlobalOffset(dimension) => (offset_of!(Group, offset) + 8 * dimension, 64),
             Input::GlobalSize(dimension) => (offset_of!(Group, global_size) + 8 * dimension, 64),
+            Input::EnqueuedSize(dimension) => (offset_of!(Group, local_size) + 4 * dimension, 32),
             Input::Dimensions => (offset_of!(Group, dimensions), 32),
             _ => return None,
         };
@@ -257,8 +258,11 @@ impl<'m> GroupBuilder<'_, 'm> {
             Input::LocalId(dimension) => local_id(dimension),
             Input::GlobalId(dimension) => {
                 let group = loaded(Input::GroupId(dimension));
-                let first =
-                    b.mul(group, group.ty().const_int(self.variant.local_size[dimension].into()));
+                let size = match self.variant.is_rounded_up {
+                    true => loaded(Input::EnqueuedSize(dimension)),
+                    false => self.number(self.variant.local_size[dimension]),
+                };
+                let first = b.mul(group, b.resize(size, group.ty(), false));
                 b.add(
                     b.add(first, loaded(Input::GlobalOffset(dimension))),
                     b.resize(local_id(dimension), group.ty(), false),

@@ -17,6 +17,8 @@ pub enum Input {
     GroupCount(usize),
     GlobalOffset(usize),
     GlobalSize(usize),
+    /// Read only by variants that are rounded up.
+    EnqueuedSize(usize),
     Dimensions,
     /// The address of the [`Group`](crate::abi::Group).
     Group,
@@ -42,7 +44,8 @@ impl Input {
     /// All, in the order of the parameters.
     pub fn all() -> impl Iterator<Item = Input> {
         use Input::*;
-        let per_dimension = [LocalId, GlobalId, GroupId, GroupCount, GlobalOffset, GlobalSize];
+        let per_dimension =
+            [LocalId, GlobalId, GroupId, GroupCount, GlobalOffset, GlobalSize, EnqueuedSize];
         let others = [Dimensions, Group, Item, Lane, LaneCount];
         let memory = [Frame, PrivateStart, PrivateEnd, Transient, Outcome];
         per_dimension.into_iter().flat_map(|input| (0..3).map(input)).chain(others).chain(memory)
@@ -92,8 +95,9 @@ impl Input {
     fn limit(self, variant: &Variant) -> u64 {
         match self {
             Input::LocalId(dimension) => variant.local_size[dimension].into(),
+
             Input::Item | Input::Lane => variant.items(),
-            Input::LaneCount => variant.items() + 1,
+            Input::LaneCount | Input::EnqueuedSize(_) => variant.items() + 1,
             Input::PrivateStart | Input::PrivateEnd => 1 << 63,
             _ if self.is_wide(variant) => 1 << 63,
             _ => 1 << 31,

@@ -19,6 +19,7 @@ mod group;
 mod grouping;
 pub mod images;
 mod inputs;
+mod loop_bounds;
 mod lower;
 mod masks;
 mod pipeline;
@@ -49,12 +50,16 @@ pub const MAY_CALL_ANYTHING: &str = "lanefold-may-call-anything";
 pub const PREFERRED_GROUP_MULTIPLE: u32 = 16;
 
 /// The facts about a launch that are compiled in.
-#[derive(Clone, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, Debug)]
 pub struct Variant {
     /// The size of a group.
     pub local_size: [u32; 3],
     /// Whether the last group of a dimension may be smaller.
     pub ragged: bool,
+    /// Whether groups may be of any size up to `local_size`. It implies `ragged`.
+    pub is_rounded_up: bool,
+    /// The indices of integer arguments whose values are known, with those values.
+    pub constants: Vec<(usize, u8)>,
     /// Whether a global id may reach 2^31. If not, index arithmetic is known not to wrap there.
     pub wide_ids: bool,
     /// The lanes to use wherever that is legal, a power of two up to [`MAX_LANES`]. By default each
@@ -67,8 +72,7 @@ pub struct Variant {
 impl Variant {
     /// For whole groups of this size, with narrow ids and no images, at the fastest width.
     pub fn of_size(local_size: [u32; 3]) -> Variant {
-        let images = images::Bindings::default();
-        Variant { local_size, ragged: false, wide_ids: false, width: None, images }
+        Variant { local_size, ..Variant::default() }
     }
 
     /// The work-items of a group.

@@ -117,18 +117,20 @@ impl<'m> Words<'m> {
     /// Makes an integer of a mask register by register. The code generator would go lane by lane.
     fn redo_bits(&self, bits: Inst<'m>, simd: Simd) -> bool {
         let (lanes, step) = (bits.operand(0).ty().lanes().1, simd.lanes());
-        let fits = lanes > step && lanes.is_multiple_of(step) && bits.ty().is_scalar();
+        let fits = lanes > step && lanes.is_multiple_of(step);
         let Some(name) = simd.sign_bits.filter(|_| fits) else { return false };
         let (b, module, whole) =
             (Builder::before(bits), bits.module(), self.of(bits.operand(0), bits));
+        let all = module.int_type(lanes);
         let piece = |start: u32| {
             let floats =
                 b.bitcast(b.permute(whole, start..start + step), module.f32_type().vector(step));
             let signs = b.intrinsic(name, module.int_type(32), &[floats]).value();
-            b.shl(b.resize(signs, bits.ty(), false), bits.ty().const_int(start.into()))
+            b.shl(b.resize(signs, all, false), all.const_int(start.into()))
         };
         let pieces = (0..lanes).step_by(step as usize).map(piece);
-        bits.replace_uses_with(pieces.reduce(|a, c| b.or(a, c)).expect("there are several"));
+        let joined = pieces.reduce(|a, c| b.or(a, c)).expect("there are several");
+        bits.replace_uses_with(b.bitcast(joined, bits.ty()));
         true
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::frame::DYNAMIC_LOCAL_BYTES;
 use crate::images::{Access, Shape};
 use crate::inputs::LOCAL;
-use crate::{amdgcn, grouping};
+use crate::{amdgcn, grouping, loop_bounds};
 
 /// The most work-items in any group.
 const MAX_GROUP_ITEMS: u64 = 8192;
@@ -53,6 +53,8 @@ pub struct Param {
     pub pointee_size: Option<usize>,
     /// Where its argument lies among the others.
     pub offset: usize,
+    /// Whether it is an integer that may decide how often a loop runs.
+    pub bounds_loop: bool,
 }
 
 /// What must be passed for a parameter.
@@ -188,8 +190,9 @@ impl Signature {
     pub fn of(kernel: Function) -> Result<Signature, Diagnostic> {
         let mut end = 0;
         let mut params = Vec::new();
+        let bounds = loop_bounds::among_params(kernel);
         for (index, param) in kernel.params().into_iter().enumerate() {
-            let mut param = describe(kernel, index, param);
+            let mut param = Param { bounds_loop: bounds[index], ..describe(kernel, index, param) };
             let size = param.size();
             param.offset = usize::next_multiple_of(
                 end,
@@ -312,6 +315,7 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
         has_source_type: base_type.is_some(),
         kind,
         offset: 0,
+        bounds_loop: false,
     }
 }
 

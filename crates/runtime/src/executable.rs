@@ -10,9 +10,11 @@ use lanefold_cpu::abi::Fault;
 use lanefold_cpu::{Lds, MAX_LANES, RegionSummary, Signature, Variant};
 use lanefold_passes::Diagnostic;
 use lanefold_threads::MAX_THREADS;
+use parking_lot::Mutex;
 
 use crate::arguments::{self, Packed};
 use crate::enqueue::{self, Heritage, Member};
+use crate::history::History;
 use crate::loaded::{Code, Loaded};
 use crate::range::{Grid, show};
 use crate::workers::{self, Work};
@@ -22,6 +24,8 @@ use crate::{Argument, Queue, Range};
 pub struct Executable {
     generator: Generator,
     loaded: Loaded,
+    /// One for each kernel.
+    histories: Vec<Mutex<History>>,
 }
 
 /// A launch that has been checked and compiled, with a copy of its arguments.
@@ -73,7 +77,12 @@ impl Executable {
 
     /// For a program that has been through the front end.
     pub fn of(program: Program, cache: Option<Cache>) -> Executable {
-        Executable { generator: Generator::new(program, cache), loaded: Loaded::default() }
+        let histories = program.kernels.iter().map(|_| Mutex::default()).collect();
+        Executable {
+            generator: Generator::new(program, cache),
+            loaded: Loaded::default(),
+            histories,
+        }
     }
 
     /// The kernels that the host can launch.
@@ -125,7 +134,8 @@ impl Executable {
             )));
         }
         arguments::check(signature, arguments)?;
-        let (grid, variant) = launch.divide(signature, arguments)?;
+        let (grid, mut variant) = launch.divide(signature, arguments)?;
+        self.histories[kernel].lock().adapt(&mut variant, signature, arguments);
         let heritage = Heritage::of(launch, arguments);
         let code = self.loaded.code(&self.generator, kernel, variant)?;
         // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
@@ -219,7 +229,7 @@ impl Launch {
         let grid = if self.width.is_none() { grid.with_longer_rows(kernel) } else { grid };
         let (ragged, wide_ids) = (grid.is_ragged(), grid.has_wide_ids());
         let (width, images) = (self.width, arguments::bindings(arguments));
-        Ok((grid, Variant { local_size: grid.local, ragged, wide_ids, width, images }))
+        Ok((grid, Variant { ragged, wide_ids, width, images, ..Variant::of_size(grid.local) }))
     }
 }
 

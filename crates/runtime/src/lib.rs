@@ -5,6 +5,7 @@ mod arguments;
 mod arithmetic;
 mod enqueue;
 mod executable;
+mod history;
 mod image;
 mod loaded;
 mod memory;

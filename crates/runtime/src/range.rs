@@ -137,7 +137,10 @@ impl Grid {
     }
 
     pub fn has_wide_ids(&self) -> bool {
-        (0..3).any(|at| self.offset[at] + self.groups[at] * u64::from(self.local[at]) >= 1 << 31)
+        // Code that is shared between sizes has up to twice the work-items in its last group.
+        (0..3).any(|at| {
+            self.offset[at] + (self.groups[at] + 1) * u64::from(self.local[at]) >= 1 << 31
+        })
     }
 }
 

@@ -112,12 +112,13 @@ unsafe fn work_through(
     let frame = kept.or_else(|| GuardedBytes::zeroed(needed));
     let mut frame = frame
         .ok_or_else(|| Error::input(format!("cannot allocate {needed} bytes for a work-group")))?;
-    let Grid { dimensions, groups, offset, global, .. } = work.grid;
+    let Grid { dimensions, groups, offset, global, local } = work.grid;
     let group = Group {
         id: [0; 3],
         count: groups,
         offset,
         global_size: global,
+        local_size: local,
         frame_bytes: work.frame_bytes,
         dimensions,
         fault: 0,

@@ -159,8 +159,7 @@ pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Err
     machine.adopt(&all);
     for signature in &program.kernels {
         let local_size = signature.required_size.unwrap_or(SAMPLE_LOCAL_SIZE);
-        let images = Default::default();
-        let variant = Variant { local_size, ragged: false, wide_ids: false, width: None, images };
+        let variant = Variant::of_size(local_size);
         let symbol = format!("{}.group", signature.name);
         all.link(&program.kernel(signature)?.specialise(&variant, &symbol, &machine)?.0)?;
     }

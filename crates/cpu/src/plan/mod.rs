@@ -18,8 +18,10 @@ pub use summary::{Fallback, FallbackKind, Mode, RegionSummary, ScalarCause};
 
 /// The most work-items that run at the same time.
 pub const MAX_LANES: u32 = 64;
-/// A larger region gets one version, one register wide. More would take long to compile and gain little.
+/// A larger region gets one version. More would take long to compile and gain little.
 const MAX_TUNED_INSTS: usize = 4000;
+/// A tile has no more registers than keep the code below this, since compiling takes time in proportion.
+const MAX_WIDENED_INSTS: usize = 1200;
 /// An id is tested against a constant only if its range spans this many tiles.
 const MIN_TILES_PER_THRESHOLD: u32 = 4;
 
@@ -193,7 +195,8 @@ impl<'a, 'm> Planner<'a, 'm> {
     fn cheapest(&self, grid: Grid) -> Option<Tile> {
         let grids = [grid].into_iter().chain(grid.transposed());
         let mut candidates: Vec<_> = grids.flat_map(|grid| candidates(grid, self.simd)).collect();
-        candidates.retain(|tile| !self.is_huge || tile.lanes() <= self.simd.lanes());
+        let registers = (MAX_WIDENED_INSTS / self.region.insts().len()).max(1) as u32;
+        candidates.retain(|tile| tile.lanes() <= registers * self.simd.lanes());
         let price = |tile: Tile| {
             let cost =
                 cost::vector(&self.analyse(tile, Some(&self.speculation(tile))), tile, self.simd);

@@ -13,7 +13,9 @@ mod images;
 mod launches;
 mod maths;
 mod memory;
+mod merging;
 mod ragged;
+mod specialising;
 mod sub_groups;
 
 use std::fmt::Debug;
