@@ -40,6 +40,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             script += &format!("LLVMInitialize{target}{part} = lf_do_nothing;\n");
         }
     }
+    // A host program may use the driver while it exits, so LLVM's static objects are never destroyed.
+    script += "__wrap___cxa_atexit = lf_do_nothing;\n";
+    println!("cargo::rustc-link-arg-cdylib=-Wl,--wrap=__cxa_atexit");
     for library in query(&["--link-shared", "--libs"])? {
         fs::write(out.join(library.replacen("-l", "lib", 1) + ".so"), &script)?;
     }

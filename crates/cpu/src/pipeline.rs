@@ -2,17 +2,23 @@
 
 use lanefold_llvm::{Function, Machine, Module};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::cfg::Cfg;
 
 use crate::frame::{self, Frame};
 use crate::group::PrivateMemory;
 use crate::regions::{self, Region};
 use crate::{
-    Error, RegionSummary, Signature, Simd, Variant, bind, group, images, lower, masks, plan,
-    simplify,
+    Error, RegionSummary, Signature, Simd, Variant, bind, group, images, long_blocks, lower, masks,
+    plan, simplify, stages,
 };
 
 /// The most memory that one group may need.
 const MAX_FRAME_BYTES: u64 = 4 << 30;
+
+/// The regions of a larger kernel stay functions of their own, which LLVM compiles in linear time.
+const MAX_INSTS_IN_ONE_FUNCTION: usize = 4000;
+/// LLVM takes time for hoisting that grows faster than the square of the number of loops in a row.
+const MAX_LOOPS_TO_HOIST_FROM: usize = 128;
 
 /// Optimisation of one work-item's code. Nothing here duplicates branches or turns loops into library
 /// calls, both of which would hinder the vectoriser.
@@ -45,10 +51,11 @@ pub fn specialise(
     symbol: &str,
 ) -> Result<Specialised, Error> {
     let simd = Simd::of(machine);
-    let mut steps = Steps { module, machine };
+    let mut steps = Steps { module, machine, hoists: true };
 
     images::bind(steps.function(&signature.name), signature, &variant.images);
     let variant = &bind::bind(steps.function(&signature.name), variant);
+    steps.hoists = count_loops(steps.function(bind::KERNEL)) <= MAX_LOOPS_TO_HOIST_FROM;
     steps.run("binding", OPTIMISE)?;
     if variant.width != Some(1) {
         steps.run("optimising", SCALARISE)?;
@@ -59,6 +66,8 @@ pub fn specialise(
     let (kernel, mut transient) = (steps.function(bind::KERNEL), Frame::default());
     simplify::drop_hints(kernel);
     simplify::expand_small_transfers(kernel);
+    stages::separate(kernel);
+    let is_large = kernel.insts().len() > MAX_INSTS_IN_ONE_FUNCTION;
     let mut frame = frame::place_locals(kernel)?;
     let local_bytes = frame.size();
     frame::place_private_arrays(kernel, variant, &mut frame, &mut transient);
@@ -84,6 +93,7 @@ pub fn specialise(
     let frame_bytes = frame.size() + transient.size();
     let private = PrivateMemory { start: local_bytes, transient: frame.size(), end: frame_bytes };
     group::build(steps.module, symbol, signature, variant, &plans, private);
+    let region_count = plans.len();
     // Source lines have served the summaries, and are not fit for a debugger: their scopes are gone.
     steps.module.strip_debug_info();
     // Both come after vectorising, which must see atomics as such, and before LLVM can draw
@@ -91,18 +101,32 @@ pub fn specialise(
     for function in steps.module.functions() {
         lower::guard_divisions(function);
         lower::unlock_local_atomics(function);
+        if is_large && function.name().starts_with(regions::PREFIX) {
+            function.attributes().remove("alwaysinline");
+        }
     }
+    steps.hoists &= region_count <= MAX_LOOPS_TO_HOIST_FROM;
     steps.run_on_module(
         "vectorising",
-        &format!("globaldce,always-inline,globaldce,function({FINISH})"),
+        &format!("globaldce,always-inline,globaldce,deadargelim,function({FINISH})"),
     )?;
 
     // InstCombine would undo this, so it comes last.
     if !simd.has_masks {
-        masks::widen(steps.function(symbol), simd);
+        steps.definitions().for_each(|function| masks::widen(function, simd));
     }
     steps.run("widening masks", "adce")?;
+    steps.definitions().for_each(long_blocks::cut);
     Ok(Specialised { frame_bytes, regions })
+}
+
+fn count_loops(function: Function) -> usize {
+    Cfg::of(function)
+        .loop_of
+        .iter()
+        .enumerate()
+        .filter(|&(block, &header)| header == Some(block))
+        .count()
 }
 
 fn check_size(frame: &Frame, transient: &Frame, signature: &Signature) -> Result<(), Error> {
@@ -120,11 +144,17 @@ fn check_size(frame: &Frame, transient: &Frame, signature: &Signature) -> Result
 struct Steps<'a> {
     module: &'a mut Module,
     machine: &'a Machine,
+    /// Whether invariant code is moved out of loops.
+    hoists: bool,
 }
 
 impl Steps<'_> {
     fn function(&self, name: &str) -> Function<'_> {
         self.module.function(name).expect("an earlier step has defined it")
+    }
+
+    fn definitions(&self) -> impl Iterator<Item = Function<'_>> {
+        self.module.functions().into_iter().filter(|function| !function.is_declaration())
     }
 
     fn run(&mut self, previous: &str, passes: &str) -> Result<(), Error> {
@@ -138,6 +168,7 @@ impl Steps<'_> {
         self.module
             .verify()
             .map_err(|cause| Error::Bug(format!("{previous} left invalid IR: {cause}")))?;
+        let passes = if self.hoists { passes } else { &passes.replace("licm", "no-op-loop") };
         Ok(self.module.run_passes(passes, Some(self.machine))?)
     }
 

@@ -42,8 +42,8 @@ struct Hook : PassInfoMixin<Hook> {
 extern "C" {
 
 
-// Stands in for the parts of LLVM that a static link leaves out.
-void lf_do_nothing() {}
+// Stands in for the functions that a static link leaves out.
+int lf_do_nothing() { return 0; }
 
 // `bytes` must be followed by a NUL. `position` receives the line and column of a syntax error.
 Status lf_parse(LLVMContext *context, Text bytes, Text name, Module **module, int *position,

@@ -5,7 +5,7 @@ use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Type, 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::storage::Home;
-use super::{Cuts, DONE, Liveness, Region, Storage, TORN};
+use super::{Cuts, DONE, Liveness, PREFIX, Region, Storage, TORN};
 use crate::Variant;
 use crate::emit::{self, Patterns, copy_with};
 use crate::inputs::{self, Input};
@@ -25,7 +25,7 @@ pub(super) fn extract_all<'m>(
         let (reads, types): (Vec<_>, Vec<_>) =
             liveness.at[number].iter().filter_map(shared).unzip();
         let own = inputs::other_params(kernel).into_iter().map(Value::ty);
-        let name = format!("lanefold.region.{number}");
+        let name = format!("{PREFIX}{number}");
         let function =
             inputs::declare(kernel.module(), &name, variant, &own.chain(types).collect::<Vec<_>>());
         let (blocks, successors) = extent(cuts, number);

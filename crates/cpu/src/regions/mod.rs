@@ -29,6 +29,9 @@ use cuts::Cuts;
 use liveness::Liveness;
 use storage::Storage;
 
+/// How the names of regions, and of their vector versions, start.
+pub const PREFIX: &str = "lanefold.region.";
+
 /// What a region leaves as the next one when its work-items have returned.
 pub const DONE: i64 = -1;
 /// What it leaves when they wait at different barriers.

@@ -157,3 +157,34 @@ fn a_return_that_shares_its_tail_with_the_others() {
         &table(96, |i| if i % 48 < 5 { (i % 48 + 1) % 5 } else { -1 }),
     );
 }
+
+#[test]
+fn a_kernel_that_is_compiled_in_stages_keeps_its_values_arrays_and_early_returns() {
+    let step =
+        |n: i32| format!("v = v * 3 + a[(v + {n}) & 3]; if (v & 64) a[v & 3] = in[id] + {n};");
+    let source = format!(
+        "kernel void k(global const int *in, global uint *out) {{
+            uint id = get_global_id(0), v = id, a[4] = {{1, 2, 3, 4}};
+            if (id % 5 == 0) return;
+            {}
+            out[id] = v;
+        }}",
+        (0..300).map(step).collect::<String>()
+    );
+    let input = table(32, |at| at * at);
+    let result = |id: i32| {
+        let (mut v, mut a) = (id as u32, [1, 2, 3, 4]);
+        for n in 0..300 {
+            v = v.wrapping_mul(3).wrapping_add(a[(v.wrapping_add(n) & 3) as usize]);
+            if v & 64 != 0 {
+                a[(v & 3) as usize] = input[id as usize] as u32 + n;
+            }
+        }
+        if id % 5 == 0 { 0 } else { v }
+    };
+    let mut output = vec![0u32; 32];
+    let mut args = [lanefold::Arg::buffer(&input), lanefold::Arg::buffer_mut(&mut output)];
+    crate::launch(&crate::load(&source), &Launch::new(&[32]).local(&[32]), &mut args)
+        .expect("it runs");
+    assert_eq!(output, table(32, result));
+}

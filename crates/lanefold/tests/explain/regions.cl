@@ -11,8 +11,8 @@ kernel void shuffles(global int *out, global const int *in, global const int *at
   out[get_global_id(0)] = depth(x);
 }
 
-kernel void samples(read_only image2d_t image, global float4 *out) {
-  *out = read_imagef(image, (int2)(0));
+kernel void assembles(void) {
+  __asm__ volatile("nop");
 }
 
 kernel void prints(global int *p) {

@@ -5,7 +5,7 @@ use std::fs;
 use object::read::elf::{Dyn, ElfFile64};
 use object::{Endianness, Object, elf};
 
-use crate::host::driver_path;
+use crate::host::*;
 
 #[test]
 fn it_exports_one_symbol_and_loads_no_llvm_or_cpp_library() {
@@ -26,4 +26,21 @@ fn it_exports_one_symbol_and_loads_no_llvm_or_cpp_library() {
         !names.iter().any(|name| ["LLVM", "clang", "c++"].iter().any(|part| name.contains(part))),
         "{names:?}"
     );
+}
+
+#[test]
+fn it_still_works_while_the_process_exits() {
+    extern "C" fn last_words() {
+        let host = Host::new();
+        let result = host.result_of(host.build("kernel void k(global int* p) { *p = 3; }", ""));
+        // SAFETY: nothing is left to do.
+        unsafe { libc::_exit(result) }
+    }
+    if step().is_none() {
+        let output = in_own_process("exit", tempfile::tempdir().unwrap().path()).output().unwrap();
+        return assert_eq!(output.status.code(), Some(3));
+    }
+    // SAFETY: the handler is registered before the driver is loaded, and so runs after any of its.
+    unsafe { libc::atexit(last_words) };
+    Host::new().build("kernel void k() {}", "");
 }

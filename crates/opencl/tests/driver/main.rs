@@ -1,6 +1,7 @@
 //! The driver, called as an ICD loader calls it.
 
 #![allow(unsafe_code, reason = "these are calls of the C API")]
+#![allow(clippy::unwrap_used, reason = "clippy does not count helpers as tests")]
 
 #[macro_use]
 mod host;

@@ -124,6 +124,7 @@ pub fn read_setting(setting: &str) -> Result<InitialValue, Failure> {
         element: None,
         pointee_size: None,
         offset: 0,
+        bounds_loop: false,
     };
     let buffer =
         read_file(&untyped, path, format).map_err(|cause| Failure::input(complaint(&cause)))?;
