@@ -3,7 +3,7 @@ DRIVER := target/release/liblanefold_opencl.so
 PYTHON_BIN := target/python/bin
 QUICK_CLIENTS := clblast-tests clinfo
 
-.PHONY: build register unregister demo test test-clients lint dependencies
+.PHONY: build register unregister demo test test-clients benchmark lint dependencies
 
 build: dependencies
 	cargo build --release --locked
@@ -32,12 +32,16 @@ test-clients: build $(PYTHON_BIN)/ruff
 	@scripts/install-dependencies $(QUICK_CLIENTS) clpeak darktable piglit
 	peers=$$(benchmarks/peers) && eval "$$peers" && $(PYTHON_BIN)/python benchmarks/clients/run.py $(DRIVER)
 
+benchmark: build
+	peers=$$(benchmarks/peers) && eval "$$peers" && $$PYTHON benchmarks/speed/report.py \
+		--chart docs/performance.svg --driver lanefold=$(DRIVER) --driver intel=$$INTEL --driver pocl=$$POCL
+
 lint: dependencies $(PYTHON_BIN)/ruff
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(PYTHON_BIN)/ruff check .
 	$(PYTHON_BIN)/ruff format --check .
-	$(PYTHON_BIN)/mypy benchmarks/amd benchmarks/scaling.py benchmarks/stdpar
+	$(PYTHON_BIN)/mypy benchmarks/amd benchmarks/stdpar $(wildcard benchmarks/*.py)
 	$(PYTHON_BIN)/mypy benchmarks/speed
 	$(PYTHON_BIN)/mypy benchmarks/clients
 

@@ -20,10 +20,19 @@ KINDS: dict[str, tuple[int, Callable[[int], str]]] = {
     "arithmetic": (400, lambda n: f"v = v * {2 * n + 3} + (w >> {n % 31}); w ^= v + {n};"),
     "loads": (400, lambda n: f"v = v * {2 * n + 3} + in[id + {n}];"),
     "stores": (400, lambda n: f"v = v * 5 + w; out[id + {64 * n}] = v;"),
-    "branches": (100, lambda n: f"if (v >> {n % 32} & 1) out[id + {n}] = v += in[v & 511]; else v ^= {n};"),
+    "branches": (
+        100,
+        lambda n: f"if (v >> {n % 32} & 1) out[id + {n}] = v += in[v & 511]; else v ^= {n};",
+    ),
     "loops": (50, lambda n: f"for (uint i = 0; i < in[{n}]; i++) v = v * 3 + in[id + i];"),
-    "barriers": (100, lambda n: f"t[{n % 2}][id] = v; barrier(1); v = v * 3 + t[{n % 2}][(id + {n}) & 63];"),
-    "barriers in branches": (50, lambda n: f"if (in[{n}]) {{ t[0][id] = v; barrier(1); v += t[0][id ^ 1]; barrier(1); }}"),
+    "barriers": (
+        100,
+        lambda n: f"t[{n % 2}][id] = v; barrier(1); v = v * 3 + t[{n % 2}][(id + {n}) & 63];",
+    ),
+    "barriers in branches": (
+        50,
+        lambda n: f"if (in[{n}]) {{ t[0][id] = v; barrier(1); v += t[0][id ^ 1]; barrier(1); }}",
+    ),
 }
 
 
@@ -60,7 +69,8 @@ def main() -> int:
         small, large = (cost(options.lanefold, kernel(statement, n)) for n in (count, 10 * count))
         time, memory = large[0] / small[0], large[1] / small[1]
         worst = max(worst, time, memory)
-        print(f"{kind:22}{10 * count:5}: {large[0]:5.1f} s ({time:4.1f}x), {large[1]:4} MiB ({memory:.1f}x)", flush=True)
+        figures = f"{large[0]:5.1f} s ({time:4.1f}x), {large[1]:4} MiB ({memory:.1f}x)"
+        print(f"{kind:22}{10 * count:5}: {figures}", flush=True)
     return int(worst > MAX_GROWTH)
 
 

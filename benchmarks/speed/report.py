@@ -106,7 +106,7 @@ def main() -> None:
     parser.add_argument("--chart", type=Path, metavar="SVG", help="where to write the chart")
     options, arguments = parser.parse_known_args()
     runs = {suite: [compare(suite, arguments) for _ in range(options.runs)] for suite in SUITES}
-    all_leads = {}
+    all_leads: dict[str, float] = {}
     for suite, results in runs.items():
         leads = {case: median(lead(run, case) for run in results) for case in results[0]["cases"]}
         print_times(suite, results, leads)

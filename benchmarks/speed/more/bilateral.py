@@ -1,7 +1,7 @@
 """An edge-preserving blur: an exponential for each neighbour, and borders skipped by a branch."""
 
 import numpy as np
-from case import Input, Launch, Output, round_up, uniform
+from case import Argument, Input, Launch, Output, round_up, uniform
 
 WIDTH, HEIGHT, RADIUS, SPACE, RANGE = 700, 500, 2, 0.2, 8.0
 
@@ -16,6 +16,9 @@ def make(rng: np.random.Generator) -> list[Launch]:
         weight = np.exp(-distance * SPACE - (value - image) ** 2 * RANGE)
         sums, totals = sums + weight * value, totals + weight
     out = Output((sums / totals).astype(np.float32), atol=1e-5)
-    numbers = [*np.int32([WIDTH, HEIGHT, RADIUS]), *np.float32([SPACE, RANGE])]
+    numbers: list[Argument] = [
+        *map(np.int32, (WIDTH, HEIGHT, RADIUS)),
+        *map(np.float32, (SPACE, RANGE)),
+    ]
     size = round_up(WIDTH, 16), round_up(HEIGHT, 16)
     return [Launch("bilateral", size, (16, 16), [*numbers, Input(image), out])]

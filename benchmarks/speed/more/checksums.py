@@ -3,16 +3,14 @@
 import zlib
 
 import numpy as np
-from case import Input, Launch, Output
+from case import Array, Input, Launch, Output
 
 COUNT, LENGTH = 16_384, 400
 
 
 def make(rng: np.random.Generator) -> list[Launch]:
-    messages, table = (
-        rng.integers(0, 256, (COUNT, LENGTH), np.uint8),
-        np.arange(256, dtype=np.uint32),
-    )
+    messages = rng.integers(0, 256, (COUNT, LENGTH), np.uint8)
+    table: Array = np.arange(256, dtype=np.uint32)
     for _ in range(8):
         table = table >> 1 ^ (table & 1) * np.uint32(0xEDB88320)
     out = Output(np.array([zlib.crc32(message.tobytes()) for message in messages], np.uint32))

@@ -21,4 +21,6 @@ def make(rng: np.random.Generator) -> list[Launch]:
         Input(samples),
         Output(threshold[tree, at].sum(0), rtol=1e-5),
     )
-    return [Launch("forest", (SAMPLES,), (64,), [*np.int32([TREES, NODES, FEATURES]), *buffers])]
+    return [
+        Launch("forest", (SAMPLES,), (64,), [*map(np.int32, (TREES, NODES, FEATURES)), *buffers])
+    ]

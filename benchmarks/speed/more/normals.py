@@ -1,14 +1,15 @@
 """Normal random numbers from the Philox generator: wide products, logarithms and sines."""
 
 import numpy as np
-from case import Launch, Output
+from case import Array, Launch, Output
 
 COUNT, LOW = 1 << 19, (1 << 32) - 1
 
 
 def make(rng: np.random.Generator) -> list[Launch]:
     seed = int(rng.integers(1 << 32))
-    x, (y, z, w) = np.arange(COUNT, dtype=np.uint64), np.zeros((3, COUNT), np.uint64)
+    counters: Array = np.outer([1, 0, 0, 0], np.arange(COUNT)).astype(np.uint64)
+    x, y, z, w = counters
     for step in range(10):
         first, second = x * 0xD2511F53, z * 0xCD9E8D57
         keys = (seed + step * 0x9E3779B9) & LOW, (step * 0xBB67AE85) & LOW

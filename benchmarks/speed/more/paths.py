@@ -13,5 +13,5 @@ def make(rng: np.random.Generator) -> list[Launch]:
         detour = distance[:, via, None] + distance[via]
         distance, turn = np.minimum(detour, distance), np.where(detour < distance, via, turn)
     outs = Output(distance, initial=start), Output(turn, initial=np.zeros_like(start))
-    arguments = ([np.uint32(COUNT), np.uint32(via), *outs] for via in range(COUNT))
+    arguments = ((np.uint32(COUNT), np.uint32(via), *outs) for via in range(COUNT))
     return [Launch("relax", (COUNT, COUNT), (16, 16), args) for args in arguments]

@@ -1,7 +1,7 @@
 """Rotation of an RGBA picture with bilinear sampling: gathers of bytes, and conversions."""
 
 import numpy as np
-from case import Input, Launch, Output
+from case import Argument, Input, Launch, Output
 
 WIDTH, HEIGHT = 1280, 720
 
@@ -17,5 +17,5 @@ def make(rng: np.random.Generator) -> list[Launch]:
         image[r, left] * (1 - across) + image[r, left + 1] * across for r in (top, top + 1)
     )
     out = Output(np.rint(upper * (1 - down) + lower * down).astype(np.uint8), atol=1)
-    args = [np.int32(WIDTH), np.int32(HEIGHT), cosine, sine, Input(image), out]
+    args: list[Argument] = [np.int32(WIDTH), np.int32(HEIGHT), cosine, sine, Input(image), out]
     return [Launch("rotate_image", (WIDTH, HEIGHT), None, args)]

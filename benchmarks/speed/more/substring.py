@@ -1,7 +1,7 @@
 """Counting a pattern in text of four letters: a loop that most work-items leave at once."""
 
 import numpy as np
-from case import Input, Launch, Output
+from case import Argument, Input, Launch, Output
 
 SIZE, LENGTH = 1 << 23, 7
 
@@ -11,5 +11,5 @@ def make(rng: np.random.Generator) -> list[Launch]:
     agrees = [text[at : SIZE - LENGTH + 1 + at] == pattern[at] for at in range(LENGTH)]
     counts = np.bincount(np.flatnonzero(np.all(agrees, axis=0)) >> 16, minlength=SIZE >> 16)
     out = Output(counts.astype(np.uint32), initial=np.zeros(SIZE >> 16, np.uint32))
-    args = [np.uint32(SIZE), np.uint32(LENGTH), Input(text), Input(pattern), out]
+    args: list[Argument] = [np.uint32(SIZE), np.uint32(LENGTH), Input(text), Input(pattern), out]
     return [Launch("substring", (SIZE,), (256,), args)]

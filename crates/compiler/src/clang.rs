@@ -16,7 +16,7 @@ pub(crate) fn translate(
     target: &[String],
     log: &mut Log,
 ) -> Result<Vec<u8>, Error> {
-    let arguments = arguments(options, target);
+    let arguments = arguments(source, options, target);
     let Translation { bitcode, messages, reads_clock } =
         if tools::CLANG.is_replaced() && options.headers.is_empty() {
             log.surroundings.set_unrepeatable();
@@ -41,14 +41,16 @@ pub(crate) fn translate(
     Ok(bitcode)
 }
 
-fn arguments(options: &Options, target: &[String]) -> Vec<String> {
+fn arguments(source: &Source, options: &Options, target: &[String]) -> Vec<String> {
     // Diagnostics always need lines. The pipelines strip them unless the user asked for them.
     let lines = if options.debug { "-g" } else { "-gline-tables-only" };
     let level = format!("-O{}", options.level);
     let mut words = vec!["-x", "cl", "-cl-kernel-arg-info", lines, "-fdebug-compilation-dir=."];
     words.extend([&level, "-Xclang", "-disable-O0-optnone", "-Wno-unused-command-line-argument"]);
-    // Headers in memory stand in the current folder.
+    words.extend(Some("-fno-strict-aliasing").filter(|_| options.level == 0));
+    // Headers in memory stand in the current folder, and so does a source that has no file.
     words.extend(Some("-I.").filter(|_| !options.headers.is_empty()));
+    words.extend(Some("-iquote.").filter(|_| source.path.is_none()));
     words
         .into_iter()
         .map(String::from)

@@ -105,10 +105,11 @@ pub fn specialise(
             function.attributes().remove("alwaysinline");
         }
     }
+    let across_calls = if is_large { "ipsccp,deadargelim," } else { "" };
     steps.hoists &= region_count <= MAX_LOOPS_TO_HOIST_FROM;
     steps.run_on_module(
         "vectorising",
-        &format!("globaldce,always-inline,globaldce,deadargelim,function({FINISH})"),
+        &format!("globaldce,always-inline,globaldce,{across_calls}function({FINISH})"),
     )?;
 
     // InstCombine would undo this, so it comes last.

@@ -43,9 +43,10 @@ void onFatalError(void *, const char *reason, bool) {
 }
 
 // The process's own handlers are replaced only while some thread is guarded, and still get the
-// signals of all other threads: virtual machines count on that.
+// signals of all other threads: virtual machines count on that. An abort is left alone, since it
+// may come from within `malloc`, whose lock would stay taken.
 class CrashHandlers {
-  static constexpr std::array signals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
+  static constexpr std::array signals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
   static inline struct sigaction displaced[NSIG];
   static inline std::mutex lock;
   static inline unsigned users = 0;
@@ -112,4 +113,7 @@ Status guarded(Sink message, function_ref<bool()> work) {
   return done ? Status::Done : Status::Failed;
 }
 
-extern "C" void lf_catch_fatal_errors() { install_fatal_error_handler(onFatalError); }
+extern "C" void lf_catch_fatal_errors() {
+  install_fatal_error_handler(onFatalError);
+  install_bad_alloc_error_handler(onFatalError);
+}

@@ -9,11 +9,16 @@ const SIZES: [usize; 3] = [1 << 30, 128 << 20, 16 << 20];
 /// What a thread that is not ours is taken to have.
 const ASSUMED_BYTES: usize = 1 << 20;
 
+unsafe extern "C" {
+    fn fesetenv(environment: *const std::ffi::c_void) -> std::ffi::c_int;
+}
+
 thread_local! {
     static BYTES: Cell<usize> = const { Cell::new(ASSUMED_BYTES) };
 }
 
-/// Does the work on a thread with a large stack, or on this one if none can be started.
+/// Does the work on a thread with a large stack, or on this one if none can be started. The thread
+/// does not take over the caller's rounding mode or traps, since LLVM folds constants by computing them.
 pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let mut work = Some(work);
     let mut run = || work.take().expect("it runs once")();
@@ -22,6 +27,8 @@ pub fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
             let builder = thread::Builder::new().name("lanefold-build".into()).stack_size(size);
             let running = builder.spawn_scoped(scope, || {
                 BYTES.set(size);
+                // SAFETY: this is the C library's name for the default environment.
+                unsafe { fesetenv(std::ptr::without_provenance(usize::MAX)) };
                 run()
             });
             Some(running.ok()?.join().unwrap_or_else(|payload| panic::resume_unwind(payload)))

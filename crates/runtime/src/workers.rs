@@ -108,7 +108,8 @@ unsafe fn work_through(
     thread: usize,
 ) -> Result<Vec<Event>, Error> {
     let needed = (work.frame_bytes.max(work.lds_bytes.into()) + 2 * FRAME_MARGIN) as usize;
-    let kept = KEPT_FRAME.take().filter(|frame| frame.len() >= needed);
+    // A thread may launch from its last destructors, when it can keep nothing.
+    let kept = KEPT_FRAME.try_with(Cell::take).ok().flatten().filter(|frame| frame.len() >= needed);
     let frame = kept.or_else(|| GuardedBytes::zeroed(needed));
     let mut frame = frame
         .ok_or_else(|| Error::input(format!("cannot allocate {needed} bytes for a work-group")))?;
@@ -160,7 +161,8 @@ unsafe fn work_through(
         }
     }
     IS_IN_KERNEL.set(false);
-    KEPT_FRAME.set(Some(frame).filter(|frame| frame.len() <= MAX_KEPT_FRAME_BYTES));
+    _ = KEPT_FRAME
+        .try_with(|kept| kept.set(Some(frame).filter(|frame| frame.len() <= MAX_KEPT_FRAME_BYTES)));
     Ok(events)
 }
 

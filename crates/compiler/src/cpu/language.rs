@@ -54,6 +54,8 @@ pub(super) fn front_end_arguments() -> Vec<String> {
     let arguments = [
         &format!("--target={NEUTRAL_TRIPLE}"),
         "-nogpulib",
+        // Nothing is optimised at this stage, but at level 0 clang drops functions that are `inline`.
+        "-O2",
         "-U__NVPTX__",
         "-U__PTX__",
         "-D__OPENCL_VERSION__=300",

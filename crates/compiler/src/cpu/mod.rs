@@ -78,6 +78,9 @@ impl Program {
                 "the constructors of program-scope variables cannot run on the CPU",
             ));
         }
+        // LLVM would take a program's own `expf` for the C library's.
+        let definitions = module.functions().into_iter().filter(|it| !it.is_declaration());
+        definitions.for_each(|function| function.attributes().add("nobuiltin"));
         let mut kernels: Vec<_> =
             kernels(module).into_iter().map(Signature::of).collect::<Result<_, _>>()?;
         log.record(lanefold_passes::select_device_code(module))?;

@@ -21,7 +21,8 @@ pub struct Product {
 impl Product {
     /// Takes a job to a stage. A failure comes with all that was said on the way to it.
     pub fn of(job: &Job, stage: Stage, cache: Option<&Cache>) -> Result<Product, String> {
-        let slot = cache.map(|cache| (cache, cache.key((job, stage))));
+        let search_paths = ["CPATH", "C_INCLUDE_PATH"].map(std::env::var_os);
+        let slot = cache.map(|cache| (cache, cache.key((job, stage, &search_paths))));
         let stored =
             slot.as_ref().and_then(|(cache, key)| cache.get::<(Surroundings, Product)>(key));
         if let Some((_, product)) = stored.filter(|(surroundings, _)| surroundings.are_unchanged())

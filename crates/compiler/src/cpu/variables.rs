@@ -39,7 +39,7 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
             && variable.address_space() != LOCAL_SPACE
             && !is_list(variable.global())
     };
-    let (tied, shared): (Vec<_>, Vec<_>) =
+    let (tied, mut shared): (Vec<_>, Vec<_>) =
         module.variables().into_iter().filter(is_shared).partition(is_tied_to_kernel);
     if let Some(variable) = tied.into_iter().find(|variable| !is_only_read(variable.value())) {
         let what = "starts as the address of a function or of local memory, and may be written";
@@ -50,6 +50,11 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
     if shared.is_empty() {
         return Ok(None);
     }
+    // A constant that one of them points to must have the same address in every kernel.
+    let reached = closure(shared.iter().map(|variable| variable.global()), |_| Vec::new());
+    let is_pointed_to =
+        |it: &Variable| it.is_read_only() && !it.is_declaration() && reached.contains(&it.global());
+    shared.extend(module.variables().into_iter().filter(is_pointed_to));
     for variable in &shared {
         variable.set_name(&format!("{PREFIX}{}", variable.name()));
         variable.internalize();

@@ -106,7 +106,8 @@ fn shares_columns<'m>(
 fn sub_group_tile(region: Function, grid: Grid) -> Result<Option<Tile>, Diagnostic> {
     let insts = region.insts();
     let exchanges = insts.iter().any(|&inst| Exchange::of(inst).is_some());
-    let Some(size) = sub_group_size(region.module()).filter(|_| exchanges) else { return Ok(None) };
+    let size = exchanges.then(|| sub_group_size(region.module()));
+    let Some(size) = size.flatten() else { return Ok(None) };
     if let Some(inst) = insts.into_iter().find(|&inst| has_odd_type(inst)) {
         let message = "so large a value cannot be used on the CPU beside a sub-group function";
         return Err(Diagnostic::error(message).at(inst));

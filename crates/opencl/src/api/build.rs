@@ -21,7 +21,7 @@ pub fn build_program(
 ) -> Result {
     device::check_list(count, devices)?;
     let (text, notify) = (options.text().unwrap_or_default(), notify.optional(data)?);
-    let input = program.input().ok_or(CL_INVALID_OPERATION)?;
+    let input = program.input().filter(|_| !program.is_linked).ok_or(CL_INVALID_OPERATION)?;
     let build = program.begin((!options.is_null()).then_some(&text))?;
     let options = options::for_compiling(&text)
         .map_err(|cause| build.fail(cause, CL_INVALID_BUILD_OPTIONS))?;

@@ -2,8 +2,10 @@
 
 #![allow(unsafe_code, reason = "this is the border to the host program's memory")]
 
+use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use opencl_sys::CL_INVALID_VALUE;
 
@@ -12,6 +14,9 @@ use crate::boundary::{Address, Result, ensure};
 
 /// A pattern is repeated to this length, and then copied from the cache.
 const FILL_STRETCH: usize = 4096;
+
+/// One core cannot use all the bandwidth of memory, so each of several copies this much at a time.
+const PART_BYTES: usize = 1 << 20;
 
 /// Where a box lies, from the start of some memory.
 #[derive(Clone, Copy)]
@@ -99,8 +104,13 @@ impl Block {
         assert_eq!(self.shape.region, source.shape.region);
         let as_one = self.shape.is_contiguous() && source.shape.is_contiguous();
         for ((to, length), (from, _)) in self.rows(as_one).zip(source.rows(as_one)) {
-            // SAFETY: both rows lie in their blocks.
-            unsafe { ptr::copy(from.pointer().cast::<u8>(), to.pointer().cast(), length) };
+            let copy = |part: Range<usize>| {
+                let (from, to) = (from.plus(part.start).pointer(), to.plus(part.start).pointer());
+                // SAFETY: both rows lie in their blocks, and no other thread has this part.
+                unsafe { ptr::copy(from.cast::<u8>(), to.cast(), part.len()) }
+            };
+            let are_apart = from.number().abs_diff(to.number()) >= length;
+            if are_apart { in_parts(length, copy) } else { copy(0..length) }
         }
     }
 
@@ -125,4 +135,15 @@ impl Block {
             (0..rows).map(move |y| (start.plus(z * slice_pitch + y * row_pitch), length))
         })
     }
+}
+
+fn in_parts(length: usize, work: impl Fn(Range<usize>) + Sync) {
+    let (next, threads) =
+        (AtomicUsize::new(0), (length / PART_BYTES).min(lanefold_threads::cores()));
+    lanefold_threads::run(threads, &|_| {
+        let starts = std::iter::repeat_with(|| next.fetch_add(PART_BYTES, Relaxed));
+        starts
+            .take_while(|&start| start < length)
+            .for_each(|start| work(start..length.min(start + PART_BYTES)));
+    });
 }

@@ -34,7 +34,7 @@ const FOR_COMPILING: [&str; 12] = [
 pub fn for_compiling(text: &str) -> Result<Options, String> {
     let words = split(text)?;
     let is_known = |word: &str| {
-        PERMISSIONS.iter().chain(&FOR_COMPILING).any(|it| it.eq_ignore_ascii_case(word))
+        PERMISSIONS.iter().chain(&FOR_COMPILING).any(|it| *it == word.replace("=cl", "=CL"))
     };
     if let Some(word) = words.iter().find(|word| word.starts_with("-cl-") && !is_known(word)) {
         return Err(format!("error: unknown build option '{word}'"));

@@ -18,7 +18,11 @@ const SOURCE_NAME: &str = "program.cl";
 pub struct Program {
     pub context: Arc<Context>,
     pub source: Option<Vec<u8>>,
+    /// Whether it was made by linking, and so from neither a source nor a binary.
+    pub is_linked: bool,
     state: Mutex<State>,
+    /// Held during the build that a program has left out, so that other threads wait for it.
+    implicit_build: Mutex<()>,
     handle: Handle,
 }
 
@@ -45,7 +49,8 @@ pub struct Built {
 
 impl Program {
     pub fn new(context: Arc<Context>, source: Option<Vec<u8>>, binary: Option<Binary>) -> Program {
-        let (options, log, built, handle) = Default::default();
+        let (options, log, built, implicit_build, handle) = Default::default();
+        let is_linked = source.is_none() && binary.is_none();
         let state = Mutex::new(State {
             status: CL_BUILD_NONE,
             options,
@@ -54,7 +59,7 @@ impl Program {
             binary,
             built,
         });
-        Program { context, source, state, handle }
+        Program { context, source, is_linked, state, implicit_build, handle }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -63,6 +68,7 @@ impl Program {
 
     /// Some drivers need no build of an executable's binary, so some programs leave it out.
     pub fn built(&self) -> Result<Arc<Built>> {
+        let _alone = self.implicit_build.lock();
         let state = self.state();
         let is_ready =
             |binary: &&Binary| binary.stage == Stage::Executable && state.status == CL_BUILD_NONE;

@@ -7,9 +7,9 @@
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
-use std::thread::{self, ThreadId};
+
 use std::time::Duration;
-use std::{mem, ptr};
+use std::{mem, ptr, thread};
 
 use opencl_sys::*;
 use parking_lot::{Condvar, Mutex, MutexGuard};
@@ -21,8 +21,11 @@ use crate::boundary::Result;
 const HEAD_START: Duration = Duration::from_micros(200);
 /// How long it lives without work.
 const IDLE_LIFETIME: Duration = Duration::from_secs(5);
-/// Past this many commands, enqueueing waits for those that can run. This bounds memory.
+/// At this many commands, and at each step beyond, enqueueing waits for them. This bounds memory.
 const MAX_BACKLOG: usize = 4096;
+const BACKLOG_STEP: usize = 512;
+const PAUSE: Duration = Duration::from_millis(1);
+const PAUSES_FOR_A_COMMAND: u32 = 50;
 const STACK_BYTES: usize = 8 << 20;
 
 pub type Action = Box<dyn FnOnce() -> Result + Send>;
@@ -54,7 +57,7 @@ struct State {
 /// A command counts as running until its callbacks have returned.
 #[derive(Clone, Copy)]
 struct Running {
-    thread: ThreadId,
+    thread: usize,
     event: usize,
 }
 
@@ -82,10 +85,9 @@ impl Schedule {
         if is_blocking {
             return self.wait(state, &event);
         }
-        if state.pending.len() > MAX_BACKLOG {
-            self.shorten(state);
-        } else {
-            self.rouse(&mut state);
+        self.rouse(&mut state);
+        if state.pending.len() >= MAX_BACKLOG && state.pending.len().is_multiple_of(BACKLOG_STEP) {
+            self.hold_back(state);
         }
     }
 
@@ -111,7 +113,7 @@ impl Schedule {
     }
 
     fn wait(self: &Arc<Self>, mut state: Locked, event: &Event) {
-        let (address, me) = (ptr::from_ref(event).addr(), thread::current().id());
+        let (address, me) = (ptr::from_ref(event).addr(), this_thread());
         let is_in_callbacks = |running: Running| running.event == address && running.thread != me;
         while !event.has_ended() || state.running.is_some_and(is_in_callbacks) {
             if !self.run_next(&mut state) {
@@ -124,23 +126,22 @@ impl Schedule {
         self.hand_over(&mut state);
     }
 
-    /// Waits for the older half of the backlog, unless that may itself be waiting for the host.
-    fn shorten(self: &Arc<Self>, mut state: Locked) {
-        let older = || state.pending.iter().take(MAX_BACKLOG / 2);
-        let is_independent = |command: &Pending| {
-            let is_ours = |queue: &Arc<super::Queue>| Arc::ptr_eq(&queue.schedule, self);
-            command
-                .awaited
-                .iter()
-                .all(|it| it.has_ended() || it.queue.as_ref().is_some_and(is_ours))
-        };
-        match older()
-            .take_while(|command| is_independent(command))
-            .last()
-            .map(|it| it.event.clone())
-        {
-            Some(event) => self.wait(state, &event),
-            None => self.rouse(&mut state),
+    /// Lets the queue's thread catch up, for as long as it gets on. It may not: a command may wait
+    /// for the host, and a callback for a lock that the caller holds.
+    fn hold_back(&self, mut state: Locked) {
+        let mut before = usize::MAX;
+        while (MAX_BACKLOG / 2..before).contains(&state.pending.len()) {
+            before = state.pending.len();
+            let pauses = match state.running {
+                Some(running) if running.thread == this_thread() => return,
+                Some(_) => PAUSES_FOR_A_COMMAND,
+                None => 1,
+            };
+            for _ in 0..pauses {
+                if state.pending.len() >= before {
+                    MutexGuard::unlocked(&mut state, || thread::sleep(PAUSE));
+                }
+            }
         }
     }
 
@@ -155,7 +156,7 @@ impl Schedule {
     /// Runs one command, if any is ready and no other thread is running one. A callback may get here
     /// while its command still counts as running.
     fn run_next(&self, state: &mut Locked) -> bool {
-        let thread = thread::current().id();
+        let thread = this_thread();
         if state.running.is_some_and(|running| running.thread != thread) {
             return false;
         }
@@ -213,6 +214,12 @@ impl Schedule {
         }
         state.own_thread = OwnThread::Absent;
     }
+}
+
+/// Unlike the standard library's ids, this is there until a thread's last destructor has run.
+fn this_thread() -> usize {
+    thread_local!(static MARK: u8 = const { 0 });
+    MARK.with(|mark| ptr::from_ref(mark).addr())
 }
 
 impl Pending {

@@ -181,9 +181,13 @@ fn the_hosts_rounding_mode_does_not_reach_a_kernel_and_is_kept() {
             (CL_SUCCESS, CL_SUCCESS)
         );
     }
+    let root = host.buffer(&[0f64]);
+    let folded = host.kernel("kernel void k(global double* p) { *p = sqrt(3.0); }", &[root]);
+    assert_eq!(host.launch(folded, &[1], &[]), CL_SUCCESS);
     let kept = fegetround();
     fesetround(0);
     assert_eq!((host.read::<f32>(buffer)[0], kept), (1.0, UPWARD));
+    assert_eq!(host.read::<f64>(root), [3f64.sqrt()]);
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn options_are_split_as_other_drivers_split_them() {
     for options in [
         "-frobnicate",
         "-cl-std=CL9.9",
-        "-cl-nonsense",
+        "-cl-Mad-Enable",
         "-D",
         "-D\"open",
         "-create-library",
@@ -169,6 +169,7 @@ fn objects_and_libraries_link_with_headers_from_memory() {
         assert_eq!(status, CL_LINK_PROGRAM_FAILURE);
         assert!(host.log(program).contains(words), "{}", host.log(program));
     }
+    assert_eq!(host.try_build(whole, ""), CL_INVALID_OPERATION);
     assert_eq!(link(&host, &[main], "-DX").1, CL_INVALID_LINKER_OPTIONS);
     assert_eq!(link(&host, &[host.source("")], "").1, CL_INVALID_OPERATION);
 }
@@ -184,4 +185,18 @@ fn program_scope_variables_last_from_launch_to_launch_and_belong_to_one_build() 
             .get::<usize>(),
         4
     );
+}
+
+#[test]
+fn programs_mean_what_they_mean_on_other_drivers() {
+    let host = Host::new();
+    for (before, value, options) in [
+        ("#include \"tests/driver/four.h\"", "FOUR", ""),
+        ("inline int next(int x) { return x + 1; }", "next(3)", "-cl-opt-disable"),
+        ("static float expf(float x) { return 1 + x; }", "expf(3)", ""),
+        ("constant int c[4] = {0}; constant int* global end = c + 4;", "end - c", "-cl-std=CL2.0"),
+    ] {
+        let text = format!("{before}\n{}", WRITES_VALUE.replace("VALUE", value));
+        assert_eq!(host.result_of(host.build(&text, options)), 4, "{before}");
+    }
 }

@@ -209,3 +209,42 @@ fn a_native_kernel_gets_addresses_for_its_buffers() {
     );
     assert_eq!(host.read::<i32>(arguments.1), [8]);
 }
+
+#[test]
+fn a_long_backlog_runs_no_callback_within_an_enqueue() {
+    unsafe extern "C" fn count(_: cl_event, _: cl_int, ended: *mut c_void) {
+        // SAFETY: the test passes its counter.
+        *unsafe { &*ended.cast::<Mutex<u32>>() }.lock().unwrap() += 1;
+    }
+    let (host, ended) = (Host::new(), Mutex::new(0u32));
+    let kernel = host.kernel(APPEND, &[host.buffer(&[0])]);
+    let held = ended.lock().unwrap();
+    for _ in 0..5000 {
+        // An event that has ended would call back at once.
+        let gate = gate(&host);
+        let last = append(&host, kernel, 0, &[gate]);
+        ok!(clSetEventCallback(last, CL_COMPLETE, Some(count), address_of(&ended)));
+        ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+    }
+    drop(held);
+    ok!(clFinish(host.queue));
+    assert_eq!(*ended.lock().unwrap(), 5000);
+}
+
+#[test]
+fn a_thread_may_launch_from_its_last_destructor() {
+    struct Last(Host, cl_program, std::sync::mpsc::Sender<i32>);
+    impl Drop for Last {
+        fn drop(&mut self) {
+            self.2.send(self.0.result_of(self.1)).unwrap();
+        }
+    }
+    thread_local!(static LAST: std::cell::Cell<Option<Last>> = const { std::cell::Cell::new(None) });
+    let (host, (sender, receiver)) = (Host::new(), std::sync::mpsc::channel());
+    thread::spawn(move || {
+        let program = host.build(COUNT, "");
+        LAST.set(Some(Last(host, program, sender)));
+        (0..20).for_each(|_| _ = host.result_of(program));
+    });
+    assert_eq!(receiver.recv(), Ok(1));
+}

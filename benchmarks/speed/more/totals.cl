@@ -1,4 +1,4 @@
-__kernel void statistics(int count, int limit, __global const int *values, __global int *results)
+__kernel void totals(int count, int limit, __global const int *values, __global int *results)
 {
     for (int i = get_global_id(0); i < count; i += get_global_size(0)) {
         int value = values[i];

@@ -13,4 +13,4 @@ def make(rng: np.random.Generator) -> list[Launch]:
     result = 2 * now - before + speed * (np.asarray(around)[1:-1, 1:-1, 1:-1] - 6 * now)
     result[:, [0, -1]] = result[:, :, [0, -1]] = 0
     buffers = Input(speed), Input(before), Input(now), Output(result.astype(np.float32), atol=1e-5)
-    return [Launch("wave", (NX, NY), (32, 8), [*np.int32([NX, NY, NZ]), *buffers])]
+    return [Launch("sound", (NX, NY), (32, 8), [*map(np.int32, (NX, NY, NZ)), *buffers])]

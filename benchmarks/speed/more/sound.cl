@@ -1,6 +1,6 @@
 #define AT(x, y, z) (((z) * ny + (y)) * nx + (x))
 
-__kernel void wave(int nx, int ny, int nz, __global const float *speed, __global const float *before,
+__kernel void sound(int nx, int ny, int nz, __global const float *speed, __global const float *before,
                    __global const float *now, __global float *next)
 {
     int x = get_global_id(0), y = get_global_id(1);
