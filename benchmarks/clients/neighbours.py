@@ -26,11 +26,10 @@ def use_all(libraries: list[str]) -> None:
         sys.exit(f"only {platforms} were found")
     x = np.linspace(0, 1, 1024, dtype=np.float32)
     for number, platform in enumerate(platforms * 2):
-        queue = cl.CommandQueue(cl.Context(platform.get_devices()))
+        context = cl.Context(platform.get_devices())
+        queue = cl.CommandQueue(context)
         values = cl.array.to_device(queue, x)
-        cl.Program(queue.context, f"{SOURCE} // {number}").build().k(
-            queue, x.shape, None, values.data
-        )
+        cl.Program(context, f"{SOURCE} // {number}").build().k(queue, x.shape, None, values.data)
         np.testing.assert_allclose(values.get(), np.exp(x), rtol=1e-6)
 
 

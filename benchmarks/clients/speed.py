@@ -27,7 +27,8 @@ def gemm_gflops() -> float:
     import pyopencl as cl
     import pyopencl.array
 
-    queue = cl.CommandQueue(cl.Context(cl.get_platforms()[0].get_devices()))
+    context = cl.Context(cl.get_platforms()[0].get_devices())
+    queue = cl.CommandQueue(context)
     values = np.random.default_rng(1).random((3, SIDE, SIDE), np.float32)
     a, b, c = (cl.array.to_device(queue, each) for each in values)
     size, zero = ctypes.c_size_t(SIDE), ctypes.c_size_t(0)
