@@ -37,10 +37,11 @@ pub trait Patterns<'m> {
 
     /// [`Patterns::either`] for sides that yield nothing.
     fn when(&self, condition: Value<'m>, usual: impl FnOnce(), rare: impl FnOnce()) {
-        fn nothing<T>((): ()) -> Vec<T> {
+        fn yielding_nothing<T>(side: impl FnOnce()) -> Vec<T> {
+            side();
             Vec::new()
         }
-        self.either(condition, || nothing(usual()), || nothing(rare()));
+        self.either(condition, || yielding_nothing(usual), || yielding_nothing(rare));
     }
 }
 

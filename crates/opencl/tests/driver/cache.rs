@@ -1,7 +1,6 @@
 //! The disk cache, as separate processes see it.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 
@@ -14,8 +13,7 @@ fn is_builder() -> bool {
     let (host, text) =
         (Host::new(), format!("#ifndef VALUE\n#include <value.h>\n#endif\n{WRITES_VALUE}"));
     for options in step.lines() {
-        writeln!(std::io::stdout(), "\nresult {}", host.result_of(host.build(&text, options)))
-            .unwrap();
+        println!("\nresult {}", host.result_of(host.build(&text, options)));
     }
     true
 }
