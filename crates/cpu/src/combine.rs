@@ -17,22 +17,67 @@ const MAX_RUN: usize = 4;
 /// How many accesses further on a partner is looked for.
 const REACH: usize = 24;
 
-/// A plain load or store of a number, at a constant distance from some pointer.
+/// The most indices that are followed in one address.
+const MAX_TERMS: usize = 4;
+
+/// A pointer, plus each of some indices times its scale.
+#[derive(Clone, Copy)]
+struct Base<'m> {
+    pointer: Value<'m>,
+    terms: [Option<(Value<'m>, i64)>; MAX_TERMS],
+}
+
+/// The order of the terms does not matter.
+impl PartialEq for Base<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        let count = |base: &Self, term| base.terms.iter().filter(|&&each| each == term).count();
+        self.pointer == other.pointer
+            && self.terms.iter().all(|&term| count(self, term) == count(other, term))
+    }
+}
+
+/// A plain load or store of a number, at a constant distance from some base.
 #[derive(Clone, Copy)]
 struct Field<'m> {
     inst: Inst<'m>,
-    base: Value<'m>,
+    base: Base<'m>,
     offset: i64,
     size: i64,
+}
+
+/// Takes the constants out of an address.
+fn decompose(mut pointer: Value<'_>) -> Option<(Base<'_>, i64)> {
+    let (mut terms, mut offset) = (Vec::new(), 0i64);
+    while let Some(step) =
+        pointer.gep_offsets().filter(|step| terms.len() + step.scaled.len() <= MAX_TERMS)
+    {
+        (pointer, offset) = (pointer.operand(0), offset.checked_add(step.constant)?);
+        terms.extend(step.scaled);
+    }
+    let mut at = 0;
+    while let Some(&(index, scale)) = terms.get(at) {
+        let is_sum = |inst: &Inst| {
+            inst.ty().bits() == 64 && (inst.opcode() == Opcode::Add || inst.is_disjoint_or())
+        };
+        match index.as_inst().filter(is_sum).map(|sum| (sum.operand(0), sum.operand(1))) {
+            Some((rest, added)) if added.as_int().is_some() => {
+                offset = offset.checked_add(added.as_int()?.checked_mul(scale)?)?;
+                terms[at].0 = rest;
+            }
+            Some((left, right)) if terms.len() < MAX_TERMS => {
+                terms[at].0 = left;
+                terms.push((right, scale));
+            }
+            _ => at += 1,
+        }
+    }
+    Some((Base { pointer, terms: std::array::from_fn(|at| terms.get(at).copied()) }, offset))
 }
 
 impl<'m> Field<'m> {
     fn of(inst: Inst<'m>) -> Option<Self> {
         let ty = inst.is_plain_access().then(|| inst.accessed_type())?;
-        let (mut base, mut offset) = (inst.address()?, 0i64);
-        while let Some(step) = base.gep_offsets().filter(|step| step.scaled.is_empty()) {
-            (base, offset) = (base.operand(0), offset.checked_add(step.constant)?);
-        }
+        let (base, offset) = decompose(inst.address()?)?;
         let is_number =
             ty.is_scalar() && ty.address_space().is_none() && ty.bits() == 8 * ty.size();
         (is_number && offset.unsigned_abs() < 1 << 32).then(|| Field {
@@ -41,6 +86,10 @@ impl<'m> Field<'m> {
             offset,
             size: ty.size() as i64,
         })
+    }
+
+    fn address(&self) -> Value<'m> {
+        self.inst.address().expect("this is a load or store")
     }
 
     fn is_apart_from(&self, other: &Field<'m>) -> bool {
@@ -70,7 +119,7 @@ pub fn combine_fields(divergence: &Divergence) {
 fn run_from<'m>(accesses: &[Inst<'m>], divergence: &Divergence<'_, 'm>) -> Vec<Field<'m>> {
     let Some(first) = Field::of(accesses[0]) else { return Vec::new() };
     let room = divergence
-        .shape(first.base)
+        .shape(first.address())
         .linear()
         .map_or(i64::MAX, |linear| linear.stride.saturating_abs());
     let is_store = first.inst.opcode() == Opcode::Store;
@@ -111,10 +160,14 @@ fn run_from<'m>(accesses: &[Inst<'m>], divergence: &Divergence<'_, 'm>) -> Vec<F
 
 fn replace<'m>(run: &[Field<'m>], accesses: &mut Vec<Inst<'m>>) {
     let (first, is_store) = (run[0], run[0].inst.opcode() == Opcode::Store);
-    let place = if is_store { run[run.len() - 1].inst } else { first.inst };
+    let anchor = if is_store { run[run.len() - 1] } else { first };
+    let place = anchor.inst;
     let (b, element) = (Builder::before(place), first.inst.accessed_type());
     let lowest = run.iter().min_by_key(|field| field.offset).expect("a run is not empty");
-    let (ty, address) = (element.vector(run.len() as u32), b.advance(first.base, lowest.offset));
+    let (ty, address) = (
+        element.vector(run.len() as u32),
+        b.advance(anchor.address(), lowest.offset - anchor.offset),
+    );
     let lane = |field: &Field| b.module().const_i64((field.offset - lowest.offset) / field.size);
     let whole = if is_store {
         let insert = |whole, field: &Field<'m>| {

@@ -1,6 +1,6 @@
 //! What a kernel demands of the way in which its work-items are grouped.
 
-use lanefold_llvm::{Function, Global};
+use lanefold_llvm::{Function, Global, Opcode};
 use lanefold_passes::analysis::local::{Local, Storage};
 use lanefold_passes::analysis::mangling;
 use lanefold_passes::analysis::mentions::closure;
@@ -8,8 +8,11 @@ use lanefold_passes::analysis::mentions::closure;
 use crate::amdgcn;
 use crate::inputs::LOCAL;
 
-/// Every built-in that tells of the group or waits for it has one of these in its name.
-const TELLTALES: [&str; 5] = ["group", "local", "barrier", "llvm.nvvm.", "llvm.amdgcn."];
+const MAX_SMALL_ARRAY_BYTES: u64 = 64 << 10;
+/// Every built-in that tells of the group or waits for it has one of these in its name. Output
+/// comes group by group, and a trap names its group.
+const TELLTALES: [&str; 7] =
+    ["printf", "llvm.trap", "group", "local", "barrier", "llvm.nvvm.", "llvm.amdgcn."];
 
 /// Whether the group size must divide the global size. Clang says where OpenCL lifts that rule.
 pub fn must_be_uniform(kernel: Function) -> bool {
@@ -39,11 +42,21 @@ pub fn is_observed(kernel: Function) -> bool {
         let is_unset = || symbol.as_variable().is_some_and(is_local_for_cpu_triple);
         let is_built_in = symbol.is_declaration() || base.starts_with('_');
         symbol.address_space() == LOCAL
+            || symbol.as_function().is_some_and(has_large_array)
             || is_unset()
             || (is_built_in && TELLTALES.iter().any(|word| base.contains(word)))
     };
     amdgcn::is_its_target(kernel.module())
         || closure([kernel.global()], |_| Vec::new()).iter().any(tells)
+}
+
+/// A larger group might then not fit in memory.
+fn has_large_array(function: Function) -> bool {
+    let slots = function.blocks().first().map(|entry| entry.insts()).unwrap_or_default();
+    slots
+        .into_iter()
+        .filter(|inst| inst.opcode() == Opcode::Alloca)
+        .any(|slot| slot.allocated_size() > Some(MAX_SMALL_ARRAY_BYTES))
 }
 
 /// For a CPU's triple, only the lack of an initial value marks a `local` variable.

@@ -32,6 +32,7 @@ mod simplify;
 mod stages;
 mod tile;
 mod vectorise;
+mod walks;
 mod words;
 
 pub use amdgcn::Lds;

@@ -7,9 +7,10 @@ use lanefold_passes::analysis::cfg::Cfg;
 use crate::frame::{self, Frame};
 use crate::group::PrivateMemory;
 use crate::regions::{self, Region};
+use crate::tile::Grid;
 use crate::{
     Error, RegionSummary, Signature, Simd, Variant, bind, group, images, long_blocks, lower, masks,
-    plan, simplify, stages,
+    plan, simplify, stages, walks,
 };
 
 /// The most memory that one group may need.
@@ -77,10 +78,13 @@ pub fn specialise(
 
     let regions = regions::split(steps.function(bind::KERNEL), variant, &mut frame);
     steps.run("cutting at barriers", TIDY)?;
-    steps.canonicalise(
-        "tidying regions",
-        &regions.iter().map(|region| region.name.as_str()).collect::<Vec<_>>(),
-    )?;
+    let names: Vec<_> = regions.iter().map(|region| region.name.as_str()).collect();
+    steps.canonicalise("tidying regions", &names)?;
+    let has_walks = |name: &&&str| walks::mark(steps.function(name), Grid::of(variant), simd);
+    if variant.width != Some(1) && names.iter().filter(has_walks).count() > 0 {
+        steps.run("marking loops", &format!("{},{TIDY}", walks::UNROLL))?;
+        steps.canonicalise("unrolling", &names)?;
+    }
 
     let plan = |region: Region| {
         let function = steps.function(&region.name);

@@ -1,9 +1,11 @@
 //! Adds barriers to a very long kernel, so that it is compiled in pieces of bounded size.
 //!
-//! A barrier does no harm where every work-item that has not returned must pass exactly once.
+//! A barrier does no harm where every work-item that has not returned must pass exactly once,
+//! provided that none of them waits for another in some other way.
 
 use lanefold_llvm::{Block, Builder, Function, Opcode};
 use lanefold_passes::analysis::cfg::Cfg;
+use rustc_hash::FxHashSet;
 
 use crate::builtins::{CALLS_HOST, Query};
 
@@ -11,19 +13,23 @@ const MAX_WHOLE_INSTS: usize = 4000;
 const STAGE_INSTS: usize = 2000;
 
 pub fn separate(kernel: Function) {
-    let insts = kernel.insts();
-    // One work-item's lines of output belong together.
-    let prints = insts.iter().any(|inst| inst.is_call() && inst.attributes().has(CALLS_HOST));
-    if insts.len() <= MAX_WHOLE_INSTS || prints {
+    if kernel.insts().len() <= MAX_WHOLE_INSTS {
         return;
     }
     let (cfg, module) = (Cfg::of(kernel), kernel.module());
-    let barriers = Query::Barrier.calls(module);
+    if !cfg.is_reducible || must_run_through(&cfg) {
+        return;
+    }
+    let barriers: FxHashSet<_> = Query::Barrier.calls(module).into_iter().collect();
     let (mut length, mut furthest_target) = (0, 0);
-    for (number, &block) in cfg.blocks.iter().enumerate().filter(|_| cfg.is_reducible) {
+    for (number, &block) in cfg.blocks.iter().enumerate() {
         let is_passed_once = furthest_target <= number && cfg.loop_of[number].is_none();
+        // Work-items that skip a barrier would meet the next while the others wait at this one.
+        if !is_passed_once && block.insts().iter().any(|inst| barriers.contains(inst)) {
+            return;
+        }
         for inst in block.insts() {
-            length = if inst.is_call() && barriers.contains(&inst) { 0 } else { length + 1 };
+            length = if barriers.contains(&inst) { 0 } else { length + 1 };
             if length > STAGE_INSTS
                 && is_passed_once
                 && !matches!(inst.opcode(), Opcode::Phi | Opcode::Alloca | Opcode::Ret)
@@ -35,6 +41,18 @@ pub fn separate(kernel: Function) {
         let onward = cfg.successors[number].iter().filter(|&&next| !only_returns(cfg.blocks[next]));
         furthest_target = onward.copied().fold(furthest_target, usize::max);
     }
+}
+
+/// One work-item's lines of output belong together, and one that holds a lock must not wait for those
+/// that spin on it.
+fn must_run_through(cfg: &Cfg) -> bool {
+    cfg.blocks.iter().zip(&cfg.loop_of).any(|(block, header)| {
+        block.insts().into_iter().any(|inst| {
+            let may_spin =
+                header.is_some() && (inst.is_atomic() || inst.is_volatile()) && inst.is_used();
+            may_spin || (inst.is_call() && inst.attributes().has(CALLS_HOST))
+        })
+    })
 }
 
 fn only_returns(block: Block) -> bool {

@@ -4,6 +4,7 @@ use std::{fmt, ptr};
 
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
+use llvm_sys::debuginfo::{LLVMMetadataReplaceAllUsesWith, LLVMTemporaryMDNode};
 use llvm_sys::prelude::*;
 
 use crate::ffi::*;
@@ -37,6 +38,17 @@ impl Module {
     pub fn metadata_node<'m>(&'m self, operands: &[Metadata<'m>]) -> Metadata<'m> {
         let mut raw: Vec<_> = operands.iter().map(|operand| operand.raw).collect();
         Metadata::new(self, ffi!(LLVMMDNodeInContext2(self.context, raw.as_mut_ptr(), raw.len())))
+    }
+
+    /// What goes on a loop's latch as `llvm.loop`: a node that holds itself and a hint.
+    pub fn loop_hints<'m>(&'m self, hint: Metadata<'m>) -> Metadata<'m> {
+        // SAFETY: the temporary is ours, and replacing its uses frees it.
+        unsafe {
+            let temporary = LLVMTemporaryMDNode(self.context, ptr::null_mut(), 0);
+            let node = LLVMMDNodeInContext2(self.context, [temporary, hint.raw].as_mut_ptr(), 2);
+            LLVMMetadataReplaceAllUsesWith(temporary, node);
+            Metadata::new(self, node)
+        }
     }
 
     /// A metadata string.

@@ -188,3 +188,24 @@ fn a_kernel_that_is_compiled_in_stages_keeps_its_values_arrays_and_early_returns
         .expect("it runs");
     assert_eq!(output, table(32, result));
 }
+
+#[test]
+fn a_long_kernel_may_hold_a_lock_or_skip_a_barrier() {
+    let step = |n| format!("v = v * 3 + (v >> 5) + {n};");
+    let (work, expected): (String, _) = (
+        (0..1300).map(step).collect(),
+        (0..1300).fold(0u32, |v, n| v.wrapping_mul(3).wrapping_add(v >> 5).wrapping_add(n)),
+    );
+    for (before, after) in [
+        ("while (atomic_cmpxchg(out + 1, 0, 1));", "atomic_xchg(out + 1, 0);"),
+        ("if (get_local_id(0) < 3) barrier(CLK_LOCAL_MEM_FENCE);", ""),
+    ] {
+        let source = format!(
+            "kernel void k(global uint *out) {{ {before} uint v = out[2]; {work} out[0] = v; {after} }}"
+        );
+        let (mut output, range) = ([0u32; 3], Launch::new(&[4]).local(&[4]).width(1));
+        crate::launch(&crate::load(&source), &range, &mut [lanefold::Arg::buffer_mut(&mut output)])
+            .expect("it runs");
+        assert_eq!(output, [expected, 0, 0]);
+    }
+}

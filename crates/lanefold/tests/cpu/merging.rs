@@ -84,3 +84,19 @@ fn masked_bytes_at_the_end_of_memory_do_not_fault() {
         assert_eq!(bytes[120..], [0, 0, 0, 1, 1, 0, 1, 1]);
     }
 }
+
+#[test]
+fn walks_along_rows_take_every_element_once() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        int id = get_global_id(0), length = in[0] + get_group_id(0);
+        int sum = 0;
+        for (int at = 0; at < length; at++) sum = sum * 3 + in[id * length + at];
+        out[id] = sum;
+    }";
+    let input = table(160 * 10, |at| at * 7 % 13);
+    let expected = table(160, |id| {
+        let length = id as usize / 16;
+        input[id as usize * length..][..length].iter().fold(0, |sum, value| sum * 3 + value)
+    });
+    check(source, Launch::new(&[160]).local(&[16]), &input, &expected);
+}

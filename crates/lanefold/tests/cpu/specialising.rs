@@ -53,3 +53,11 @@ fn joined_groups_cover_each_work_item_once() {
     let expected = table(300 * 1200, |at| at % 300 + 5 + 1000 * (at / 300 + 7) + 300);
     check(source, Launch::new(&[300, 1200]).local(&[3, 2]).offset(&[5, 7]), &[0], &expected);
 }
+
+#[test]
+fn groups_are_not_joined_where_a_trap_would_name_the_wrong_one() {
+    let executable = load("kernel void k() { if (get_global_id(0) == 500000) __builtin_trap(); }");
+    let error =
+        launch(&executable, &Launch::new(&[1 << 20]).local(&[16]), &mut []).expect_err("it traps");
+    assert!(error.to_string().contains("group 31250 "), "{error}");
+}
