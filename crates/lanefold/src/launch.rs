@@ -11,7 +11,7 @@ use crate::{Diagnostic, Error};
 
 /// A [`Program`](crate::Program) that is ready to run on the CPU.
 ///
-/// A kernel is compiled at its first launch, and again for each other group size or width. Threads
+/// A kernel is compiled at its first launch, and again for a few other sizes and widths. Threads
 /// may share an executable. Its program-scope variables keep their values from launch to launch.
 pub struct Executable {
     pub(crate) inner: runtime::Executable,

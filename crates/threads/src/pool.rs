@@ -53,6 +53,8 @@ struct Worker {
     /// Where callers wait for the worker.
     finished: Signal,
     thread: Mutex<Option<JoinHandle<()>>>,
+    /// The core that the thread is kept off, plus 1.
+    avoided_core: AtomicUsize,
 }
 
 struct Launch<'a> {
@@ -138,7 +140,7 @@ impl Pool {
         let next = |at: usize| (at < end).then_some(at + 1);
         std::iter::from_fn(|| launch.next_to_wake.fetch_update(SeqCst, SeqCst, next).ok())
             .filter(|&at| self.workers[at].state.load(SeqCst) == launch.tagged(OFFERED))
-            .filter(|&at| self.start(at) || self.workers[at].offered.notify())
+            .filter(|&at| self.start(at) || self.workers[at].wake())
             .take(WAKES_PER_THREAD)
             .for_each(drop);
     }
@@ -154,6 +156,7 @@ impl Pool {
         let is_started = thread.is_some();
         *worker.thread.lock().unwrap_or_else(PoisonError::into_inner) = thread;
         worker.is_started.store(is_started, SeqCst);
+        worker.keep_off_this_core();
         is_started
     }
 
@@ -196,6 +199,24 @@ impl Worker {
             self.state.store(launch.tagged(OFFERED), SeqCst);
         }
         is_free
+    }
+
+    /// Says whether it was asleep.
+    fn wake(&self) -> bool {
+        if self.offered.has_sleepers() {
+            self.keep_off_this_core();
+        }
+        self.offered.notify()
+    }
+
+    /// Linux often wakes a thread on the core of its waker, and takes milliseconds to part the two.
+    fn keep_off_this_core(&self) {
+        let Some(core) = system::this_core() else { return };
+        if self.avoided_core.swap(core + 1, Relaxed) != core + 1
+            && let Some(thread) = &*self.thread.lock().unwrap_or_else(PoisonError::into_inner)
+        {
+            system::keep_off(thread, core);
+        }
     }
 
     fn needs_waking(&self) -> bool {

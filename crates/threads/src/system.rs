@@ -3,9 +3,12 @@
 #![allow(unsafe_code, reason = "this is the border to the C library")]
 
 use std::ffi::{c_int, c_void};
+use std::os::unix::thread::{JoinHandleExt, RawPthread};
 use std::ptr;
+use std::thread::JoinHandle;
 
 type SignalSet = [u64; 16];
+type CoreSet = [u64; 16];
 type Handler = Option<extern "C" fn()>;
 
 const SIG_SETMASK: c_int = 2;
@@ -19,6 +22,9 @@ unsafe extern "C" {
     safe fn pthread_sigmask(how: c_int, set: &SignalSet, old: Option<&mut SignalSet>) -> c_int;
     safe fn pthread_atfork(before: Handler, in_parent: Handler, in_child: Handler) -> c_int;
     safe fn atexit(handler: extern "C" fn()) -> c_int;
+    safe fn sched_getcpu() -> c_int;
+    fn sched_getaffinity(process: u32, size: usize, set: &mut CoreSet) -> c_int;
+    fn pthread_setaffinity_np(thread: RawPthread, size: usize, set: &CoreSet) -> c_int;
     fn fesetenv(environment: *const c_void) -> c_int;
 }
 
@@ -39,6 +45,23 @@ pub(crate) fn with_signals_blocked<T>(action: impl FnOnce() -> T) -> T {
 pub(crate) fn reset_floating_point() {
     // SAFETY: this is the C library's name for the default environment, which Rust assumes.
     unsafe { fesetenv(FE_DFL_ENV) };
+}
+
+pub(crate) fn this_core() -> Option<usize> {
+    sched_getcpu().try_into().ok()
+}
+
+/// Lets a thread use all the process's cores but one, if that is one of several.
+pub(crate) fn keep_off(thread: &JoinHandle<()>, core: usize) {
+    let (mut cores, bit) = ([0; 16], 1 << (core % 64));
+    // SAFETY: the size is the set's, and the handle keeps the thread's id valid. An empty set is refused.
+    unsafe {
+        sched_getaffinity(std::process::id(), size_of::<CoreSet>(), &mut cores);
+        if let Some(word) = cores.get_mut(core / 64).filter(|word| **word & bit != 0) {
+            *word &= !bit;
+            pthread_setaffinity_np(thread.as_pthread_t(), size_of::<CoreSet>(), &cores);
+        }
+    }
 }
 
 pub(crate) fn in_child_of_fork(handler: extern "C" fn()) {
