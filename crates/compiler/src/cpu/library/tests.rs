@@ -46,7 +46,10 @@ fn declarations(standard: &str) -> String {
     let header = clang("#include <opencl-c.h>", &[standard, "-E", "-P"]);
     // Some prototypes for `uintptr_t` repeat those for `ulong`.
     let is_new = |it: &str| it.contains("overloadable") && !it.contains("uintptr_t *, uintptr_t");
-    let define = |statement: &str| match is_new(statement) {
+    // Those of device-side enqueue are not the library's: they are lowered with the whole program.
+    let enqueues =
+        |it: &str| ["ndrange_t", "clk_event_t", "queue_t"].iter().any(|ty| it.contains(ty));
+    let define = |statement: &str| match is_new(statement) && !enqueues(statement) {
         true => format!("{statement} {{}}"),
         false => format!("{statement};"),
     };
