@@ -27,7 +27,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = PathBuf::from(query(&["--libdir"])?.join(" "));
     let mut archives = static_archives(&folder)?;
     archives.extend(["-lz", "-lzstd"].map(String::from));
-    let mut script = format!("GROUP({})\n", archives.join(" "));
+    let script = format!("GROUP({})\n", archives.join(" "));
+
+    // Cargo shows the search path to all the workspace's doc tests too, so what is left out goes apart.
+    let mut omissions = String::new();
 
     // The code generators for other processors would double the driver's size and its time to load.
     let host = match env::var("CARGO_CFG_TARGET_ARCH")?.as_str() {
@@ -37,11 +40,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     for target in query(&["--targets-built"])?.iter().filter(|&target| target != host) {
         for part in INITIALISERS {
-            script += &format!("LLVMInitialize{target}{part} = lf_do_nothing;\n");
+            omissions += &format!("LLVMInitialize{target}{part} = lf_do_nothing;\n");
         }
     }
     // A host program may use the driver while it exits, so LLVM's static objects are never destroyed.
-    script += "__wrap___cxa_atexit = lf_do_nothing;\n";
+    omissions += "__wrap___cxa_atexit = lf_do_nothing;\n";
+    fs::write(out.join("omissions.ld"), omissions)?;
+    println!("cargo::rustc-link-arg-cdylib={}", out.join("omissions.ld").display());
     println!("cargo::rustc-link-arg-cdylib=-Wl,--wrap=__cxa_atexit");
     for library in query(&["--link-shared", "--libs"])? {
         fs::write(out.join(library.replacen("-l", "lib", 1) + ".so"), &script)?;
