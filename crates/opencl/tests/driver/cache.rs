@@ -8,6 +8,7 @@ use crate::host::*;
 use crate::programs::WRITES_VALUE;
 
 /// In a process of its own, builds with each line of the step as options and prints the result.
+#[allow(clippy::print_stdout, reason = "the test reads it")]
 fn is_builder() -> bool {
     let Some(step) = step() else { return false };
     let (host, text) =
