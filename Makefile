@@ -41,7 +41,8 @@ lint: dependencies $(PYTHON_BIN)/ruff
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	$(PYTHON_BIN)/ruff check .
 	$(PYTHON_BIN)/ruff format --check .
-	$(PYTHON_BIN)/mypy benchmarks/amd benchmarks/stdpar $(wildcard benchmarks/*.py)
+	$(PYTHON_BIN)/mypy benchmarks/amd $(wildcard benchmarks/*.py)
+	$(PYTHON_BIN)/mypy benchmarks/stdpar
 	$(PYTHON_BIN)/mypy benchmarks/speed
 	$(PYTHON_BIN)/mypy benchmarks/clients
 
