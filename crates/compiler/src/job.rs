@@ -59,10 +59,7 @@ impl Job {
         log: &mut Log,
     ) -> Result<Module, Error> {
         let passes = names.iter().map(|name| pass_named(name)).collect::<Result<Vec<_>, _>>()?;
-        let processor = match target {
-            Some(Target::Amd(processor)) => Some(processor),
-            _ => None,
-        };
+        let processor = target.and_then(Target::processor);
         let front_end = match processor.filter(|it| it.architecture == Architecture::Amdgcn) {
             Some(processor) => crate::amd::front_end_arguments(processor).into(),
             None => vec!["--target=spir64".into()],
@@ -81,6 +78,9 @@ impl Job {
             Target::Cpu => crate::cpu::build(self, emit, log),
             Target::Amd(processor) => {
                 crate::amd::build(self, processor, emit, log, &mut |_, _, _| {})
+            }
+            Target::Nvidia(processor) => {
+                Err(Error::Request(format!("only passes can run for '{}'", processor.name)))
             }
         }
     }

@@ -22,6 +22,8 @@ pub struct Options {
     pub initial_values: Vec<InitialValue>,
     /// The folder of the ROCm device libraries.
     pub device_libs: Option<PathBuf>,
+    /// Whether private arrays are promoted for NVIDIA's GPUs too.
+    pub promotes_on_nvidia: bool,
     /// A CPU to compile for in place of the host.
     pub foreign_cpu: Option<crate::cpu::Foreign>,
 }
@@ -35,6 +37,7 @@ impl Default for Options {
             headers: Vec::new(),
             initial_values: Vec::new(),
             device_libs: None,
+            promotes_on_nvidia: false,
             foreign_cpu: None,
         }
     }

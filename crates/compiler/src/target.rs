@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use lanefold_passes::Processor;
+use lanefold_passes::{Architecture, Processor};
 
 use crate::Error;
 
@@ -13,6 +13,25 @@ pub enum Target {
     Cpu,
     /// An AMD GPU.
     Amd(&'static Processor),
+    /// An NVIDIA GPU.
+    Nvidia(&'static Processor),
+}
+
+impl Target {
+    fn of(processor: &'static Processor) -> Target {
+        match processor.architecture {
+            Architecture::Amdgcn | Architecture::R600 => Target::Amd(processor),
+            Architecture::Nvptx => Target::Nvidia(processor),
+        }
+    }
+
+    /// The GPU, if it is one.
+    pub fn processor(self) -> Option<&'static Processor> {
+        match self {
+            Target::Amd(processor) | Target::Nvidia(processor) => Some(processor),
+            _ => None,
+        }
+    }
 }
 
 impl FromStr for Target {
@@ -22,9 +41,9 @@ impl FromStr for Target {
         if name == "cpu" {
             return Ok(Target::Cpu);
         }
-        Processor::named(name).map(Target::Amd).ok_or_else(|| {
+        Processor::named(name).map(Target::of).ok_or_else(|| {
             Error::Request(format!(
-                "unknown target '{name}': give 'cpu' or an AMD processor, such as 'gfx90a'"
+                "unknown target '{name}': give 'cpu', an AMD processor such as 'gfx90a', or an NVIDIA one such as 'sm_90'"
             ))
         })
     }

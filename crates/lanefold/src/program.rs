@@ -71,6 +71,12 @@ impl Program {
         self
     }
 
+    /// Moves private arrays out of local memory on NVIDIA's GPUs too, as is always done on AMD's.
+    pub fn promote_alloca(mut self, is_on: bool) -> Program {
+        self.job.options.promotes_on_nvidia = is_on;
+        self
+    }
+
     /// Runs the named passes in order and nothing else. `emit` is [`Emit::Ir`] or
     /// [`Emit::Bitcode`].
     pub fn run_passes(

@@ -1,4 +1,4 @@
-//! What is known of each AMD processor, and the occupancy that follows from it.
+//! What is known of each GPU, and the occupancy that follows from it.
 //!
 //! *Occupancy* is the number of waves that one SIMD holds at once. Registers and LDS each cap it.
 
@@ -10,7 +10,7 @@ const SIMDS_PER_UNIT: u64 = 4;
 /// The target feature of a function that runs in waves of 64.
 pub const WAVES_OF_64: &str = "+wavefrontsize64";
 
-/// An AMD processor.
+/// An AMD processor, or an NVIDIA multiprocessor. Its warps are waves, and its shared memory is LDS.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Processor {
     /// LLVM's name for it.
@@ -49,6 +49,8 @@ pub enum Architecture {
     R600,
     /// `amdgcn`: GCN, CDNA and RDNA.
     Amdgcn,
+    /// `nvptx64`: NVIDIA's, through PTX.
+    Nvptx,
 }
 
 const KIB: u64 = 1024;
@@ -101,6 +103,17 @@ const EVERGREEN: Processor = Processor {
     ..GFX6
 };
 const R600: Processor = EVERGREEN.with_lds(0);
+/// A block can have more shared memory than this only if it is dynamic, and the launch asks for it.
+const SM: Processor = Processor {
+    architecture: Architecture::Nvptx,
+    lds_bytes: 48 * KIB,
+    wave_size: 32,
+    addressable_registers: 255,
+    register_file: 512,
+    register_granule: 8,
+    scalar_register_steps: &[],
+    ..GCN
+};
 
 impl Processor {
     /// What LLVM assumes of an `amdgcn` function that names no processor.
@@ -178,6 +191,29 @@ impl Processor {
         RDNA_LARGE.called("gfx1201", &[]),
         GFX125.called("gfx1250", &[]),
         GFX125.called("gfx1251", &[]),
+        SM.called("sm_50", &[]).holding(64, 32, 64 * KIB),
+        SM.called("sm_52", &[]).holding(64, 32, 96 * KIB),
+        SM.called("sm_53", &[]).holding(64, 32, 64 * KIB),
+        SM.called("sm_60", &[]).holding(64, 32, 64 * KIB),
+        SM.called("sm_61", &[]).holding(64, 32, 96 * KIB),
+        SM.called("sm_62", &[]).holding(64, 32, 64 * KIB),
+        SM.called("sm_70", &[]).holding(64, 32, 96 * KIB),
+        SM.called("sm_72", &[]).holding(64, 32, 96 * KIB),
+        SM.called("sm_75", &[]).holding(32, 16, 64 * KIB),
+        SM.called("sm_80", &[]).holding(64, 32, 164 * KIB),
+        SM.called("sm_86", &[]).holding(48, 16, 100 * KIB),
+        SM.called("sm_87", &[]).holding(48, 16, 164 * KIB),
+        SM.called("sm_88", &[]).holding(48, 16, 100 * KIB),
+        SM.called("sm_89", &[]).holding(48, 24, 100 * KIB),
+        SM.called("sm_90", &[]).holding(64, 32, 228 * KIB),
+        SM.called("sm_90a", &[]).holding(64, 32, 228 * KIB),
+        SM.called("sm_100", &[]).holding(64, 32, 228 * KIB),
+        SM.called("sm_100a", &[]).holding(64, 32, 228 * KIB),
+        SM.called("sm_103", &[]).holding(64, 32, 228 * KIB),
+        SM.called("sm_110", &[]).holding(48, 24, 228 * KIB),
+        SM.called("sm_120", &[]).holding(48, 24, 100 * KIB),
+        SM.called("sm_120a", &[]).holding(48, 24, 100 * KIB),
+        SM.called("sm_121", &[]).holding(48, 24, 100 * KIB),
     ];
 
     /// The processor that answers to this name.
@@ -242,6 +278,12 @@ impl Processor {
 
     const fn with_lds(self, bytes: u64) -> Processor {
         Processor { lds_bytes: bytes, lds_pool_bytes: bytes, ..self }
+    }
+
+    /// What a multiprocessor holds at once.
+    const fn holding(self, warps: u64, blocks: u64, shared_bytes: u64) -> Processor {
+        let max_waves = warps / SIMDS_PER_UNIT;
+        Processor { max_waves, barriers: blocks, lds_pool_bytes: shared_bytes, ..self }
     }
 
     const fn with_waves_of(self, wave_size: u64) -> Processor {

@@ -126,6 +126,7 @@ fn check_processor(processor: &Processor) -> Result<(), Error> {
         Architecture::Amdgcn => Err(Error::Request(format!(
             "a code object is for one processor or family: give one such as 'gfx90a', not '{name}'"
         ))),
+        Architecture::Nvptx => Err(Error::Request(format!("'{name}' is not one of AMD's"))),
         Architecture::R600 => Err(Error::Request(format!(
             "'{name}' is an R600 processor, which has no code objects: only passes can run for it"
         ))),

@@ -28,6 +28,9 @@ pub struct CommandLine {
     /// Print the compiler's decisions, such as where each private array went
     #[arg(long, global = true)]
     pub remarks: bool,
+    /// For NVIDIA: move private arrays to registers or shared memory
+    #[arg(long, global = true)]
+    pub promote_alloca: bool,
     #[arg(skip)]
     pub clang_options: Vec<String>,
 }
@@ -206,7 +209,8 @@ impl CommandLine {
     pub fn read() -> CommandLine {
         if let Some(arguments) = cxx_arguments() {
             let command = Command::Cxx { arguments };
-            return CommandLine { command, remarks: false, clang_options: Vec::new() };
+            let (remarks, promote_alloca) = (false, false);
+            return CommandLine { command, remarks, promote_alloca, clang_options: Vec::new() };
         }
         let (mut ours, mut clang_options) = (Vec::<OsString>::new(), Vec::new());
         let mut words = std::env::args_os();

@@ -42,6 +42,7 @@ fn start_logging() {
 
 fn execute(command_line: &CommandLine) -> Result<(), Failure> {
     let program = Program::new().options(&command_line.clang_options)?;
+    let program = program.promote_alloca(command_line.promote_alloca);
     let show = |diagnostics: &[Diagnostic]| {
         let wanted =
             |each: &&Diagnostic| command_line.remarks || each.severity() != Severity::Remark;

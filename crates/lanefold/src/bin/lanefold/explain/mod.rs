@@ -33,6 +33,7 @@ pub fn explain(mut program: Program, request: &Explain, show: Show) -> Result<()
             let kernels = chosen(kernels, |kernel| &kernel.name, request)?;
             render(Report { target: processor.name.into(), kernels }, request, amd::describe)
         }
+        Target::Nvidia(_) => return Err(Failure::command_line("explain needs cpu or an AMD GPU")),
         Target::Cpu => {
             let executable = Executable::new(program.job(), &mut log)?;
             let kernels = executable.kernels().iter().enumerate().collect();
