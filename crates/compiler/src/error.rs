@@ -27,18 +27,20 @@ impl Error {
     pub fn input(message: impl Into<String>) -> Error {
         Diagnostic::error(message).into()
     }
-
-    /// A kernel was asked for that is not among the program's.
-    pub fn no_such_kernel<'a>(name: &str, kernels: impl Iterator<Item = &'a str>) -> Error {
-        let names: Vec<_> = kernels.collect();
-        let known = if names.is_empty() { "none".into() } else { names.join(", ") };
-        Error::input(format!("there is no kernel '{name}': the program has {known}"))
-    }
 }
 
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Error {
         Error::Input(vec![diagnostic])
+    }
+}
+
+impl From<lanefold_launch::Error> for Error {
+    fn from(error: lanefold_launch::Error) -> Error {
+        match error {
+            lanefold_launch::Error::Request(cause) => Error::Request(cause),
+            lanefold_launch::Error::Input(cause) => Error::input(cause),
+        }
     }
 }
 

@@ -25,7 +25,7 @@ pub use cache::Cache;
 pub use error::Error;
 pub use hip::InitialValue;
 pub use job::{Emit, Job, Log};
-pub use names::find_kernel;
+
 pub use options::Options;
 pub use source::Source;
 pub use target::Target;

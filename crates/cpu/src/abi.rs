@@ -8,7 +8,7 @@ pub type GroupFunction =
     unsafe extern "C" fn(arguments: *const u8, group: *mut Group, frame: *mut u8);
 
 /// The alignment of a frame and of the arguments: that of the widest OpenCL type.
-pub const ALIGNMENT: u64 = 128;
+pub const ALIGNMENT: u64 = lanefold_launch::ALIGNMENT;
 
 /// The bytes on either side of a frame that inactive lanes may read and write back unchanged.
 pub const FRAME_MARGIN: u64 = 4096;
@@ -54,6 +54,8 @@ pub struct Image {
     /// The columns, rows and slices, each at least 1.
     pub size: [u32; 3],
 }
+
+const _: () = assert!(size_of::<Image>() == crate::Param::IMAGE_BYTES);
 
 /// Gets `count` words that describe the arguments after the format. Each argument is a
 /// [`PrintKind`], a number of elements, and that many elements.

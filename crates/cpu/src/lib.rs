@@ -40,10 +40,11 @@ pub use builtins::SUB_GROUP_SIZE;
 pub use builtins::derive_overloads;
 pub use enqueue::lower_enqueues;
 pub use flatten::flatten;
+pub use lanefold_launch::{Element, Number, Param, ParamKind, Signature};
 use lanefold_passes::Diagnostic;
 pub use pipeline::{Specialised, specialise};
 pub use plan::{Fallback, FallbackKind, MAX_LANES, Mode, RegionSummary, ScalarCause};
-pub use signature::{Element, Number, Param, ParamKind, Signature};
+pub use signature::signature_of;
 use simd::Simd;
 
 /// Marks a call whose target may lie outside the module. It stays as it is, and lanes make it in turn.

@@ -1,260 +1,59 @@
-//! What a kernel takes, and how its arguments are laid out for the work-group function.
+//! Reads what a kernel takes, and lays its arguments out for the work-group function.
 
-use std::fmt;
-
+use lanefold_launch::{Access, Element, Number, Param, ParamKind, Shape, Signature};
 use lanefold_llvm::{Function, Opcode, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
 use rustc_hash::FxHashSet;
-use serde::{Deserialize, Serialize};
 
 use crate::frame::DYNAMIC_LOCAL_BYTES;
-use crate::images::{Access, Shape};
 use crate::inputs::LOCAL;
 use crate::{amdgcn, grouping, loop_bounds};
 
 /// The most work-items in any group.
 const MAX_GROUP_ITEMS: u64 = 8192;
 
-/// A kernel as its caller sees it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Signature {
-    /// The kernel's name.
-    pub name: String,
-    /// Its parameters.
-    pub params: Vec<Param>,
-    /// The group size that it insists on.
-    pub required_size: Option<[u32; 3]>,
-    /// The most work-items that it allows in a group.
-    pub max_group_items: u64,
-    /// Whether the group size must divide the global size.
-    pub uniform_groups: bool,
-    /// Whether it can tell how its work-items are grouped.
-    pub observes_groups: bool,
-    /// The room that its local variables with no size get, if it has any.
-    pub dynamic_local_bytes: Option<u64>,
-    /// Whether it runs a block, which only kernels can enqueue.
-    pub is_block: bool,
-}
-
-/// One parameter.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Param {
-    /// Its name, which may be empty.
-    pub name: String,
-    /// Its type as the source spells it, or else as the IR does.
-    pub type_name: String,
-    /// Whether its type is known from the source. The IR does not tell signed from unsigned.
-    pub has_source_type: bool,
-    /// What must be passed.
-    pub kind: ParamKind,
-    /// The numbers that the value, or what it points to, consists of, where they are of one type.
-    pub element: Option<Element>,
-    /// The size of one of the things that it points to, if that is known.
-    pub pointee_size: Option<usize>,
-    /// Where its argument lies among the others.
-    pub offset: usize,
-    /// Whether it is an integer that may decide how often a loop runs.
-    pub bounds_loop: bool,
-}
-
-/// What must be passed for a parameter.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
-pub enum ParamKind {
-    /// This many bytes.
-    Value(usize),
-    /// The address of global or constant memory.
-    Buffer {
-        /// Whether the kernel's type allows it to write there.
-        writable: bool,
-    },
-    /// The address of work-group memory.
-    Local,
-    /// An image.
-    Image {
-        /// Its type.
-        shape: Shape,
-        /// Its qualifier.
-        access: Access,
-    },
-    /// A sampler.
-    Sampler,
-    /// A queue on the device.
-    Queue,
-    /// A pipe, which cannot be passed.
-    Opaque,
-}
-
-/// A number, or a vector of them.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
-pub struct Element {
-    /// The type of each component.
-    pub number: Number,
-    /// How many components the source sees.
-    pub count: usize,
-}
-
-/// One of OpenCL's scalar types.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub enum Number {
-    Char,
-    Uchar,
-    Short,
-    Ushort,
-    Int,
-    Uint,
-    Long,
-    Ulong,
-    Half,
-    Float,
-    Double,
-}
-
-impl Number {
-    /// Every type.
-    pub const ALL: [Number; 11] = {
-        use Number::*;
-        [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double]
-    };
-
-    /// Its size in bytes.
-    pub fn size(self) -> usize {
-        match self {
-            Number::Char | Number::Uchar => 1,
-            Number::Short | Number::Ushort | Number::Half => 2,
-            Number::Int | Number::Uint | Number::Float => 4,
-            Number::Long | Number::Ulong | Number::Double => 8,
+/// Reads a kernel's parameters and the metadata that clang attaches.
+pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
+    let mut end = 0;
+    let mut params = Vec::new();
+    let bounds = loop_bounds::among_params(kernel);
+    for (index, param) in kernel.params().into_iter().enumerate() {
+        let mut param = Param { bounds_loop: bounds[index], ..describe(kernel, index, param) };
+        let size = param.size();
+        param.offset = usize::next_multiple_of(
+            end,
+            size.next_power_of_two().min(crate::abi::ALIGNMENT as usize),
+        );
+        end = param.offset + size;
+        params.push(param);
+    }
+    let required_size = match kernel.metadata_integers("reqd_work_group_size").as_deref() {
+        None => None,
+        Some(&[x, y, z])
+            if [x, y, z].iter().all(|&size| u32::try_from(size).is_ok_and(|size| size > 0)) =>
+        {
+            Some([x, y, z].map(|size| size as u32))
         }
-    }
-
-    /// Whether it is a floating-point type.
-    pub fn is_float(self) -> bool {
-        matches!(self, Number::Half | Number::Float | Number::Double)
-    }
-
-    /// Whether it is an integer type with no negative values.
-    pub fn is_unsigned(self) -> bool {
-        matches!(self, Number::Uchar | Number::Ushort | Number::Uint | Number::Ulong)
-    }
-}
-
-/// Its name in OpenCL C.
-impl fmt::Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
-impl Element {
-    /// How many components it takes in memory, where three are padded to four.
-    pub fn stored_count(self) -> usize {
-        self.count.next_power_of_two()
-    }
-
-    /// Reads what clang records, such as `uint*` or `float __attribute__((ext_vector_type(4)))*`.
-    fn from_source(spelling: &str) -> Option<Element> {
-        let spelling = spelling.strip_suffix('*').unwrap_or(spelling);
-        let spelling = spelling
-            .strip_prefix("_Atomic(")
-            .and_then(|rest| rest.strip_suffix(')'))
-            .unwrap_or(spelling);
-        let (name, count) = match spelling.split_once(" __attribute__((ext_vector_type(") {
-            Some((name, rest)) => (name, rest.strip_suffix(")))")?),
-            None => spelling
-                .split_at(spelling.find(|c: char| c.is_ascii_digit()).unwrap_or(spelling.len())),
-        };
-        let name = name.replace("unsigned ", "u").replace("signed ", "");
-        let number = Number::ALL.into_iter().find(|number| number.to_string() == name)?;
-        Some(Element { number, count: if count.is_empty() { 1 } else { count.parse().ok()? } })
-    }
-
-    fn from_ir(ty: Type) -> Option<Element> {
-        let (scalar, count) = ty.lanes();
-        let is_float = scalar.kind() == TypeKind::Float;
-        let fits = |number: &Number| {
-            number.is_float() == is_float && number.size() as u64 == scalar.size()
-        };
-        let is_number = is_float || scalar.int_bits().is_some();
-        let number = Number::ALL.into_iter().filter(|_| is_number).find(fits)?;
-        Some(Element { number, count: count as usize })
-    }
-}
-
-impl Signature {
-    /// The attribute that marks a kernel from HIP or CUDA, with the size of its warps.
-    pub const WARP_SIZE_ATTRIBUTE: &str = "lanefold-warp-size";
-    /// The metadata of such a kernel that has the size of what each parameter points to, or 0.
-    pub const POINTEE_SIZES: &str = "lanefold.pointee_sizes";
-
-    /// Reads a kernel's parameters and the metadata that clang attaches.
-    pub fn of(kernel: Function) -> Result<Signature, Diagnostic> {
-        let mut end = 0;
-        let mut params = Vec::new();
-        let bounds = loop_bounds::among_params(kernel);
-        for (index, param) in kernel.params().into_iter().enumerate() {
-            let mut param = Param { bounds_loop: bounds[index], ..describe(kernel, index, param) };
-            let size = param.size();
-            param.offset = usize::next_multiple_of(
-                end,
-                size.next_power_of_two().min(crate::abi::ALIGNMENT as usize),
-            );
-            end = param.offset + size;
-            params.push(param);
-        }
-        let required_size = match kernel.metadata_integers("reqd_work_group_size").as_deref() {
-            None => None,
-            Some(&[x, y, z])
-                if [x, y, z].iter().all(|&size| u32::try_from(size).is_ok_and(|size| size > 0)) =>
-            {
-                Some([x, y, z].map(|size| size as u32))
-            }
-            Some(_) => {
-                return Err(Diagnostic::error(
-                    "reqd_work_group_size must be three positive numbers",
-                )
+        Some(_) => {
+            return Err(Diagnostic::error("reqd_work_group_size must be three positive numbers")
                 .within(kernel));
-            }
-        };
-        let max_group_items = amdgcn::max_group_items(kernel)
-            .or(grouping::launch_bound(kernel))
-            .unwrap_or(MAX_GROUP_ITEMS)
-            .min(MAX_GROUP_ITEMS);
-        let shares_memory = params.iter().any(|param| param.kind == ParamKind::Local);
-        Ok(Signature {
-            name: kernel.name(),
-            params,
-            required_size,
-            max_group_items,
-            uniform_groups: grouping::must_be_uniform(kernel),
-            observes_groups: shares_memory || grouping::is_observed(kernel),
-            dynamic_local_bytes: grouping::has_dynamic_locals(kernel)
-                .then_some(DYNAMIC_LOCAL_BYTES),
-            is_block: false,
-        })
-    }
-
-    /// What messages call a parameter: its name, or else its index.
-    pub fn label(&self, index: usize) -> String {
-        Some(self.params[index].name.clone())
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| index.to_string())
-    }
-
-    /// The bytes that all arguments take.
-    pub fn arguments_size(&self) -> usize {
-        self.params.last().map_or(0, |last| last.offset + last.size())
-    }
-}
-
-impl Param {
-    /// The bytes of its argument. That of a local pointer is an offset from the frame.
-    pub fn size(&self) -> usize {
-        match self.kind {
-            ParamKind::Value(size) => size,
-            ParamKind::Image { .. } => size_of::<crate::abi::Image>(),
-            _ => 8,
         }
-    }
+    };
+    let max_group_items = amdgcn::max_group_items(kernel)
+        .or(grouping::launch_bound(kernel))
+        .unwrap_or(MAX_GROUP_ITEMS)
+        .min(MAX_GROUP_ITEMS);
+    let shares_memory = params.iter().any(|param| param.kind == ParamKind::Local);
+    Ok(Signature {
+        name: kernel.name(),
+        params,
+        required_size,
+        max_group_items,
+        uniform_groups: grouping::must_be_uniform(kernel),
+        observes_groups: shares_memory || grouping::is_observed(kernel),
+        dynamic_local_bytes: grouping::has_dynamic_locals(kernel).then_some(DYNAMIC_LOCAL_BYTES),
+        is_block: false,
+    })
 }
 
 fn describe(kernel: Function, index: usize, param: Value) -> Param {
@@ -288,8 +87,8 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
         ParamKind::Buffer { writable: !qualifiers.contains("const") && !attributes.has("readonly") }
     };
     let element = match &base_type {
-        Some(spelling) if !is_opaque => Element::from_source(spelling),
-        None if is_pointer => accessed_type(param).and_then(Element::from_ir),
+        Some(spelling) if !is_opaque => element_from_source(spelling),
+        None if is_pointer => accessed_type(param).and_then(element_from_ir),
         _ => None,
     };
     let stated_size = recorded(Signature::POINTEE_SIZES)
@@ -311,12 +110,40 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
         name: text("kernel_arg_name").unwrap_or_else(|| param.name()),
         type_name: text("kernel_arg_type")
             .unwrap_or_else(|| by_value.unwrap_or(param.ty()).to_string()),
-        element: element.or_else(|| Element::from_ir(param.ty()).filter(|_| !is_opaque)),
+        element: element.or_else(|| element_from_ir(param.ty()).filter(|_| !is_opaque)),
         has_source_type: base_type.is_some(),
         kind,
         offset: 0,
         bounds_loop: false,
     }
+}
+
+/// Reads what clang records, such as `uint*` or `float __attribute__((ext_vector_type(4)))*`.
+fn element_from_source(spelling: &str) -> Option<Element> {
+    let spelling = spelling.strip_suffix('*').unwrap_or(spelling);
+    let spelling = spelling
+        .strip_prefix("_Atomic(")
+        .and_then(|rest| rest.strip_suffix(')'))
+        .unwrap_or(spelling);
+    let (name, count) = match spelling.split_once(" __attribute__((ext_vector_type(") {
+        Some((name, rest)) => (name, rest.strip_suffix(")))")?),
+        None => {
+            spelling.split_at(spelling.find(|c: char| c.is_ascii_digit()).unwrap_or(spelling.len()))
+        }
+    };
+    let name = name.replace("unsigned ", "u").replace("signed ", "");
+    let number = Number::ALL.into_iter().find(|number| number.to_string() == name)?;
+    Some(Element { number, count: if count.is_empty() { 1 } else { count.parse().ok()? } })
+}
+
+fn element_from_ir(ty: Type) -> Option<Element> {
+    let (scalar, count) = ty.lanes();
+    let is_float = scalar.kind() == TypeKind::Float;
+    let fits =
+        |number: &Number| number.is_float() == is_float && number.size() as u64 == scalar.size();
+    let is_number = is_float || scalar.int_bits().is_some();
+    let number = Number::ALL.into_iter().filter(|_| is_number).find(fits)?;
+    Some(Element { number, count: count as usize })
 }
 
 /// The one scalar type that a kernel with no metadata loads and stores through a pointer.

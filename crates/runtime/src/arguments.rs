@@ -4,11 +4,9 @@ use lanefold_compiler::Error;
 use lanefold_cpu::abi::ALIGNMENT;
 use lanefold_cpu::images::{Bindings, Sampler};
 use lanefold_cpu::{Number, Param, ParamKind, Signature};
+use lanefold_launch::NO_OPAQUE_ARGUMENTS;
 
 use crate::{Image, Queue};
-
-/// Why nothing can be passed for a [`ParamKind::Opaque`] parameter.
-pub const NO_OPAQUE_ARGUMENTS: &str = "pipes cannot be used on the CPU";
 
 /// The most bytes for one local argument.
 pub(crate) const MAX_LOCAL_BYTES: u64 = 1 << 30;
@@ -35,36 +33,6 @@ pub enum Argument {
     Sampler(Sampler),
     /// A queue on the device.
     Queue(Queue),
-}
-
-/// Says whether the number of arguments is right.
-pub fn check_count(kernel: &Signature, given: usize) -> Result<(), Error> {
-    if given == kernel.params.len() {
-        return Ok(());
-    }
-    let params: Vec<_> = kernel
-        .params
-        .iter()
-        .map(|param| format!("{} {}", param.type_name, param.name).trim().to_owned())
-        .collect();
-    let plural = if params.len() == 1 { "" } else { "s" };
-    Err(Error::input(format!(
-        "kernel '{}' takes {} argument{plural} ({}), not {given}",
-        kernel.name,
-        params.len(),
-        params.join(", ")
-    )))
-}
-
-/// An error in the argument for a parameter.
-pub fn complain(kernel: &Signature, index: usize, complaint: &str) -> Error {
-    let Param { name, type_name, .. } = &kernel.params[index];
-    let param = format!("{type_name} {name}");
-    Error::input(format!(
-        "argument {index} of kernel '{}' ({}): {complaint}",
-        kernel.name,
-        param.trim()
-    ))
 }
 
 /// Arguments as a work-group function takes them.
@@ -121,10 +89,10 @@ pub(crate) fn bindings(arguments: &[Argument]) -> Bindings {
 }
 
 pub(crate) fn check(kernel: &Signature, arguments: &[Argument]) -> Result<(), Error> {
-    check_count(kernel, arguments.len())?;
+    kernel.check_count(arguments.len())?;
     let mut pairs = kernel.params.iter().zip(arguments).enumerate();
     pairs.try_for_each(|(index, (param, argument))| match mismatch(param, argument) {
-        Some(complaint) => Err(complain(kernel, index, &complaint)),
+        Some(complaint) => Err(kernel.complain(index, &complaint).into()),
         None => Ok(()),
     })
 }

@@ -8,6 +8,7 @@ use lanefold_compiler::cpu::{Generator, Program};
 use lanefold_compiler::{Cache, Error, Job, Log};
 use lanefold_cpu::abi::Fault;
 use lanefold_cpu::{Lds, MAX_LANES, RegionSummary, Signature, Variant};
+use lanefold_launch::{Grid, find_kernel, show_sizes};
 use lanefold_passes::Diagnostic;
 use lanefold_threads::MAX_THREADS;
 use parking_lot::Mutex;
@@ -16,7 +17,6 @@ use crate::arguments::{self, Packed};
 use crate::enqueue::{self, Heritage, Member};
 use crate::history::History;
 use crate::loaded::{Code, Loaded};
-use crate::range::{Grid, show};
 use crate::workers::{self, Work};
 use crate::{Argument, Queue, Range};
 
@@ -98,10 +98,7 @@ impl Executable {
 
     /// The position of the kernel of this name.
     pub fn find(&self, name: &str) -> Result<usize, Error> {
-        lanefold_compiler::find_kernel(
-            name,
-            self.kernels().iter().map(|kernel| kernel.name.as_str()),
-        )
+        Ok(find_kernel(name, self.kernels().iter().map(|kernel| kernel.name.as_str()))?)
     }
 
     /// Runs the kernel at a position to its end.
@@ -169,8 +166,8 @@ impl Executable {
         let (name, dimensions) = (&self.signature(kernel).name, grid.dimensions as usize);
         tracing::info!(
             "launch of {name}: global {}, local {}, width {width}, {threads} threads",
-            show(&grid.global[..dimensions]),
-            show(&grid.local[..dimensions])
+            show_sizes(&grid.global[..dimensions]),
+            show_sizes(&grid.local[..dimensions])
         );
 
         let start = Instant::now();
@@ -187,7 +184,7 @@ impl Executable {
                 }
                 Fault::OutsideScratch => "accessed memory outside its scratch".into(),
             };
-            let group = show(&group[..dimensions]);
+            let group = show_sizes(&group[..dimensions]);
             let mut error = Diagnostic::error(format!(
                 "in kernel '{name}', a work-item of group {group} {what}"
             ));
@@ -226,7 +223,11 @@ impl Launch {
     /// The groups, and the variant of the kernel that runs them.
     fn divide(&self, kernel: &Signature, arguments: &[Argument]) -> Result<(Grid, Variant), Error> {
         let grid = self.range.divide(kernel)?;
-        let grid = if self.width.is_none() { grid.with_longer_rows(kernel) } else { grid };
+        let grid = if self.width.is_none() {
+            grid.with_longer_rows(kernel, lanefold_threads::cores())
+        } else {
+            grid
+        };
         let (ragged, wide_ids) = (grid.is_ragged(), grid.has_wide_ids());
         let (width, images) = (self.width, arguments::bindings(arguments));
         Ok((grid, Variant { ragged, wide_ids, width, images, ..Variant::of_size(grid.local) }))

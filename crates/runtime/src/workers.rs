@@ -11,11 +11,11 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use lanefold_compiler::Error;
 use lanefold_cpu::abi::{FRAME_MARGIN, Fault, Group, GroupFunction, Request};
+use lanefold_launch::Grid;
 use parking_lot::Mutex;
 
 use crate::arithmetic::StandardArithmetic;
 use crate::enqueue::Member;
-use crate::range::Grid;
 use crate::{GuardedBytes, printf};
 
 /// Into how many claims a stretch is cut: enough to balance uneven groups.

@@ -81,8 +81,10 @@ impl Program {
         // LLVM would take a program's own `expf` for the C library's.
         let definitions = module.functions().into_iter().filter(|it| !it.is_declaration());
         definitions.for_each(|function| function.attributes().add("nobuiltin"));
-        let mut kernels: Vec<_> =
-            kernels(module).into_iter().map(Signature::of).collect::<Result<_, _>>()?;
+        let mut kernels: Vec<_> = kernels(module)
+            .into_iter()
+            .map(lanefold_cpu::signature_of)
+            .collect::<Result<_, _>>()?;
         log.record(lanefold_passes::select_device_code(module))?;
         log.record(lanefold_passes::lower_blocks(module, None))?;
         lanefold_cpu::lower_enqueues(module, &mut kernels, job.options.debug)?;

@@ -1,7 +1,7 @@
 //! Compiles the kernels that are marked in a host's IR, for the CPU.
 
 use indexmap::{IndexMap, IndexSet};
-use lanefold_cpu::{RegionSummary, Signature, Variant};
+use lanefold_cpu::{RegionSummary, Variant};
 use lanefold_llvm::{CallingConvention, Function, Machine, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::rewrite::symbols::resolve_aliases;
@@ -131,7 +131,7 @@ impl Kernel {
             other.set_calling_convention(CallingConvention::C);
         }
         Log::default().record(lanefold_passes::select_device_code(&module))?;
-        let signature = Signature::of(module.function(name).expect("it is a root"))?;
+        let signature = lanefold_cpu::signature_of(module.function(name).expect("it is a root"))?;
         module.run_passes(SIMPLIFY, None)?;
         maths::redirect(&module, &[]);
 

@@ -18,13 +18,12 @@ mod coordinates;
 mod format;
 mod pixel;
 mod sampler;
-mod shape;
 
 pub(crate) use bind::bind;
 pub(crate) use built_in::{PREFIX, is_built_in, reserve};
 pub use format::{ChannelOrder, ChannelType, Component, Format};
+pub use lanefold_launch::{Access, Shape};
 pub use sampler::{Addressing, Sampler};
-pub use shape::{Access, Shape};
 
 /// What is compiled in of a launch's images and samplers, each in the order of the parameters.
 /// Where the lists end early, the defaults stand in.

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use lanefold_cpu::abi::{NdRange, Request};
 use lanefold_cpu::{PREFERRED_GROUP_MULTIPLE, ParamKind, SUB_GROUP_SIZE};
+use lanefold_launch::Grid;
 
 use super::child::{Child, Context};
 use super::schedule::{Command, Id, Refusal};
 use super::{Member, Queue};
 use crate::arguments::MAX_LOCAL_BYTES;
-use crate::range::Grid;
 use crate::{Argument, Range};
 
 /// What a command takes of its queue, besides its captures and its wait list.

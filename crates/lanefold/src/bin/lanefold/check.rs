@@ -45,10 +45,11 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
         None => listed.kernels(),
     };
     if kernels.is_empty() || (kernels.len() > 1 && !request.args.is_empty()) {
-        return Err(crate::run::no_single_kernel(
+        return Err(lanefold_harness::no_single_kernel(
             &request.file,
             kernels.iter().map(|kernel| kernel.name.as_str()),
-        ));
+        )
+        .into());
     }
     let mut failures = Vec::new();
     for kernel in kernels {
@@ -157,7 +158,7 @@ impl Comparison<'_> {
         let items = self.range().global.into_iter().fold(1, u64::saturating_mul);
         match self.request.args.is_empty() {
             true => seeded::make_all(self.kernel, self.request.seed, magnitude, items as usize),
-            false => arguments::read_all(self.kernel, &self.request.args),
+            false => Ok(arguments::read_all(self.kernel, &self.request.args)?),
         }
     }
 
@@ -175,7 +176,7 @@ impl Comparison<'_> {
         );
         // Each launch gets program-scope variables of its own.
         let executable = Executable::new(version, &mut Log::default())?;
-        let arguments: Vec<_> = given.iter_mut().map(Given::as_argument).collect();
+        let arguments: Vec<_> = given.iter_mut().map(arguments::as_argument).collect();
         let launch =
             Launch { range: self.range(), width: Some(1), threads: Some(1), fill, queue: None };
         #[allow(unsafe_code, reason = "running the user's kernel is what the command is for")]

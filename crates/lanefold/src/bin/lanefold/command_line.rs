@@ -5,19 +5,13 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
 use lanefold::Emit;
+use lanefold_harness::arguments::HELP as ARGUMENTS;
 
 use crate::failure::Failure;
 use crate::files;
 
 const CLANG_OPTIONS: &str = "Clang's options go before or after the file:\n  \
     -D NAME[=VALUE]  -U NAME  -I DIR  -include FILE  -O0..-O3  -g  -w  -W...  -cl-...";
-
-const ARGUMENTS: &str = "Each ARG is read as its parameter's type:\n  \
-    42  0.5  1,2,3,4            a number or a vector\n  \
-    FILE.npy  FILE.bin          a NumPy array, or raw bytes\n  \
-    zeros:N  iota:N  random:N   a buffer of N elements\n  \
-    local:BYTES                 work-group memory
-    queue:BYTES                 a queue on the device";
 
 /// Compiles GPU kernels for AMD GPUs, and runs them on the CPU.
 #[derive(Parser)]
@@ -102,24 +96,11 @@ pub struct Build {
 pub struct Run {
     /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), LLVM IR (.ll, .bc), or - for standard input
     pub file: PathBuf,
-    /// The kernel [default: the only one]
-    #[arg(long, value_name = "K")]
-    pub kernel: Option<String>,
-    /// The number of work-items
-    #[arg(long, required = true, value_delimiter = ',', action = ArgAction::Set, value_name = "X[,Y[,Z]]")]
-    pub global: Vec<usize>,
-    /// The size of a work-group [default: the required one, or a good one]
-    #[arg(long, value_delimiter = ',', action = ArgAction::Set, value_name = "X[,Y[,Z]]")]
-    pub local: Vec<usize>,
-    /// Write a buffer, by its name or its index from 0, to a .npy or .bin file
-    #[arg(long, value_name = "PARAM=FILE")]
-    pub save: Vec<String>,
+    #[command(flatten)]
+    pub launch: lanefold_harness::Request,
     /// Fill a __device__ or __constant__ variable from a .npy or .bin file
     #[arg(long, value_name = "NAME=FILE")]
     pub set: Vec<String>,
-    /// Run N times from the same buffers, and print the median time
-    #[arg(long, default_value = "1", value_parser = clap::value_parser!(u32).range(1..), value_name = "N")]
-    pub repeat: u32,
     /// The work-items in SIMD lanes; 1 is plain scalar code [default: the fastest estimated]
     #[arg(long, value_name = "N")]
     pub width: Option<usize>,
@@ -129,12 +110,6 @@ pub struct Run {
     /// Where to run
     #[arg(long, default_value = "cpu", value_parser = ["cpu"])]
     pub device: String,
-    /// Print only one JSON object
-    #[arg(long)]
-    pub json: bool,
-    /// One for each parameter of the kernel
-    #[arg(last = true, value_name = "ARG")]
-    pub args: Vec<String>,
 }
 
 #[derive(Args)]

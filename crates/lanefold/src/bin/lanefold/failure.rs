@@ -52,6 +52,12 @@ impl From<lanefold_compiler::Error> for Failure {
     }
 }
 
+impl From<lanefold_launch::Error> for Failure {
+    fn from(error: lanefold_launch::Error) -> Failure {
+        lanefold_compiler::Error::from(error).into()
+    }
+}
+
 pub fn report_panics_as_bugs() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {

@@ -1,80 +1,12 @@
 //! Inputs and outputs, where `-` stands for a standard stream.
 
-use std::fs::{self, Permissions};
-use std::io::{self, IsTerminal, Read, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use lanefold::Program;
-use tempfile::NamedTempFile;
+pub use lanefold_harness::files::{is_stream, is_terminal, read, tell, write};
 
 use crate::failure::Failure;
 
-pub fn is_stream(path: &Path) -> bool {
-    path == Path::new("-")
-}
-
-pub fn is_terminal(output: &Path) -> bool {
-    is_stream(output) && io::stdout().is_terminal()
-}
-
 pub fn add_source(program: Program, path: &Path) -> Result<Program, Failure> {
-    if !is_stream(path) {
-        return Ok(program.file(path)?);
-    }
-    let mut contents = Vec::new();
-    io::stdin()
-        .read_to_end(&mut contents)
-        .map_err(|cause| Failure::input(format!("cannot read standard input: {cause}")))?;
-    Ok(program.source("<stdin>", contents))
-}
-
-/// Writes a line to standard error. That nobody reads it is no reason to stop.
-pub fn tell(message: impl std::fmt::Display) {
-    let _ = writeln!(io::stderr(), "{message}");
-}
-
-/// Writes a file whole or not at all.
-pub fn write(path: &Path, contents: &[u8]) -> Result<(), Failure> {
-    write_all(&[(path, contents)])
-}
-
-/// Writes several files. None is replaced until all have been drafted.
-pub fn write_all(files: &[(&Path, impl AsRef<[u8]>)]) -> Result<(), Failure> {
-    let blame = |path: &Path, cause: io::Error| {
-        Failure::input(format!("cannot write {}: {cause}", path.display()))
-    };
-    let mut drafts = Vec::new();
-    for (path, contents) in files {
-        let draft = draft(path, contents.as_ref()).map_err(|cause| blame(path, cause))?;
-        drafts.extend(draft.map(|draft| (path, draft)));
-    }
-    for (path, (draft, destination)) in drafts {
-        draft.persist(destination).map_err(|cause| blame(path, cause.error))?;
-    }
-    Ok(())
-}
-
-/// Returns a finished temporary file and its destination. Streams and devices are written at once.
-fn draft(path: &Path, contents: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
-    if is_stream(path) {
-        return match io::stdout().write_all(contents).and_then(|()| io::stdout().flush()) {
-            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(cause),
-            _ => Ok(None),
-        };
-    }
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return fs::write(path, contents).map(|()| None);
-    }
-    // Write through a symbolic link, not over it.
-    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let permissions = existing.map_or(Permissions::from_mode(0o666), |old| old.permissions());
-    let draft = tempfile::Builder::new()
-        .permissions(permissions)
-        .tempfile_in(path.parent().unwrap_or(&path));
-    // The error's own text would name the temporary file.
-    let mut draft = draft.map_err(|cause| cause.kind())?;
-    draft.as_file_mut().write_all(contents)?;
-    Ok(Some((draft, path)))
+    Ok(if is_stream(path) { program.source("<stdin>", read(path)?) } else { program.file(path)? })
 }

@@ -70,7 +70,7 @@ fn opt(program: Program, request: &Opt, show: Show) -> Result<(), Failure> {
     let program = files::add_source(program, &request.file)?;
     let output = program.run_passes(&passes, request.target.as_deref(), emit)?;
     show(&output.diagnostics);
-    files::write(&request.output, &output.bytes)
+    Ok(files::write(&request.output, &output.bytes)?)
 }
 
 fn build(mut program: Program, request: &Build, show: Show) -> Result<(), Failure> {
@@ -83,5 +83,5 @@ fn build(mut program: Program, request: &Build, show: Show) -> Result<(), Failur
     let destination = request.destination()?;
     let output = program.build(&request.target, request.emit.into())?;
     show(&output.diagnostics);
-    files::write(&destination, &output.bytes)
+    Ok(files::write(&destination, &output.bytes)?)
 }

@@ -1,7 +1,7 @@
 //! Makes up arguments. Integers are small and buffers large, since any integer may be an index.
 
 use fastrand::Rng;
-use lanefold_runtime::{NO_OPAQUE_ARGUMENTS, Number, Param, ParamKind, Signature, complain};
+use lanefold_launch::{NO_OPAQUE_ARGUMENTS, Number, Param, ParamKind, Signature};
 
 use super::{Buffer, Given, numbers};
 use crate::failure::Failure;
@@ -43,7 +43,7 @@ pub fn make_all(
     };
     let params = kernel.params.iter().enumerate();
     params
-        .map(|(index, param)| make(param).map_err(|cause| complain(kernel, index, &cause).into()))
+        .map(|(index, param)| make(param).map_err(|cause| kernel.complain(index, &cause).into()))
         .collect()
 }
 

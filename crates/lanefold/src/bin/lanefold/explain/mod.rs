@@ -44,7 +44,7 @@ pub fn explain(mut program: Program, request: &Explain, show: Show) -> Result<()
         }
     };
     show(&Diagnostic::from_log(log));
-    files::write(Path::new("-"), text.as_bytes())
+    Ok(files::write(Path::new("-"), text.as_bytes())?)
 }
 
 /// The kernels that were asked for, of which there must be one.
@@ -56,11 +56,11 @@ fn chosen<Kernel>(
     match &request.kernel {
         Some(wanted) => {
             let at =
-                lanefold_compiler::find_kernel(wanted, kernels.iter().map(|it| name(it).as_str()))?;
+                lanefold_launch::find_kernel(wanted, kernels.iter().map(|it| name(it).as_str()))?;
             Ok(vec![kernels.swap_remove(at)])
         }
         None if kernels.is_empty() => {
-            Err(crate::run::no_single_kernel(&request.file, std::iter::empty()))
+            Err(lanefold_harness::no_single_kernel(&request.file, std::iter::empty()).into())
         }
         None => Ok(kernels),
     }

@@ -57,7 +57,7 @@ impl Shape {
     }
 
     /// Its type in OpenCL C.
-    pub(crate) fn type_name(self) -> &'static str {
+    pub fn type_name(self) -> &'static str {
         match self {
             Shape::Line => "image1d_t",
             Shape::Buffer => "image1d_buffer_t",
@@ -69,7 +69,7 @@ impl Shape {
     }
 
     /// Reads a type's name, with or without `_t`. SPIR 1.2 mangles it without underscores.
-    pub(crate) fn named(name: &str) -> Option<Shape> {
+    pub fn named(name: &str) -> Option<Shape> {
         let bare = |name: &str| name.trim_end_matches("_t").replace('_', "").replace("depth", "");
         let name = bare(name);
         Shape::ALL.into_iter().find(|shape| bare(shape.type_name()) == name)
@@ -91,7 +91,7 @@ impl fmt::Display for Shape {
 
 impl Access {
     /// Reads a qualifier. An image that has none is read-only.
-    pub(crate) fn named(qualifier: &str) -> Access {
+    pub fn named(qualifier: &str) -> Access {
         match qualifier {
             "write_only" => Access::Write,
             "read_write" => Access::ReadWrite,

@@ -10,7 +10,7 @@ const FENCE_BYTES: usize = 64 << 20;
 /// A multiple of every page size.
 const PAGE_BYTES: usize = 64 << 10;
 /// The bytes end as near their fence as this allows.
-const ALIGNMENT: usize = lanefold_cpu::abi::ALIGNMENT as usize;
+const ALIGNMENT: usize = crate::ALIGNMENT as usize;
 
 /// Zeroed bytes between two fences.
 pub struct GuardedBytes {

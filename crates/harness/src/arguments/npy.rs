@@ -3,7 +3,7 @@
 use std::io;
 
 use half::f16;
-use lanefold_runtime::{Number, Param};
+use lanefold_launch::{Number, Param};
 use npyz::{AutoSerialize, DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 
 use super::Buffer;

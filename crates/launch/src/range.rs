@@ -1,7 +1,6 @@
 //! The work-items of a launch, and their division into groups.
 
-use lanefold_compiler::Error;
-use lanefold_cpu::{ParamKind, Signature};
+use crate::{Error, ParamKind, Signature};
 
 /// The most in a group whose size is left to us. Kernels tend to assume no more.
 const CHOSEN_GROUP_ITEMS: u64 = 256;
@@ -29,16 +28,22 @@ pub struct Range {
 
 /// A range that has been checked and divided.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub(crate) struct Grid {
+pub struct Grid {
+    /// How many were given. The others have one work-item.
     pub dimensions: u32,
+    /// The number of work-items.
     pub global: [u64; 3],
+    /// The size of a whole group.
     pub local: [u32; 3],
+    /// The number of groups.
     pub groups: [u64; 3],
+    /// The first global id.
     pub offset: [u64; 3],
 }
 
 impl Range {
-    pub(crate) fn divide(&self, kernel: &Signature) -> Result<Grid, Error> {
+    /// Checks the range against the kernel, and chooses the size of a group if none is given.
+    pub fn divide(&self, kernel: &Signature) -> Result<Grid, Error> {
         let dimensions = self.global.len();
         if !(1..=3).contains(&dimensions) {
             return Err(Error::Request(format!(
@@ -47,7 +52,7 @@ impl Range {
         }
         for (what, list) in [("local size", &self.local), ("offset", &self.offset)] {
             if !list.is_empty() && list.len() != dimensions {
-                let (list, global) = (show(list), show(&self.global));
+                let (list, global) = (show_sizes(list), show_sizes(&self.global));
                 return Err(Error::Request(format!(
                     "the {what} {list} and the global size {global} differ in their dimensions"
                 )));
@@ -65,7 +70,7 @@ impl Range {
         {
             return Err(Error::Request(format!(
                 "the global size {} is too large",
-                show(&self.global)
+                show_sizes(&self.global)
             )));
         }
         let required = kernel.required_size.map(|size| size.map(u64::from));
@@ -78,7 +83,7 @@ impl Range {
             None => (choose_freely(global, kernel.max_group_items, longest_row(kernel)), true),
         };
         let complaint = if let Some(required) = required.filter(|&required| required != local) {
-            format!("is not the {} that kernel '{}' requires", show(&required), kernel.name)
+            format!("is not the {} that kernel '{}' requires", show_sizes(&required), kernel.name)
         } else if local.into_iter().fold(1, u64::saturating_mul) > kernel.max_group_items {
             format!(
                 "has more than the {} work-items that kernel '{}' allows",
@@ -86,7 +91,7 @@ impl Range {
             )
         } else if (0..3).any(|at| local[at] == 0 || (global[at] % local[at] != 0 && !may_be_ragged))
         {
-            format!("does not divide the global size {}", show(&self.global))
+            format!("does not divide the global size {}", show_sizes(&self.global))
         } else {
             let groups = [0, 1, 2].map(|at| global[at].div_ceil(local[at]));
             return Ok(Grid {
@@ -98,18 +103,19 @@ impl Range {
             });
         };
         let shown = if self.local.is_empty() { &local[..] } else { &self.local };
-        Err(Error::input(format!("the local size {} {complaint}", show(shown))))
+        Err(Error::Input(format!("the local size {} {complaint}", show_sizes(shown))))
     }
 }
 
 impl Grid {
+    /// The groups in all dimensions.
     pub fn group_count(&self) -> u64 {
         self.groups.iter().product()
     }
 
     /// Joins neighbouring groups of a kernel that cannot tell. Sizes are chosen for GPUs, while
     /// long rows suit a CPU's vectors and prefetchers.
-    pub fn with_longer_rows(self, kernel: &Signature) -> Grid {
+    pub fn with_longer_rows(self, kernel: &Signature, cores: usize) -> Grid {
         let (length, rows) =
             (u64::from(self.local[0]), u64::from(self.local[1]) * u64::from(self.local[2]));
         let joined = |length: u64| {
@@ -124,11 +130,7 @@ impl Grid {
         let lengths = std::iter::successors(Some(longest), |length| Some(length / 2));
         let longer = lengths.take_while(|&each| each > length && !kernel.observes_groups);
         let mut grids = longer.filter(|each| each * rows <= kernel.max_group_items).map(joined);
-        grids
-            .find(|grid| {
-                grid.group_count() >= GROUPS_FOR_EACH_CORE * lanefold_threads::cores() as u64
-            })
-            .unwrap_or(self)
+        grids.find(|grid| grid.group_count() >= GROUPS_FOR_EACH_CORE * cores as u64).unwrap_or(self)
     }
 
     /// Whether the last group of some dimension is smaller than the others.
@@ -136,6 +138,7 @@ impl Grid {
         (0..3).any(|at| !self.global[at].is_multiple_of(self.local[at].into()))
     }
 
+    /// Whether a global id may not fit in 31 bits.
     pub fn has_wide_ids(&self) -> bool {
         // Code that is shared between sizes has up to twice the work-items in its last group.
         (0..3).any(|at| {
@@ -193,7 +196,8 @@ fn padded(list: &[u64], filler: u64) -> [u64; 3] {
     [0, 1, 2].map(|at| list.get(at).copied().unwrap_or(filler))
 }
 
-pub(crate) fn show(list: &[impl ToString]) -> String {
+/// Sizes as a command line spells them.
+pub fn show_sizes(list: &[impl ToString]) -> String {
     list.iter().map(ToString::to_string).collect::<Vec<_>>().join(",")
 }
 

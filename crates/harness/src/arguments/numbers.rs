@@ -1,7 +1,7 @@
 //! OpenCL's numbers as text and as little-endian bytes.
 
 use half::f16;
-use lanefold_runtime::Number;
+use lanefold_launch::Number;
 
 /// With `any_sign`, an integer may be signed or unsigned, as in LLVM IR.
 pub fn parse(number: Number, text: &str, any_sign: bool) -> Result<Vec<u8>, String> {
@@ -37,6 +37,7 @@ pub fn parse(number: Number, text: &str, any_sign: bool) -> Result<Vec<u8>, Stri
     Ok(bytes)
 }
 
+/// The shortest text that reads back as the same number.
 pub fn show(number: Number, bytes: &[u8]) -> String {
     let unused = 64 - 8 * bytes.len();
     match number {
@@ -65,6 +66,7 @@ pub fn store_random(number: Number, random: &mut fastrand::Rng, slot: &mut [u8])
     }
 }
 
+/// Rounds the value to a floating-point type.
 pub fn store_float(number: Number, value: f64, slot: &mut [u8]) {
     let bits = match number {
         Number::Half => f16::from_f64(value).to_bits().into(),
@@ -86,6 +88,6 @@ fn store_bits(bits: u64, slot: &mut [u8]) {
     slot.copy_from_slice(&bits.to_le_bytes()[..slot.len()]);
 }
 
-pub fn load_bits(bytes: &[u8]) -> u64 {
+pub(crate) fn load_bits(bytes: &[u8]) -> u64 {
     bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte))
 }

@@ -1,0 +1,73 @@
+//! OpenCL's numbers and vectors.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// A number, or a vector of them.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+pub struct Element {
+    /// The type of each component.
+    pub number: Number,
+    /// How many components the source sees.
+    pub count: usize,
+}
+
+/// One of OpenCL's scalar types.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub enum Number {
+    Char,
+    Uchar,
+    Short,
+    Ushort,
+    Int,
+    Uint,
+    Long,
+    Ulong,
+    Half,
+    Float,
+    Double,
+}
+
+impl Number {
+    /// Every type.
+    pub const ALL: [Number; 11] = {
+        use Number::*;
+        [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double]
+    };
+
+    /// Its size in bytes.
+    pub fn size(self) -> usize {
+        match self {
+            Number::Char | Number::Uchar => 1,
+            Number::Short | Number::Ushort | Number::Half => 2,
+            Number::Int | Number::Uint | Number::Float => 4,
+            Number::Long | Number::Ulong | Number::Double => 8,
+        }
+    }
+
+    /// Whether it is a floating-point type.
+    pub fn is_float(self) -> bool {
+        matches!(self, Number::Half | Number::Float | Number::Double)
+    }
+
+    /// Whether it is an integer type with no negative values.
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Number::Uchar | Number::Ushort | Number::Uint | Number::Ulong)
+    }
+}
+
+/// Its name in OpenCL C.
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl Element {
+    /// How many components it takes in memory, where three are padded to four.
+    pub fn stored_count(self) -> usize {
+        self.count.next_power_of_two()
+    }
+}

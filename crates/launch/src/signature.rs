@@ -1,0 +1,140 @@
+//! What a kernel takes. The cache and program binaries store these types.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Access, Element, Error, Shape};
+
+/// Why nothing can be passed for a [`ParamKind::Opaque`] parameter.
+pub const NO_OPAQUE_ARGUMENTS: &str = "pipes cannot be used on the CPU";
+
+/// A kernel as its caller sees it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Signature {
+    /// The kernel's name.
+    pub name: String,
+    /// Its parameters.
+    pub params: Vec<Param>,
+    /// The group size that it insists on.
+    pub required_size: Option<[u32; 3]>,
+    /// The most work-items that it allows in a group.
+    pub max_group_items: u64,
+    /// Whether the group size must divide the global size.
+    pub uniform_groups: bool,
+    /// Whether it can tell how its work-items are grouped.
+    pub observes_groups: bool,
+    /// The room that its local variables with no size get, if it has any.
+    pub dynamic_local_bytes: Option<u64>,
+    /// Whether it runs a block, which only kernels can enqueue.
+    pub is_block: bool,
+}
+
+/// One parameter.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Param {
+    /// Its name, which may be empty.
+    pub name: String,
+    /// Its type as the source spells it, or else as the IR does.
+    pub type_name: String,
+    /// Whether its type is known from the source. The IR does not tell signed from unsigned.
+    pub has_source_type: bool,
+    /// What must be passed.
+    pub kind: ParamKind,
+    /// The numbers that the value, or what it points to, consists of, where they are of one type.
+    pub element: Option<Element>,
+    /// The size of one of the things that it points to, if that is known.
+    pub pointee_size: Option<usize>,
+    /// Where its argument lies among the others.
+    pub offset: usize,
+    /// Whether it is an integer that may decide how often a loop runs.
+    pub bounds_loop: bool,
+}
+
+/// What must be passed for a parameter.
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
+pub enum ParamKind {
+    /// This many bytes.
+    Value(usize),
+    /// The address of global or constant memory.
+    Buffer {
+        /// Whether the kernel's type allows it to write there.
+        writable: bool,
+    },
+    /// The address of work-group memory.
+    Local,
+    /// An image.
+    Image {
+        /// Its type.
+        shape: Shape,
+        /// Its qualifier.
+        access: Access,
+    },
+    /// A sampler.
+    Sampler,
+    /// A queue on the device.
+    Queue,
+    /// A pipe, which cannot be passed.
+    Opaque,
+}
+
+impl Signature {
+    /// The attribute that marks a kernel from HIP or CUDA, with the size of its warps.
+    pub const WARP_SIZE_ATTRIBUTE: &str = "lanefold-warp-size";
+    /// The metadata of such a kernel that has the size of what each parameter points to, or 0.
+    pub const POINTEE_SIZES: &str = "lanefold.pointee_sizes";
+
+    /// What messages call a parameter: its name, or else its index.
+    pub fn label(&self, index: usize) -> String {
+        Some(self.params[index].name.clone())
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| index.to_string())
+    }
+
+    /// Says whether the number of arguments is right.
+    pub fn check_count(&self, given: usize) -> Result<(), Error> {
+        if given == self.params.len() {
+            return Ok(());
+        }
+        let params: Vec<_> = self
+            .params
+            .iter()
+            .map(|param| format!("{} {}", param.type_name, param.name).trim().to_owned())
+            .collect();
+        let plural = if params.len() == 1 { "" } else { "s" };
+        Err(Error::Input(format!(
+            "kernel '{}' takes {} argument{plural} ({}), not {given}",
+            self.name,
+            params.len(),
+            params.join(", ")
+        )))
+    }
+
+    /// An error in the argument for a parameter.
+    pub fn complain(&self, index: usize, complaint: &str) -> Error {
+        let Param { name, type_name, .. } = &self.params[index];
+        let param = format!("{type_name} {name}");
+        Error::Input(format!(
+            "argument {index} of kernel '{}' ({}): {complaint}",
+            self.name,
+            param.trim()
+        ))
+    }
+
+    /// The bytes that all arguments take.
+    pub fn arguments_size(&self) -> usize {
+        self.params.last().map_or(0, |last| last.offset + last.size())
+    }
+}
+
+impl Param {
+    /// The bytes of the argument for an image.
+    pub const IMAGE_BYTES: usize = 32;
+
+    /// The bytes of its argument. That of a local pointer is an offset from the frame.
+    pub fn size(&self) -> usize {
+        match self.kind {
+            ParamKind::Value(size) => size,
+            ParamKind::Image { .. } => Param::IMAGE_BYTES,
+            _ => 8,
+        }
+    }
+}
