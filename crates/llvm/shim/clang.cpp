@@ -102,7 +102,12 @@ struct Generate : ASTFrontendAction {
     preprocessor.addPPCallbacks(std::make_unique<ClockWatch>(readsClock));
     // The parser recurses as deeply as the source nests, and later steps need more stack than it.
     auto limit = reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - request.stackBytes / 4;
-    preprocessor.setTokenWatcher([limit](const Token &) {
+    // Clang itself counts only what reaches the parser, and only warns, at the end.
+    preprocessor.setPreprocessToken(true);
+    unsigned most = preprocessor.getMaxTokens();
+    preprocessor.setTokenWatcher([limit, most, count = 0u](const Token &) mutable {
+      if (most && ++count > most)
+        report_fatal_error("the source expands to more than " + Twine(most) + " tokens");
       if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < limit)
         report_fatal_error("the source nests too deeply");
     });

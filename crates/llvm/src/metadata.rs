@@ -144,6 +144,22 @@ impl<'m> Value<'m> {
 }
 
 impl<'m> Inst<'m> {
+    /// The calls through which it was inlined, from the innermost out. Those with no line are left out.
+    pub fn inlined_at(self) -> Vec<Location> {
+        let present = |raw: LLVMMetadataRef| (!raw.is_null()).then_some(raw);
+        let own = present(ffi!(LLVMInstructionGetDebugLoc(self.raw)));
+        let calls = std::iter::successors(own, |&at| present(ffi!(LLVMDILocationGetInlinedAt(at))));
+        let describe = |at: LLVMMetadataRef| {
+            let file = present(ffi!(LLVMDIScopeGetFile(LLVMDILocationGetScope(at))))?;
+            Some(Location {
+                file: lent_string(|size| ffi!(LLVMDIFileGetFilename(file, size))),
+                line: ffi!(LLVMDILocationGetLine(at)),
+                column: ffi!(LLVMDILocationGetColumn(at)),
+            })
+        };
+        calls.skip(1).filter_map(describe).filter(|location| location.line != 0).collect()
+    }
+
     /// The attachment of this name, such as `range`.
     pub fn metadata(self, kind: &str) -> Option<Metadata<'m>> {
         let raw = ffi!(LLVMGetMetadata(self.raw, self.module.metadata_kind(kind)));
