@@ -8,6 +8,10 @@ use lanefold_passes::analysis::mentions::symbols_in;
 
 use crate::{Error, names};
 
+/// How the names of the built-ins that the CPU has start. Those of pipes start otherwise.
+const BUILT_IN_PREFIXES: [&str; 6] =
+    ["_Z", "__to_", "__translate_sampler_initializer", "lanefold.", "llvm.", "printf"];
+
 /// Names each such symbol once, at its first use. `is_supplied` tells those that a later step defines.
 pub(crate) fn check(module: &Module, is_supplied: impl Fn(&str) -> bool) -> Result<(), Error> {
     let is_missing = |symbol: &Global| {
@@ -38,14 +42,10 @@ pub(crate) fn check(module: &Module, is_supplied: impl Fn(&str) -> bool) -> Resu
 
 /// Whether the module uses something that is unlike any built-in, before those are linked.
 pub(crate) fn may_remain(module: &Module) -> bool {
-    let is_built_in = |name: String| {
-        name.starts_with('_')
-            || name.starts_with("llvm.")
-            || name.starts_with("lanefold.")
-            || name == "printf"
-    };
+    let is_built_in =
+        |name: String| BUILT_IN_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
     let is_the_users = |symbol: Global| {
-        symbol.as_function().is_some_and(|it| it.attributes().has(DECLARED_IN_SOURCE))
+        symbol.as_function().is_none_or(|it| it.attributes().has(DECLARED_IN_SOURCE))
     };
     let is_assembly = |inst: Inst| inst.is_call() && inst.called_operand().is_inline_asm();
     module.globals().into_iter().any(|symbol| {

@@ -48,25 +48,24 @@ impl Frame {
     }
 }
 
+/// Fails for a variable that can have no place in a frame.
+pub fn check_local(local: &Local) -> Result<(), Diagnostic> {
+    let fault = match local.storage {
+        Storage::Static | Storage::Dynamic if local.item.alignment <= ALIGNMENT => return Ok(()),
+        Storage::Static | Storage::Dynamic => format!("is aligned to more than {ALIGNMENT} bytes"),
+        Storage::Placed(_) => "has been placed for a GPU".into(),
+        Storage::Foreign => "has an initial value".into(),
+    };
+    let name = local.variable.name();
+    Err(Diagnostic::error(format!(
+        "the local variable '{name}' {fault}, so it cannot be used on the CPU"
+    )))
+}
+
 /// Starts a frame with the kernel's local variables. Those that have no size share the room behind.
 pub fn place_locals<'m>(kernel: Function<'m>) -> Result<Frame, Diagnostic> {
     let locals: Vec<_> = kernel.module().variables().into_iter().filter_map(Local::of).collect();
-    for local in &locals {
-        let fault = match local.storage {
-            Storage::Static | Storage::Dynamic if local.item.alignment <= ALIGNMENT => continue,
-            Storage::Static | Storage::Dynamic => {
-                format!("is aligned to more than {ALIGNMENT} bytes")
-            }
-
-            Storage::Placed(_) => "has been placed for a GPU".into(),
-            Storage::Foreign => "has an initial value".into(),
-        };
-        let message = format!(
-            "the local variable '{}' {fault}, so it cannot be used on the CPU",
-            local.variable.name()
-        );
-        return Err(Diagnostic::error(message));
-    }
+    locals.iter().try_for_each(check_local)?;
     let layout = lay_out(&locals.iter().map(|local| local.item).collect::<Vec<_>>());
     let mut frame = Frame { size: layout.size };
     let is_dynamic = |local: &Local| local.storage == Storage::Dynamic;

@@ -40,12 +40,14 @@ pub use builtins::SUB_GROUP_SIZE;
 pub use builtins::derive_overloads;
 pub use enqueue::lower_enqueues;
 pub use flatten::flatten;
+pub use frame::check_local;
 pub use lanefold_launch::{Element, Number, Param, ParamKind, Signature};
 use lanefold_passes::Diagnostic;
 pub use pipeline::{Specialised, specialise};
 pub use plan::{Fallback, FallbackKind, MAX_LANES, Mode, RegionSummary, ScalarCause};
+pub use signature::MAX_GROUP_ITEMS;
 pub use signature::signature_of;
-use simd::Simd;
+pub use simd::Simd;
 
 /// Marks a call whose target may lie outside the module. It stays as it is, and lanes make it in turn.
 pub const MAY_CALL_ANYTHING: &str = "lanefold-may-call-anything";

@@ -10,7 +10,7 @@ use crate::inputs::LOCAL;
 use crate::{amdgcn, grouping, loop_bounds};
 
 /// The most work-items in any group.
-const MAX_GROUP_ITEMS: u64 = 8192;
+pub const MAX_GROUP_ITEMS: u64 = 8192;
 
 /// Reads a kernel's parameters and the metadata that clang attaches.
 pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {

@@ -16,6 +16,7 @@ pub struct Simd {
 }
 
 impl Simd {
+    /// Those of the processor that a machine generates code for.
     pub fn of(machine: &Machine) -> Simd {
         let features = machine.features();
         let has = |feature| features.split(',').any(|each| each == feature);

@@ -36,9 +36,9 @@ pub fn table() -> &'static cl_icd_dispatch {
         clSetContextDestructorCallback: entry(context::set_context_destructor_callback),
 
         clCreateCommandQueue: entry(queue::create_command_queue),
-        clRetainCommandQueue: entry(device_queue::retain_command_queue),
-        clReleaseCommandQueue: entry(device_queue::release_command_queue),
-        clGetCommandQueueInfo: entry(device_queue::get_command_queue_info),
+        clRetainCommandQueue: entry(queue::retain_command_queue),
+        clReleaseCommandQueue: entry(queue::release_command_queue),
+        clGetCommandQueueInfo: entry(queue::get_command_queue_info),
         clSetDefaultDeviceCommandQueue: entry(device_queue::set_default_device_command_queue),
         clFlush: entry(queue::flush),
         clFinish: entry(queue::finish),

@@ -1,7 +1,8 @@
 //! What a host program may ask about a kernel, beyond what a launch needs.
 
 use lanefold_cpu::Signature;
-use lanefold_llvm::{Function, Module, TypeKind};
+use lanefold_llvm::{Function, Inst, Module, Opcode, TypeKind};
+use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LocalNeeds;
 use lanefold_passes::analysis::reach::Reach;
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,8 @@ pub struct Description {
     pub attributes: String,
     /// The bytes of its `local` variables.
     pub local_bytes: u64,
+    /// The bytes of the private arrays and structs that it and its callees declare.
+    pub private_bytes: u64,
 }
 
 /// Those of a parameter, as clang records them.
@@ -29,18 +32,51 @@ pub struct Qualifiers {
 }
 
 impl Description {
-    pub(super) fn of_all(module: &Module, kernels: &[Signature]) -> Vec<Description> {
-        let needs = LocalNeeds::of(module, &Reach::of(module));
-        let describe = |kernel: Function| Description {
-            qualifiers: (0..kernel.params().len()).map(|index| qualifiers(kernel, index)).collect(),
-            attributes: attributes(kernel),
-            local_bytes: needs.static_bytes(kernel),
+    /// Fails if a kernel needs a local variable that the CPU cannot give it.
+    pub(super) fn of_all(
+        module: &Module,
+        kernels: &[Signature],
+    ) -> Result<Vec<Description>, Diagnostic> {
+        let (reach, functions) = (Reach::of(module), module.functions());
+        let needs = LocalNeeds::of(module, &reach);
+        let own_bytes: Vec<_> =
+            functions.iter().map(|&function| aggregate_bytes(function)).collect();
+        let marks: Vec<_> = functions.iter().map(|function| function.value()).zip(0..).collect();
+        let reached = reach.gather(&marks);
+        let describe = |signature: &Signature| {
+            let Some(kernel) = module.function(&signature.name) else {
+                return Ok(Description::default());
+            };
+            needs.needed_by(kernel).try_for_each(|local| lanefold_cpu::check_local(&local))?;
+            Ok(Description {
+                qualifiers: (0..kernel.params().len())
+                    .map(|index| qualifiers(kernel, index))
+                    .collect(),
+                attributes: attributes(kernel),
+                local_bytes: needs.static_bytes(kernel),
+                private_bytes: reached
+                    .of(kernel)
+                    .into_iter()
+                    .map(|at| own_bytes[at])
+                    .fold(0, u64::saturating_add),
+            })
         };
-        kernels
-            .iter()
-            .map(|kernel| module.function(&kernel.name).map(describe).unwrap_or_default())
-            .collect()
+        kernels.iter().map(describe).collect()
     }
+}
+
+/// Of a function's own private arrays and structs. Other variables live in registers.
+fn aggregate_bytes(function: Function) -> u64 {
+    let is_aggregate = |inst: &Inst| {
+        inst.opcode() == Opcode::Alloca
+            && matches!(inst.allocated_type().kind(), TypeKind::Array(..) | TypeKind::Struct)
+    };
+    function
+        .insts()
+        .into_iter()
+        .filter(is_aggregate)
+        .filter_map(Inst::allocated_size)
+        .fold(0, u64::saturating_add)
 }
 
 fn qualifiers(kernel: Function, index: usize) -> Qualifiers {

@@ -51,7 +51,7 @@ fn make(job: &Job, stage: Stage, log: &mut Log) -> Result<Product, Error> {
         return Ok(Product { binary, program: None, log: String::new() });
     }
     let program = Program::of_module(&module, job, log)?;
-    let descriptions = Description::of_all(&module, &program.kernels);
+    let descriptions = Description::of_all(&module, &program.kernels)?;
     // Kernels are flattened when they are launched, which is too late for a build log.
     if undefined::may_remain(&module) {
         program.kernels.iter().try_for_each(|kernel| program.kernel(kernel).map(drop))?;

@@ -23,9 +23,10 @@ pub fn build_program(
     let (text, notify) = (options.text().unwrap_or_default(), notify.optional(data)?);
     let input = program.input().filter(|_| !program.is_linked).ok_or(CL_INVALID_OPERATION)?;
     let build = program.begin((!options.is_null()).then_some(&text))?;
-    let options = options::for_compiling(&text)
-        .map_err(|cause| build.fail(cause, CL_INVALID_BUILD_OPTIONS))?;
-    let outcome = build.run(vec![input], options, Stage::Executable, CL_BUILD_PROGRAM_FAILURE);
+    let outcome = match options::for_compiling(&text) {
+        Ok(options) => build.run(vec![input], options, Stage::Executable, CL_BUILD_PROGRAM_FAILURE),
+        Err(cause) => build.fail(cause, CL_INVALID_BUILD_OPTIONS),
+    };
     notify.inspect(|notify| notify.call(program.handle().address()));
     outcome
 }
@@ -46,10 +47,13 @@ pub fn compile_program(
     let headers = read_headers(header_count, headers, names)?;
     let input = program.input().filter(|_| program.source.is_some()).ok_or(CL_INVALID_OPERATION)?;
     let build = program.begin((!options.is_null()).then_some(&text))?;
-    let mut options = options::for_compiling(&text)
-        .map_err(|cause| build.fail(cause, CL_INVALID_COMPILER_OPTIONS))?;
-    options.headers = headers;
-    let outcome = build.run(vec![input], options, Stage::Object, CL_COMPILE_PROGRAM_FAILURE);
+    let outcome = match options::for_compiling(&text) {
+        Ok(mut options) => {
+            options.headers = headers;
+            build.run(vec![input], options, Stage::Object, CL_COMPILE_PROGRAM_FAILURE)
+        }
+        Err(cause) => build.fail(cause, CL_INVALID_COMPILER_OPTIONS),
+    };
     notify.inspect(|notify| notify.call(program.handle().address()));
     outcome
 }

@@ -1,13 +1,13 @@
-//! Queues on the device, and the entry points that take a queue of either kind.
+//! Queues on the device.
 
 use std::sync::Arc;
 
 use lanefold_runtime::MAX_EVENTS;
 use opencl_sys::*;
 
-use crate::boundary::{Address, Handle, Info, Object, Result, ensure, release, retain};
-use crate::objects::device::{DEVICE, QUEUE_PROPERTIES};
-use crate::objects::{Context, Device, DeviceQueue, Queue, Setting};
+use crate::boundary::{Address, Handle, Info, Object, Result, ensure};
+use crate::objects::device::QUEUE_PROPERTIES;
+use crate::objects::{Context, Device, DeviceQueue, Setting};
 
 const PREFERRED_BYTES: usize = lanefold_runtime::Queue::PREFERRED_BYTES;
 const MAX_BYTES: usize = 256 << 20;
@@ -48,35 +48,6 @@ pub fn set_default_device_command_queue(
     ensure(Arc::ptr_eq(&queue.context, &context), CL_INVALID_COMMAND_QUEUE)?;
     *context.default_queue.lock() = Arc::downgrade(&queue);
     Ok(())
-}
-
-pub fn retain_command_queue(queue: Address) -> Result {
-    Queue::find(queue).map_or_else(|_| retain(DeviceQueue::find(queue)?), retain)
-}
-
-pub fn release_command_queue(queue: Address) -> Result {
-    Queue::find(queue).map_or_else(|_| release(DeviceQueue::find(queue)?), release)
-}
-
-pub fn get_command_queue_info(queue: Address, name: cl_command_queue_info) -> Result<Info> {
-    let Ok(queue) = DeviceQueue::find(queue) else {
-        return super::queue::host_queue_info(Queue::find(queue)?, name);
-    };
-    Ok(match name {
-        CL_QUEUE_CONTEXT => (&queue.context).into(),
-        CL_QUEUE_DEVICE => (&*DEVICE).into(),
-        CL_QUEUE_REFERENCE_COUNT => queue.handle().references().into(),
-        CL_QUEUE_PROPERTIES => queue.properties.into(),
-        CL_QUEUE_PROPERTIES_ARRAY => Info::list(&queue.property_list),
-        CL_QUEUE_DEVICE_DEFAULT => default_of(&queue.context),
-        CL_QUEUE_SIZE => (queue.queue.bytes() as cl_uint).into(),
-        _ => return Err(CL_INVALID_VALUE),
-    })
-}
-
-pub(super) fn default_of(context: &Context) -> Info {
-    let queue = context.default_queue.lock().upgrade();
-    queue.as_ref().into()
 }
 
 /// The argument for a `queue_t`.

@@ -70,8 +70,7 @@ pub fn get_kernel_work_group_info(
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Info::list(&required.map(|size| size as usize)),
         CL_KERNEL_LOCAL_MEM_SIZE => kernel.local_bytes().into(),
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => PREFERRED_GROUP_MULTIPLE.into(),
-        // The least that is needed, which is all that can be told before a launch.
-        CL_KERNEL_PRIVATE_MEM_SIZE => 0u64.into(),
+        CL_KERNEL_PRIVATE_MEM_SIZE => kernel.description().private_bytes.into(),
         _ => return Err(CL_INVALID_VALUE),
     })
 }

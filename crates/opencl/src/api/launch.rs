@@ -80,7 +80,7 @@ fn launch(
     kernel.program.context.ensure_is(&queue.context)?;
     // Since OpenCL 2.1, a range may be empty.
     if range.global.is_empty() || range.global.contains(&0) {
-        return Ok(Command::empty(queue, kind));
+        return kernel.check_arguments().map(|()| Command::empty(queue, kind));
     }
     check_global(&range)?;
     check_local(&range, kernel.signature())?;

@@ -1,4 +1,4 @@
-//! Command queues, and the commands that only order others.
+//! Command queues of either kind, and the commands that only order others.
 
 use std::sync::Arc;
 
@@ -6,9 +6,9 @@ use opencl_sys::*;
 
 use super::command::enqueue;
 use super::device_queue;
-use crate::boundary::{Created, In, Info, Object, Out, Result, ensure};
+use crate::boundary::{Address, Created, In, Info, Object, Out, Result, ensure, release, retain};
 use crate::objects::device::{DEVICE, QUEUE_PROPERTIES};
-use crate::objects::{Command, Context, Device, Queue};
+use crate::objects::{Command, Context, Device, DeviceQueue, Queue};
 
 pub fn create_command_queue(
     context: Arc<Context>,
@@ -46,15 +46,29 @@ pub fn create_command_queue_with_properties(
     Ok(Created(handle, CL_SUCCESS))
 }
 
-pub(super) fn host_queue_info(queue: Arc<Queue>, name: cl_command_queue_info) -> Result<Info> {
+pub fn retain_command_queue(queue: Address) -> Result {
+    Queue::find(queue).map_or_else(|_| retain(DeviceQueue::find(queue)?), retain)
+}
+
+pub fn release_command_queue(queue: Address) -> Result {
+    Queue::find(queue).map_or_else(|_| release(DeviceQueue::find(queue)?), release)
+}
+
+pub fn get_command_queue_info(queue: Address, name: cl_command_queue_info) -> Result<Info> {
+    let (on_device, on_host) = (DeviceQueue::find(queue), Queue::find(queue));
+    let (context, handle, properties, list) = match (&on_device, &on_host) {
+        (Ok(it), _) => (&it.context, it.handle(), it.properties, &it.property_list),
+        (_, Ok(it)) => (&it.context, it.handle(), it.properties, &it.property_list),
+        (_, Err(code)) => return Err(*code),
+    };
     Ok(match name {
-        CL_QUEUE_CONTEXT => (&queue.context).into(),
+        CL_QUEUE_CONTEXT => context.into(),
         CL_QUEUE_DEVICE => (&*DEVICE).into(),
-        CL_QUEUE_REFERENCE_COUNT => queue.handle().references().into(),
-        CL_QUEUE_PROPERTIES => queue.properties.into(),
-        CL_QUEUE_PROPERTIES_ARRAY => Info::list(&queue.property_list),
-        CL_QUEUE_DEVICE_DEFAULT => device_queue::default_of(&queue.context),
-        CL_QUEUE_SIZE => return Err(CL_INVALID_COMMAND_QUEUE),
+        CL_QUEUE_REFERENCE_COUNT => handle.references().into(),
+        CL_QUEUE_PROPERTIES => properties.into(),
+        CL_QUEUE_PROPERTIES_ARRAY => Info::list(list),
+        CL_QUEUE_DEVICE_DEFAULT => context.default_queue.lock().upgrade().as_ref().into(),
+        CL_QUEUE_SIZE => (on_device?.queue.bytes() as cl_uint).into(),
         _ => return Err(CL_INVALID_VALUE),
     })
 }

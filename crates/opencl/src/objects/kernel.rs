@@ -70,12 +70,25 @@ impl Kernel {
         self.settings.lock().iter().fold(self.description().local_bytes, add)
     }
 
+    /// Fails unless all have been set.
+    pub fn check_arguments(&self) -> Result {
+        self.arguments(&mut Vec::new()).map(drop)
+    }
+
+    fn arguments(&self, in_use: &mut Vec<Arc<Memory>>) -> Result<Vec<Argument>> {
+        let convert = |setting: &Option<Setting>| setting.as_ref()?.to_argument(in_use);
+        self.settings
+            .lock()
+            .iter()
+            .map(convert)
+            .collect::<Option<_>>()
+            .ok_or(CL_INVALID_KERNEL_ARGS)
+    }
+
     /// Compiles for a range and takes the present arguments. The result runs the launch.
     pub fn launch(&self, range: Range) -> Result<impl FnOnce() -> Result + Send + use<>> {
         let mut in_use = Vec::new();
-        let convert = |setting: &Option<Setting>| setting.as_ref()?.to_argument(&mut in_use);
-        let arguments: Option<Vec<_>> = self.settings.lock().iter().map(convert).collect();
-        let arguments = arguments.ok_or(CL_INVALID_KERNEL_ARGS)?;
+        let arguments = self.arguments(&mut in_use)?;
         ensure(self.local_bytes() <= LOCAL_MEMORY_BYTES, CL_OUT_OF_RESOURCES)?;
 
         let (executable, context) = (self.built.executable.clone(), self.program.context.clone());

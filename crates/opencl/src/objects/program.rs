@@ -112,17 +112,20 @@ impl Program {
 pub struct Build<'a>(&'a Program);
 
 impl Build<'_> {
-    /// Puts the cause in the log, and returns `code`.
-    pub fn fail(&self, cause: String, code: cl_int) -> cl_int {
+    /// Ends it with the cause in the log, and returns `code`.
+    pub fn fail(self, cause: String, code: cl_int) -> Result {
         tracing::debug!("the build failed: {cause}");
         self.0.state().log = cause;
-        code
+        Err(code)
     }
 
     /// Returns `code` if it fails.
     pub fn run(self, sources: Vec<Source>, options: Options, stage: Stage, code: cl_int) -> Result {
         let outcome = Product::of(&Job { sources, options }, stage, CACHE.as_ref());
-        let Product { binary, program, log } = outcome.map_err(|log| self.fail(log, code))?;
+        let Product { binary, program, log } = match outcome {
+            Ok(product) => product,
+            Err(log) => return self.fail(log, code),
+        };
         let built = program.map(|(program, descriptions)| {
             let variable_bytes = program.variable_bytes as usize;
             let executable = Arc::new(Executable::of(program, CACHE.clone()));

@@ -85,7 +85,7 @@ impl Command {
         Command { is_blocking, ..self }
     }
 
-    /// Adds an effect that comes at once, but only if the command is accepted.
+    /// Adds an effect that comes before the call that enqueues returns, but only if that succeeds.
     pub fn on_submit(self, effect: impl FnOnce() + 'static) -> Command {
         Command { on_submit: Some(Box::new(effect)), ..self }
     }
@@ -93,7 +93,7 @@ impl Command {
     /// A blocking command has ended when this returns.
     pub fn submit(self, awaited: Vec<Arc<Event>>) -> Arc<Event> {
         let Command { queue, is_blocking, kind, action, on_submit } = self;
-        on_submit.into_iter().for_each(|effect| effect());
+
         for other in awaited.iter().filter(|other| !other.has_ended()) {
             if other.queue.as_ref().is_none_or(|theirs| !Arc::ptr_eq(theirs, &queue)) {
                 other.add_watcher(&queue.schedule);
@@ -101,6 +101,9 @@ impl Command {
         }
         let event = Arc::new(Event::new(queue.context.clone(), Some(queue.clone()), kind));
         queue.schedule.push(Pending { event: event.clone(), awaited, action }, is_blocking);
+        if !(is_blocking && event.has_failed()) {
+            on_submit.into_iter().for_each(|effect| effect());
+        }
         event
     }
 }

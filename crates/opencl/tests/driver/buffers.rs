@@ -220,3 +220,15 @@ fn wide_vectors_work_on_host_memory_that_is_aligned_only_for_their_elements() {
     );
     assert_eq!(host.read::<f32>(buffer), [4.0; 8 * 64]);
 }
+
+#[test]
+fn a_blocking_map_that_fails_maps_nothing() {
+    let host = Host::new();
+    let (buffer, failed) = (host.buffer(&[0]), create!(clCreateUserEvent(host.context)).unwrap());
+    ok!(clSetUserEventStatus(failed, -1));
+    let (queue, flags) = (host.queue, CL_MAP_READ);
+    let mapped =
+        create!(clEnqueueMapBuffer(queue, buffer, CL_TRUE, flags, 0, 4, 1, &failed, null_mut()));
+    assert_eq!(mapped, Err(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST));
+    assert_eq!(info!(clGetMemObjectInfo(buffer, CL_MEM_MAP_COUNT)).get::<u32>(), 0);
+}

@@ -207,3 +207,24 @@ fn printf_has_written_when_a_launch_has_finished() {
     );
     std::io::Write::write_all(&mut std::io::stdout(), b"finished\n").unwrap();
 }
+
+#[test]
+fn an_empty_range_still_needs_its_arguments() {
+    let host = Host::new();
+    let kernel = host.kernel("kernel void k(global int* p) {}", &[]);
+    assert_eq!(host.launch(kernel, &[0], &[]), CL_INVALID_KERNEL_ARGS);
+}
+
+#[test]
+fn private_memory_is_that_of_the_arrays_and_structs_that_a_kernel_reaches() {
+    let host = Host::new();
+    let text = "int inner(int i) { short a[50]; a[i] = 1; return a[0]; }
+        kernel void k(global int* p) { struct { int a[10]; } s; s.a[*p] = inner(*p); *p = s.a[1]; }
+        kernel void plain(global int* p) { int one = 1; *p = one; }";
+    let program = host.build(text, "");
+    let bytes = [c"k", c"plain"].map(|name| {
+        let kernel = create!(clCreateKernel(program, name.as_ptr())).unwrap();
+        info!(clGetKernelWorkGroupInfo(kernel, null_mut(), CL_KERNEL_PRIVATE_MEM_SIZE)).get::<u64>()
+    });
+    assert_eq!(bytes, [140, 0]);
+}

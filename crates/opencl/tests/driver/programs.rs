@@ -1,5 +1,6 @@
 //! Building, compiling and linking.
 
+use std::ffi::c_void;
 use std::fs;
 
 use crate::host::*;
@@ -199,4 +200,57 @@ fn programs_mean_what_they_mean_on_other_drivers() {
         let text = format!("{before}\n{}", WRITES_VALUE.replace("VALUE", value));
         assert_eq!(host.result_of(host.build(&text, options)), 4, "{before}");
     }
+}
+
+#[test]
+fn what_can_never_run_fails_the_build_and_not_the_launch() {
+    let host = Host::new();
+    let mut accepted = Vec::new();
+    for (text, words) in [
+        ("kernel void k(global int* p, read_only pipe int in) { read_pipe(in, p); }", "pipe"),
+        (
+            "kernel void k(global int* p) { reserve_id_t id; *p = is_valid_reserve_id(id); }",
+            "reserve_id",
+        ),
+        (
+            "extern constant int _n; kernel void k(global int* p) { *p = _n; }",
+            "'_n' is not defined",
+        ),
+        ("int _f(void); kernel void k(global int* p) { *p = _f(); }", "'_f' is not defined"),
+        (
+            "kernel void k(global int* p) { local int a[4] __attribute__((aligned(256))); a[*p] = 1; *p = *a; }",
+            "aligned to more than 128 bytes",
+        ),
+    ] {
+        let program = host.source(text);
+        match host.try_build(program, "-cl-std=CL2.0") {
+            CL_BUILD_PROGRAM_FAILURE => {
+                assert!(host.log(program).contains(words), "{}", host.log(program))
+            }
+            _ => accepted.push(text),
+        }
+    }
+    assert_eq!(accepted, [""; 0]);
+}
+
+#[test]
+fn the_callback_hears_of_a_build_with_invalid_options() {
+    extern "C" fn record(program: cl_program, statuses: *mut c_void) {
+        let status =
+            info!(clGetProgramBuildInfo(program, Host::new().device, CL_PROGRAM_BUILD_STATUS));
+        // SAFETY: the list below outlives the calls, which are made on its thread.
+        unsafe { &mut *statuses.cast::<Vec<i32>>() }.push(status.get());
+    }
+    let (program, options, mut statuses) =
+        (Host::new().source(""), c"-wrong".as_ptr(), Vec::<i32>::new());
+    let (notify, data) = (Some(record as _), (&raw mut statuses).cast());
+    assert_eq!(
+        cl!(clBuildProgram(program, 0, null(), options, notify, data)),
+        CL_INVALID_BUILD_OPTIONS
+    );
+    assert_eq!(
+        cl!(clCompileProgram(program, 0, null(), options, 0, null(), null_mut(), notify, data)),
+        CL_INVALID_COMPILER_OPTIONS
+    );
+    assert_eq!(statuses, [CL_BUILD_ERROR; 2]);
 }
