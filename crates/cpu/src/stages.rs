@@ -7,6 +7,7 @@ use lanefold_llvm::{Block, Builder, Function, Opcode};
 use lanefold_passes::analysis::cfg::Cfg;
 use rustc_hash::FxHashSet;
 
+use crate::analysis::may_spin;
 use crate::builtins::{CALLS_HOST, Query};
 
 const MAX_WHOLE_INSTS: usize = 4000;
@@ -48,9 +49,8 @@ pub fn separate(kernel: Function) {
 fn must_run_through(cfg: &Cfg) -> bool {
     cfg.blocks.iter().zip(&cfg.loop_of).any(|(block, header)| {
         block.insts().into_iter().any(|inst| {
-            let may_spin =
-                header.is_some() && (inst.is_atomic() || inst.is_volatile()) && inst.is_used();
-            may_spin || (inst.is_call() && inst.attributes().has(CALLS_HOST))
+            may_spin(inst, header.is_some())
+                || (inst.is_call() && inst.attributes().has(CALLS_HOST))
         })
     })
 }

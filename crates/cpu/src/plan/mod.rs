@@ -6,7 +6,7 @@ mod summary;
 use lanefold_llvm::{Function, Inst, Opcode};
 use lanefold_passes::Diagnostic;
 
-use crate::analysis::{Divergence, Order, Speculation};
+use crate::analysis::{Divergence, Order, Speculation, may_spin};
 use crate::builtins::{CALLS_HOST, Exchange, sub_group_size};
 use crate::combine::combine_fields;
 use crate::inputs::{Input, LOCAL};
@@ -144,14 +144,11 @@ fn must_stay_scalar(order: &Order, variant: &Variant) -> Option<ScalarCause> {
         return Some(ScalarCause::SingleItem);
     }
     let objection = |block: usize, inst: Inst| {
-        // Lanes that wait for one another, as for a lock, would wait for ever if they ran in step.
-        let may_spin = !order.loops[block].is_empty()
-            && (inst.is_atomic() || inst.is_volatile())
-            && inst.is_used();
         // One work-item's lines of output belong together. A failed assertion has only one.
         let may_print =
             inst.is_call() && inst.attributes().has(CALLS_HOST) && !precedes_fault(inst);
-        if may_spin {
+        // Lanes that wait for one another would wait for ever if they ran in step.
+        if may_spin(inst, !order.loops[block].is_empty()) {
             Some(ScalarCause::MaySpin(inst.location()))
         } else if may_print {
             Some(ScalarCause::Prints(inst.location()))

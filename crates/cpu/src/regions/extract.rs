@@ -2,7 +2,8 @@
 
 use indexmap::{IndexMap, IndexSet};
 use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use lanefold_passes::analysis::cfg::reverse_post_order;
+use rustc_hash::FxHashMap;
 
 use super::storage::Home;
 use super::{Cuts, DONE, Liveness, PREFIX, Region, Storage, TORN};
@@ -61,23 +62,11 @@ pub(super) fn extract_all<'m>(
 
 /// A region's blocks in reverse post-order, and the regions that it leads to.
 fn extent<'m>(cuts: &Cuts<'m>, number: usize) -> (Vec<Block<'m>>, Vec<usize>) {
-    let start = cuts.all[number].start;
-    let (mut blocks, mut successors, mut seen) =
-        (Vec::new(), IndexSet::new(), FxHashSet::default());
-    let mut path = vec![(start, start.successors())];
-    while let Some((block, unvisited)) = path.last_mut() {
-        let Some(next) = unvisited.pop() else {
-            blocks.push(*block);
-            path.pop();
-            continue;
-        };
-        if let Some(region) = cuts.at(next) {
-            successors.insert(region);
-        } else if seen.insert(next) {
-            path.push((next, next.successors()));
-        }
-    }
-    blocks.reverse();
+    let mut successors = IndexSet::new();
+    let blocks = reverse_post_order(cuts.all[number].start, |next| {
+        successors.extend(cuts.at(next));
+        cuts.at(next).is_none()
+    });
     (blocks, successors.into_iter().collect())
 }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
-use lanefold_llvm::{Block, Function, Inst, Opcode, Use};
+use lanefold_llvm::{Block, Function, Inst, Use};
+use lanefold_passes::analysis::cfg::point_of_use;
 use rustc_hash::FxHashSet;
 
 use super::Cuts;
@@ -23,7 +24,7 @@ impl<'m> Liveness<'m> {
         for inst in kernel.insts().into_iter().filter(|_| cuts.all.len() > 1) {
             let mut live_into = FxHashSet::default();
             let mut stack: Vec<_> =
-                inst.uses().into_iter().map(|used| point_of_use(used).block()).collect();
+                inst.uses().into_iter().map(|used| needed_at(used).block()).collect();
             while let Some(block) = stack.pop() {
                 if block != inst.block() && live_into.insert(block) {
                     stack.extend(block.predecessors());
@@ -40,8 +41,7 @@ impl<'m> Liveness<'m> {
     }
 }
 
-/// The instruction before which a use needs its value: for a phi, the end of the predecessor.
-pub(super) fn point_of_use(used: Use<'_>) -> Inst<'_> {
-    let user = used.user.as_inst().expect("only instructions use instructions");
-    if user.opcode() == Opcode::Phi { user.incoming_block(used.index).terminator() } else { user }
+/// The instruction before which a use of an instruction needs its value.
+pub(super) fn needed_at(used: Use<'_>) -> Inst<'_> {
+    point_of_use(used.user.as_inst().expect("only instructions use instructions"), used.index)
 }

@@ -6,7 +6,7 @@
 use lanefold_llvm::{Builder, Inst, Opcode, Value};
 use rustc_hash::FxHashMap;
 
-use super::liveness::{Liveness, point_of_use};
+use super::liveness::{Liveness, needed_at};
 use crate::emit::copy_with;
 
 /// The most instructions that are repeated for one value.
@@ -24,7 +24,7 @@ pub(super) fn recompute_cheap_values<'m>(
     // Later values go first: they may be all that keeps an earlier one alive.
     for &inst in cheap.iter().rev() {
         for used in inst.uses() {
-            let point = point_of_use(used);
+            let point = needed_at(used);
             let user = used.user.as_inst().expect("only instructions use instructions");
             if point.block() != inst.block() {
                 let copy = recipes.repeat(inst, &Builder::before(point), &mut FxHashMap::default());

@@ -4,7 +4,7 @@
 //! numbers, and only an edge that closes a cycle leads to a number that is not larger. Dominators
 //! come from the iteration of Cooper, Harvey and Kennedy.
 
-use lanefold_llvm::{Block, Function};
+use lanefold_llvm::{Block, Function, Inst, Opcode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A snapshot of the graph. Every vector is indexed by block number, and the entry is 0.
@@ -29,7 +29,7 @@ pub struct Cfg<'m> {
 impl<'m> Cfg<'m> {
     /// The graph of a definition.
     pub fn of(function: Function<'m>) -> Self {
-        let blocks = reverse_post_order(function.entry());
+        let blocks = reverse_post_order(function.entry(), |_| true);
         let numbers: FxHashMap<_, _> = blocks.iter().copied().zip(0..).collect();
         let successors: Vec<Vec<usize>> = blocks
             .iter()
@@ -100,13 +100,24 @@ impl<'m> Cfg<'m> {
     }
 }
 
-fn reverse_post_order(entry: Block<'_>) -> Vec<Block<'_>> {
+/// The instruction before which an operand must be ready. A phi's comes from a predecessor.
+pub fn point_of_use(user: Inst<'_>, index: usize) -> Inst<'_> {
+    if user.opcode() == Opcode::Phi { user.incoming_block(index).terminator() } else { user }
+}
+
+/// The blocks that `entry` leads to. `follows` is asked about the target of each edge.
+pub fn reverse_post_order<'m>(
+    entry: Block<'m>,
+    mut follows: impl FnMut(Block<'m>) -> bool,
+) -> Vec<Block<'m>> {
     let mut order = Vec::new();
     let mut seen = FxHashSet::from_iter([entry]);
     let mut path = vec![(entry, entry.successors())];
     while let Some((block, unvisited)) = path.last_mut() {
         match unvisited.pop() {
-            Some(next) if seen.insert(next) => path.push((next, next.successors())),
+            Some(next) if follows(next) && seen.insert(next) => {
+                path.push((next, next.successors()))
+            }
             Some(_) => {}
             None => {
                 order.push(*block);

@@ -12,6 +12,7 @@
 use lanefold_llvm::{Builder, Function, Global, Inst, Opcode, TypeKind, Value, Variable};
 use rustc_hash::FxHashMap;
 
+use crate::analysis::cfg::point_of_use;
 use crate::analysis::mentions::may_name_symbol;
 
 /// Replaces each global for which `replacement` gives a value, which must have the global's type
@@ -86,7 +87,7 @@ impl<'m, F: FnMut(Global<'m>) -> Option<Value<'m>>> Substitution<'m, F> {
             Fate::Becomes(new) if new.is_constant() => new,
             _ if needs_constants(inst) => return,
             Fate::Becomes(new) => new,
-            Fate::Expands => self.expand(old, place_of_use(inst, index)),
+            Fate::Expands => self.expand(old, place_for_operand(inst, index)),
         };
         if inst.is_call() && index + 1 == inst.operand_count() {
             inst.set_called_operand(new);
@@ -168,15 +169,12 @@ fn is_other_name(value: Value) -> bool {
     }
 }
 
-/// The instruction in front of which an operand is computed. A phi's comes from a predecessor.
-fn place_of_use(inst: Inst<'_>, index: usize) -> Inst<'_> {
-    if inst.opcode() != Opcode::Phi {
-        return inst;
-    }
-    match inst.incoming_block(index).terminator() {
+/// The instruction in front of which an operand is computed.
+fn place_for_operand(inst: Inst<'_>, index: usize) -> Inst<'_> {
+    match point_of_use(inst, index) {
         // Nothing may stand in front of this one.
         end if end.opcode() == Opcode::CatchSwitch => inst.function().entry().terminator(),
-        end => end,
+        point => point,
     }
 }
 
