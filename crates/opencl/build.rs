@@ -26,6 +26,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     };
     let folder = PathBuf::from(query(&["--libdir"])?.join(" "));
     let mut archives = static_archives(&folder)?;
+    for (library, package) in
+        [("libz.so", "zlib1g-dev"), ("libzstd.so", "libzstd-dev"), ("libstdc++.a", "g++")]
+    {
+        require(library, package)?;
+    }
     archives.extend(["-lz", "-lzstd"].map(String::from));
     let script = format!("GROUP({})\n", archives.join(" "));
 
@@ -62,6 +67,18 @@ fn main() -> Result<(), Box<dyn Error>> {
     // Threads of the driver may outlive a `dlclose`, and the cache is keyed on the build id.
     println!("cargo::rustc-link-arg-cdylib=-Wl,-z,defs,-z,nodelete,--build-id,-Bsymbolic");
     Ok(())
+}
+
+/// Gives advice where the linker would give its command line.
+fn require(library: &str, package: &str) -> Result<(), Box<dyn Error>> {
+    let linker = env::var_os("RUSTC_LINKER").unwrap_or("cc".into());
+    // It prints the bare name of what it cannot find.
+    match Command::new(linker).arg(format!("-print-file-name={library}")).output() {
+        Ok(output) if output.stdout.trim_ascii() == library.as_bytes() => {
+            Err(format!("the driver needs {library}: install {package}").into())
+        }
+        _ => Ok(()),
+    }
 }
 
 fn static_archives(folder: &Path) -> Result<Vec<String>, Box<dyn Error>> {

@@ -48,5 +48,7 @@ fn rustc() -> Result<Command> {
 }
 
 fn run(command: &mut Command) -> Result<()> {
-    if command.status()?.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
+    let program = command.get_program().display().to_string();
+    let status = command.status().map_err(|cause| format!("cannot run {program}: {cause}"))?;
+    if status.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
 }

@@ -57,3 +57,11 @@ pub use value::{GepOffsets, Use, Value};
 
 /// The folder of LLVM's programs on the machine that built this crate.
 pub const BINARY_DIR: &str = env!("LANEFOLD_LLVM_BINDIR");
+
+/// The version of the LLVM that is loaded, such as `22.1.8`.
+pub fn version() -> String {
+    let [mut major, mut minor, mut patch] = [0; 3];
+    // SAFETY: it only writes the three numbers.
+    unsafe { llvm_sys::core::LLVMGetVersion(&mut major, &mut minor, &mut patch) };
+    format!("{major}.{minor}.{patch}")
+}
