@@ -2,8 +2,9 @@ LANEFOLD := target/release/lanefold
 DRIVER := target/release/liblanefold_opencl.so
 PYTHON_BIN := target/python/bin
 QUICK_CLIENTS := clblast-tests clinfo
+PROFILE := release
 
-.PHONY: build register unregister demo test test-clients benchmark lint dependencies
+.PHONY: build register unregister package demo test test-install test-clients benchmark lint dependencies
 
 build: dependencies
 	cargo build --release --locked
@@ -13,6 +14,11 @@ register: build
 
 unregister:
 	scripts/register-driver --undo
+
+package: dependencies
+	@scripts/install-dependencies dpkg-dev help2man jq
+	cargo build --profile $(PROFILE) --locked
+	scripts/make-package target/$(patsubst dev,debug,$(PROFILE))
 
 demo: build
 	$(LANEFOLD) run examples/mandelbrot.cl --global 72,22 --local 72,1
@@ -27,6 +33,9 @@ test: dependencies $(PYTHON_BIN)/ruff
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1 \
 		--suite benchmarks/speed/hard --scalar
 	$(PYTHON_BIN)/python benchmarks/clients/run.py target/debug/deps/$(notdir $(DRIVER)) --quick
+
+test-install:
+	PROFILE=$(PROFILE) scripts/test-install $(STEPS)
 
 test-clients: build $(PYTHON_BIN)/ruff
 	@scripts/install-dependencies $(QUICK_CLIENTS) clpeak darktable piglit
