@@ -3,7 +3,8 @@
 use lanefold_llvm::{Inst, Location};
 
 use crate::analysis::private;
-pub use crate::promote_alloca::outcome::{Home, Obstacle};
+pub use crate::promote_alloca::outcome::{Home, Loss, Obstacle};
+pub use crate::promote_alloca::terms::Terms;
 
 /// What a pass has decided for the function that its remark names.
 #[derive(Clone, PartialEq, Eq, Debug)]

@@ -24,6 +24,6 @@ pub use interpose_allocations::{declare_allocation_replacements, interpose_alloc
 pub use lower_blocks::lower_blocks;
 pub use lower_lds::lower_lds;
 pub use pass::Pass;
-pub use processor::{Architecture, Processor, WAVES_OF_64};
+pub use processor::{Architecture, Processor, Residency, WAVES_OF_64};
 pub use promote_alloca::{promote_alloca, promote_to_registers};
 pub use select_accelerator_code::{select_accelerator_code, select_device_code};

@@ -126,3 +126,25 @@ fn wide_waves_halve_the_registers() {
     let expected = REGISTER_COUNTS.map(|count| running.waves_with_registers(count));
     assert_eq!(figures(&compile(processor, &ir).unwrap(), "; Occupancy:"), expected);
 }
+
+/// The figures are those of the calculator in CUDA's `cuda_occupancy.h`.
+#[test]
+fn residency_is_that_of_nvidias_calculator() {
+    for (name, threads, registers, shared_bytes, blocks) in [
+        ("sm_90", 256, 32, 0, 8),
+        ("sm_90", 256, 33, 0, 6),
+        ("sm_90", 32, 16, 0, 32),
+        ("sm_90", 96, 72, 0, 9),
+        ("sm_90", 1024, 65, 0, 0),
+        ("sm_90", 64, 32, 32_768, 6),
+        ("sm_90", 64, 32, 32_256, 7),
+        ("sm_90", 64, 32, 32_257, 6),
+        ("sm_86", 128, 40, 16_384, 5),
+        ("sm_89", 32, 16, 0, 24),
+        ("sm_75", 64, 32, 16_384, 4),
+        ("sm_75", 64, 32, 13_057, 4),
+    ] {
+        let residency = Processor::named(name).unwrap().residency(threads, registers, shared_bytes);
+        assert_eq!(residency.blocks(), blocks, "{name} {threads} {registers} {shared_bytes}");
+    }
+}

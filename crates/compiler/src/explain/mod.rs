@@ -2,6 +2,7 @@
 
 mod amd;
 mod cpu;
+mod gpu;
 pub mod report;
 
 pub use amd::amd_kernels;

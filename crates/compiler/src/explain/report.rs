@@ -96,6 +96,8 @@ pub struct Array {
     pub bytes: Option<u64>,
     pub count: usize,
     pub place: Place,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place_if_promoted: Option<Place>,
     pub reasons: Vec<String>,
     pub advice: Vec<String>,
 }
@@ -107,6 +109,9 @@ pub enum Place {
     Lds,
     Constant,
     Scratch,
+    Shared,
+    Global,
+    Local,
     OptimisedAway,
 }
 

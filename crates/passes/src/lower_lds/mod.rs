@@ -31,6 +31,11 @@ use crate::{Diagnostic, Processor};
 
 /// Runs `lower-lds` on a fully linked module.
 pub fn lower_lds(module: &Module, processor: Option<&'static Processor>) -> Vec<Diagnostic> {
+    match Processor::is_nvidia(module, processor) {
+        Ok(false) => {}
+        Ok(true) => return vec![Diagnostic::remark("shared memory is left for ptxas to lay out")],
+        Err(mismatch) => return vec![mismatch],
+    }
     let Some(survey) = Survey::of(module) else { return Vec::new() };
     let plan = Plan::of(&survey);
     let mut diagnostics = findings::errors(&survey, &plan, processor);

@@ -11,7 +11,7 @@
 use lanefold_llvm::{Inst, Type};
 use num_integer::gcd;
 
-use super::limits::{Limits, REGISTER_BYTES, WIDEST_VECTOR};
+use super::limits::{Limits, REGISTER_BYTES};
 use super::outcome::Obstacle;
 use crate::analysis::private::{Access, AccessKind, Leaf, PrivateArray, leaves};
 
@@ -55,9 +55,7 @@ impl<'m> Layout<'m> {
         if registers > limit && !is_tiny {
             return Err(Obstacle::OverArrayLimit { needed: registers, limit });
         }
-        let max_vector_bytes =
-            limits.vector_registers.max(WIDEST_VECTOR).saturating_mul(REGISTER_BYTES);
-        Ok(Layout::with_cell(array, choose_cell(array)?, max_vector_bytes, is_tiny))
+        Ok(Layout::with_cell(array, choose_cell(array)?, limits.max_vector_bytes(), is_tiny))
     }
 
     fn with_cell(

@@ -3,7 +3,7 @@
 use lanefold_llvm::{Builder, Function, Linkage, Type, Value};
 
 use super::limits::{Limits, Platform, is_kernel};
-use super::outcome::{Home, Obstacle, source_name};
+use super::outcome::{Home, Loss, Obstacle, source_name};
 use super::work_item;
 use crate::analysis::frame::{self, Item, align_up};
 use crate::analysis::local::{LOCAL_SPACE, LocalNeeds, Storage};
@@ -12,7 +12,10 @@ use crate::rewrite::private::{self, Interleaving};
 use crate::rewrite::symbols;
 
 /// The width of one bank of LDS.
-const BANK_BYTES: u64 = 4;
+pub(super) const BANK_BYTES: u64 = 4;
+
+/// NVIDIA's banks serve words of this width without conflict, half a warp at a time.
+const WIDEST_NVIDIA_WORD: u64 = 8;
 
 /// The LDS of a kernel that may have more.
 pub(super) struct Frame<'m> {
@@ -27,10 +30,14 @@ pub(super) struct Frame<'m> {
 pub(super) struct Slices {
     item: Item,
     slice_bytes: u64,
+    /// How many slices there are.
+    lanes: u64,
     /// The word by which the slices are interleaved, if they are.
-    word: Option<u64>,
+    pub word: Option<u64>,
     /// Unused bytes in front of the slices.
     margin: u64,
+    /// The kernel's LDS without the variable and with it.
+    pub frame_bytes: [u64; 2],
 }
 
 impl<'m> Frame<'m> {
@@ -44,7 +51,7 @@ impl<'m> Frame<'m> {
     {
         let forbid = |holds, obstacle| if holds { Err(obstacle) } else { Ok(()) };
         forbid(!is_kernel(kernel), Obstacle::NotAKernel)?;
-        forbid(limits.platform == Platform::NotAmd, Obstacle::NotAmd)?;
+        forbid(limits.platform == Platform::Other, Obstacle::NotAGpu)?;
         forbid(is_called(kernel), Obstacle::KernelIsCalled)?;
         let is_local = |param: &Value| param.ty().address_space() == Some(LOCAL_SPACE);
         forbid(kernel.params().iter().any(is_local), Obstacle::LocalParameter)?;
@@ -54,6 +61,7 @@ impl<'m> Frame<'m> {
         let is_placed = kernel.attributes().has("amdgpu-lds-size")
             || needs.needed_by(kernel).any(|local| matches!(local.storage, Storage::Placed(_)));
         forbid(is_placed, Obstacle::LdsIsPlaced)?;
+        forbid(!limits.knows_group_size(kernel), Obstacle::UnknownGroupSize)?;
         let items = needs.needed_by(kernel).map(|local| local.item).collect();
         Ok(Frame { kernel, limits, items, slice_number: None })
     }
@@ -66,10 +74,17 @@ impl<'m> Frame<'m> {
     pub fn plan(&self, array: &PrivateArray<'m>) -> Result<Slices, Obstacle> {
         let limits = &self.limits;
         let slice_bytes = align_up(array.size.max(1), array.alignment);
-        let word = choose_word(array, slice_bytes);
+        let (word, lanes) = match limits.platform {
+            // With rows of whole warps, a thread keeps to its own bank at any index.
+            Platform::Nvidia => (
+                largest_word(array, slice_bytes, WIDEST_NVIDIA_WORD),
+                align_up(limits.group_size, limits.processor.wave_size),
+            ),
+            _ => (choose_word(array, slice_bytes), limits.group_size),
+        };
         let alignment = array.alignment.max(word.unwrap_or(1));
         let margin = if is_told_from_address_zero(array) { alignment } else { 0 };
-        let needed = slice_bytes.saturating_mul(limits.group_size).saturating_add(margin);
+        let needed = slice_bytes.saturating_mul(lanes).saturating_add(margin);
         let item = Item { size: needed, alignment };
 
         let (used, limit) = (self.bytes(), limits.processor.lds_bytes);
@@ -77,47 +92,48 @@ impl<'m> Frame<'m> {
         if total > limit {
             return Err(Obstacle::LdsIsFull { needed, left: limit.saturating_sub(used) });
         }
-        let (before, after) = (limits.waves_with_lds(used), limits.waves_with_lds(total));
-        if after < before {
-            return Err(Obstacle::LdsCostsWaves { needed, before, after });
-        }
-        Ok(Slices { item, slice_bytes, word, margin })
+        Ok(Slices { item, slice_bytes, lanes, word, margin, frame_bytes: [used, total] })
     }
 
-    pub fn add(&mut self, plan: Slices, array: PrivateArray<'m>) -> Home {
+    pub fn add(&mut self, plan: Slices, array: PrivateArray<'m>, loss: Option<Loss>) -> Home {
         let (module, limits) = (self.kernel.module(), &self.limits);
         let name = format!("{}.{}", self.kernel.name(), source_name(array.slots[0].0));
-        let ty = plan.variable_type(&array, limits.group_size);
+        let ty = plan.variable_type(&array);
         let variable = symbols::define(&name, Linkage::Internal, ty.poison(), LOCAL_SPACE);
         variable.set_unnamed_address();
         variable.set_alignment(plan.item.alignment);
         self.items.push(plan.item);
         // The attribute may promise that the kernel touches no variable.
         self.kernel.attributes().remove("memory");
+        limits.enforce_group_size(self.kernel);
 
         let base = variable.const_offset(plan.margin);
         let lane = *self.slice_number.get_or_insert_with(|| work_item::number(self.kernel, limits));
         let after_lane = lane.as_inst().and_then(|lane| lane.next());
         let setup = Builder::before(after_lane.expect("the number is computed in the entry block"));
         if let Some(word) = plan.word {
-            let lanes = module.const_i32(limits.group_size as i64);
+            let lanes = module.const_i32(plan.lanes as i64);
             private::interleave(array, &setup, Interleaving { base, lane, lanes, word });
         } else {
             let slice = setup.element_within(slice_type(&array, plan.slice_bytes), base, lane);
             private::relocate(&array, &setup, slice);
         }
-        Home::Lds { bytes: plan.item.size, is_interleaved: plan.word.is_some() }
+        Home::Lds { bytes: plan.item.size, is_interleaved: plan.word.is_some(), loss }
     }
 }
 
 impl Slices {
-    fn variable_type<'m>(&self, array: &PrivateArray<'m>, group_size: u64) -> Type<'m> {
+    pub fn bytes(&self) -> u64 {
+        self.item.size
+    }
+
+    fn variable_type<'m>(&self, array: &PrivateArray<'m>) -> Type<'m> {
         let module = array.slots[0].0.module();
         let slices = match self.word {
             Some(word) => {
-                module.int_type(8 * word as u32).array(group_size).array(self.slice_bytes / word)
+                module.int_type(8 * word as u32).array(self.lanes).array(self.slice_bytes / word)
             }
-            None => slice_type(array, self.slice_bytes).array(group_size),
+            None => slice_type(array, self.slice_bytes).array(self.lanes),
         };
         match self.margin {
             0 => slices,
@@ -132,25 +148,30 @@ fn slice_type<'m>(array: &PrivateArray<'m>, bytes: u64) -> Type<'m> {
     if declared.size() == bytes { declared } else { declared.module().int_type(8).array(bytes) }
 }
 
-/// The word for interleaving, unless whole slices suit the accesses better. They do for a block
-/// copy, a fill of unknown length or a size query, which need adjacent bytes, and where the word is
-/// so small that ordinary loads and stores would be cut up.
+/// The largest word up to `limit` by which the array can be interleaved. A size query allows none.
+fn largest_word(array: &PrivateArray, slice_bytes: u64, limit: u64) -> Option<u64> {
+    let word = array.largest_word(limit.min(1 << slice_bytes.trailing_zeros()));
+    word.filter(|_| array.size_queries.is_empty())
+}
+
+/// The word for interleaving on AMD, unless whole slices suit the accesses better. They do for a
+/// block copy or a fill of unknown length, which want adjacent bytes, and where the word is so small
+/// that ordinary loads and stores would be cut up.
 fn choose_word(array: &PrivateArray, slice_bytes: u64) -> Option<u64> {
-    let word = array.largest_word(BANK_BYTES.min(1 << slice_bytes.trailing_zeros()))?;
+    let word = largest_word(array, slice_bytes, BANK_BYTES)?;
     let suits = |access: &Access| match access.kind {
         AccessKind::Copy => false,
         AccessKind::Fill => access.length.constant().is_some(),
         _ => word == BANK_BYTES || access.length.constant() == Some(word as i64),
     };
-    (array.size_queries.is_empty() && array.accesses.iter().all(suits)).then_some(word)
+    array.accesses.iter().all(suits).then_some(word)
 }
 
 /// Whether a comparison may set one of the array's pointers against address 0. The first slice of
 /// a variable can have that address, where no alloca does.
 fn is_told_from_address_zero(array: &PrivateArray) -> bool {
-    let zero = array.slots[0].0.ty().zero();
     let mut operands = array.comparisons.iter().chain(&array.derived).flat_map(|it| it.operands());
-    !array.comparisons.is_empty() && operands.any(|operand| operand.strip_casts() == zero)
+    !array.comparisons.is_empty() && operands.any(|operand| array.is_address_zero(operand))
 }
 
 /// Whether any call, in the kernel itself or elsewhere, has it as callee.

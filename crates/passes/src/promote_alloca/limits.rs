@@ -1,16 +1,19 @@
 //! What a function's attributes and its processor allow.
 
-use lanefold_llvm::{CallingConvention, Function, Type};
+use lanefold_llvm::{Function, Type};
 
+use super::terms::Terms;
 use crate::{Architecture, Processor};
 
 /// The address space of constant memory.
 pub(super) const CONSTANT_SPACE: u32 = 4;
 
+const GLOBAL_SPACE: u32 = 1;
+
 pub(super) const REGISTER_BYTES: u64 = 4;
 
 /// The registers of the widest vector that the back end can index.
-pub(super) const WIDEST_VECTOR: u64 = 32;
+const WIDEST_VECTOR: u64 = 32;
 
 /// The most registers of one array that is spread over several vectors or scalars. A run-time
 /// index costs a select for each, and beyond this that is no faster than scratch.
@@ -25,6 +28,13 @@ pub(super) const CALLEE_REGISTERS: u64 = 32;
 /// The largest work-group of a kernel that states no limit.
 const DEFAULT_GROUP_SIZE: u64 = 1024;
 
+/// What is assumed of an `nvptx` function that names no processor.
+const DEFAULT_NVIDIA: &str = "sm_75";
+
+/// The attributes that become PTX's `.reqntid` and `.maxntid`.
+const REQUIRED_THREADS: &str = "nvvm.reqntid";
+const MAX_THREADS: &str = "nvvm.maxntid";
+
 /// How a kernel learns about its work-group, by the module's target.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Platform {
@@ -32,7 +42,8 @@ pub(super) enum Platform {
     /// `amdgcn` with any other run time.
     OtherAmdgcn,
     R600,
-    NotAmd,
+    Nvidia,
+    Other,
 }
 
 #[derive(Clone, Copy)]
@@ -43,6 +54,10 @@ pub(super) struct Limits {
     pub group_size: u64,
     /// The size of the group in each dimension, if only one is allowed.
     pub required_size: Option<[u64; 3]>,
+    /// The blocks that it wants on a multiprocessor at once, if it says.
+    pub min_blocks: Option<u64>,
+    /// The most registers that it can have in all.
+    pub max_registers: u64,
     /// The highest occupancy that the function wants.
     pub max_waves: u64,
     /// The most registers of one vector.
@@ -55,6 +70,15 @@ pub(super) struct Limits {
 
 impl Limits {
     pub fn of(function: Function, named: Option<&'static Processor>) -> Limits {
+        let nvidia = Processor::is_nvidia(function.module(), named.or(Processor::of(function)));
+        if nvidia == Ok(true) {
+            Limits::on_nvidia(function, named)
+        } else {
+            Limits::on_amd(function, named)
+        }
+    }
+
+    fn on_amd(function: Function, named: Option<&'static Processor>) -> Limits {
         let triple = function.module().triple();
         let default = Processor::named("r600").filter(|_| triple.starts_with("r600"));
         let processor = named.or(Processor::of(function)).or(default).unwrap_or(Processor::GENERIC);
@@ -62,27 +86,93 @@ impl Limits {
 
         let required_size = required_size(function);
         let group_size = match required_size {
-            Some(size) => size.into_iter().fold(1, u64::saturating_mul),
+            Some(size) => product(size),
             None => number(function, "amdgpu-flat-work-group-size", 1)
                 .filter(|&size| size > 0)
                 .unwrap_or(DEFAULT_GROUP_SIZE),
         };
         let waves = |index| number(function, "amdgpu-waves-per-eu", index).filter(|&it| it > 0);
         let min_waves = waves(0).unwrap_or(1).max(processor.waves_of_one_group(group_size));
-        let mut available = processor.registers_at(min_waves);
-        if !is_entry(function) && !function.attributes().has("alwaysinline") {
-            available = available.min(CALLEE_REGISTERS);
-        }
+        let max_registers = processor.registers_at(min_waves);
         let stated = number(function, "amdgpu-promote-alloca-to-vector-max-regs", 0);
         Limits {
             processor,
             platform: platform(&triple, &processor),
             group_size,
             required_size,
+            min_blocks: None,
+            max_registers,
             max_waves: waves(1).unwrap_or(processor.max_waves),
             vector_registers: stated.unwrap_or(WIDEST_VECTOR),
             array_registers: stated.unwrap_or(LARGEST_SPREAD_ARRAY),
-            register_budget: available / BUDGET_SHARE,
+            register_budget: register_budget(function, max_registers),
+        }
+    }
+
+    fn on_nvidia(function: Function, named: Option<&'static Processor>) -> Limits {
+        let candidates = [named, Processor::of(function), Processor::named(DEFAULT_NVIDIA)];
+        let processor =
+            candidates.into_iter().flatten().find(|it| it.architecture == Architecture::Nvptx);
+        let processor = *processor.expect("the default is NVIDIA's");
+        // PTX takes only one of its two bounds, and `.maxntid` limits the product, not the shape.
+        let most = dimensions(function, MAX_THREADS);
+        let required_size = dimensions(function, REQUIRED_THREADS)
+            .or(required_size(function).filter(|_| !function.attributes().has(MAX_THREADS)));
+        let group_size = required_size.or(most).map_or(DEFAULT_GROUP_SIZE, product);
+        let stated = |attribute| number(function, attribute, 0).filter(|&it| it > 0);
+        let min_blocks = stated("nvvm.minctasm");
+        let threads = group_size.saturating_mul(min_blocks.unwrap_or(1));
+        let max_registers = processor.registers_at(processor.waves_of_one_group(threads));
+        let max_registers = max_registers.min(stated("nvvm.maxnreg").unwrap_or(u64::MAX));
+        Limits {
+            processor,
+            platform: Platform::Nvidia,
+            group_size,
+            required_size,
+            min_blocks,
+            max_registers,
+            max_waves: processor.max_waves,
+            vector_registers: 0,
+            array_registers: LARGEST_SPREAD_ARRAY,
+            register_budget: register_budget(function, max_registers),
+        }
+    }
+
+    pub fn terms(&self) -> &'static Terms {
+        Terms::of(self.processor.architecture)
+    }
+
+    /// The widest vector that the back end can index. NVIDIA's would copy any to the stack.
+    pub fn max_vector_bytes(&self) -> u64 {
+        match self.platform {
+            Platform::Nvidia => 0,
+            _ => self.vector_registers.max(WIDEST_VECTOR).saturating_mul(REGISTER_BYTES),
+        }
+    }
+
+    /// Where a table of constants can go. NVIDIA's constant memory serves one address at a time.
+    pub fn table_space(&self) -> Option<u32> {
+        match self.platform {
+            Platform::Hsa | Platform::OtherAmdgcn => Some(CONSTANT_SPACE),
+            Platform::Nvidia => Some(GLOBAL_SPACE),
+            Platform::R600 | Platform::Other => None,
+        }
+    }
+
+    /// Whether LDS can be sized for the kernel's groups. On NVIDIA, to assume the largest would
+    /// waste most of it on the usual launch.
+    pub fn knows_group_size(&self, kernel: Function) -> bool {
+        self.platform != Platform::Nvidia
+            || self.required_size.is_some()
+            || dimensions(kernel, MAX_THREADS).is_some()
+    }
+
+    /// Makes the driver refuse a launch in other groups, where the back end would not see to that.
+    pub fn enforce_group_size(&self, kernel: Function) {
+        if let (Platform::Nvidia, Some([x, y, z])) = (self.platform, self.required_size)
+            && dimensions(kernel, REQUIRED_THREADS).is_none()
+        {
+            kernel.attributes().set_text(REQUIRED_THREADS, &format!("{x},{y},{z}"));
         }
     }
 
@@ -104,12 +194,13 @@ pub(super) fn registers_of(ty: Type) -> u64 {
 }
 
 pub(super) fn is_kernel(function: Function) -> bool {
-    let convention = function.calling_convention();
-    matches!(convention, CallingConvention::AMDGPU_KERNEL | CallingConvention::SPIR_KERNEL)
+    function.calling_convention().is_kernel()
 }
 
-fn is_entry(function: Function) -> bool {
-    is_kernel(function) || function.calling_convention().is_shader()
+fn register_budget(function: Function, max_registers: u64) -> u64 {
+    let is_entry = is_kernel(function) || function.calling_convention().is_shader();
+    let has_all = is_entry || function.attributes().has("alwaysinline");
+    (if has_all { max_registers } else { max_registers.min(CALLEE_REGISTERS) }) / BUDGET_SHARE
 }
 
 fn platform(triple: &str, processor: &Processor) -> Platform {
@@ -118,13 +209,23 @@ fn platform(triple: &str, processor: &Processor) -> Platform {
         ("amdgcn", _) if parts.any(|part| part == "amdhsa") => Platform::Hsa,
         ("amdgcn", _) | ("", Architecture::Amdgcn) => Platform::OtherAmdgcn,
         ("r600", _) | ("", Architecture::R600) => Platform::R600,
-        _ => Platform::NotAmd,
+        _ => Platform::Other,
     }
 }
 
 fn required_size(function: Function) -> Option<[u64; 3]> {
     let size: [u64; 3] = function.metadata_integers("reqd_work_group_size")?.try_into().ok()?;
     (!size.contains(&0)).then_some(size)
+}
+
+/// The sizes in an attribute such as `"16,16"`.
+fn dimensions(function: Function, attribute: &str) -> Option<[u64; 3]> {
+    let size = |axis| number(function, attribute, axis);
+    Some([size(0)?, size(1).unwrap_or(1), size(2).unwrap_or(1)]).filter(|size| !size.contains(&0))
+}
+
+fn product(size: [u64; 3]) -> u64 {
+    size.into_iter().fold(1, u64::saturating_mul)
 }
 
 /// One of the numbers in an attribute such as `"1,256"`.

@@ -11,12 +11,16 @@
 //! moves anything, since one array may have held the address of another. That also leaves nothing
 //! for a second run. An array that a callee sees gets its turn once [`by_value`] has freed it.
 //!
+//! Whether a home is worth its price depends on the vendor, and is for [`costs`] to say. The names
+//! here are AMD's: NVIDIA calls scratch local memory, and LDS shared memory.
+//!
 //! A move is legal because [the analysis](crate::analysis::private) has seen every use of the
 //! address, so nothing can tell where the bytes are. LDS has one slice for each work-item, not for
 //! each call, so only a kernel that nothing calls may use it.
 
 mod by_value;
 mod cells;
+mod costs;
 mod layout;
 mod lds;
 mod limits;
@@ -25,6 +29,7 @@ mod pressure;
 mod registers;
 mod steps;
 mod table;
+pub(crate) mod terms;
 mod work_item;
 
 use std::cell::OnceCell;
@@ -37,10 +42,11 @@ use crate::analysis::local::LocalNeeds;
 use crate::analysis::private::{self, PrivateArray};
 use crate::analysis::reach::Reach;
 use crate::{Diagnostic, Processor};
+use costs::Costs;
 use layout::Layout;
 use lds::{Frame, Slices};
 use limits::Limits;
-use outcome::{Home, Obstacle, Subject};
+use outcome::{Home, Loss, Obstacle, Subject};
 use table::Table;
 
 /// The homes on offer, best first.
@@ -55,17 +61,14 @@ const STEPS: [Step; 6] = [
     Step::Lds,
 ];
 
-/// An access in a loop counts this many times more than one outside.
-const LOOP_WEIGHT: u64 = 8;
-
-/// Up to this many rows, a run-time index costs less in registers than in LDS.
-const FEW_ROWS: u64 = 8;
-
 /// Records what has been spent of a function's register budget, where arrays are left over.
 const SPENT_REGISTERS: &str = "lanefold-promoted-registers";
 
 /// Moves private arrays to registers, constant memory or LDS. Returns a remark for each array.
 pub fn promote_alloca(module: &Module, processor: Option<&'static Processor>) -> Vec<Diagnostic> {
+    if let Err(mismatch) = Processor::is_nvidia(module, processor) {
+        return vec![mismatch];
+    }
     let mut remarks = Vec::new();
     loop {
         let (needs, mut left_over) = (OnceCell::new(), Vec::new());
@@ -108,7 +111,7 @@ enum Step {
 enum Plan<'m> {
     Registers(Layout<'m>),
     Table(Table<'m>),
-    Lds(Slices),
+    Lds(Slices, Option<Loss>),
 }
 
 /// The work on one function.
@@ -118,6 +121,8 @@ struct Promotion<'a, 'm> {
     spent_registers: u64,
     /// The registers in use at the busiest point, once asked for and until the IR changes.
     pressure: Option<u64>,
+    /// Likewise.
+    costs: OnceCell<Box<dyn Costs<'m> + 'm>>,
     /// The analysis of the whole module, made when the first kernel asks for it.
     needs: &'a OnceCell<LocalNeeds<'m>>,
     frame: Option<Result<Frame<'m>, Obstacle>>,
@@ -138,6 +143,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
             limits: Limits::of(function, processor),
             spent_registers: spent.unwrap_or(0),
             pressure: None,
+            costs: OnceCell::new(),
             needs,
             frame: None,
             vectors: Vec::new(),
@@ -164,6 +170,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
                 }
                 if !self.vectors.is_empty() {
                     self.function.promote_to_registers(std::mem::take(&mut self.vectors));
+                    self.costs.take();
                 }
                 self.pressure = None;
             }
@@ -174,7 +181,9 @@ impl<'a, 'm> Promotion<'a, 'm> {
     }
 
     fn plan(&mut self, step: Step, array: &PrivateArray<'m>) -> Option<Plan<'m>> {
-        let is_cheap_to_index = |layout: Layout| !layout.is_indexed || layout.rows <= FEW_ROWS;
+        let is_cheap_to_index = |layout: Layout<'m>| {
+            !layout.is_indexed || self.costs().prefers_registers(array, &layout)
+        };
         match step {
             Step::PlainVector => self.plan_plain_vector(array).map(Plan::Registers),
             Step::SpareRegisters => self.plan_spare(array).ok().map(Plan::Registers),
@@ -185,16 +194,14 @@ impl<'a, 'm> Promotion<'a, 'm> {
             {
                 None
             }
-            Step::LdsOfOneWave | Step::LdsForManyRows | Step::Lds => {
-                self.plan_lds(array).ok().map(Plan::Lds)
-            }
+            Step::LdsOfOneWave | Step::LdsForManyRows | Step::Lds => self.plan_lds(array).ok(),
         }
     }
 
     fn carry_out(&mut self, plan: Plan<'m>, array: PrivateArray<'m>) {
-        let subject = Subject::of(&array);
+        let subject = Subject::of(&array, self.limits.terms());
         let not_in_registers = match plan {
-            Plan::Lds(_) => self.plan_spare(&array).err(),
+            Plan::Lds(..) => self.plan_spare(&array).err(),
             _ => None,
         };
         let home = match plan {
@@ -205,13 +212,22 @@ impl<'a, 'm> Promotion<'a, 'm> {
                 Home::Registers(layout.registers)
             }
             Plan::Table(table) => table.apply(array),
-            Plan::Lds(slices) => self.frame().expect("the frame made the plan").add(slices, array),
+            Plan::Lds(slices, loss) => {
+                self.frame().expect("the frame made the plan").add(slices, array, loss)
+            }
         };
+        self.costs.take();
         self.remarks.push(subject.moved(home, not_in_registers));
     }
 
-    fn plan_lds(&mut self, array: &PrivateArray<'m>) -> Result<Slices, Obstacle> {
-        self.frame()?.plan(array)
+    fn plan_lds(&mut self, array: &PrivateArray<'m>) -> Result<Plan<'m>, Obstacle> {
+        let slices = self.frame()?.plan(array)?;
+        let loss = self.costs().allow_lds(array, &slices)?;
+        Ok(Plan::Lds(slices, loss))
+    }
+
+    fn costs(&self) -> &dyn Costs<'m> {
+        self.costs.get_or_init(|| costs::of(self.function, self.limits)).as_ref()
     }
 
     fn frame(&mut self) -> Result<&mut Frame<'m>, Obstacle> {
@@ -234,12 +250,8 @@ impl<'a, 'm> Promotion<'a, 'm> {
             return Ok(layout);
         }
         let lds_bytes = self.frame().map_or(0, |frame| frame.bytes());
-        let available = self.limits.registers_at_full_occupancy(lds_bytes);
         let in_use = *self.pressure.get_or_insert_with(|| pressure::estimate(self.function));
-        let needed = in_use + layout.padded_registers();
-        if needed > available {
-            return Err(Obstacle::RegistersCostWaves { needed, available });
-        }
+        self.costs().allow_registers(array, &layout, in_use, lds_bytes)?;
         Ok(layout)
     }
 
@@ -258,11 +270,12 @@ impl<'a, 'm> Promotion<'a, 'm> {
         if self.spent_registers > 0 && !rest.is_empty() {
             self.function.attributes().set_text(SPENT_REGISTERS, &self.spent_registers.to_string());
         }
+        let terms = self.limits.terms();
         let explain = |array: Result<_, _>| match array {
-            Err(escape) => outcome::escaped(&escape),
+            Err(escape) => outcome::escaped(&escape, terms),
             Ok(array) => {
                 let not_in_lds = self.plan_lds(&array).err();
-                Subject::of(&array).stayed(self.plan_spare(&array).err(), not_in_lds)
+                Subject::of(&array, terms).stayed(self.plan_spare(&array).err(), not_in_lds)
             }
         };
         rest.into_iter().map(explain).collect()
@@ -274,10 +287,7 @@ fn most_used_first(function: Function<'_>) -> Vec<PrivateArray<'_>> {
     let mut arrays: Vec<_> = private::arrays(function).into_iter().flatten().collect();
     if arrays.len() > 1 {
         let cfg = Cfg::of(function);
-        let weight = |inst: Inst| match cfg.number(inst.block()) {
-            Some(block) => LOOP_WEIGHT.saturating_pow(cfg.loops_around(block).count() as u32),
-            None => 0,
-        };
+        let weight = |inst| costs::weight(&cfg, inst);
         arrays.sort_by_cached_key(|array| {
             Reverse(array.accesses.iter().map(|it| weight(it.inst)).fold(0, u64::saturating_add))
         });

@@ -1,16 +1,15 @@
 //! Where an array went or why it stayed, and the remarks that say so.
 
-use std::fmt;
-
 use lanefold_llvm::Inst;
 
+use super::terms::Terms;
 use crate::Diagnostic;
 use crate::analysis::private::{self, Escape, PrivateArray};
 use crate::decision::{Decision, Outcome, PrivateVariable};
 
 /// Where an array went.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[allow(missing_docs, reason = "the messages below describe the variants")]
+#[allow(missing_docs, reason = "`Terms` describes the variants")]
 pub enum Home {
     /// This many registers.
     Registers(u64),
@@ -18,26 +17,43 @@ pub enum Home {
     Lds {
         bytes: u64,
         is_interleaved: bool,
+        loss: Option<Loss>,
     },
+}
+
+/// A fall in the warps that a multiprocessor holds.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Loss {
+    /// Without the move.
+    pub before: u64,
+    /// With it.
+    pub after: u64,
 }
 
 /// Why an array cannot go to registers, or cannot go to LDS.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[allow(missing_docs, reason = "the messages below describe the variants")]
+#[allow(missing_docs, reason = "`Terms` describes the variants")]
 pub enum Obstacle {
     AtomicAccess,
     NotWholeBytes,
     OverArrayLimit { needed: u64, limit: u64 },
     OverBudget { needed: u64, left: u64 },
     RegistersCostWaves { needed: u64, available: u64 },
-    NotAmd,
+    OverRegisterLimit { needed: u64, available: u64 },
+    SelectsCostMore { rows: u64 },
+    NotAGpu,
     NotAKernel,
     KernelIsCalled,
+    UnknownGroupSize,
     LocalParameter,
     DynamicLds,
     LdsIsPlaced,
     LdsIsFull { needed: u64, left: u64 },
     LdsCostsWaves { needed: u64, before: u64, after: u64 },
+    CannotInterleave,
+    WordsAreTooSmall { word: u64 },
+    WarpsAreWorthMore { loss: Loss, blocks: u64 },
+    TooFewBlocks { blocks: u64, wanted: u64 },
 }
 
 /// What a remark says of an array, noted while the array is still there.
@@ -45,10 +61,11 @@ pub(super) struct Subject {
     /// A remark that has the array's place, and its description as the start of the message.
     opening: Diagnostic,
     variables: Vec<PrivateVariable>,
+    terms: &'static Terms,
 }
 
 impl Subject {
-    pub fn of(array: &PrivateArray) -> Subject {
+    pub fn of(array: &PrivateArray, terms: &'static Terms) -> Subject {
         let slots: Vec<_> = array.slots.iter().map(|&(slot, _)| slot).collect();
         // An alloca has no source line, but its lifetime starts at its declaration.
         let starts = array.markers.iter().copied().filter(|&marker| private::starts_life(marker));
@@ -56,19 +73,22 @@ impl Subject {
         let first = uses.find(|inst| inst.location().is_some());
         let description = format!("{} ({} bytes)", names(&slots), array.size);
         let opening = Diagnostic::remark(description).at(first.unwrap_or(slots[0]));
-        Subject { opening, variables: slots.into_iter().map(PrivateVariable::of).collect() }
+        Subject { opening, variables: slots.into_iter().map(PrivateVariable::of).collect(), terms }
     }
 
     pub fn moved(self, home: Home, registers: Option<Obstacle>) -> Diagnostic {
-        self.concluded(&format!("moved to {home}"), Outcome::Moved { home, registers })
+        let conclusion = format!("moved to {}", self.terms.home(home));
+        let remark = self.concluded(&conclusion, Outcome::Moved { home, registers });
+        match home {
+            Home::Lds { loss: Some(loss), .. } => remark.note(loss.to_string()),
+            _ => remark,
+        }
     }
 
     pub fn stayed(self, registers: Option<Obstacle>, lds: Option<Obstacle>) -> Diagnostic {
-        let mut remark =
-            self.concluded("stays in scratch", Outcome::Stayed { registers, lds }).missed();
-        remark.notes.extend(registers.map(|obstacle| format!("not in registers: {obstacle}")));
-        remark.notes.extend(lds.map(|obstacle| format!("not in LDS: {obstacle}")));
-        remark
+        let (terms, outcome) = (self.terms, Outcome::Stayed { registers, lds });
+        let remark = self.concluded(&format!("stays in {}", terms.scratch), outcome).missed();
+        Diagnostic { notes: terms.obstacles(registers, lds), ..remark }
     }
 
     fn concluded(self, conclusion: &str, outcome: Outcome) -> Diagnostic {
@@ -78,10 +98,10 @@ impl Subject {
 }
 
 /// The remark for an array whose address escapes, at the place where it does.
-pub(super) fn escaped(escape: &Escape) -> Diagnostic {
+pub(super) fn escaped(escape: &Escape, terms: &Terms) -> Diagnostic {
     let variables = escape.slots.iter().copied().map(PrivateVariable::of).collect();
     let outcome = Outcome::Escaped { cause: escape.to_string(), reason: escape.reason };
-    Diagnostic::remark(format!("{} stays in scratch: {escape}", names(&escape.slots)))
+    Diagnostic::remark(format!("{} stays in {}: {escape}", names(&escape.slots), terms.scratch))
         .reporting(Decision::Array { variables, outcome })
         .at(escape.at)
         .missed()
@@ -98,51 +118,4 @@ fn names(slots: &[Inst]) -> String {
 /// An alloca's name, less the suffixes that inlining and other passes append.
 pub(crate) fn source_name(slot: Inst) -> String {
     slot.name().split('.').next().unwrap_or_default().into()
-}
-
-impl fmt::Display for Home {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Home::Registers(1) => write!(f, "a register"),
-            Home::Registers(count) => write!(f, "{count} registers"),
-            Home::ConstantMemory => write!(f, "constant memory"),
-            Home::Lds { bytes, is_interleaved } => {
-                let layout = if *is_interleaved { "interleaved" } else { "in whole slices" };
-                write!(f, "{bytes} bytes of LDS, {layout}")
-            }
-        }
-    }
-}
-
-impl fmt::Display for Obstacle {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        use Obstacle::*;
-        match self {
-            AtomicAccess => write!(f, "an access is atomic"),
-            NotWholeBytes => write!(f, "it is accessed as a type that cannot be cut into bytes"),
-            OverArrayLimit { needed, limit } => {
-                write!(f, "it needs {needed} registers, and one array may have {limit}")
-            }
-            OverBudget { needed, left } => {
-                write!(f, "it needs {needed} registers, and {left} are left for arrays")
-            }
-            RegistersCostWaves { needed, available } => write!(
-                f,
-                "the function would use about {needed} registers, and loses waves above {available}"
-            ),
-            NotAmd => write!(f, "the module is not for an AMD GPU"),
-            NotAKernel => write!(f, "the function is not a kernel"),
-            KernelIsCalled => write!(f, "the kernel is also called as a function"),
-            LocalParameter => write!(f, "a local pointer parameter may claim all of LDS"),
-            DynamicLds => write!(f, "dynamic LDS may claim all of LDS"),
-            LdsIsPlaced => write!(f, "the kernel's LDS has already been laid out"),
-            LdsIsFull { needed, left } => {
-                write!(f, "a work-group needs {needed} bytes for it, and {left} are left")
-            }
-            LdsCostsWaves { needed, before, after } => write!(
-                f,
-                "{needed} bytes for a work-group would lower occupancy from {before} to {after}"
-            ),
-        }
-    }
 }

@@ -54,7 +54,7 @@ impl<'a, 'm> Steps<'a, 'm> {
     fn step(&self, pointer: Value<'m>) -> Value<'m> {
         self.steps.get(&pointer).copied().unwrap_or_else(|| {
             let offset = match is_null(pointer) {
-                true if pointer.strip_casts().ty() == self.array.slots[0].0.ty() => ZERO_OFFSET,
+                true if self.array.is_address_zero(pointer) => ZERO_OFFSET,
                 true => NULL_OFFSET,
                 false => self.array.offset_of(pointer).remainder,
             };

@@ -5,7 +5,7 @@
 
 use lanefold_llvm::{Builder, Linkage, Value};
 
-use super::limits::{CONSTANT_SPACE, Limits, Platform};
+use super::limits::Limits;
 use super::outcome::{Home, source_name};
 use crate::analysis::mentions::may_name_symbol;
 use crate::analysis::private::{Access, AccessKind, PrivateArray};
@@ -17,12 +17,13 @@ const MIN_FILL: u64 = 2;
 pub(super) struct Table<'m> {
     /// The stored constants with their offsets, ascending.
     entries: Vec<(u64, Value<'m>)>,
+    space: u32,
 }
 
 impl<'m> Table<'m> {
     pub fn plan(array: &PrivateArray<'m>, limits: &Limits) -> Option<Self> {
-        let has_constant_memory = matches!(limits.platform, Platform::Hsa | Platform::OtherAmdgcn);
-        if !has_constant_memory || array.accesses.iter().any(|it| it.kind == AccessKind::Atomic) {
+        let space = limits.table_space()?;
+        if array.accesses.iter().any(|it| it.kind == AccessKind::Atomic) {
             return None;
         }
         let writes = array.accesses.iter().filter(|access| access.writes());
@@ -36,7 +37,7 @@ impl<'m> Table<'m> {
             end = offset.checked_add(value.ty().size())?;
             filled += value.ty().size();
         }
-        (end <= array.size && filled * MIN_FILL >= array.size).then_some(Table { entries })
+        (end <= array.size && filled * MIN_FILL >= array.size).then_some(Table { entries, space })
     }
 
     pub fn apply(self, mut array: PrivateArray<'m>) -> Home {
@@ -53,7 +54,7 @@ impl<'m> Table<'m> {
         let contents = module.struct_type(&types, true).const_aggregate(&fields);
 
         let name = format!("{}.{}", function.name(), source_name(slot));
-        let table = symbols::define(&name, Linkage::Private, contents, CONSTANT_SPACE);
+        let table = symbols::define(&name, Linkage::Private, contents, self.space);
         table.set_read_only();
         table.set_unnamed_address();
         table.set_alignment(array.alignment);

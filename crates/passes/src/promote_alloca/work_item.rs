@@ -15,7 +15,9 @@ pub(super) fn number<'m>(kernel: Function<'m>, limits: &Limits) -> Value<'m> {
     let builder = Builder::before(kernel.entry().first_insertion_point());
     let mut reader = Reader { kernel, limits, builder, packet: None };
     // Neighbouring lanes differ in x, so x varies fastest where its size is at hand.
-    let slowest_first = match limits.required_size.is_some() || limits.platform == Platform::Hsa {
+    let slowest_first = match limits.required_size.is_some()
+        || matches!(limits.platform, Platform::Hsa | Platform::Nvidia)
+    {
         true => [2, 1, 0],
         false => [0, 1, 2],
     };
@@ -40,6 +42,7 @@ impl<'m> Reader<'_, 'm> {
         self.kernel.attributes().remove(&format!("amdgpu-no-workitem-id-{}", AXES[axis]));
         let family = match self.limits.platform {
             Platform::R600 => "llvm.r600.read.tidig",
+            Platform::Nvidia => "llvm.nvvm.read.ptx.sreg.tid",
             _ => "llvm.amdgcn.workitem.id",
         };
         let end = self.limits.required_size.map_or(self.limits.group_size, |size| size[axis]);
@@ -47,10 +50,12 @@ impl<'m> Reader<'_, 'm> {
     }
 
     fn size(&mut self, axis: usize) -> Value<'m> {
-        match self.limits.required_size {
-            Some(size) => self.kernel.module().const_i32(size[axis] as i64),
-            None if self.limits.platform == Platform::Hsa => self.size_from_packet(axis),
-            None => self.query("llvm.r600.read.local.size", axis, 1..self.limits.group_size + 1),
+        let sizes = 1..self.limits.group_size + 1;
+        match (self.limits.required_size, self.limits.platform) {
+            (Some(size), _) => self.kernel.module().const_i32(size[axis] as i64),
+            (None, Platform::Hsa) => self.size_from_packet(axis),
+            (None, Platform::Nvidia) => self.query("llvm.nvvm.read.ptx.sreg.ntid", axis, sizes),
+            (None, _) => self.query("llvm.r600.read.local.size", axis, sizes),
         }
     }
 

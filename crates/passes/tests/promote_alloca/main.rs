@@ -16,6 +16,8 @@ use random_kernel::{INPUT_BYTES, OUTPUT_BYTES, random_kernel};
 const KERNELS_PER_MODULE: u64 = 24;
 const AMDGCN_LAYOUT: &str = "e-p:64:64-p3:32:32-p5:32:32-i64:64-v96:128-n32:64-S32-A5";
 const HSA: &str = "amdgcn-amd-amdhsa";
+const NVPTX_LAYOUT: &str = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64";
+const NVPTX: &str = "nvptx64-nvidia-cuda";
 
 /// Leaves no registers, so that everything goes to LDS.
 const ONLY_LDS: &str = r#""amdgpu-promote-alloca-to-vector-max-regs"="0" "amdgpu-waves-per-eu"="1,1"
@@ -44,6 +46,22 @@ fn every_platform_gives_each_work_item_its_own_slice() {
     }
 }
 
+#[test]
+fn shared_memory_keeps_the_meaning() {
+    // The group of 2 x 3 x 2 is within the second bound, though that has another shape.
+    for bound in [r#""nvvm.reqntid"="2,3,2""#, r#""nvvm.maxntid"="12""#] {
+        let remarks = compare(NVPTX, "", &format!(r#"{bound} "nvvm.minctasm"="1""#), 3);
+        assert!(share(&remarks, "shared memory, interleaved") > 0.3, "{remarks:#?}");
+    }
+}
+
+#[test]
+fn selects_keep_the_meaning() {
+    // Without a block size there is no shared memory.
+    let remarks = compare(NVPTX, "", "", 4);
+    assert!(share(&remarks, "register") > 0.2, "{remarks:#?}");
+}
+
 fn share(remarks: &[String], text: &str) -> f64 {
     remarks.iter().filter(|remark| remark.contains(text)).count() as f64 / remarks.len() as f64
 }
@@ -51,7 +69,11 @@ fn share(remarks: &[String], text: &str) -> f64 {
 /// Checks one module of kernels, or `LANEFOLD_TEST_ROUNDS` of them, and returns the remarks.
 fn compare(triple: &str, more_params: &str, attributes: &str, stream: u64) -> Vec<String> {
     let rounds = std::env::var("LANEFOLD_TEST_ROUNDS").ok().and_then(|text| text.parse().ok());
-    let processor = Processor::named(if triple.starts_with("r600") { "redwood" } else { "gfx90a" });
+    let processor = Processor::named(match triple {
+        NVPTX => "sm_90",
+        "r600--" => "redwood",
+        _ => "gfx90a",
+    });
     let mut remarks = Vec::new();
     for round in 0..rounds.unwrap_or(1) {
         let first_seed = (stream << 32) + round * KERNELS_PER_MODULE;
@@ -78,18 +100,42 @@ fn compare(triple: &str, more_params: &str, attributes: &str, stream: u64) -> Ve
 fn module_of(triple: &str, kernels: &[String]) -> Module {
     let mut random = fastrand::Rng::with_seed(0);
     let input: String = (0..INPUT_BYTES).map(|_| format!("\\{:02x}", random.u8(..))).collect();
+    let (layout, kernels) = match triple {
+        NVPTX => (NVPTX_LAYOUT, for_nvidia(&kernels.join("\n"))),
+        _ => (AMDGCN_LAYOUT, kernels.join("\n")),
+    };
     let text = format!(
-        r#"target datalayout = "{AMDGCN_LAYOUT}"
+        r#"target datalayout = "{layout}"
         target triple = "{triple}"
         @input = constant [{INPUT_BYTES} x i8] c"{input}"
         declare i32 @below(i32)
         declare void @run_next_work_item()
-        {}"#,
-        kernels.join("\n")
+        {kernels}"#
     );
     let module = Module::parse(text.as_bytes(), "kernels").expect("the kernels parse");
     module.verify().expect("the kernels are valid");
     module
+}
+
+/// Swaps the address spaces: allocas become generic, and their casts lead to local memory.
+fn for_nvidia(kernels: &str) -> String {
+    let (mut text, mut casts) = (String::new(), Vec::new());
+    for line in kernels.lines() {
+        let mut line = line.replace("amdgpu_kernel", "ptx_kernel");
+        line = line.replace(", addrspace(5)", "").replace(" addrspace(5)", "");
+        if line.starts_with("define") {
+            casts.clear();
+        }
+        for cast in &casts {
+            line = line.replace(&format!("ptr {cast},"), &format!("ptr addrspace(5) {cast},"));
+        }
+        if let Some((cast, _)) = line.split_once(" = addrspacecast") {
+            casts.push(cast.to_owned());
+            line += " addrspace(5)";
+        }
+        text += &(line + "\n");
+    }
+    text
 }
 
 /// Runs each kernel for one work-group, and returns a hash of its output.
@@ -97,16 +143,20 @@ fn run(module: &Module) -> Vec<String> {
     let mut text: String = module.to_string();
     let is_for_the_gpu = |line: &&str| {
         line.starts_with("target ")
-            || (line.starts_with("declare") && (line.contains("amdgcn") || line.contains("r600")))
+            || (line.starts_with("declare")
+                && ["amdgcn", "r600", "nvvm"].iter().any(|it| line.contains(it)))
     };
     text = text.lines().filter(|line| !is_for_the_gpu(line)).collect::<Vec<_>>().join("\n");
     for (old, new) in [
         ("amdgpu_kernel", ""),
+        ("ptx_kernel", ""),
         ("declare i32 @below(i32)", ""),
         ("declare void @run_next_work_item()", ""),
         ("@llvm.amdgcn.workitem.id", "@id"),
         ("@llvm.r600.read.tidig", "@id"),
         ("@llvm.r600.read.local.size", "@size"),
+        ("@llvm.nvvm.read.ptx.sreg.tid", "@id"),
+        ("@llvm.nvvm.read.ptx.sreg.ntid", "@size"),
         ("@llvm.amdgcn.dispatch.ptr", "@packet"),
     ] {
         text = text.replace(old, new);

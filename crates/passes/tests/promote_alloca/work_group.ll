@@ -84,6 +84,10 @@ define i32 @id.z() {
   ret i32 %id
 }
 
+define i32 @size.x() {
+  ret i32 2
+}
+
 define i32 @size.y() {
   ret i32 3
 }

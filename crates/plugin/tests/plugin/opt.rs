@@ -123,3 +123,22 @@ fn a_function_with_no_settings_keeps_the_machines() {
     printed.says_once("the LDS frame takes 4 bytes");
     assert!(printed.output.contains(".wavefront_size: 64"), "{}", printed.output);
 }
+
+#[test]
+fn arrays_for_nvidia_move_only_when_the_pass_is_named() {
+    let kernel = r#"target triple = "nvptx64-nvidia-cuda"
+        define ptx_kernel void @k(ptr %p, i32 %i, i32 %j) "nvvm.maxntid"="128" {
+          %array = alloca [16 x i32]
+          call void @llvm.memcpy(ptr %array, ptr %p, i64 64, i1 false)
+          %to = getelementptr inbounds i32, ptr %array, i32 %i
+          store i32 0, ptr %to
+          %from = getelementptr inbounds i32, ptr %array, i32 %j
+          %word = load i32, ptr %from
+          store i32 %word, ptr %p
+          ret void
+        }"#;
+    let project = Project::with(&[("k.ll", kernel)]);
+    let stays =
+        |passes| project.opt(0, &format!("-passes={passes} k.ll")).output.contains("alloca");
+    assert!(stays("default<O2>") && !stays("lanefold-promote-alloca"));
+}

@@ -2,7 +2,8 @@
 
 use lanefold_passes::decision::{self, Decision};
 
-use super::{History, metadata};
+use super::metadata;
+use crate::explain::gpu::History;
 use crate::explain::report::{LdsKind, LdsVariable};
 use crate::names;
 
@@ -38,18 +39,12 @@ fn describe(
         Some(_) if history.optimised.module_lds.contains(symbol) => LdsKind::Static,
         Some(_) => LdsKind::Promoted,
     };
-    let mut used_by =
-        Vec::from_iter((kind == LdsKind::Promoted).then(|| names::of_function(kernel)));
-    let functions = history.written.functions().chain(history.optimised.functions());
-    for user in functions.filter(|function| function.lds.contains(symbol)) {
-        let name = names::of_function(&user.symbol);
-        if !used_by.contains(&name) {
-            used_by.push(name);
-        }
-    }
-    let own_name = symbol.strip_prefix(&format!("{kernel}.")).unwrap_or(symbol);
+    let used_by = match kind {
+        LdsKind::Promoted => vec![names::of_function(kernel)],
+        _ => history.users_of(symbol),
+    };
     LdsVariable {
-        name: names::with_parameters(own_name).unwrap_or_else(|| own_name.into()),
+        name: history.name_of(symbol),
         kind,
         offset: Some(variable.range.as_ref().map_or(metadata.lds_bytes, |range| range.start)),
         bytes: variable.range.as_ref().map(|range| range.end - range.start),

@@ -1,7 +1,7 @@
 //! How many waves of a kernel fit on a SIMD, and what keeps that from being more.
 
 use super::metadata;
-use super::outline::KernelOutline;
+use crate::explain::gpu::outline::KernelOutline;
 use crate::explain::report::{Limit, Occupancy};
 
 /// For groups of the largest size that the kernel allows.

@@ -152,6 +152,13 @@ impl<'m> PrivateArray<'m> {
         self.offsets.contains_key(&pointer)
     }
 
+    /// Whether this is the null that stands for address 0 where the array lies. If allocas give
+    /// generic pointers, that is every null.
+    pub fn is_address_zero(&self, pointer: Value<'m>) -> bool {
+        let own = self.slots[0].0.ty();
+        is_null(pointer) && (pointer.strip_casts().ty() == own || own.address_space() == Some(0))
+    }
+
     /// What is known of a pointer's offset from the array's start. Null counts as 0.
     pub fn offset_of(&self, pointer: Value<'m>) -> Offset {
         self.offsets.get(&pointer).copied().unwrap_or(Offset::exactly(0))

@@ -7,7 +7,6 @@ use crate::analysis::private::{PrivateArray, is_null};
 
 /// The new pointer for each old one.
 pub(super) struct Pointers<'m> {
-    old_type: Type<'m>,
     new_type: Type<'m>,
     rebuilt: FxHashMap<Value<'m>, Value<'m>>,
 }
@@ -28,7 +27,7 @@ pub(super) fn place_slots<'m>(
         (slot.value(), advance(setup, start, offset as i64, stretch))
     };
     let rebuilt = array.slots.iter().map(place).collect();
-    Pointers { old_type: array.slots[0].0.ty(), new_type: start.ty(), rebuilt }
+    Pointers { new_type: start.ty(), rebuilt }
 }
 
 /// Points every use of the array at its new place, and erases the old pointers.
@@ -37,6 +36,9 @@ pub(super) fn rebuild<'m>(
     mut pointers: Pointers<'m>,
     stretch: Value<'m>,
 ) {
+    let operands = array.derived.iter().chain(&array.comparisons).flat_map(|inst| inst.operands());
+    let zeros = operands.filter(|&operand| array.is_address_zero(operand));
+    pointers.rebuilt.extend(zeros.map(|zero| (zero, pointers.new_type.zero())));
     for &old in &array.derived {
         let new = pointers.derive(old, stretch);
         pointers.rebuilt.insert(old.value(), new);
@@ -68,10 +70,7 @@ impl<'m> Pointers<'m> {
         let ty = self.new_type;
         match self.rebuilt.get(&old) {
             Some(&new) => new,
-            None if is_null(old) => {
-                let null = old.strip_casts();
-                if null.ty() == self.old_type { ty.zero() } else { null.const_cast(ty) }
-            }
+            None if is_null(old) => old.strip_casts().const_cast(ty),
             // The pointer is undefined, or its own source in unreachable code.
             None => ty.undef(),
         }

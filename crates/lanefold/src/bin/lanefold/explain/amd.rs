@@ -151,6 +151,9 @@ fn arrays(arrays: &[Array], places: &Places) -> Vec<String> {
             Place::Lds => "in LDS",
             Place::Constant => "in constant memory",
             Place::Scratch => "in scratch",
+            Place::Shared => "in shared memory",
+            Place::Global => "in global memory",
+            Place::Local => "in local memory",
             Place::OptimisedAway => "optimised away",
         };
         [

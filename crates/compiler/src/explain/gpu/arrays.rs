@@ -5,12 +5,14 @@ use lanefold_passes::decision::{Decision, PrivateVariable};
 
 use super::History;
 use super::outline::KernelOutline;
-use super::wording::Verdict;
+use super::wording::{Verdict, Wording};
+use crate::Options;
 use crate::explain::count_equals;
 use crate::explain::report::{Array, Location};
 
-/// In the order of the source. `level` is that of the optimiser.
-pub fn list(history: &History, level: u8) -> Vec<Array> {
+/// In the order of the source.
+pub fn list(history: &History, options: &Options) -> Vec<Array> {
+    let (level, wording) = (options.level, Wording::new(history.optimised, options));
     let declared: Vec<_> = history.written.functions().flat_map(|it| &it.arrays).collect();
     // An early decision holds wherever its function was inlined afterwards. A late one does not.
     let remarks =
@@ -22,7 +24,7 @@ pub fn list(history: &History, level: u8) -> Vec<Array> {
             continue;
         };
         for variable in variables {
-            let verdict = Verdict::of(variables, outcome, remark.location.as_ref());
+            let verdict = wording.of(variables, outcome, remark.location.as_ref());
             let namesakes: Vec<_> = declared.iter().filter(|it| is_same(it, variable)).collect();
             let location = match namesakes[..] {
                 [only] => only.location.as_ref(),
@@ -37,7 +39,7 @@ pub fn list(history: &History, level: u8) -> Vec<Array> {
     for variable in declared.into_iter().filter(|it| is_authors(it)) {
         if !decided.iter().any(|other| is_same(variable, other)) {
             let verdict =
-                if level == 0 { Verdict::unoptimised() } else { Verdict::optimised_away() };
+                if level == 0 { wording.unoptimised() } else { Verdict::optimised_away() };
             arrays.push(describe(variable, variable.location.as_ref(), verdict));
         }
     }
@@ -60,8 +62,17 @@ fn is_same(declared: &PrivateVariable, later: &PrivateVariable) -> bool {
 fn describe(
     variable: &PrivateVariable,
     location: Option<&lanefold_llvm::Location>,
-    Verdict { place, reasons, advice }: Verdict,
+    Verdict { place, place_if_promoted, reasons, advice }: Verdict,
 ) -> Array {
     let (name, location) = (variable.name.clone(), location.cloned().map(Location::from));
-    Array { location, name, bytes: variable.bytes, count: 1, place, reasons, advice }
+    Array {
+        location,
+        name,
+        bytes: variable.bytes,
+        count: 1,
+        place,
+        place_if_promoted,
+        reasons,
+        advice,
+    }
 }

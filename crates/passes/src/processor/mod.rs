@@ -2,7 +2,12 @@
 //!
 //! *Occupancy* is the number of waves that one SIMD holds at once. Registers and LDS each cap it.
 
-use lanefold_llvm::Function;
+mod residency;
+
+use lanefold_llvm::{Function, Module};
+
+use crate::Diagnostic;
+pub use residency::Residency;
 
 /// The SIMDs that share one pool of LDS, and so run the waves of one work-group.
 const SIMDS_PER_UNIT: u64 = 4;
@@ -38,6 +43,10 @@ pub struct Processor {
     pub max_waves: u64,
     /// The LDS that the resident work-groups of a compute unit or work-group processor share.
     lds_pool_bytes: u64,
+    /// A work-group takes from it in multiples of this.
+    lds_granule: u64,
+    /// What the driver takes from it for each work-group.
+    reserved_lds: u64,
     /// The most work-groups of several waves that are resident there: each takes a barrier.
     barriers: u64,
 }
@@ -68,6 +77,8 @@ const GFX6: Processor = Processor {
     scalar_register_steps: &[48, 56, 64, 72, 80],
     max_waves: 10,
     lds_pool_bytes: 32 * KIB,
+    lds_granule: 1,
+    reserved_lds: 0,
     barriers: 16,
 };
 const GFX7: Processor = Processor { has_flat_addresses: true, ..GFX6.with_lds(64 * KIB) };
@@ -112,8 +123,10 @@ const SM: Processor = Processor {
     register_file: 512,
     register_granule: 8,
     scalar_register_steps: &[],
+    lds_granule: 256,
     ..GCN
 };
+const AMPERE: Processor = Processor { lds_granule: 128, reserved_lds: KIB, ..SM };
 
 impl Processor {
     /// What LLVM assumes of an `amdgcn` function that names no processor.
@@ -200,20 +213,20 @@ impl Processor {
         SM.called("sm_70", &[]).holding(64, 32, 96 * KIB),
         SM.called("sm_72", &[]).holding(64, 32, 96 * KIB),
         SM.called("sm_75", &[]).holding(32, 16, 64 * KIB),
-        SM.called("sm_80", &[]).holding(64, 32, 164 * KIB),
-        SM.called("sm_86", &[]).holding(48, 16, 100 * KIB),
-        SM.called("sm_87", &[]).holding(48, 16, 164 * KIB),
-        SM.called("sm_88", &[]).holding(48, 16, 100 * KIB),
-        SM.called("sm_89", &[]).holding(48, 24, 100 * KIB),
-        SM.called("sm_90", &[]).holding(64, 32, 228 * KIB),
-        SM.called("sm_90a", &[]).holding(64, 32, 228 * KIB),
-        SM.called("sm_100", &[]).holding(64, 32, 228 * KIB),
-        SM.called("sm_100a", &[]).holding(64, 32, 228 * KIB),
-        SM.called("sm_103", &[]).holding(64, 32, 228 * KIB),
-        SM.called("sm_110", &[]).holding(48, 24, 228 * KIB),
-        SM.called("sm_120", &[]).holding(48, 24, 100 * KIB),
-        SM.called("sm_120a", &[]).holding(48, 24, 100 * KIB),
-        SM.called("sm_121", &[]).holding(48, 24, 100 * KIB),
+        AMPERE.called("sm_80", &[]).holding(64, 32, 164 * KIB),
+        AMPERE.called("sm_86", &[]).holding(48, 16, 100 * KIB),
+        AMPERE.called("sm_87", &[]).holding(48, 16, 164 * KIB),
+        AMPERE.called("sm_88", &[]).holding(48, 16, 100 * KIB),
+        AMPERE.called("sm_89", &[]).holding(48, 24, 100 * KIB),
+        AMPERE.called("sm_90", &[]).holding(64, 32, 228 * KIB),
+        AMPERE.called("sm_90a", &[]).holding(64, 32, 228 * KIB),
+        AMPERE.called("sm_100", &[]).holding(64, 32, 228 * KIB),
+        AMPERE.called("sm_100a", &[]).holding(64, 32, 228 * KIB),
+        AMPERE.called("sm_103", &[]).holding(64, 32, 228 * KIB),
+        AMPERE.called("sm_110", &[]).holding(48, 24, 228 * KIB),
+        AMPERE.called("sm_120", &[]).holding(48, 24, 100 * KIB),
+        AMPERE.called("sm_120a", &[]).holding(48, 24, 100 * KIB),
+        AMPERE.called("sm_121", &[]).holding(48, 24, 100 * KIB),
     ];
 
     /// The processor that answers to this name.
@@ -224,6 +237,22 @@ impl Processor {
     /// The processor that a function's `target-cpu` names.
     pub fn of(function: Function) -> Option<&'static Processor> {
         Self::named(&function.attributes().text("target-cpu")?)
+    }
+
+    /// Whether a module is for NVIDIA's GPUs: by its triple, or without one by the processor named.
+    /// It is an error to name one of those for any other module.
+    pub(crate) fn is_nvidia(
+        module: &Module,
+        named: Option<&Processor>,
+    ) -> Result<bool, Diagnostic> {
+        let triple = module.triple();
+        match named.filter(|processor| processor.architecture == Architecture::Nvptx) {
+            _ if triple.starts_with("nvptx") => Ok(true),
+            Some(Processor { name, .. }) if !triple.is_empty() => Err(Diagnostic::error(format!(
+                "'{name}' is an NVIDIA processor, and the module is for '{triple}'"
+            ))),
+            named => Ok(named.is_some()),
+        }
     }
 
     /// The processor as it runs a function. One whose features ask for waves of 64 takes two lanes'

@@ -1,0 +1,119 @@
+//! What is said of a kernel on any GPU: its functions, and the fate of its private arrays.
+//!
+//! That comes from outlines of the module from before and after the optimiser, and from the
+//! decisions that the passes logged.
+
+pub mod arrays;
+pub mod outline;
+mod wording;
+
+use std::collections::BTreeSet;
+
+use lanefold_llvm::Module;
+use lanefold_passes::{Diagnostic, Processor};
+
+use super::report::{Function, Location};
+use crate::amd::Milestone;
+use crate::{Log, names};
+use outline::{KernelOutline, Outline};
+
+/// The intrinsics that stand for something that the author wrote.
+const TARGET_INTRINSICS: [&str; 2] = ["llvm.amdgcn.", "llvm.nvvm."];
+
+/// What was seen of a build.
+#[derive(Default)]
+pub struct Recording {
+    written: Outline,
+    optimised: Outline,
+    /// How much had been logged when the optimiser ended.
+    early: usize,
+}
+
+impl Recording {
+    pub fn note(
+        &mut self,
+        milestone: Milestone,
+        module: &Module,
+        log: &Log,
+        processor: &Processor,
+    ) {
+        let outline = Outline::of(module, processor);
+        match milestone {
+            Milestone::Written => self.written = outline,
+            Milestone::Optimised => (self.optimised, self.early) = (outline, log.diagnostics.len()),
+        }
+    }
+
+    /// The history of a kernel, if the source has it. `log` is that of the finished build.
+    pub fn history<'a>(&'a self, kernel: &str, log: &'a Log) -> Option<History<'a>> {
+        let (written, optimised) = (self.written.kernel(kernel)?, self.optimised.kernel(kernel)?);
+        let (early, late) = log.diagnostics.split_at(self.early);
+        Some(History { written, optimised, early, late })
+    }
+}
+
+/// One kernel on its way through the pipeline.
+pub struct History<'a> {
+    pub written: &'a KernelOutline,
+    pub optimised: &'a KernelOutline,
+    /// What was logged for the whole module until the optimiser ended, when calls were still inlined.
+    pub early: &'a [Diagnostic],
+    /// What was logged after that.
+    pub late: &'a [Diagnostic],
+}
+
+impl History<'_> {
+    pub fn location(&self) -> Option<Location> {
+        self.written.itself.location.clone().map(Location::from)
+    }
+
+    /// The functions that name a variable in LDS, as written or after optimisation.
+    pub fn users_of(&self, symbol: &str) -> Vec<String> {
+        let mut users = Vec::new();
+        let functions = self.written.functions().chain(self.optimised.functions());
+        for user in functions.filter(|function| function.lds.contains(symbol)) {
+            let name = names::of_function(&user.symbol);
+            if !users.contains(&name) {
+                users.push(name);
+            }
+        }
+        users
+    }
+
+    /// What the source calls a variable in LDS.
+    pub fn name_of(&self, symbol: &str) -> String {
+        let prefix = format!("{}.", self.written.itself.symbol);
+        let own = symbol.strip_prefix(&prefix).unwrap_or(symbol);
+        names::with_parameters(own).unwrap_or_else(|| own.into())
+    }
+
+    pub fn functions(&self) -> Vec<Function> {
+        let kernel = names::of_function(&self.written.itself.symbol);
+        // The optimiser names the copies that it specialises by adding a suffix.
+        let remains = |symbol: &str| {
+            let mut suffixes =
+                self.optimised.callees.iter().filter_map(|it| it.symbol.strip_prefix(symbol));
+            suffixes.any(|suffix| suffix.is_empty() || suffix.starts_with('.'))
+        };
+        let own = self.written.callees.iter().filter(|callee| callee.is_defined);
+        // The functions of the header for HIP and CUDA have no lines.
+        let has_lines = self.written.itself.location.is_some();
+        let own = own.filter(|callee| callee.location.is_some() || !has_lines);
+        own.map(|callee| Function {
+            name: names::of_function(&callee.symbol),
+            location: callee.location.clone().map(Location::from),
+            inlined: !remains(&callee.symbol),
+        })
+        .filter(|function| function.name != kernel)
+        .collect()
+    }
+
+    pub fn builtins(&self) -> Vec<String> {
+        let is_generic = |it: &str| {
+            it.starts_with("llvm.") && !TARGET_INTRINSICS.iter().any(|own| it.starts_with(own))
+        };
+        let missing = self.written.callees.iter().filter(|callee| !callee.is_defined);
+        let symbols = missing.map(|callee| callee.symbol.as_str()).filter(|it| !is_generic(it));
+        symbols.map(names::of_function).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+}

@@ -1,0 +1,183 @@
+//! Why an array lies where it does, and what its author could change, in words.
+
+use lanefold_llvm::Location;
+use lanefold_passes::Architecture;
+use lanefold_passes::analysis::private::EscapeReason;
+use lanefold_passes::decision::{Home, Obstacle, Outcome, PrivateVariable, Terms};
+
+use super::outline::KernelOutline;
+use crate::Options;
+use crate::explain::at;
+use crate::explain::report::Place;
+
+pub struct Verdict {
+    pub place: Place,
+    pub place_if_promoted: Option<Place>,
+    pub reasons: Vec<String>,
+    pub advice: Vec<String>,
+}
+
+impl Verdict {
+    pub fn optimised_away() -> Verdict {
+        let reason = "the optimiser split it into plain values, or needed no copy of it";
+        Verdict::new(Place::OptimisedAway, [reason.into()])
+    }
+
+    fn new(place: Place, reasons: impl IntoIterator<Item = String>) -> Verdict {
+        let reasons = reasons.into_iter().collect();
+        Verdict { place, place_if_promoted: None, reasons, advice: Vec::new() }
+    }
+
+    fn advising(self, advice: impl IntoIterator<Item = String>) -> Verdict {
+        Verdict { advice: advice.into_iter().collect(), ..self }
+    }
+}
+
+/// Makes the verdicts for one kernel.
+pub struct Wording {
+    terms: &'static Terms,
+    is_nvidia: bool,
+    /// Whether the decisions are only those that `--promote-alloca` would take.
+    is_trial: bool,
+}
+
+impl Wording {
+    pub fn new(kernel: &KernelOutline, options: &Options) -> Wording {
+        let architecture = kernel.processor.architecture;
+        let is_nvidia = architecture == Architecture::Nvptx;
+        let is_trial = is_nvidia && !options.promotes_on_nvidia;
+        Wording { terms: Terms::of(architecture), is_nvidia, is_trial }
+    }
+
+    /// The verdict on variables that count as one array. `blamed` is the location of the remark.
+    pub fn of(
+        &self,
+        variables: &[PrivateVariable],
+        outcome: &Outcome,
+        blamed: Option<&Location>,
+    ) -> Verdict {
+        let bytes = variables.iter().filter_map(|it| it.bytes).fold(0, u64::saturating_add);
+        let mut verdict = match *outcome {
+            Outcome::Moved { home, .. } if self.is_trial => self.would_move(home),
+            Outcome::Moved { home, registers } => self.moved(home, registers),
+            Outcome::Stayed { registers, lds } => {
+                let obstacles = [registers, lds].into_iter().flatten();
+                Verdict::new(self.place(None), self.terms.obstacles(registers, lds))
+                    .advising(obstacles.filter_map(|it| self.against(it, bytes)))
+            }
+            Outcome::Escaped { reason, ref cause } => {
+                Verdict::new(self.place(None), [cause.clone() + &at(blamed)])
+                    .advising(against_escape(reason).map(String::from))
+            }
+        };
+        if variables.len() > 1 {
+            let names: Vec<_> = variables.iter().map(|it| format!("'{}'", it.name)).collect();
+            let names = names.join(" and ");
+            verdict
+                .reasons
+                .insert(0, format!("{names} count as one array, since their pointers meet"));
+        }
+        verdict
+    }
+
+    pub fn unoptimised(&self) -> Verdict {
+        Verdict::new(self.place(None), ["nothing is moved at -O0".into()])
+            .advising(["build with -O1 or higher".into()])
+    }
+
+    fn place(&self, home: Option<Home>) -> Place {
+        match (home, self.is_nvidia) {
+            (Some(Home::Registers(_)), _) => Place::Registers,
+            (Some(Home::Lds { .. }), false) => Place::Lds,
+            (Some(Home::Lds { .. }), true) => Place::Shared,
+            (Some(Home::ConstantMemory), false) => Place::Constant,
+            (Some(Home::ConstantMemory), true) => Place::Global,
+            (None, false) => Place::Scratch,
+            (None, true) => Place::Local,
+        }
+    }
+
+    fn would_move(&self, home: Home) -> Verdict {
+        let reason = "arrays are moved only on request";
+        let advice = format!("--promote-alloca, which moves it to {}", self.terms.home(home));
+        let verdict = Verdict::new(Place::Local, [reason.into()]).advising([advice]);
+        Verdict { place_if_promoted: Some(self.place(Some(home))), ..verdict }
+    }
+
+    fn moved(&self, home: Home, registers: Option<Obstacle>) -> Verdict {
+        let name = self.terms.home(home);
+        let reasons = match home {
+            Home::Registers(_) => vec![format!("it fits in {name}")],
+            Home::ConstantMemory => {
+                vec!["it only ever holds constants, so one table serves all".into()]
+            }
+            Home::Lds { loss, .. } => {
+                let (order, group) = match self.is_nvidia {
+                    true => ("its indices cost less in shared memory than in registers", "block"),
+                    false => (
+                        "LDS is tried first for long arrays, or if the kernel asks for one wave",
+                        "group",
+                    ),
+                };
+                let first = self.terms.obstacles(registers, None).pop().unwrap_or(order.into());
+                let room = format!("a {group} has room for {name}");
+                match loss {
+                    Some(loss) => vec![first, room, loss.to_string()],
+                    None => vec![first, format!("at no cost in occupancy, {room}")],
+                }
+            }
+        };
+        Verdict::new(self.place(Some(home)), reasons)
+    }
+
+    fn against(&self, obstacle: Obstacle, bytes: u64) -> Option<String> {
+        use Obstacle::*;
+        // Smaller groups than these leave lanes idle, so they are not worth advising.
+        let (small_group, groups, lds) = match self.is_nvidia {
+            true => (32, "blocks with __launch_bounds__ or", "shared"),
+            false => (64, "groups with", "local"),
+        };
+        Some(match obstacle {
+            AtomicAccess => "use plain accesses, since no other work-item can see it".into(),
+            OverArrayLimit { .. }
+            | OverBudget { .. }
+            | RegistersCostWaves { .. }
+            | OverRegisterLimit { .. }
+            | SelectsCostMore { .. } => {
+                "make it smaller, or index it only with constants, as a fully unrolled loop does"
+                    .into()
+            }
+            NotAKernel => "let its function be inlined into the kernel".into(),
+            KernelIsCalled => "move what the kernels share to a function of its own".into(),
+            UnknownGroupSize => "state it with __launch_bounds__ or reqd_work_group_size".into(),
+            LocalParameter | DynamicLds => format!("give the kernel's {lds} memory a fixed size"),
+            LdsIsFull { left, .. } if bytes <= left / small_group => {
+                format!("ask for smaller {groups} reqd_work_group_size")
+            }
+            LdsCostsWaves { after, .. } => format!(
+                "trade occupancy for LDS with __attribute__((amdgpu_waves_per_eu({after}, {after})))"
+            ),
+            WarpsAreWorthMore { blocks, .. } | TooFewBlocks { blocks, .. } if blocks > 0 => {
+                format!("if {blocks} blocks are enough, make that the second of __launch_bounds__")
+            }
+            WordsAreTooSmall { .. } => "access it in elements of one size".into(),
+            LdsIsFull { .. } | WarpsAreWorthMore { .. } | TooFewBlocks { .. } => return None,
+            NotWholeBytes | NotAGpu | LdsIsPlaced | CannotInterleave => return None,
+        })
+    }
+}
+
+fn against_escape(reason: EscapeReason) -> Option<&'static str> {
+    use EscapeReason::*;
+    Some(match reason {
+        NotFixed => "give it a size that is a constant",
+        TooLarge => "make it smaller",
+        Stored | Returned | ConvertedToInteger | ComparedWithOther => {
+            "work with an index in place of the address"
+        }
+        PassedToCall => "let that function be inlined, or pass it the values",
+        MergedWithOther => "choose between the values, and not between their addresses",
+        Volatile => "remove 'volatile'",
+        OtherUse => return None,
+    })
+}
