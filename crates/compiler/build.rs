@@ -11,8 +11,16 @@ use std::{env, fs, io, thread};
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// The folders of the library, each with the macros that its files are compiled with.
-const FOLDERS: [(&str, &[&str]); 3] =
-    [("library", &[]), ("library/real", &["-DIS_FLOAT=1"]), ("library/real", &["-DIS_FLOAT=0"])];
+const FOLDERS: [(&str, &[&str]); 5] = [
+    ("library", &[]),
+    ("library/cpu", &[]),
+    ("library/nvidia", &[]),
+    ("library/real", &["-DIS_FLOAT=1"]),
+    ("library/real", &["-DIS_FLOAT=0"]),
+];
+
+/// Each target's index, and the one folder that it leaves out.
+const TARGETS: [(&str, &str); 2] = [("CPU", "library/nvidia"), ("NVIDIA", "library/cpu")];
 
 fn main() -> Result<()> {
     println!("cargo::rerun-if-changed=library");
@@ -43,6 +51,7 @@ fn sources(folder: &str) -> io::Result<Vec<PathBuf>> {
 }
 
 struct Piece {
+    source: PathBuf,
     bitcode: PathBuf,
     /// The symbols that it defines, one on each line.
     symbols: String,
@@ -58,7 +67,7 @@ fn compile(tools: &Path, source: PathBuf, macros: &[&str], bitcode: PathBuf) -> 
     let symbols = run(Command::new(tools.join("llvm-nm"))
         .args(["--defined-only", "--extern-only", "--just-symbol-name"])
         .arg(&bitcode))?;
-    Ok(Piece { bitcode, symbols })
+    Ok(Piece { source, bitcode, symbols })
 }
 
 fn run(command: &mut Command) -> Result<String> {
@@ -72,20 +81,24 @@ fn run(command: &mut Command) -> Result<String> {
     }
 }
 
-/// The Rust source of `PIECES`, and of `SYMBOLS`, which is sorted.
+/// The Rust source of `PIECES`, and of a `Library` for each target.
 fn index(pieces: &[Piece]) -> Result<String> {
-    let mut owners = BTreeMap::new();
-    for (number, piece) in pieces.iter().enumerate() {
-        for symbol in piece.symbols.lines() {
-            if owners.insert(symbol, number).is_some() {
-                return Err(format!("two files of the library define {symbol}").into());
-            }
-        }
-    }
-    let symbols: Vec<_> = owners.into_iter().collect();
     let bitcode: String =
         pieces.iter().map(|piece| format!("include_bytes!({:?}),", piece.bitcode)).collect();
-    Ok(format!(
-        "static PIECES: &[&[u8]] = &[{bitcode}];\nstatic SYMBOLS: &[(&str, usize)] = &{symbols:?};"
-    ))
+    let mut text = format!("static PIECES: &[&[u8]] = &[{bitcode}];\n");
+    for (target, foreign) in TARGETS {
+        let mut owners = BTreeMap::new();
+        for (number, piece) in
+            pieces.iter().enumerate().filter(|(_, it)| !it.source.starts_with(foreign))
+        {
+            for symbol in piece.symbols.lines() {
+                if owners.insert(symbol, number).is_some() {
+                    return Err(format!("two files of the library define {symbol}").into());
+                }
+            }
+        }
+        let symbols: Vec<_> = owners.into_iter().collect();
+        text += &format!("pub(crate) static {target}: Library = Library(&{symbols:?});\n");
+    }
+    Ok(text)
 }

@@ -46,7 +46,10 @@
 
 __LANEFOLD_ATOMICS(, __MEMORY_SCOPE_DEVICE)
 __LANEFOLD_ATOMICS(_block, __MEMORY_SCOPE_WRKGRP)
+// LLVM would narrow these to the device for NVIDIA.
+#ifndef __LANEFOLD_SM
 __LANEFOLD_ATOMICS(_system, __MEMORY_SCOPE_SYSTEM)
+#endif
 
 __LANEFOLD_ON_INTEGER(unsigned long, , __MEMORY_SCOPE_DEVICE)
 __LANEFOLD_UPDATE(float, unsafeAtomicAdd, fetch_add, __MEMORY_SCOPE_DEVICE)

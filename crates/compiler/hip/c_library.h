@@ -54,7 +54,7 @@ __LANEFOLD_DEVICE void *memset(void *to, int byte, size_t bytes) {
 // Clang puts this in the tables of abstract classes.
 __device__ __attribute__((used, nodebug)) inline void __cxa_pure_virtual() { __builtin_trap(); }
 
-// <new> needs these. A kernel that reaches one is told that it is not defined.
+// <new> needs these. Only NVIDIA's driver has them: elsewhere a kernel is told that they are not defined.
 __device__ void *malloc(size_t bytes);
 __device__ void free(void *memory);
 }
@@ -71,10 +71,15 @@ extern "C" __device__ int printf(const char *format, ...);
 __device__ int printf(const char *format, ...) __asm__("printf");
 #endif
 
+extern "C" __device__ void __assertfail(const char *condition, const char *file, unsigned line,
+                                        const char *function, size_t character_size);
+
 extern "C" [[noreturn]] __LANEFOLD_DEVICE void
-__assert_fail(const char *condition, const char *file, unsigned line, const char *) noexcept {
-    // On a GPU printing needs ROCm's libraries, which a mere assertion should not call for.
-#ifndef __LANEFOLD_WAVE_SIZE
+__assert_fail(const char *condition, const char *file, unsigned line, const char *function) noexcept {
+    // On AMD's GPUs printing needs ROCm's libraries, which a mere assertion should not call for.
+#ifdef __LANEFOLD_SM
+    __assertfail(condition, file, line, function, 1);
+#elif !defined __LANEFOLD_WAVE_SIZE
     printf("%s:%u: assertion `%s` failed\n", file, line, condition);
 #endif
     __builtin_trap();

@@ -2,6 +2,13 @@
 
 #pragma once
 
+namespace __lanefold {
+
+// The first lane of this thread's tile, and a bit for each of its lanes.
+__LANEFOLD_DEVICE unsigned tile_start(unsigned size) { return size == warpSize ? 0 : lane() & -size; }
+__LANEFOLD_DEVICE mask tile_members(unsigned size) { return ~0ull >> (64 - size) << tile_start(size); }
+}
+
 namespace cooperative_groups {
 
 struct thread_block {
@@ -44,7 +51,7 @@ class thread_group {
     __LANEFOLD_DEVICE unsigned size() const { return tile ? tile : thread_block::size(); }
     __LANEFOLD_DEVICE unsigned num_threads() const { return size(); }
     __LANEFOLD_DEVICE unsigned thread_rank() const { return thread_block::thread_rank() & (tile - 1); }
-    __LANEFOLD_DEVICE void sync() const { tile ? __syncwarp() : __syncthreads(); }
+    __LANEFOLD_DEVICE void sync() const { tile ? __syncwarp(__lanefold::tile_members(tile)) : __syncthreads(); }
 };
 
 template <unsigned Size, class Parent = void> class thread_block_tile {
@@ -52,10 +59,8 @@ template <unsigned Size, class Parent = void> class thread_block_tile {
     template <unsigned, class> friend class thread_block_tile;
     unsigned rank, count;
 
-    static __LANEFOLD_DEVICE __lanefold::mask own(__lanefold::mask lanes) {
-        unsigned start = Size == warpSize ? 0 : __lane_id() & -Size;
-        return lanes >> start & ~0ull >> (64 - Size);
-    }
+    static __LANEFOLD_DEVICE __lanefold::mask members() { return __lanefold::tile_members(Size); }
+    static __LANEFOLD_DEVICE __lanefold::mask own(__lanefold::mask lanes) { return lanes >> __lanefold::tile_start(Size); }
 
   public:
     __LANEFOLD_DEVICE thread_block_tile(unsigned rank, unsigned count) : rank(rank), count(count) {}
@@ -69,16 +74,16 @@ template <unsigned Size, class Parent = void> class thread_block_tile {
     static __LANEFOLD_DEVICE unsigned thread_rank() { return thread_block::thread_rank() % Size; }
     __LANEFOLD_DEVICE unsigned meta_group_rank() const { return rank; }
     __LANEFOLD_DEVICE unsigned meta_group_size() const { return count; }
-    static __LANEFOLD_DEVICE void sync() { __syncwarp(); }
+    static __LANEFOLD_DEVICE void sync() { __syncwarp(members()); }
 
-    static __LANEFOLD_DEVICE __lanefold::mask ballot(int predicate) { return own(__ballot(predicate)); }
+    static __LANEFOLD_DEVICE __lanefold::mask ballot(int predicate) { return own(__ballot_sync(members(), predicate)); }
     static __LANEFOLD_DEVICE int any(int predicate) { return ballot(predicate) != 0; }
     static __LANEFOLD_DEVICE int all(int predicate) { return ballot(!predicate) == 0; }
-    template <class T> static __LANEFOLD_DEVICE auto match_any(T x) { return own(__match_any(x)); }
-    template <class T> static __LANEFOLD_DEVICE T shfl(T x, int from) { return __shfl(x, from, Size); }
-    template <class T> static __LANEFOLD_DEVICE T shfl_up(T x, int by) { return __shfl_up(x, by, Size); }
-    template <class T> static __LANEFOLD_DEVICE T shfl_down(T x, int by) { return __shfl_down(x, by, Size); }
-    template <class T> static __LANEFOLD_DEVICE T shfl_xor(T x, int bits) { return __shfl_xor(x, bits, Size); }
+    template <class T> static __LANEFOLD_DEVICE auto match_any(T x) { return own(__match_any_sync(members(), x)); }
+    template <class T> static __LANEFOLD_DEVICE T shfl(T x, int from) { return __shfl_sync(members(), x, from, Size); }
+    template <class T> static __LANEFOLD_DEVICE T shfl_up(T x, int by) { return __shfl_up_sync(members(), x, by, Size); }
+    template <class T> static __LANEFOLD_DEVICE T shfl_down(T x, int by) { return __shfl_down_sync(members(), x, by, Size); }
+    template <class T> static __LANEFOLD_DEVICE T shfl_xor(T x, int bits) { return __shfl_xor_sync(members(), x, bits, Size); }
 };
 
 // The threads of a warp that were active when it was made.
@@ -96,10 +101,10 @@ class coalesced_group {
     __LANEFOLD_DEVICE unsigned size() const { return __popcll(members); }
     __LANEFOLD_DEVICE unsigned num_threads() const { return size(); }
     __LANEFOLD_DEVICE unsigned thread_rank() const { return __popcll(members & ~(~0ull << __lane_id())); }
-    __LANEFOLD_DEVICE void sync() const { __syncwarp(); }
+    __LANEFOLD_DEVICE void sync() const { __syncwarp(members); }
     __LANEFOLD_DEVICE int any(int predicate) const { return __any_sync(members, predicate); }
     __LANEFOLD_DEVICE int all(int predicate) const { return __all_sync(members, predicate); }
-    template <class T> __LANEFOLD_DEVICE T shfl(T x, unsigned from) const { return __shfl(x, lane_of(from)); }
+    template <class T> __LANEFOLD_DEVICE T shfl(T x, unsigned from) const { return __shfl_sync(members, x, lane_of(from)); }
 
     template <class T> __LANEFOLD_DEVICE T shfl_up(T x, unsigned by) const {
         return shfl(x, thread_rank() - (thread_rank() >= by ? by : 0));

@@ -1,6 +1,6 @@
 // The language of HIP and CUDA kernels. This is included before every source, as the vendors' compilers
 // include their own. The command line defines __LANEFOLD_WARP_SIZE, and for an AMD GPU also
-// __LANEFOLD_WAVE_SIZE, which is no smaller.
+// __LANEFOLD_WAVE_SIZE, which is no smaller. For an NVIDIA GPU, __LANEFOLD_SM is its generation, such as 90.
 //
 // A function declared as `__opencl_NAME` becomes OpenCL's built-in NAME.
 
@@ -20,6 +20,8 @@
 
 #ifdef __LANEFOLD_WAVE_SIZE
 #define __launch_bounds__(threads, ...) __attribute__((amdgpu_flat_work_group_size(1, threads)))
+#elif defined __LANEFOLD_SM
+#define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #else
 #define __launch_bounds__(threads, ...) __attribute__((launch_bounds(threads)))
 #endif

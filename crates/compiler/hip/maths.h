@@ -4,7 +4,6 @@
 
 #define __LANEFOLD_MATHS(T, f)                                                                     \
     __device__ __attribute__((const)) T __opencl_sinpi(T), __opencl_cospi(T);                      \
-    __LANEFOLD_BOTH T rsqrt##f(T x) { return 1 / sqrt##f(x); }                                     \
     __LANEFOLD_DEVICE T rcbrt##f(T x) { return 1 / cbrt##f(x); }                                   \
     __LANEFOLD_DEVICE T rhypot##f(T x, T y) { return 1 / hypot##f(x, y); }                         \
     __LANEFOLD_DEVICE T norm3d##f(T x, T y, T z) { return hypot##f(hypot##f(x, y), z); }           \
@@ -22,6 +21,17 @@
 __LANEFOLD_MATHS(float, f)
 __LANEFOLD_MATHS(double, )
 
+__LANEFOLD_BOTH double rsqrt(double x) { return 1 / sqrt(x); }
+
+#ifdef __LANEFOLD_SM
+inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+__LANEFOLD_DEVICE float rsqrtf(float x) { return __nvvm_rsqrt_approx_f(x); }
+__LANEFOLD_DEVICE float __fdividef(float x, float y) { return __nvvm_div_approx_f(x, y); }
+#else
+__LANEFOLD_BOTH float rsqrtf(float x) { return 1 / sqrtf(x); }
+__LANEFOLD_DEVICE float __fdividef(float x, float y) { return x / y; }
+#endif
+
 __LANEFOLD_BOTH float rsqrt(float x) { return rsqrtf(x); }
 __LANEFOLD_DEVICE float sinpi(float x) { return sinpif(x); }
 __LANEFOLD_DEVICE float cospi(float x) { return cospif(x); }
@@ -30,7 +40,7 @@ __LANEFOLD_DEVICE void sincos(float x, float *sine, float *cosine) { sincosf(x, 
 __LANEFOLD_DEVICE float fdividef(float x, float y) { return x / y; }
 
 // The fast forms. Only a GPU gains from being less exact.
-#ifdef __LANEFOLD_WAVE_SIZE
+#if defined __LANEFOLD_WAVE_SIZE || defined __LANEFOLD_SM
 #define __LANEFOLD_FAST(name)                                                                      \
     __device__ __attribute__((const)) float __opencl_native_##name(float);                         \
     __LANEFOLD_DEVICE float __##name##f(float x) { return __opencl_native_##name(x); }
@@ -49,7 +59,6 @@ __LANEFOLD_FAST(sin)
 __LANEFOLD_DEVICE float __tanf(float x) { return __sinf(x) / __cosf(x); }
 __LANEFOLD_DEVICE float __tanhf(float x) { return tanhf(x); }
 __LANEFOLD_DEVICE float __powf(float x, float y) { return powf(x, y); }
-__LANEFOLD_DEVICE float __fdividef(float x, float y) { return x / y; }
 __LANEFOLD_DEVICE float __frsqrt_rn(float x) { return rsqrt(double(x)); }
 __LANEFOLD_DEVICE float __saturatef(float x) { return fminf(fmaxf(x, 0), 1); }
 

@@ -19,6 +19,17 @@ __LANEFOLD_DEVICE void __lanefold_barrier() {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
+#elif defined __LANEFOLD_SM
+
+#define __LANEFOLD_THREAD(axis, dimension) __nvvm_read_ptx_sreg_tid_##axis()
+#define __LANEFOLD_BLOCK(axis, dimension) __nvvm_read_ptx_sreg_ctaid_##axis()
+#define __LANEFOLD_THREADS(axis, dimension) __nvvm_read_ptx_sreg_ntid_##axis()
+#define __LANEFOLD_BLOCKS(axis, dimension) __nvvm_read_ptx_sreg_nctaid_##axis()
+
+__LANEFOLD_DEVICE void __threadfence_block() { __nvvm_membar_cta(); }
+__LANEFOLD_DEVICE void __threadfence() { __nvvm_membar_gl(); }
+__LANEFOLD_DEVICE void __lanefold_barrier() { __syncthreads(); }
+
 #else
 
 __device__ __attribute__((const)) size_t __opencl_get_local_id(unsigned), __opencl_get_group_id(unsigned),
@@ -61,6 +72,9 @@ __LANEFOLD_DEVICE void __threadfence_system() { __atomic_thread_fence(__ATOMIC_S
 // For NVIDIA's triple, clang keeps this name for a built-in of its own.
 #define __syncthreads __lanefold_barrier
 
+#ifdef __LANEFOLD_SM
+__LANEFOLD_DEVICE int __syncthreads_count(int predicate) { return __nvvm_bar0_popc(predicate); }
+#else
 __LANEFOLD_DEVICE int __syncthreads_count(int predicate) {
     __shared__ int count;
     // Others may still be reading the last count.
@@ -71,6 +85,7 @@ __LANEFOLD_DEVICE int __syncthreads_count(int predicate) {
     __syncthreads();
     return count;
 }
+#endif
 
 __LANEFOLD_DEVICE int __syncthreads_and(int predicate) { return !__syncthreads_count(!predicate); }
 __LANEFOLD_DEVICE int __syncthreads_or(int predicate) { return !!__syncthreads_count(predicate); }

@@ -5,7 +5,7 @@ use lanefold_passes::{Architecture, Diagnostic, Pass};
 
 use crate::source::Language;
 use crate::surroundings::Surroundings;
-use crate::{Error, Options, Source, Target, clang, cxx, hip};
+use crate::{Error, Options, Source, Target, clang, cxx, gpu, hip};
 
 /// Sources to be linked and compiled together.
 #[derive(Clone, Debug, Default, Hash)]
@@ -60,8 +60,8 @@ impl Job {
     ) -> Result<Module, Error> {
         let passes = names.iter().map(|name| pass_named(name)).collect::<Result<Vec<_>, _>>()?;
         let processor = target.and_then(Target::processor);
-        let front_end = match processor.filter(|it| it.architecture == Architecture::Amdgcn) {
-            Some(processor) => crate::amd::front_end_arguments(processor).into(),
+        let front_end = match processor.filter(|it| it.architecture != Architecture::R600) {
+            Some(processor) => gpu::front_end_arguments(processor),
             None => vec!["--target=spir64".into()],
         };
         let module = self.link(&front_end, log)?;
@@ -76,13 +76,15 @@ impl Job {
     pub fn build(&self, target: Target, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
         match target {
             Target::Cpu => crate::cpu::build(self, emit, log),
-            Target::Amd(processor) => {
-                crate::amd::build(self, processor, emit, log, &mut |_, _, _| {})
-            }
-            Target::Nvidia(processor) => {
-                Err(Error::Request(format!("only passes can run for '{}'", processor.name)))
+            Target::Amd(processor) | Target::Nvidia(processor) => {
+                gpu::build(self, processor, emit, log, &mut |_, _, _| {})
             }
         }
+    }
+
+    /// Whether all sources are OpenCL C.
+    pub(crate) fn is_opencl(&self) -> bool {
+        self.sources.iter().all(|source| matches!(source.language(), Ok(Language::OpenCl)))
     }
 
     /// Reads, verifies and links all sources. `target` is for the front end.
@@ -113,13 +115,9 @@ impl Job {
     fn read(&self, source: &Source, target: &[String], log: &mut Log) -> Result<Module, Error> {
         match source.language()? {
             Language::Ir => parse(&source.bytes, &source.name),
-            Language::Hip(dialect) => hip::translate(
-                source,
-                dialect,
-                crate::amd::processor_in(target),
-                &self.options,
-                log,
-            ),
+            Language::Hip(dialect) => {
+                hip::translate(source, dialect, gpu::processor_in(target), &self.options, log)
+            }
             Language::Cxx => cxx::amd::translate(source, &self.options, target, log),
             Language::OpenCl => {
                 parse(&clang::translate(source, &self.options, target, log)?, &source.name)

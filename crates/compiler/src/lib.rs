@@ -3,17 +3,20 @@
 
 #![forbid(unsafe_code)]
 
-pub mod amd;
+mod amd;
 mod cache;
 mod clang;
 pub mod cpu;
 pub mod cxx;
 mod error;
 pub mod explain;
+pub mod gpu;
 mod hip;
 mod job;
 mod libclc;
+mod library;
 mod names;
+mod nvidia;
 mod options;
 mod source;
 mod surroundings;

@@ -37,7 +37,7 @@ mod words;
 
 pub use amdgcn::Lds;
 pub use builtins::SUB_GROUP_SIZE;
-pub use builtins::derive_overloads;
+pub use builtins::{derive_overloads, tell_library};
 pub use enqueue::lower_enqueues;
 pub use flatten::flatten;
 pub use frame::check_local;

@@ -6,6 +6,7 @@ mod image;
 mod memory;
 mod names;
 mod number;
+pub mod ptx;
 mod range;
 mod signature;
 

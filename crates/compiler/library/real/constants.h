@@ -75,8 +75,19 @@
     -0x1.25150589f6ea7p-16, -0x1.3e40683b862a6p-18, 0x1.72c76e1c2d333p-19, 0x1.08905a43eb91fp-20, \
     -0x1.b2fdc8057f233p-22, -0x1.d24b3ea5bf15ap-23, 0x1.85d9b3c5df4c9p-25, 0x1.49acea16d98ccp-25, \
     -0x1.2f1bf67d8d11p-29, -0x1.db5c9bc5d2ddep-29
+#define LGAMMA_NEAR_2 0x1.b0ee6072093cep-2, 0x1.4a34cc4a60fa7p-2, -0x1.13e001a557544p-4, 0x1.51322ac7d7c8p-6, \
+    -0x1.e404fc21dd138p-8, 0x1.7add6eaea4ecfp-9, -0x1.38ac5bfb353a2p-10, 0x1.0b36af1b9a928p-11, \
+    -0x1.d3fd6b4b135e6p-13, 0x1.a127e63a167ddp-14, -0x1.78d8e1ab918a9p-15, 0x1.5805dc3dd984fp-16, \
+    -0x1.3d4e7861844cp-17, 0x1.2650625c4fa25p-18, -0x1.08ee202f856efp-19, 0x1.ece3c11527a9bp-21, \
+    -0x1.3835de71deedcp-21, 0x1.2d320fa41a656p-22
+#define STIRLING_TAIL 0x1.5555555555544p-4, -0x1.6c16c16b25907p-9, 0x1.a019fa0fae01ep-11, \
+    -0x1.380cf3da887b3p-11, 0x1.b6883e8f6574bp-11, -0x1.ac0c4c929c19cp-10
 #endif
 #define HALF_PI_SHORT_PART_1 0x1.921fb544p+0
 #define HALF_PI_SHORT_PART_2 0x1.0b4611a6p-34
 #define HALF_PI_SHORT_PART_3 0x1.3198a2ep-69
 #define HALF_PI_SHORT_PART_4 0x1.b839a252049c1p-104
+#define TWO_OVER_PI_WORDS 0x0, 0xa2f9836e4e441529, 0xfc2757d1f534ddc0, 0xdb6295993c439041, 0xfe5163abdebbc561, \
+    0xb7246e3a424dd2e0, 0x6492eea09d1921c, 0xfe1deb1cb129a73e, 0xe88235f52ebb4484, 0xe99c7026b45f7e41, \
+    0x3991d639835339f4, 0x9c845f8bbdf9283b, 0x1ff897ffde05980f, 0xef2f118b5a0a6d1f, 0x6d367ecf27cb09b7, \
+    0x4f463f669e5fea2d, 0x7527bac7ebe5f17b, 0x3d0739f78a5292ea, 0x6bfb5fb11f8d5d08, 0x56033046fc7b6bab

@@ -75,6 +75,14 @@ def fits(is_float: bool) -> Iterator[Fit]:
     end = 0.55 if is_float else 0.81
     yield Fit("ERFC_SCALED", (-1, end), erfc_scaled, lambda t: 1 / erfc_scaled(t), 2)
 
+    def stirling(z: mpf) -> mpf:
+        x = 1 / mp.sqrt(z)
+        return x * (mp.loggamma(x) - (x - 0.5) * mp.ln(x) + x - mp.ln(2 * mp.pi) / 2)
+
+    if not is_float:
+        yield Fit("LGAMMA_NEAR_2", (-0.5, 0.5), lambda t: mp.loggamma(2 + t) / t, lambda _: 2, 0.5)
+        yield Fit("STIRLING_TAIL", (0, 1 / 64), stirling, mp.sqrt)
+
 
 def rounded(value: mpf, bits: int, rounding: str = "n") -> mpf:
     return mp.fadd(value, 0, prec=bits, rounding=rounding)
@@ -114,7 +122,11 @@ def define(name: str, values: list[mpf], suffix: str) -> None:
         digits, exponent = float(value).hex().split("p")
         return f"{digits.rstrip('0')}p{exponent}{suffix}"
 
-    text = f"#define {name} {', '.join(map(spell, values))}"
+    define_as(name, map(spell, values))
+
+
+def define_as(name: str, words: Iterator[str]) -> None:
+    text = f"#define {name} {', '.join(words)}"
     print(" \\\n    ".join(textwrap.wrap(text, 110, break_on_hyphens=False)))
 
 
@@ -143,3 +155,6 @@ if __name__ == "__main__":
     print("#endif")
     for number, part in enumerate(parts(mp.pi / 2, [33, 33, 33, 53]), 1):
         define(f"HALF_PI_SHORT_PART_{number}", [part], "")
+    with mp.workprec(1400):
+        words = [int(2 / mp.pi * 2 ** (64 * count)) % 2**64 for count in range(20)]
+    define_as("TWO_OVER_PI_WORDS", map(hex, words))

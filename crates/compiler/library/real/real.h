@@ -29,7 +29,8 @@ typedef long signed_word;
 #define PI ((real)M_PI)
 
 #define RARELY(condition) __builtin_expect((condition), 0)
-// A function of the C library, for rare paths: lanes call it in turn. src/cpu/library.rs lists them.
+// A function of the C library, for rare paths: lanes call it in turn. src/library/mod.rs lists them, and
+// nvidia/c_library.cl has them for a GPU.
 #define FROM_HOST(name, ...) __attribute__((const, cold)) double host_##name(__VA_ARGS__) __asm__(#name)
 
 // Whether the processor has a fused multiply-add. It becomes a constant when a kernel is linked.

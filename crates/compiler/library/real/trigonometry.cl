@@ -1,22 +1,10 @@
 // Sines, cosines and tangents.
 
-#include "real.h"
+#include "angle.h"
 
 FROM_HOST(sin, double);
 FROM_HOST(cos, double);
 FROM_HOST(tan, double);
-
-// An angle of some quarter turns and a rest of at most about an eighth of a turn.
-typedef struct {
-    word quarters;
-    real sine, cosine;
-} Angle;
-
-INLINE Angle angle(real rounded, real rest) {
-    // Adding 0 makes the product +0 for either zero, which lets the sine keep the sign of -0.
-    real z = rest * rest, cube = rest * z + 0;
-    return (Angle){to_bits(rounded), cube * POLYNOMIAL(z, SIN_TAIL) + rest, z * POLYNOMIAL(z, COS_TAIL) + 1};
-}
 
 // Whether reducing x takes more digits of pi than `from_radians` has.
 INLINE bool is_huge(real x) { return size_of(x) > (has_fma() ? BY_TYPE(0x1p19f, 0x1p40) : 0x1p19f); }
@@ -32,11 +20,6 @@ INLINE Angle from_radians(real x) {
 INLINE Angle from_half_turns(real x) {
     real within_turn = x - 2 * nearest_whole(x / 2), rounded = 2 * within_turn + ROUNDER;
     return angle(rounded, (within_turn - (rounded - ROUNDER) / 2) * PI);
-}
-
-INLINE real turned_sine(Angle angle, word more_quarters) {
-    word quarters = angle.quarters + more_quarters;
-    return times_sign_of(quarters & 1 ? angle.cosine : angle.sine, from_bits(quarters << (8 * sizeof(word) - 2)));
 }
 
 OVERLOAD real sin(real x) {
@@ -59,9 +42,7 @@ OVERLOAD real sincos(real x, real *cosine) {
 }
 
 OVERLOAD real tan(real x) {
-    Angle reduced = from_radians(x);
-    bool is_turned = reduced.quarters & 1;
-    real result = (is_turned ? -reduced.cosine : reduced.sine) / (is_turned ? reduced.sine : reduced.cosine);
+    real result = tangent(from_radians(x));
     return RARELY(is_huge(x)) ? host_tan(x) : result;
 }
 

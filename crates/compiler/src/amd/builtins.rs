@@ -8,7 +8,7 @@ use lanefold_passes::rewrite::features::add_feature;
 use lanefold_passes::{Diagnostic, Processor, WAVES_OF_64};
 
 use super::TRIPLE;
-use super::retarget::definitions;
+use crate::gpu::retarget::definitions;
 use crate::{Error, Log, Options, libclc};
 
 /// Each may use those that follow it.

@@ -48,18 +48,25 @@ pub const FEATURES: &[&str] = &[
 ];
 
 /// Describes the device to clang.
-pub(super) fn front_end_arguments() -> Vec<String> {
-    let enabled: String =
-        EXTENSIONS.iter().chain(FEATURES).map(|name| format!(",+{name}")).collect();
+pub(crate) fn front_end_arguments() -> Vec<String> {
+    let own = ["-U__NVPTX__", "-U__PTX__", "-D__IMAGE_SUPPORT__=1"];
+    arguments_with(|_| true).into_iter().chain(own.map(String::from)).collect()
+}
+
+/// Describes a device that has some of the extensions and features.
+pub(crate) fn arguments_with(has: impl Fn(&str) -> bool) -> Vec<String> {
+    let enabled: String = EXTENSIONS
+        .iter()
+        .chain(FEATURES)
+        .filter(|name| has(name))
+        .map(|name| format!(",+{name}"))
+        .collect();
     let arguments = [
         &format!("--target={NEUTRAL_TRIPLE}"),
         "-nogpulib",
         // Nothing is optimised at this stage, but at level 0 clang drops functions that are `inline`.
         "-O2",
-        "-U__NVPTX__",
-        "-U__PTX__",
         "-D__OPENCL_VERSION__=300",
-        "-D__IMAGE_SUPPORT__=1",
         // Other drivers only warn of these, as clang used to, and programs depend on that.
         "-Wno-error=incompatible-pointer-types",
         "-Wno-error=int-conversion",

@@ -6,7 +6,7 @@ mod code;
 mod description;
 mod handles;
 pub mod language;
-pub(crate) mod library;
+
 mod product;
 mod variables;
 
@@ -20,7 +20,7 @@ pub use self::code::{Code, Generator};
 pub use self::description::{Description, Qualifiers};
 pub use self::product::Product;
 use crate::job::verify_after;
-use crate::{Emit, Error, Job, Log, undefined};
+use crate::{Emit, Error, Job, Log, library, nvidia, undefined};
 
 /// The group size that `build` compiles for, unless a kernel requires another.
 pub const SAMPLE_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
@@ -73,6 +73,7 @@ impl Program {
 
     fn of_module(module: &Module, job: &Job, log: &mut Log) -> Result<Program, Error> {
         check_layout(module)?;
+        nvidia::raise(module);
         if module.variable("llvm.global_ctors").is_some_and(|list| list.value_type().size() > 0) {
             return Err(Error::input(
                 "the constructors of program-scope variables cannot run on the CPU",
@@ -116,7 +117,7 @@ impl Program {
             &mut module,
             &signature.name,
             &machine(&self.processor)?,
-            library::link,
+            |module| library::CPU.link(module),
         )?;
         undefined::check(&module, |name| {
             name.starts_with("lanefold.") || library::is_from_host(name)

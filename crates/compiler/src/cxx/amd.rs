@@ -8,8 +8,8 @@ use std::fs;
 use std::path::Path;
 
 use lanefold_llvm::{Builder, Inst, Linkage, Module, Opcode, Type, TypeKind};
-use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::mentions::is_list;
+use lanefold_passes::{Architecture, Diagnostic};
 
 use super::reach::{self, Reach};
 use super::support::Support;
@@ -24,12 +24,14 @@ pub(crate) fn translate(
     target: &[String],
     log: &mut Log,
 ) -> Result<Module, Error> {
-    let processor = crate::amd::processor_in(target).ok_or_else(|| {
-        let name = &source.name;
-        Error::input(format!(
-            "{name}: C++ can be built for an AMD GPU, or into a program by 'lanefold c++'"
-        ))
-    })?;
+    let processor = crate::gpu::processor_in(target)
+        .filter(|it| it.architecture == Architecture::Amdgcn)
+        .ok_or_else(|| {
+            let name = &source.name;
+            Error::input(format!(
+                "{name}: C++ can be built for an AMD GPU, or into a program by 'lanefold c++'"
+            ))
+        })?;
     let support = Support::install()?;
     let scratch = support.scratch();
     let spooled = scratch.join(Path::new(&source.name).file_name().unwrap_or("source".as_ref()));

@@ -10,8 +10,8 @@ use super::entry::{self, Body, GROUP_SIZE};
 use super::markers::{self, Compiled};
 use super::reach::{self, Reach};
 use super::{host_symbols, indirect, maths, obstacles};
-use crate::cpu::library;
 use crate::job::verify_after;
+use crate::library;
 use crate::{Error, Log};
 
 /// The frame is on the stack, which on the program's threads may be small.
@@ -135,7 +135,9 @@ impl Kernel {
         module.run_passes(SIMPLIFY, None)?;
         maths::redirect(&module, &[]);
 
-        match lanefold_cpu::flatten::<Error>(&mut module, name, machine, library::link) {
+        match lanefold_cpu::flatten::<Error>(&mut module, name, machine, |module| {
+            library::CPU.link(module)
+        }) {
             Err(Error::Input(causes)) => return Ok(decline(&causes[0].message)),
             other => other?,
         };

@@ -5,6 +5,7 @@ use lanefold_llvm::{Builder, Function, Module, Opcode, Type, TypeKind};
 use lanefold_passes::analysis::mangling;
 
 const PREFIX: &str = "__opencl_";
+const LIBDEVICE_PREFIX: &str = "__nv_";
 
 /// The functions that C and OpenCL C share, and that are more than an instruction or two.
 #[rustfmt::skip]
@@ -15,7 +16,7 @@ const MATHS: [&str; 38] = [
     "sinh", "tan", "tanh", "tgamma",
 ];
 
-pub(super) fn map_to_opencl(module: &Module) {
+pub(crate) fn map_to_opencl(module: &Module) {
     // A program's own `clamp(float, float, float)` has the symbol of OpenCL's, which the library calls
     // and AMD's optimiser knows.
     for function in module.functions() {
@@ -50,7 +51,7 @@ fn opencl_symbol(function: Function) -> Option<String> {
     }
     let intrinsic = function.intrinsic_name();
     let name = intrinsic.as_deref().map_or(symbol.as_str(), |name| &name["llvm.".len()..]);
-    let name = name.replace("scalbn", "ldexp");
+    let name = name.trim_start_matches(LIBDEVICE_PREFIX).replace("scalbn", "ldexp");
     let is_meant = |known: &&str| name == *known || name.strip_suffix('f') == Some(known);
     mangle(MATHS.into_iter().find(is_meant)?, function.value_type())
 }

@@ -12,14 +12,15 @@ use std::path::Path;
 
 use lanefold_cpu::Signature;
 use lanefold_llvm::{Function, Module};
-use lanefold_passes::Processor;
+use lanefold_passes::{Architecture, Processor};
 
-use crate::{Error, Log, Options, Source, clang, job};
+use crate::{Error, Log, Options, Source, clang, job, nvidia};
 pub(crate) use assembly::IS_PTX;
+pub(crate) use builtins::map_to_opencl;
 pub use variables::InitialValue;
 
-/// The NVIDIA generation that CUDA code is told it is compiled for. Later ones tempt it into PTX.
-const CUDA_ARCH: u32 = 750;
+/// The NVIDIA generation that CUDA code is told of on other devices. Later ones tempt it into PTX.
+const PRETENDED_GENERATION: u32 = 75;
 
 const COMMON_ARGUMENTS: [&str; 15] = [
     "--cuda-device-only",
@@ -59,11 +60,11 @@ impl Dialect {
     }
 
     /// Clang's mode follows the target, so the macros that tell the dialect are set by hand.
-    fn macros(self) -> Vec<String> {
+    fn macros(self, generation: u32) -> Vec<String> {
         let hip = ["__HIP__", "__HIPCC__", "__HIP_DEVICE_COMPILE__", "__HIP_PLATFORM_AMD__"];
         let cuda = ["__CUDA__", "__CUDACC__", "__CUDA_ARCH__"];
         let define = |name| match name {
-            "__CUDA_ARCH__" => format!("-D{name}={CUDA_ARCH}"),
+            "__CUDA_ARCH__" => format!("-D{name}={generation}0"),
             _ => format!("-D{name}"),
         };
         let own = if self == Dialect::Hip { &hip[..] } else { &cuda[..] };
@@ -72,7 +73,7 @@ impl Dialect {
     }
 }
 
-/// Compiles the kernels of one file, for an AMD GPU or else for the CPU.
+/// Compiles the kernels of one file, for a GPU or else for the CPU.
 pub(crate) fn translate(
     source: &Source,
     dialect: Dialect,
@@ -83,11 +84,12 @@ pub(crate) fn translate(
     let folder = headers::unpack()
         .map_err(|cause| Error::Environment(format!("cannot write a temporary file: {cause}")))?;
     let warp_size = dialect.warp_size(gpu);
+    let nvidia = gpu.filter(|gpu| gpu.architecture == Architecture::Nvptx);
     let own = [format!("-D__LANEFOLD_WARP_SIZE={warp_size}"), format!("-O{}", options.level)];
     let arguments = [
         target_arguments(gpu),
         header_arguments(folder.path()),
-        dialect.macros(),
+        dialect.macros(nvidia.map_or(PRETENDED_GENERATION, nvidia::generation)),
         COMMON_ARGUMENTS.map(String::from).into(),
         own.into(),
         options.front_end.clone(),
@@ -113,7 +115,7 @@ pub(crate) fn translate(
 
 /// Does what must wait until the files are linked, since it gives up the names that link them.
 pub(crate) fn finish(module: &Module) {
-    builtins::map_to_opencl(module);
+    map_to_opencl(module);
     kernels::name_as_in_source(module);
 }
 
@@ -123,31 +125,36 @@ fn is_kernel(function: &Function) -> bool {
 
 /// The CPU takes IR for NVIDIA's triple, as it does from OpenCL C.
 fn target_arguments(gpu: Option<&Processor>) -> Vec<String> {
-    let (fixed, particular): (&[&str], _) = match gpu {
-        Some(gpu) => (
-            &["-xhip", "-nogpuinc", "-nogpulib", "-fhip-kernel-arg-name"],
-            [
-                format!("--offload-arch={}", gpu.name),
-                format!("-D__LANEFOLD_WAVE_SIZE={}", gpu.wave_size),
-            ],
-        ),
-        None => (
-            // Without the second flag, optimised code has no types in its debug information.
-            &[
-                "-xcuda",
-                "--cuda-noopt-device-debug",
-                "-nocudainc",
-                "-nocudalib",
-                "-U__NVPTX__",
-                "-U__PTX__",
-                "-Wno-unknown-cuda-version",
-                "-Wno-unused-command-line-argument",
-            ],
+    const HIP: &[&str] = &["-xhip", "-nogpuinc", "-nogpulib", "-fhip-kernel-arg-name"];
+    const CUDA: &[&str] = &[
+        "-xcuda",
+        // Without this, optimised code has no types in its debug information.
+        "--cuda-noopt-device-debug",
+        "-nocudainc",
+        "-nocudalib",
+        "-Wno-unknown-cuda-version",
+        "-Wno-unused-command-line-argument",
+    ];
+    let (mode, processor, particular) = match gpu {
+        Some(gpu) if gpu.architecture == Architecture::Nvptx => {
+            let feature = format!("--cuda-feature={}", nvidia::ptx_feature(gpu));
+            (
+                CUDA,
+                gpu.name.into(),
+                vec![feature, format!("-D__LANEFOLD_SM={}", nvidia::generation(gpu))],
+            )
+        }
+        Some(gpu) => {
+            (HIP, gpu.name.into(), vec![format!("-D__LANEFOLD_WAVE_SIZE={}", gpu.wave_size)])
+        }
+        None => {
             // Clang crashes without the feature.
-            [format!("--offload-arch=sm_{}", CUDA_ARCH / 10), "--cuda-feature=+ptx80".into()],
-        ),
+            let words = ["--cuda-feature=+ptx80", "-U__NVPTX__", "-U__PTX__"];
+            (CUDA, format!("sm_{PRETENDED_GENERATION}"), words.map(String::from).into())
+        }
     };
-    fixed.iter().copied().map(String::from).chain(particular).collect()
+    let mode = mode.iter().copied().map(String::from);
+    mode.chain([format!("--offload-arch={processor}")]).chain(particular).collect()
 }
 
 fn header_arguments(folder: &Path) -> Vec<String> {

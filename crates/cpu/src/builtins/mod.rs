@@ -12,8 +12,8 @@ use lanefold_llvm::{Builder, Function, Module};
 
 pub use exchanges::SUB_GROUP_SIZE;
 pub(crate) use exchanges::{Exchange, keep_volatile_stores_in_step, sub_group_size};
-pub use overloads::derive_overloads;
 pub(crate) use overloads::describe_processor;
+pub use overloads::{derive_overloads, tell_library};
 pub(crate) use printf::{CALLS_HOST, lower_printf};
 pub(crate) use queries::{Query, group_address, replace_placeholders};
 

@@ -28,10 +28,15 @@ pub fn derive_overloads(module: &Module, is_in_library: impl Fn(&str) -> bool) {
     }
 }
 
-/// Answers what the linked library asks about the processor.
+/// Tells the linked library of a CPU.
 pub(crate) fn describe_processor(module: &Module, machine: &Machine) {
     let has_fma = !machine.triple().starts_with("x86")
         || machine.features().split(',').any(|feature| feature == "+fma");
+    tell_library(module, has_fma);
+}
+
+/// Answers what the linked library asks about the processor.
+pub fn tell_library(module: &Module, has_fma: bool) {
     let calls = module.function(HAS_FMA).map(|function| function.users()).unwrap_or_default();
     for call in calls.into_iter().filter(|call| call.ty().int_bits() == Some(1)) {
         call.replace_with(module.const_bool(has_fma));

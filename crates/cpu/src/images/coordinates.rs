@@ -25,7 +25,7 @@ pub(super) fn floor<'m>(b: &Builder<'m>, position: Value<'m>, component: u32) ->
             Opcode::FAdd if std::mem::take(&mut may_add) && is_half(inst.operand(1)) => {
                 (first, component)
             }
-            Opcode::InsertElement if inst.operand(2).as_uint()? == component.into() => {
+            Opcode::InsertElement if inst.operand(2).as_uint()? == u64::from(component) => {
                 (inst.operand(1), 0)
             }
             Opcode::InsertElement => (first, component),

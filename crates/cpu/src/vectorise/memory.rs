@@ -61,7 +61,7 @@ impl RowLayout {
 
     /// Whether the row is an array of vectors that [`quads`] can move.
     fn holds_quads(&self, element: Type) -> bool {
-        self.step == self.count.into() && quads::suit(element, self.count, self.columns)
+        self.step == i64::from(self.count) && quads::suit(element, self.count, self.columns)
     }
 
     fn lowest_column(&self) -> u32 {

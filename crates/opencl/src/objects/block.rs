@@ -55,7 +55,7 @@ impl Shape {
     }
 
     fn is_contiguous(&self) -> bool {
-        self.end - self.offset == self.region.iter().product()
+        self.end - self.offset == self.region.iter().product::<usize>()
     }
 }
 

@@ -8,7 +8,7 @@ use lanefold_passes::Processor;
 
 use super::gpu::{Recording, arrays};
 use super::report::AmdKernel;
-use crate::{Emit, Error, Job, Log, amd};
+use crate::{Emit, Error, Job, Log, gpu};
 
 /// Builds a code object, and describes its kernels.
 pub fn amd_kernels(
@@ -17,7 +17,7 @@ pub fn amd_kernels(
     log: &mut Log,
 ) -> Result<Vec<AmdKernel>, Error> {
     let mut recording = Recording::default();
-    let object = amd::build(job, processor, Emit::Object, log, &mut |milestone, module, log| {
+    let object = gpu::build(job, processor, Emit::Object, log, &mut |milestone, module, log| {
         recording.note(milestone, module, log, processor);
     })?;
     let describe = |metadata: &metadata::Kernel| {

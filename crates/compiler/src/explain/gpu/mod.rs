@@ -13,7 +13,7 @@ use lanefold_llvm::Module;
 use lanefold_passes::{Diagnostic, Processor};
 
 use super::report::{Function, Location};
-use crate::amd::Milestone;
+use crate::gpu::Milestone;
 use crate::{Log, names};
 use outline::{KernelOutline, Outline};
 

@@ -7,7 +7,7 @@
 use std::path::Path;
 
 use lanefold::{Diagnostic, Program};
-use lanefold_compiler::{Job, Log, Source, Target, amd};
+use lanefold_compiler::{Job, Log, Source, Target, gpu};
 use lanefold_runtime::{Executable, Launch, Range, Signature};
 
 use crate::arguments::{self, Buffer, Given, numbers, seeded};
@@ -23,21 +23,23 @@ const MAGNITUDES: [u32; 4] = [64, 8, 2, 1];
 const FILLS: [u8; 2] = [0, 0x45];
 
 pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Failure> {
-    let Target::Amd(processor) = request.target.parse()? else {
-        return Err(Failure::command_line("check needs a GPU as its target, such as gfx90a"));
+    let Some(processor) = request.target.parse::<Target>()?.processor() else {
+        return Err(Failure::command_line(
+            "check needs a GPU as its target, such as gfx90a or sm_90",
+        ));
     };
     if let Some(folder) = &request.device_libs {
         program = program.device_libs(folder);
     }
     let mut log = Log::default();
-    let amd::Stages { linked, before, after } =
-        amd::stages(files::add_source(program, &request.file)?.job(), processor, &mut log)?;
+    let gpu::Stages { linked, before, after } =
+        gpu::stages(files::add_source(program, &request.file)?.job(), processor, &FILLS, &mut log)?;
     show(&Diagnostic::from_log(log));
     let after =
         request.against.as_deref().map_or(Ok(Source::new("after.bc", after)), Source::read)?;
-    let versions = [Source::new("linked.bc", linked), Source::new("before.bc", before), after];
-    let [linked, before, after] =
-        versions.map(|source| Job { sources: vec![source], ..Job::default() });
+    let job = |source| Job { sources: vec![source], ..Job::default() };
+    let linked: Vec<_> = linked.into_iter().map(|it| job(Source::new("linked.bc", it))).collect();
+    let [before, after] = [Source::new("before.bc", before), after].map(job);
 
     let listed = Executable::new(&before, &mut Log::default())?;
     let kernels = match &request.kernel {
@@ -67,7 +69,8 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
 }
 
 struct Comparison<'a> {
-    linked: &'a Job,
+    /// One for each of [`FILLS`].
+    linked: &'a [Job],
     before: &'a Job,
     after: &'a Job,
     kernel: &'a Signature,
@@ -93,8 +96,12 @@ impl Comparison<'_> {
             .launch(self.after, magnitude, FILLS[0])
             .map_err(|failure| failure.note("this happens only after the passes"))?;
         // These fail if unwritten memory serves as an index, and then excuse nothing.
-        let filled: Vec<_> =
-            FILLS.iter().flat_map(|&fill| self.launch(self.linked, magnitude, fill)).collect();
+        let filled: Vec<_> = self
+            .linked
+            .iter()
+            .zip(FILLS)
+            .flat_map(|(linked, fill)| self.launch(linked, magnitude, fill))
+            .collect();
 
         let (mut changed, mut undefined, original) = (0, 0, self.inputs(magnitude)?);
         for (index, buffer) in

@@ -1,10 +1,9 @@
 //! Makes a module one for the chosen processor, or says why it cannot be.
 
 use lanefold_llvm::{Function, Machine, Module};
-use lanefold_passes::rewrite::features::{NO_PROMOTION, add_feature};
-use lanefold_passes::{Diagnostic, Processor};
 
-use super::TRIPLE;
+use lanefold_passes::{Architecture, Diagnostic, Processor};
+
 use crate::Error;
 
 /// Gives the module the machine's triple and layout. IR that names no target or processor is taken
@@ -14,17 +13,20 @@ pub(super) fn adopt(
     machine: &Machine,
     processor: &Processor,
 ) -> Result<(), Error> {
-    let triple = module.triple();
+    let (triple, wanted) = (module.triple(), machine.triple());
     let mut parts = triple.split('-');
     let (architecture, system) = (parts.next(), parts.nth(1).unwrap_or_default());
-    let is_ours = architecture == Some("amdgcn") && matches!(system, "amdhsa" | "unknown" | "");
+    let is_nvidia = processor.architecture == Architecture::Nvptx;
+    let is_ours = architecture == wanted.split('-').next()
+        && (is_nvidia || matches!(system, "amdhsa" | "unknown" | ""));
     if !is_ours && !triple.is_empty() {
         return Err(Error::input(format!(
-            "the IR is for {triple}, and {} needs IR for {TRIPLE}",
+            "the IR is for {triple}, and {} needs IR for {wanted}",
             processor.name
         )));
     }
-    for function in definitions(module) {
+    // What an NVIDIA processor lacks shows in an intrinsic, which gets its own message.
+    for function in definitions(module).filter(|_| !is_nvidia) {
         let named = function.attributes().text("target-cpu").filter(|name| !name.is_empty());
         let suits = |known| known == processor || known == Processor::GENERIC;
         if let Some(other) = named.filter(|name| !Processor::named(name).is_some_and(suits)) {
@@ -35,20 +37,20 @@ pub(super) fn adopt(
     machine.adopt(module);
     module
         .verify()
-        .map_err(|cause| Error::input(format!("the IR is not valid for {TRIPLE}: {cause}")))
+        .map_err(|cause| Error::input(format!("the IR is not valid for {wanted}: {cause}")))
 }
 
 /// Prepares the complete module for the optimiser. Only kernels are called from outside.
-pub(super) fn finish(module: &Module, processor: &Processor) {
+pub(crate) fn finish(module: &Module, processor: &Processor, set_features: impl Fn(Function)) {
     for function in definitions(module) {
         function.attributes().set_text("target-cpu", processor.name);
-        add_feature(function, NO_PROMOTION);
+        set_features(function);
         if !function.calling_convention().is_kernel() {
             function.internalize();
         }
     }
 }
 
-pub(super) fn definitions(module: &Module) -> impl Iterator<Item = Function<'_>> {
+pub(crate) fn definitions(module: &Module) -> impl Iterator<Item = Function<'_>> {
     module.functions().into_iter().filter(|function| !function.is_declaration())
 }

@@ -24,7 +24,7 @@ fn check_complete(standard: &str) {
     let (machine, mut faults) = (Machine::host(0).expect("LLVM knows the host"), Vec::new());
     let link_and_inspect = |module: &mut Module| {
         let declared: Vec<_> = module.functions().iter().map(|it| it.name()).collect();
-        super::link(module)?;
+        super::CPU.link(module)?;
         let is_missing = |name: &String| {
             name.starts_with("_Z") && module.function(name).is_some_and(|it| it.is_declaration())
         };

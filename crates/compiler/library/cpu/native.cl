@@ -1,6 +1,6 @@
 // The `native_` and `half_` functions. The full ones vectorise, so these are the same.
 
-#include "library.h"
+#include "../library.h"
 
 #define BOTH(name, params, result) \
     OVERLOAD float native_##name params { return result; } OVERLOAD float half_##name params { return result; }

@@ -1,7 +1,7 @@
 // Work-group collectives. One thread runs the whole group, so a plain loop in one work-item does less
 // work than any tree.
 
-#include "groups.h"
+#include "../groups.h"
 
 // Room for a result, and then for a value of each work-item. Between two barriers a work-item may
 // write its own value while others still read the last result.
@@ -44,26 +44,4 @@ INLINE void wait(void) { barrier(CLK_LOCAL_MEM_FENCE); }
         SCAN(T, identity, T own = *value; *value = total; total = op_##op(total, own))             \
     }
 
-#define COLLECTIVES(T, least, greatest)                                                            \
-    ARITHMETIC(T, add, 0)                                                                          \
-    ARITHMETIC(T, min, greatest)                                                                   \
-    ARITHMETIC(T, max, least)                                                                      \
-    OVERLOAD T work_group_broadcast(T value, size_t x, size_t y, size_t z) {                       \
-        wait();                                                                                    \
-        if (get_local_id(0) == x && get_local_id(1) == y && get_local_id(2) == z)                  \
-            RESULT(T) = value;                                                                     \
-        wait();                                                                                    \
-        return RESULT(T);                                                                          \
-    }                                                                                              \
-    OVERLOAD T work_group_broadcast(T value, size_t x, size_t y) {                                 \
-        return work_group_broadcast(value, x, y, 0);                                               \
-    }                                                                                              \
-    OVERLOAD T work_group_broadcast(T value, size_t x) {                                           \
-        return work_group_broadcast(value, x, 0, 0);                                               \
-    }
-
-WIDE_INTEGERS(COLLECTIVES)
-FLOATS(COLLECTIVES)
-
-OVERLOAD int work_group_all(int predicate) { return work_group_reduce_min((uint)(predicate != 0)); }
-OVERLOAD int work_group_any(int predicate) { return work_group_reduce_max((uint)(predicate != 0)); }
+#include "../work_groups.h"

@@ -1,0 +1,76 @@
+// Atomic functions. Those of OpenCL 1 order nothing. Every scope is taken to be the device.
+
+#include "../library.h"
+
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+
+#define OLD_UPDATE(T, name, operation) \
+    OVERLOAD T name(volatile T *p, T x) { return __atomic_##operation(p, x, __ATOMIC_RELAXED); }
+
+#define OLD(T, prefix)                                                                             \
+    OLD_UPDATE(T, prefix##add, fetch_add) OLD_UPDATE(T, prefix##sub, fetch_sub)                    \
+    OLD_UPDATE(T, prefix##min, fetch_min) OLD_UPDATE(T, prefix##max, fetch_max)                    \
+    OLD_UPDATE(T, prefix##and, fetch_and) OLD_UPDATE(T, prefix##or, fetch_or)                      \
+    OLD_UPDATE(T, prefix##xor, fetch_xor) OLD_UPDATE(T, prefix##xchg, exchange_n)                  \
+    OVERLOAD T prefix##inc(volatile T *p) { return prefix##add(p, (T)1); }                         \
+    OVERLOAD T prefix##dec(volatile T *p) { return prefix##add(p, (T)-1); }                        \
+    OVERLOAD T prefix##cmpxchg(volatile T *p, T old, T x) {                                        \
+        __atomic_compare_exchange_n(p, &old, x, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);        \
+        return old;                                                                                \
+    }
+
+OLD(int, atomic_) OLD(uint, atomic_)
+OLD(int, atom_) OLD(uint, atom_) OLD(long, atom_) OLD(ulong, atom_)
+
+OVERLOAD float atomic_xchg(volatile float *p, float x) { return AS(float, atomic_xchg((volatile int *)p, AS(int, x))); }
+
+// Each function of OpenCL 2 comes with an order and a scope, with an order, and with neither.
+#define LIST(...) __VA_ARGS__
+#define FORMS(R, name, params, args, body)                                                         \
+    OVERLOAD R name##_explicit(LIST params, memory_order order) { return body; }                   \
+    OVERLOAD R name##_explicit(LIST params, memory_order order, memory_scope scope) {              \
+        return name##_explicit(LIST args, order);                                                  \
+    }                                                                                              \
+    OVERLOAD R name(LIST params) { return name##_explicit(LIST args, memory_order_seq_cst); }
+
+#define UPDATE(T, operand, name)                                                                   \
+    FORMS(T, atomic_##name, (volatile atomic_##T *p, operand x), (p, x),                           \
+          __opencl_atomic_##name(p, (T)x, order, memory_scope_device))
+
+#define COMPARE_EXCHANGE(T, name)                                                                  \
+    OVERLOAD bool name##_explicit(volatile atomic_##T *p, T *old, T x, memory_order success,       \
+                                  memory_order failure) {                                          \
+        return __opencl_##name(p, old, x, success, failure, memory_scope_device);                  \
+    }                                                                                              \
+    OVERLOAD bool name##_explicit(volatile atomic_##T *p, T *old, T x, memory_order success,       \
+                                  memory_order failure, memory_scope scope) {                      \
+        return name##_explicit(p, old, x, success, failure);                                       \
+    }                                                                                              \
+    OVERLOAD bool name(volatile atomic_##T *p, T *old, T x) {                                      \
+        return name##_explicit(p, old, x, memory_order_seq_cst, memory_order_seq_cst);             \
+    }
+
+#define ON_NUMBER(T)                                                                               \
+    OVERLOAD void atomic_init(volatile atomic_##T *p, T x) { __opencl_atomic_init(p, x); }         \
+    FORMS(T, atomic_load, (volatile atomic_##T *p), (p), __opencl_atomic_load(p, order, memory_scope_device)) \
+    FORMS(void, atomic_store, (volatile atomic_##T *p, T x), (p, x),                               \
+          __opencl_atomic_store(p, x, order, memory_scope_device))                                 \
+    UPDATE(T, T, exchange)                                                                         \
+    COMPARE_EXCHANGE(T, atomic_compare_exchange_strong)                                            \
+    COMPARE_EXCHANGE(T, atomic_compare_exchange_weak)
+
+#define ON_INTEGER(T)                                                                              \
+    ON_NUMBER(T)                                                                                   \
+    UPDATE(T, T, fetch_add) UPDATE(T, T, fetch_sub) UPDATE(T, T, fetch_min) UPDATE(T, T, fetch_max) \
+    UPDATE(T, T, fetch_and) UPDATE(T, T, fetch_or) UPDATE(T, T, fetch_xor)
+
+ON_INTEGER(int) ON_INTEGER(uint) ON_INTEGER(long) ON_INTEGER(ulong)
+ON_NUMBER(float) ON_NUMBER(double)
+
+// An address moves by a signed distance.
+UPDATE(ulong, long, fetch_add)
+UPDATE(ulong, long, fetch_sub)
+
+FORMS(bool, atomic_flag_test_and_set, (volatile atomic_flag *p), (p), atomic_exchange_explicit(p, 1, order))
+FORMS(void, atomic_flag_clear, (volatile atomic_flag *p), (p), atomic_store_explicit(p, 0, order))

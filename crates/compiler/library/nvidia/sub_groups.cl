@@ -1,0 +1,56 @@
+// Sub-groups, which are warps.
+
+#include "../groups.h"
+#include "intrinsics.h"
+
+INLINE uint lane(void) { return lane_id(); }
+INLINE uint active(void) { return active_mask(); }
+INLINE uint ballot(uint members, bool condition) { return vote_ballot(members, condition); }
+
+#define DEFINE_READ(T)                                                                             \
+    INLINE T read(uint members, T x, uint from) {                                                  \
+        union {                                                                                    \
+            uint words[(sizeof(T) + 3) / 4];                                                       \
+            T whole;                                                                               \
+        } parts = {0};                                                                             \
+        parts.whole = x;                                                                           \
+        _Pragma("unroll") for (uint at = 0; at < sizeof parts / 4; at++)                           \
+            parts.words[at] = shuffle_word(members, parts.words[at], from, 31);                    \
+        return parts.whole;                                                                        \
+    }
+
+#include "../sub_groups.h"
+
+OVERLOAD void sub_group_barrier(cl_mem_fence_flags flags) { wait_for_warp(existing()); }
+
+OVERLOAD void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
+    if (scope != memory_scope_sub_group)
+        atomic_work_item_fence(flags, memory_order_release, scope);
+    wait_for_warp(existing());
+    if (scope != memory_scope_sub_group)
+        atomic_work_item_fence(flags, memory_order_acquire, scope);
+}
+
+// A scan reads only earlier lanes, so it is right for a last warp that is not full too.
+#define SCANS(T, op, identity)                                                                     \
+    INLINE T earlier_##op(T x, uint distance) {                                                    \
+        T moved = read(existing(), x, lane() - distance);                                          \
+        return lane() >= distance ? moved : (T)(identity);                                         \
+    }                                                                                              \
+    OVERLOAD T sub_group_scan_inclusive_##op(T x) {                                                \
+        _Pragma("unroll") for (uint step = 1; step < SIZE; step *= 2)                              \
+            x = op_##op(earlier_##op(x, step), x);                                                 \
+        return x;                                                                                  \
+    }                                                                                              \
+    OVERLOAD T sub_group_scan_exclusive_##op(T x) {                                                \
+        return earlier_##op(sub_group_scan_inclusive_##op(x), 1);                                  \
+    }                                                                                              \
+    OVERLOAD T sub_group_reduce_##op(T x) {                                                        \
+        return read(existing(), sub_group_scan_inclusive_##op(x), get_sub_group_size() - 1);       \
+    }
+
+#define ARITHMETIC(T, least, greatest) SCANS(T, add, 0) SCANS(T, min, greatest) SCANS(T, max, least)
+
+NARROW_INTEGERS(ARITHMETIC)
+WIDE_INTEGERS(ARITHMETIC)
+FLOATS(ARITHMETIC)

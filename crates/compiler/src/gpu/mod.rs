@@ -1,0 +1,168 @@
+//! What the pipelines for AMD's and NVIDIA's GPUs share.
+
+mod code;
+pub(crate) mod retarget;
+mod stages;
+mod unsupported;
+
+use lanefold_llvm::{Machine, Module};
+use lanefold_passes::{Architecture, Diagnostic, Processor};
+
+pub(crate) use self::code::generate;
+pub use self::stages::{Stages, stages};
+use crate::amd::Amd;
+use crate::job::verify_after;
+use crate::nvidia::Nvidia;
+use crate::{Emit, Error, Job, Log, Options, undefined};
+
+/// A point of the pipeline at which the module can be looked at.
+#[derive(Clone, Copy)]
+pub(crate) enum Milestone {
+    /// It holds the user's code alone, as written.
+    Written,
+    /// It has its final calls, and its arrays and LDS are about to be placed.
+    Optimised,
+}
+
+/// Is shown the module, and the log so far, at each [`Milestone`].
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(Milestone, &Module, &Log);
+
+/// One compilation for one GPU.
+pub(crate) struct Build<'a> {
+    pub job: &'a Job,
+    pub processor: &'static Processor,
+    pub machine: Machine,
+    pub log: &'a mut Log,
+    observe: Observer<'a>,
+    vendor: &'static dyn Vendor,
+}
+
+/// The steps in which the pipelines differ, in their order.
+pub(crate) trait Vendor {
+    /// The code generator, if there is one for the processor.
+    fn machine(&self, processor: &Processor, level: u8) -> Result<Machine, Error>;
+
+    /// What clang needs to compile OpenCL C for the processor.
+    fn front_end_arguments(&self, processor: &Processor) -> Vec<String>;
+
+    /// Turns blocks into direct calls.
+    fn lower_blocks(&self, module: &Module, build: &mut Build) -> Result<(), Error>;
+
+    /// Adds the built-ins that the module uses, and readies it for the optimiser.
+    fn complete(&self, module: &mut Module, build: &mut Build) -> Result<(), Error>;
+
+    /// Whether private arrays are promoted.
+    fn promotes(&self, options: &Options) -> bool;
+
+    /// Whether the GPU's driver defines a symbol.
+    fn driver_has(&self, symbol: &str) -> bool;
+
+    /// Does what must follow the optimiser and the promotion.
+    fn finish(&self, module: &Module, build: &mut Build) -> Result<(), Error>;
+
+    /// Generates the output.
+    fn emit(&self, module: Module, emit: Emit, build: &mut Build) -> Result<Vec<u8>, Error>;
+}
+
+pub(crate) fn build(
+    job: &Job,
+    processor: &'static Processor,
+    emit: Emit,
+    log: &mut Log,
+    observe: Observer,
+) -> Result<Vec<u8>, Error> {
+    let mut build = Build::new(job, processor, log, observe)?;
+    let mut module = build.link()?;
+    build.lower(&mut module)?;
+    build.vendor.emit(module, emit, &mut build)
+}
+
+/// What clang needs to compile OpenCL C for a processor.
+pub(crate) fn front_end_arguments(processor: &Processor) -> Vec<String> {
+    let mut arguments = vendor_of(processor).front_end_arguments(processor);
+    // Remarks call arrays by their names.
+    arguments.push("-fno-discard-value-names".into());
+    arguments
+}
+
+/// The processor that some [`front_end_arguments`] are for.
+pub(crate) fn processor_in(arguments: &[String]) -> Option<&'static Processor> {
+    let named = |word: &String| match word.split_once('=')? {
+        ("-mcpu" | "-march", name) => Processor::named(name),
+        _ => None,
+    };
+    arguments.iter().find_map(named)
+}
+
+fn vendor_of(processor: &Processor) -> &'static dyn Vendor {
+    match processor.architecture {
+        Architecture::Amdgcn | Architecture::R600 => &Amd,
+        Architecture::Nvptx => &Nvidia,
+    }
+}
+
+impl<'a> Build<'a> {
+    fn new(
+        job: &'a Job,
+        processor: &'static Processor,
+        log: &'a mut Log,
+        observe: Observer<'a>,
+    ) -> Result<Self, Error> {
+        let vendor = vendor_of(processor);
+        let machine = vendor.machine(processor, job.options.level)?;
+        Ok(Build { job, processor, machine, log, observe, vendor })
+    }
+
+    /// The sources and the built-ins that their kernels use, as one module.
+    fn link(&mut self) -> Result<Module, Error> {
+        let mut module = self.job.link(&front_end_arguments(self.processor), self.log)?;
+        retarget::adopt(&module, &self.machine, self.processor)?;
+        // Selection empties a module that has no kernel, so it follows linking.
+        self.record("selection", &module, lanefold_passes::select_device_code(&module))?;
+        self.vendor.lower_blocks(&module, self)?;
+        (self.observe)(Milestone::Written, &module, self.log);
+        self.vendor.complete(&mut module, self)?;
+        Ok(module)
+    }
+
+    /// Optimises, and places private arrays and LDS.
+    fn lower(&mut self, module: &mut Module) -> Result<(), Error> {
+        let (processor, level) = (self.processor, self.job.options.level);
+        let promotes = level > 0 && self.vendor.promotes(&self.job.options);
+        // Arrays that are in registers early let the optimiser see through their loads and stores.
+        module.optimize(&self.machine, level, |function| {
+            let moved =
+                promotes.then(|| lanefold_passes::promote_to_registers(function, processor));
+            let moved = moved.unwrap_or_default();
+            self.log.diagnostics.extend_from_slice(&moved);
+            !moved.is_empty()
+        })?;
+        module.run_passes("globaldce", Some(&self.machine))?;
+        // Only now is it known what is really used.
+        undefined::check(module, |symbol| self.vendor.driver_has(symbol))?;
+        self.log.record(unsupported::find(module, processor))?;
+        (self.observe)(Milestone::Optimised, module, self.log);
+
+        if promotes {
+            let remarks = lanefold_passes::promote_alloca(module, Some(processor));
+            self.record("promote-alloca", module, remarks)?;
+        }
+        self.vendor.finish(module, self)
+    }
+
+    /// Records the findings of a step that has just run, and checks what it left.
+    pub fn record(
+        &mut self,
+        step: &str,
+        module: &Module,
+        found: Vec<Diagnostic>,
+    ) -> Result<(), Error> {
+        self.log.record(found)?;
+        verify_after(step, module)
+    }
+}
+
+/// Whether this is one of clang's calls for device-side enqueue.
+pub(crate) fn is_enqueue(symbol: &str) -> bool {
+    ["__enqueue_kernel_", "__get_kernel_"].iter().any(|prefix| symbol.starts_with(prefix))
+}

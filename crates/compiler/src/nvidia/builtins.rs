@@ -1,0 +1,54 @@
+//! Links the built-in functions, from lanefold's own library.
+
+use std::collections::HashSet;
+
+use lanefold_launch::ptx::MAX_BLOCK_THREADS;
+use lanefold_llvm::{Builder, Module, Type, Variable};
+use lanefold_passes::analysis::local::LOCAL_SPACE;
+use lanefold_passes::analysis::mentions::is_list;
+
+use super::accuracy::ERROR_BOUND;
+use crate::gpu::retarget::definitions;
+use crate::{Error, hip, library};
+
+const WARP_SIZE: u64 = 32;
+
+/// Adds the built-ins that the module uses, as internal symbols.
+pub(super) fn link(module: &mut Module) -> Result<(), Error> {
+    // IR from other front ends calls the C library or libdevice, or has intrinsics that would.
+    hip::map_to_opencl(module);
+    let own: HashSet<_> =
+        module.globals().iter().filter(|it| !it.is_declaration()).map(|it| it.name()).collect();
+    library::NVIDIA.link(module)?;
+    lanefold_cpu::tell_library(module, true);
+    for symbol in module.globals() {
+        if !symbol.is_declaration() && !own.contains(&symbol.name()) && !is_list(symbol) {
+            symbol.internalize();
+        }
+    }
+    // The library's error bounds assume that it divides exactly.
+    let added = definitions(module).filter(|function| !own.contains(&function.name()));
+    added.flat_map(|function| function.insts()).for_each(|it| it.set_metadata(ERROR_BOUND, None));
+    Ok(())
+}
+
+/// Defines the room that the library's collectives ask for: a result, and a total for each warp.
+pub(super) fn define_scratch(module: &Module) {
+    let Some(function) = module.function("__lanefold_scratch") else { return };
+    let ty = module.int_type(64).array(1 + MAX_BLOCK_THREADS / WARP_SIZE);
+    if function.is_declaration()
+        && function.value_type() == module.pointer_type(LOCAL_SPACE).function(&[])
+    {
+        let room = add_shared(module, "collectives", ty);
+        Builder::at_end(function.append_block("")).ret(Some(room.value()));
+        function.attributes().add("alwaysinline");
+    }
+}
+
+pub(super) fn add_shared<'m>(module: &'m Module, name: &str, ty: Type<'m>) -> Variable<'m> {
+    let variable = module.add_variable(name, ty, LOCAL_SPACE);
+    variable.set_initializer(Some(ty.undef()));
+    variable.set_alignment(ty.alignment());
+    variable.internalize();
+    variable
+}

@@ -1,0 +1,39 @@
+//! Finds kernels that ask for more than the GPU has. Its driver would refuse the whole file.
+
+use lanefold_launch::ptx::MAX_BLOCK_THREADS;
+use lanefold_llvm::{Function, Module};
+use lanefold_passes::analysis::frame::align_up;
+use lanefold_passes::analysis::local::LocalNeeds;
+use lanefold_passes::analysis::reach::Reach;
+use lanefold_passes::{Diagnostic, Processor};
+
+use super::{entry, signature};
+
+const PARAMETER_BYTES: u64 = 4096;
+
+pub(super) fn find_excesses(module: &Module, processor: &Processor) -> Vec<Diagnostic> {
+    let needs = LocalNeeds::of(module, &Reach::of(module));
+    let mut excesses = Vec::new();
+    for kernel in entry::kernels(module) {
+        let sizes = signature::required_size(kernel).unwrap_or_default();
+        let threads = sizes.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+        let demands = [
+            ("bytes of static shared memory", needs.static_bytes(kernel), processor.lds_bytes),
+            ("bytes of parameters", parameter_bytes(kernel), PARAMETER_BYTES),
+            ("threads in a block", threads, MAX_BLOCK_THREADS),
+        ];
+        for (what, needed, most) in demands.into_iter().filter(|(_, needed, most)| needed > most) {
+            let message =
+                format!("the kernel needs {needed} {what}, and {} allows {most}", processor.name);
+            excesses.push(Diagnostic::error(message).within(kernel));
+        }
+    }
+    excesses
+}
+
+fn parameter_bytes(kernel: Function) -> u64 {
+    let params = kernel.params().into_iter().enumerate();
+    let types =
+        params.map(|(at, param)| kernel.param_attributes(at).ty("byval").unwrap_or(param.ty()));
+    types.fold(0, |end, ty| align_up(end, ty.alignment()).saturating_add(ty.size()))
+}

@@ -1,0 +1,70 @@
+//! Readies IR that was made for an NVIDIA GPU for the CPU's pipeline, which is how the GPU passes are
+//! tested by execution. Kernels get their names and parameters back, and the rest stays as it is.
+
+use lanefold_launch::ptx::MAX_BLOCK_THREADS;
+use lanefold_llvm::{Function, Module, Opcode};
+use lanefold_passes::analysis::local::LOCAL_SPACE;
+
+use super::entry::{self, GET_WORK_DIM, IS_DIMENSIONS, IS_OFFSET, LOCAL_ARGUMENTS, SOURCE_NAME};
+use super::{printf, signature};
+use crate::library;
+
+pub(crate) fn raise(module: &Module) {
+    if !module.triple().starts_with("nvptx") {
+        return;
+    }
+    printf::raise(module);
+    for intrinsic in module.functions().into_iter().filter(|it| it.intrinsic_name().is_some()) {
+        let symbol = format!("lanefold.{}", intrinsic.name());
+        if library::CPU.defines(&symbol) {
+            intrinsic
+                .replace_uses_with(module.add_function(&symbol, intrinsic.value_type()).value());
+            intrinsic.erase();
+        }
+    }
+    // The definition that the pipeline has given it is in the way of the CPU's.
+    if entry::kernels(module).iter().any(|kernel| kernel.attributes().has(SOURCE_NAME)) {
+        module.function(GET_WORK_DIM).inspect(|own| own.set_name("read_dimensions"));
+    }
+    for kernel in entry::kernels(module) {
+        if let Some(size) = signature::required_size(kernel) {
+            let size = size.map(|size| module.const_i32(size.into()).to_metadata());
+            kernel.set_metadata("reqd_work_group_size", Some(module.metadata_node(&size)));
+        }
+        if let Some(name) = kernel.attributes().text(SOURCE_NAME) {
+            kernel.set_name(&name);
+            // The optimiser has counted on the GPU's limit.
+            if !kernel.attributes().has("nvvm.maxntid") {
+                kernel.attributes().set_text("nvvm.maxntid", &MAX_BLOCK_THREADS.to_string());
+            }
+            restore_params(kernel);
+        }
+    }
+}
+
+fn restore_params(kernel: Function) {
+    let (module, params) = (kernel.module(), kernel.params());
+    let (word, address) = (module.int_type(32), module.int_type(64));
+    let is =
+        |mark, index: usize| kernel.param_attributes(index).has(mark) && params[index].ty() == word;
+    if !(0..params.len()).any(|index| is(IS_OFFSET, index) || is(IS_DIMENSIONS, index)) {
+        return;
+    }
+    let count = params.len() - usize::from(is(IS_DIMENSIONS, params.len() - 1));
+    let ty = |index| {
+        if is(IS_OFFSET, index) { module.pointer_type(LOCAL_SPACE) } else { params[index].ty() }
+    };
+    entry::retype(kernel, &(0..count).map(ty).collect::<Vec<_>>(), |b, new, index| {
+        if index == count {
+            let query = module.function(GET_WORK_DIM);
+            let query =
+                query.unwrap_or_else(|| module.add_function(GET_WORK_DIM, word.function(&[])));
+            return b.call_pointer(word.function(&[]), query.value(), &[]).value();
+        }
+        // Where no local argument is used, the optimiser has deleted their start.
+        let Some(start) = module.variable(LOCAL_ARGUMENTS) else { return word.zero() };
+        let [at, start] =
+            [new.params()[index], start.value()].map(|it| b.cast(Opcode::PtrToInt, it, address));
+        b.resize(b.sub(at, start), word, false)
+    });
+}
