@@ -15,6 +15,14 @@ pub(crate) fn of_function(symbol: &str) -> String {
         .unwrap_or_else(|| symbol.into())
 }
 
+/// A variable's name, less the function that declares it and what the compiler has added.
+pub(crate) fn of_variable(symbol: &str) -> String {
+    let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let own = symbol.rsplit('.').find(|part| !is_number(part)).unwrap_or_default();
+    let own = of_function(own);
+    own.rsplit_once(")::").map_or(own.as_str(), |(_, name)| name).into()
+}
+
 fn demangle(symbol: &str, options: &DemangleOptions) -> Option<String> {
     Symbol::new(symbol)
         .ok()

@@ -24,6 +24,8 @@ pub struct Options {
     pub device_libs: Option<PathBuf>,
     /// Whether private arrays are promoted for NVIDIA's GPUs too.
     pub promotes_on_nvidia: bool,
+    /// Whether kernels on the CPU check their accesses and barriers.
+    pub sanitizes: bool,
     /// A CPU to compile for in place of the host.
     pub foreign_cpu: Option<crate::cpu::Foreign>,
 }
@@ -38,6 +40,7 @@ impl Default for Options {
             initial_values: Vec::new(),
             device_libs: None,
             promotes_on_nvidia: false,
+            sanitizes: false,
             foreign_cpu: None,
         }
     }

@@ -2,6 +2,8 @@
 
 use std::ffi::c_char;
 
+pub use crate::sanitize::abi::{Event, ID_BITS, Object, Site, WatchFunction};
+
 /// A work-group function. `arguments` is laid out as the kernel's [`Signature`](crate::Signature)
 /// says, and `frame` is memory that no other thread uses during the call.
 pub type GroupFunction =
@@ -40,6 +42,11 @@ pub struct Group {
     pub print: PrintFunction,
     /// Does the work of device-side enqueue.
     pub request: RequestFunction,
+    /// For a kernel that checks itself: hears what it has to tell.
+    pub watch: WatchFunction,
+    /// For such a kernel: the size and name of what each parameter points to, and then the size of its
+    /// dynamic local memory.
+    pub objects: *const Object,
 }
 
 /// The argument for an image, whose format is compiled in.
@@ -126,10 +133,14 @@ pub enum Fault {
     OutsideLds,
     /// Code for an AMD GPU accessed private memory that its work-item does not have.
     OutsideScratch,
+    /// A kernel that checks itself has told of one.
+    Told,
 }
 
 impl Fault {
     /// Every fault.
-    pub const ALL: [Fault; 4] =
-        [Fault::Trap, Fault::DivergentBarriers, Fault::OutsideLds, Fault::OutsideScratch];
+    pub const ALL: [Fault; 5] = {
+        use Fault::*;
+        [Trap, DivergentBarriers, OutsideLds, OutsideScratch, Told]
+    };
 }

@@ -54,14 +54,9 @@ pub fn bind(kernel: Function, variant: &Variant) -> Variant {
             call.replace_with(answers.to(query, call.operand(0)));
         }
     }
-    for inst in bound.insts() {
-        if matches!(
-            inst.intrinsic_name().as_deref(),
-            Some("llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap")
-        ) {
-            report(&Builder::before(inst), Input::Group.of(bound), Fault::Trap);
-            inst.erase();
-        }
+    for trap in bound.insts().into_iter().filter(|&inst| is_trap(inst)) {
+        report(&Builder::before(trap), Input::Group.of(bound), Fault::Trap);
+        trap.erase();
     }
     return_instead_of_unreachable(bound);
     arranged
@@ -79,6 +74,11 @@ fn arrange(variant: &Variant, sub_group_size: Option<u32>) -> Variant {
         },
         None => variant.clone(),
     }
+}
+
+pub fn is_trap(inst: Inst) -> bool {
+    let name = inst.intrinsic_name();
+    matches!(name.as_deref(), Some("llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap"))
 }
 
 /// Records a fault in the group.

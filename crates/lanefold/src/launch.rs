@@ -20,12 +20,17 @@ pub struct Executable {
 
 /// The work-items to run, and how.
 #[derive(Clone, Debug)]
-pub struct Launch(runtime::Launch);
+pub struct Launch {
+    inner: runtime::Launch,
+    dynamic_local_bytes: Option<u64>,
+}
 
 /// What is passed for one parameter of a kernel.
 #[derive(Debug)]
 pub struct Arg<'a> {
     inner: Argument,
+    /// The size of a buffer.
+    bytes: Option<u64>,
     borrowed: PhantomData<&'a mut [u8]>,
 }
 
@@ -67,8 +72,13 @@ impl Executable {
         args: &mut [Arg],
     ) -> Result<Report, Error> {
         let arguments: Vec<_> = args.iter().map(|arg| arg.inner.clone()).collect();
-        // SAFETY: the arguments borrow their buffers, and the rest is the caller's promise.
-        let run = |kernel| unsafe { self.inner.launch(kernel, &launch.0, &arguments) };
+        let run = |kernel| {
+            let mut ready = self.inner.ready(kernel, &launch.inner, &arguments)?;
+            let sizes = args.iter().map(|arg| arg.bytes).chain([launch.dynamic_local_bytes]);
+            self.inner.state_sizes(&mut ready, sizes);
+            // SAFETY: the arguments borrow their buffers, and the rest is the caller's promise.
+            unsafe { self.inner.run(&ready) }
+        };
         let report = self.inner.find(kernel).and_then(run).map_err(Error::from_compiler)?;
         let printed = String::from_utf8_lossy(&report.printed).into_owned();
         Ok(Report {
@@ -96,33 +106,40 @@ impl Launch {
     /// This many work-items in each of one to three dimensions.
     pub fn new(global: &[usize]) -> Launch {
         let range = runtime::Range { global: sizes(global), ..Default::default() };
-        Launch(runtime::Launch { range, queue: Some(Queue::default()), ..Default::default() })
+        let inner = runtime::Launch { range, queue: Some(Queue::default()), ..Default::default() };
+        Launch { inner, dynamic_local_bytes: None }
     }
 
     /// The size of a group. It must divide the global size, unless the kernel is in OpenCL C 2.0 or
     /// later. By default it is the one that the kernel requires, or else a good one.
     pub fn local(mut self, local: &[usize]) -> Launch {
-        self.0.range.local = sizes(local);
+        self.inner.range.local = sizes(local);
         self
     }
 
     /// The first global id in each dimension. By default it is 0.
     pub fn offset(mut self, offset: &[usize]) -> Launch {
-        self.0.range.offset = sizes(offset);
+        self.inner.range.offset = sizes(offset);
         self
     }
 
     /// The work-items to run at the same time on each thread, where that is legal: a power of two up
     /// to 64, of which 1 gives plain scalar code. By default the compiler chooses.
     pub fn width(mut self, lanes: usize) -> Launch {
-        self.0.width = Some(lanes.try_into().unwrap_or(u32::MAX));
+        self.inner.width = Some(lanes.try_into().unwrap_or(u32::MAX));
         self
     }
 
     /// The threads to use. By default there is one for each core that the process may use.
     pub fn threads(mut self, threads: usize) -> Launch {
-        self.0.threads = Some(threads);
+        self.inner.threads = Some(threads);
         self
+    }
+
+    /// For the command's `--sanitize`: what `extern __shared__` arrays may use. Not a stable interface.
+    #[doc(hidden)]
+    pub fn dynamic_local_bytes(self, bytes: Option<u64>) -> Launch {
+        Launch { dynamic_local_bytes: bytes, ..self }
     }
 }
 
@@ -157,20 +174,12 @@ impl<'a> Arg<'a> {
 
     /// Memory for a `constant` pointer, or a `global` pointer to `const`.
     pub fn buffer<T: NoUninit>(data: &'a [T]) -> Self {
-        Arg::of(Argument::Buffer {
-            address: data.as_ptr().cast_mut().cast(),
-            writable: false,
-            number: number_of::<T>(),
-        })
+        Arg::memory(data.as_ptr().cast_mut(), data.len(), false)
     }
 
     /// Memory that the kernel may write.
     pub fn buffer_mut<T: Pod>(data: &'a mut [T]) -> Self {
-        Arg::of(Argument::Buffer {
-            address: data.as_mut_ptr().cast(),
-            writable: true,
-            number: number_of::<T>(),
-        })
+        Arg::memory(data.as_mut_ptr(), data.len(), true)
     }
 
     /// This many bytes for a `local` pointer.
@@ -183,7 +192,12 @@ impl<'a> Arg<'a> {
         Arg::of(Argument::Queue(Queue::new(bytes)))
     }
 
+    fn memory<T: 'static>(start: *mut T, length: usize, writable: bool) -> Self {
+        let inner = Argument::Buffer { address: start.cast(), writable, number: number_of::<T>() };
+        Arg { bytes: Some((length * size_of::<T>()) as u64), ..Arg::of(inner) }
+    }
+
     fn of(inner: Argument) -> Self {
-        Arg { inner, borrowed: PhantomData }
+        Arg { inner, bytes: None, borrowed: PhantomData }
     }
 }

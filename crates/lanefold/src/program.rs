@@ -107,6 +107,13 @@ impl Program {
         self
     }
 
+    /// For the command's `--sanitize`. Not a stable interface.
+    #[doc(hidden)]
+    pub fn sanitize(mut self, is_wanted: bool) -> Program {
+        self.job.options.sanitizes = is_wanted;
+        self
+    }
+
     /// Makes the program ready to run on the CPU.
     pub fn load(&self) -> Result<Executable, Error> {
         let mut log = Log::default();

@@ -2,6 +2,8 @@
 
 #[cfg(test)]
 mod cxx;
+#[cfg(test)]
+mod faults;
 mod support;
 
 use support::{Folder, SAXPY};

@@ -2,11 +2,12 @@
 
 #![allow(unsafe_code, reason = "this is the border to generated code")]
 
+use std::ffi::CString;
 use std::time::{Duration, Instant};
 
 use lanefold_compiler::cpu::{Generator, Program};
 use lanefold_compiler::{Cache, Error, Job, Log};
-use lanefold_cpu::abi::Fault;
+
 use lanefold_cpu::{Lds, MAX_LANES, RegionSummary, Signature, Variant};
 use lanefold_launch::{Grid, find_kernel, show_sizes};
 use lanefold_passes::Diagnostic;
@@ -18,7 +19,7 @@ use crate::enqueue::{self, Heritage, Member};
 use crate::history::History;
 use crate::loaded::{Code, Loaded};
 use crate::workers::{self, Work};
-use crate::{Argument, Queue, Range};
+use crate::{Argument, Queue, Range, sanitize};
 
 /// A program for the CPU.
 pub struct Executable {
@@ -26,6 +27,8 @@ pub struct Executable {
     loaded: Loaded,
     /// One for each kernel.
     histories: Vec<Mutex<History>>,
+    /// If the kernels check themselves, what messages call the arguments of each.
+    argument_names: Vec<Vec<CString>>,
 }
 
 /// A launch that has been checked and compiled, with a copy of its arguments.
@@ -33,6 +36,7 @@ pub struct Ready {
     pub(crate) kernel: usize,
     code: Code,
     arguments: Packed,
+    objects: sanitize::Arguments,
     grid: Grid,
     frame_bytes: u64,
     lds_bytes: u32,
@@ -78,7 +82,9 @@ impl Executable {
     /// For a program that has been through the front end.
     pub fn of(program: Program, cache: Option<Cache>) -> Executable {
         let histories = program.kernels.iter().map(|_| Mutex::default()).collect();
+        let checked = program.kernels.iter().filter(|_| program.is_sanitized);
         Executable {
+            argument_names: checked.map(sanitize::names).collect(),
             generator: Generator::new(program, cache),
             loaded: Loaded::default(),
             histories,
@@ -131,6 +137,12 @@ impl Executable {
             )));
         }
         arguments::check(signature, arguments)?;
+        let (launch, objects) = match self.argument_names.get(kernel) {
+            Some(names) => {
+                (&launch.in_order(), sanitize::Arguments::of(signature, names, arguments))
+            }
+            None => (launch, sanitize::Arguments::default()),
+        };
         let (grid, mut variant) = launch.divide(signature, arguments)?;
         self.histories[kernel].lock().adapt(&mut variant, signature, arguments);
         let heritage = Heritage::of(launch, arguments);
@@ -143,7 +155,27 @@ impl Executable {
         let (frame_bytes, fill) = (code.frame_bytes.max(local_end), launch.fill);
         let most = launch.threads.unwrap_or_else(lanefold_threads::cores);
         let threads = grid.group_count().clamp(1, most as u64) as usize;
-        Ok(Ready { kernel, code, arguments, grid, frame_bytes, lds_bytes, fill, threads, heritage })
+        Ok(Ready {
+            kernel,
+            code,
+            arguments,
+            objects,
+            grid,
+            frame_bytes,
+            lds_bytes,
+            fill,
+            threads,
+            heritage,
+        })
+    }
+
+    /// Tells a kernel that checks itself the bytes of each buffer, by the position of its parameter,
+    /// and then those of its dynamic local memory.
+    pub fn state_sizes(&self, ready: &mut Ready, sizes: impl Iterator<Item = Option<u64>>) {
+        let Some(names) = self.argument_names.get(ready.kernel) else { return };
+        for (index, size) in sizes.enumerate().filter_map(|(index, size)| Some((index, size?))) {
+            ready.objects.set_size(index, names, size);
+        }
     }
 
     /// Runs a launch, and all that it enqueues, to the end.
@@ -162,7 +194,9 @@ impl Executable {
     pub(crate) unsafe fn run_alone(&self, ready: &Ready, member: &Member) -> Result<Report, Error> {
         let &Ready { kernel, code, grid, frame_bytes, lds_bytes, fill, threads, .. } = ready;
         let (Code { function, width, .. }, arguments) = (code, ready.arguments.bytes());
-        let work = Work { function, arguments, grid, frame_bytes, lds_bytes, fill, member };
+        let objects = &ready.objects;
+        let work =
+            Work { function, arguments, objects, grid, frame_bytes, lds_bytes, fill, member };
         let (name, dimensions) = (&self.signature(kernel).name, grid.dimensions as usize);
         tracing::info!(
             "launch of {name}: global {}, local {}, width {width}, {threads} threads",
@@ -175,19 +209,9 @@ impl Executable {
         // answers for the buffers.
         let outcome = unsafe { workers::run(&work, threads) }?;
         let elapsed = start.elapsed();
-        if let Some((group, fault)) = outcome.fault {
-            let what = match fault {
-                Fault::Trap => "executed a trap".into(),
-                Fault::DivergentBarriers => "waited at a different barrier than others".into(),
-                Fault::OutsideLds => {
-                    format!("accessed LDS beyond the {lds_bytes} bytes that its group has")
-                }
-                Fault::OutsideScratch => "accessed memory outside its scratch".into(),
-            };
-            let group = show_sizes(&group[..dimensions]);
-            let mut error = Diagnostic::error(format!(
-                "in kernel '{name}', a work-item of group {group} {what}"
-            ));
+        if let Some(fault) = outcome.fault {
+            let mut error =
+                Diagnostic { message: format!("in kernel '{name}', {}", fault.message), ..*fault };
             if !outcome.printed.is_empty() {
                 error = error.note(format!(
                     "the kernel printed:\n{}",
@@ -220,6 +244,10 @@ impl Executable {
 }
 
 impl Launch {
+    /// One work-item after another, so that the first fault is always the same.
+    fn in_order(&self) -> Launch {
+        Launch { width: Some(1), threads: self.threads.or(Some(1)), ..self.clone() }
+    }
     /// The groups, and the variant of the kernel that runs them.
     fn divide(&self, kernel: &Signature, arguments: &[Argument]) -> Result<(Grid, Variant), Error> {
         let grid = self.range.divide(kernel)?;

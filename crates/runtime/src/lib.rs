@@ -9,6 +9,7 @@ mod history;
 mod image;
 mod loaded;
 mod printf;
+mod sanitize;
 mod workers;
 
 pub use arguments::Argument;

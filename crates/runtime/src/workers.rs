@@ -10,12 +10,15 @@ use std::ffi::c_char;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use lanefold_compiler::Error;
-use lanefold_cpu::abi::{FRAME_MARGIN, Fault, Group, GroupFunction, Request};
+use lanefold_cpu::abi::{self, FRAME_MARGIN, Fault, Group, GroupFunction, Object, Request, Site};
 use lanefold_launch::Grid;
+use lanefold_launch::show_sizes;
+use lanefold_passes::Diagnostic;
 use parking_lot::Mutex;
 
 use crate::arithmetic::StandardArithmetic;
 use crate::enqueue::Member;
+use crate::sanitize::{self, Notice, Watch};
 use crate::{GuardedBytes, printf};
 
 /// Into how many claims a stretch is cut: enough to balance uneven groups.
@@ -26,6 +29,7 @@ const MAX_KEPT_FRAME_BYTES: usize = 64 << 20;
 pub(crate) struct Work<'a> {
     pub function: GroupFunction,
     pub arguments: &'a [u8],
+    pub objects: &'a sanitize::Arguments,
     pub grid: Grid,
     pub frame_bytes: u64,
     pub lds_bytes: u32,
@@ -35,11 +39,12 @@ pub(crate) struct Work<'a> {
 
 pub(crate) struct Outcome {
     pub printed: Vec<u8>,
-    /// The first group that met a fault.
-    pub fault: Option<([u64; 3], Fault)>,
+    /// That of the first group that met one. Its message continues "in kernel 'k', ".
+    pub fault: Option<Box<Diagnostic>>,
 }
 
-/// Runs all groups on this thread and up to `threads - 1` others.
+/// Runs all groups on this thread and up to `threads - 1` others. Those that follow one with a fault
+/// need not run.
 ///
 /// # Safety
 /// `work.function` must be sound to call with these arguments for every group of the grid.
@@ -50,19 +55,20 @@ pub(crate) unsafe fn run(work: &Work, threads: usize) -> Result<Outcome, Error> 
     let stretches: Vec<_> = (0..threads)
         .map(|thread| Stretch { next: boundary(thread).into(), end: boundary(thread + 1) })
         .collect();
-    let gathered = Mutex::new(Ok(Vec::new()));
+    let (gathered, end) = (Mutex::new(Ok(Vec::new())), End(u64::MAX.into()));
     lanefold_threads::run(threads, &|thread| {
         // SAFETY: the caller's promise.
-        match (unsafe { work_through(work, &stretches, thread) }, &mut *gathered.lock()) {
+        match (unsafe { work_through(work, &stretches, &end, thread) }, &mut *gathered.lock()) {
             (Ok(own), Ok(all)) => all.extend(own),
             (Err(error), all) => *all = Err(error),
             (Ok(_), Err(_)) => {}
         }
     });
     let mut events = gathered.into_inner()?;
-    events.sort_by_key(|event| [event.group[2], event.group[1], event.group[0]]);
+    events.retain(|event| event.group <= end.0.load(Relaxed));
+    events.sort_by_key(|event| event.group);
     Ok(Outcome {
-        fault: events.iter().find_map(|event| Some((event.group, event.fault?))),
+        fault: events.last_mut().and_then(|event| event.fault.take()),
         printed: events.into_iter().flat_map(|event| event.printed).collect(),
     })
 }
@@ -74,12 +80,15 @@ struct Stretch {
     end: u64,
 }
 
+/// The number of the first group that is known to have met a fault.
+#[repr(align(128))]
+struct End(AtomicU64);
+
 /// What a group has to tell.
-#[derive(Clone)]
 struct Event {
-    group: [u64; 3],
+    group: u64,
     printed: Vec<u8>,
-    fault: Option<Fault>,
+    fault: Option<Box<Diagnostic>>,
 }
 
 /// A thread's state. Generated code has the address of `group`, and so of all of it.
@@ -88,6 +97,35 @@ struct Worker<'a> {
     group: Group,
     member: &'a Member<'a>,
     printed: Vec<u8>,
+    watch: Watch,
+}
+
+impl Worker<'_> {
+    /// What the group that has just run has to tell, if anything.
+    fn take_event(&mut self, number: u64) -> Option<Event> {
+        if self.group.fault == 0 && self.printed.is_empty() && self.watch.is_idle() {
+            return None;
+        }
+        let code = std::mem::take(&mut self.group.fault);
+        let fault = Fault::ALL.into_iter().find(|&fault| fault as u32 == code);
+        // SAFETY: the code stays loaded during its launch.
+        let finding = unsafe { self.watch.finish(&self.group) };
+        let fault = finding.or_else(|| Some(describe(fault?, &self.group))).map(Box::new);
+        Some(Event { group: number, printed: std::mem::take(&mut self.printed), fault })
+    }
+}
+
+fn describe(fault: Fault, group: &Group) -> Diagnostic {
+    let what = match fault {
+        Fault::Trap | Fault::Told => "executed a trap".into(),
+        Fault::DivergentBarriers => "waited at a different barrier than others".into(),
+        Fault::OutsideLds => {
+            format!("accessed LDS beyond the {} bytes that its group has", group.lds_bytes)
+        }
+        Fault::OutsideScratch => "accessed memory outside its scratch".into(),
+    };
+    let group = show_sizes(&group.id[..group.dimensions as usize]);
+    Diagnostic::error(format!("a work-item of group {group} {what}"))
 }
 
 /// Whether this thread is running a kernel. A signal handler may ask.
@@ -105,6 +143,7 @@ thread_local! {
 unsafe fn work_through(
     work: &Work,
     stretches: &[Stretch],
+    end: &End,
     thread: usize,
 ) -> Result<Vec<Event>, Error> {
     let needed = (work.frame_bytes.max(work.lds_bytes.into()) + 2 * FRAME_MARGIN) as usize;
@@ -127,19 +166,25 @@ unsafe fn work_through(
         fill: work.fill.into(),
         print,
         request,
+        watch,
+        objects: work.objects.as_ptr(),
     };
-    let (mut worker, mut events) =
-        (Worker { group, member: work.member, printed: Vec::new() }, Vec::new());
+    let (mut worker, mut events) = (
+        Worker { group, member: work.member, printed: Vec::new(), watch: Watch::default() },
+        Vec::new(),
+    );
     let claim = (work.grid.group_count() / stretches.len() as u64 / CLAIMS_PER_STRETCH).max(1);
+
+    let is_needed = |number: u64| number < end.0.load(Relaxed);
 
     let _mode = StandardArithmetic::enter();
     IS_IN_KERNEL.set(true);
     for stretch in stretches[thread..].iter().chain(&stretches[..thread]) {
         let claims = std::iter::repeat_with(|| stretch.next.fetch_add(claim, Relaxed));
-        for first in claims.take_while(|&first| first < stretch.end) {
+        for first in claims.take_while(|&first| first < stretch.end && is_needed(first)) {
             let mut id =
                 [first % groups[0], first / groups[0] % groups[1], first / groups[0] / groups[1]];
-            for _ in first..stretch.end.min(first + claim) {
+            for number in (first..stretch.end.min(first + claim)).take_while(|&it| is_needed(it)) {
                 worker.group.id = id;
                 frame[FRAME_MARGIN as usize..][..work.lds_bytes as usize].fill(work.fill);
                 // SAFETY: the frame is this thread's and has its margins; the rest is the caller's promise.
@@ -147,14 +192,11 @@ unsafe fn work_through(
                     let start = frame.as_mut_ptr().add(FRAME_MARGIN as usize);
                     (work.function)(work.arguments.as_ptr(), (&raw mut worker).cast(), start);
                 }
-                if worker.group.fault != 0 || !worker.printed.is_empty() {
-                    let code = std::mem::take(&mut worker.group.fault);
-                    let fault = Fault::ALL.into_iter().find(|&fault| fault as u32 == code);
-                    events.push(Event {
-                        group: id,
-                        printed: std::mem::take(&mut worker.printed),
-                        fault,
-                    });
+                if let Some(event) = worker.take_event(number) {
+                    if event.fault.is_some() {
+                        end.0.fetch_min(number, Relaxed);
+                    }
+                    events.push(event);
                 }
                 id = following(id, groups);
             }
@@ -186,6 +228,29 @@ unsafe extern "C" fn request(
         let words =
             if count == 0 { &[] } else { std::slice::from_raw_parts(words, count as usize) };
         (*group.cast::<Worker>()).member.answer(what, words)
+    }
+}
+
+#[allow(clippy::too_many_arguments, reason = "generated code passes them in registers")]
+unsafe extern "C" fn watch(
+    group: *mut Group,
+    event: abi::Event,
+    item: u64,
+    site: *const Site,
+    number: u64,
+    offset: i64,
+    size: u64,
+    name: *const c_char,
+) -> *const Object {
+    // SAFETY: generated code passes back its worker, and its own constants.
+    unsafe {
+        let Worker { group, member, watch, .. } = &mut *group.cast::<Worker>();
+        let notice = Notice { event, item, site, number, offset, size, name };
+        let object = watch.hear(group, member.escaped(), notice);
+        if watch.has_finding() {
+            group.fault = Fault::Told as u32;
+        }
+        object
     }
 }
 

@@ -47,6 +47,8 @@ pub struct Program {
     pub variables: Option<Vec<u8>>,
     /// The bytes that those take.
     pub variable_bytes: u64,
+    /// Whether its kernels check themselves.
+    pub is_sanitized: bool,
     #[serde(with = "serde_bytes")]
     bitcode: Vec<u8>,
     #[serde(skip)]
@@ -66,7 +68,9 @@ impl Program {
     /// Runs the front end and the passes that concern the whole program.
     pub fn new(job: &Job, log: &mut Log) -> Result<Program, Error> {
         with_deep_stack(|| {
-            let module = job.link(&language::front_end_arguments(), log)?;
+            let mut arguments = language::front_end_arguments();
+            arguments.extend(job.options.sanitizes.then(|| "-fno-discard-value-names".into()));
+            let module = job.link(&arguments, log)?;
             Program::of_module(&handles::make_pointers(module)?, job, log)
         })
     }
@@ -93,7 +97,11 @@ impl Program {
         variables::recognise_locals(module, &kernels);
         let processor = job.options.foreign_cpu.clone();
         let variables = variables::share(module, &machine(&processor)?)?;
+        if job.options.sanitizes {
+            lanefold_cpu::sanitize(module, &kernels, crate::names::of_variable);
+        }
         Ok(Program {
+            is_sanitized: job.options.sanitizes,
             kernels,
             variables,
             variable_bytes: variables::shared_bytes(module),

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod indirect;
 mod inlining;
+mod stack;
 mod unsupported;
 
 use lanefold_llvm::{CallingConvention, Function, Machine, Module};
@@ -10,9 +11,9 @@ use lanefold_llvm::{CallingConvention, Function, Machine, Module};
 use lanefold_passes::analysis::mentions::is_list;
 use lanefold_passes::rewrite::symbols::resolve_aliases;
 
-use crate::Error;
 use crate::amdgcn::{self, Lds};
 use crate::builtins::{self, Query};
+use crate::{Error, sanitize};
 
 const GPU_ATTRIBUTES: [&str; 5] =
     ["target-cpu", "target-features", "tune-cpu", "frame-pointer", "denormal-fp-math-f32"];
@@ -38,6 +39,7 @@ pub fn flatten<E: From<Error>>(
     builtins::define(module);
     make_plain(module, kernel);
     builtins::lower_printf(module);
+    let marked = sanitize::mark(named(module, kernel));
     // Private arrays of AMD's stay in memory, where their accesses are checked.
     let simplify = if is_amdgcn { "mem2reg" } else { "lower-expect,sroa,instsimplify,simplifycfg" };
     inline(module, kernel, simplify, !is_amdgcn)?;
@@ -47,6 +49,11 @@ pub fn flatten<E: From<Error>>(
     lanefold_passes::hoist_work_item_loads(module, None);
     function.set_calling_convention(CallingConvention::C);
     builtins::replace_placeholders(module);
+    if let Some(marked) = marked {
+        marked.check(module, kernel, simplify)?;
+    }
+    let function = named(module, kernel);
+    stack::make_faults_certain(function);
     match &layout {
         Some(layout) => amdgcn::emulate(function, layout, machine).map_err(Error::from)?,
         None => machine.adopt(module),

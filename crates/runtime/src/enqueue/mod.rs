@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 use lanefold_compiler::Error;
 use parking_lot::Mutex;
 
+use crate::sanitize::Escaped;
 use crate::{Argument, Executable, Launch, Range, Ready, Report};
 use child::Child;
 pub use queue::Queue;
@@ -48,6 +49,7 @@ struct Family<'a> {
     executable: &'a Executable,
     heritage: &'a Heritage,
     schedule: Mutex<Schedule<Child>>,
+    escaped: Escaped,
 }
 
 /// A kernel that is running.
@@ -60,7 +62,12 @@ pub(crate) struct Member<'a> {
 /// # Safety
 /// As for [`Executable::run`].
 pub(crate) unsafe fn run(executable: &Executable, ready: &Ready) -> Result<Report, Error> {
-    let family = Family { executable, heritage: &ready.heritage, schedule: Mutex::default() };
+    let family = Family {
+        executable,
+        heritage: &ready.heritage,
+        schedule: Mutex::default(),
+        escaped: Escaped::default(),
+    };
     // SAFETY: the caller's promise.
     let mut report = unsafe { executable.run_alone(ready, &Member { family: &family, id: None }) }?;
     let threads = ready.heritage.launch.threads.unwrap_or_else(lanefold_threads::cores);
@@ -78,6 +85,13 @@ pub(crate) unsafe fn run(executable: &Executable, ready: &Ready) -> Result<Repor
     let Some(complaint) = family.schedule.lock().complaint() else { return Ok(report) };
     let name = &executable.signature(ready.kernel).name;
     Err(Error::input(format!("a command that descends from kernel '{name}' {complaint}")))
+}
+
+impl Member<'_> {
+    /// The pointers that have escaped from it and its relatives, if they check themselves.
+    pub fn escaped(&self) -> &Escaped {
+        &self.family.escaped
+    }
 }
 
 impl Heritage {

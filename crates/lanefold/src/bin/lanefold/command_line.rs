@@ -107,6 +107,9 @@ pub struct Run {
     /// The threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
+    /// Check every access and barrier, one work-item after another, and report the first fault
+    #[arg(long)]
+    pub sanitize: bool,
     /// Where to run
     #[arg(long, default_value = "cpu", value_parser = ["cpu"])]
     pub device: String,

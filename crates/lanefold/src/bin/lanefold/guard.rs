@@ -1,4 +1,6 @@
-//! Turns the signal from a kernel's stray access into a message.
+//! Turns the signal from a kernel's stray access, or from its overflow of the stack, into a message.
+//!
+//! The handler runs on the spare stack that Rust gives to every thread of a program.
 
 #![allow(unsafe_code, reason = "this is the border to the system's signals")]
 
@@ -11,58 +13,118 @@ use lanefold_runtime::Signature;
 
 use crate::arguments::Given;
 
-/// What to say of a fault in each range of addresses. The first that fits is said.
-type Messages = Vec<(Range<usize>, String)>;
+/// A fault this near the stack pointer is one of the stack. Large frames are probed page by page.
+const STACK_REACH: usize = 64 << 10;
+const NULL_PAGE: Range<usize> = 0..4096;
+/// As much as a worker has.
+const STACK_BYTES: u64 = 8 << 20;
+
+/// What to say of each kind of fault. A handler cannot allocate, so it is all written beforehand.
+struct Messages {
+    by_address: Vec<(Range<usize>, String)>,
+    elsewhere: String,
+    overflow: String,
+    trap: String,
+}
 
 static MESSAGES: AtomicPtr<Messages> = AtomicPtr::new(ptr::null_mut());
 static IS_REPORTED: AtomicBool = AtomicBool::new(false);
 
 /// From now on, a fault in a kernel is taken to be in this one, and ends the process with status 1.
-/// `note` ends the message.
+/// `note` ends the message of a stray access.
 pub fn watch(kernel: &Signature, given: &[Given], note: &str) {
-    let message =
-        |place: String| format!("error: kernel '{}' accessed memory {place}{note}\n", kernel.name);
-    let mut messages = Messages::new();
-    for (index, bytes) in
-        given.iter().enumerate().filter_map(|(index, given)| Some((index, &given.buffer()?.bytes)))
-    {
-        let (all, start) = (bytes.with_fences(), bytes.as_ptr().addr());
-        let buffer =
-            format!("the buffer '{}', which has {} bytes", kernel.label(index), bytes.len());
-        messages.push((all.start..start, message(format!("before the start of {buffer}"))));
-        messages.push((start..all.end, message(format!("past the end of {buffer}"))));
-    }
-    messages.push((0..usize::MAX, message("outside its buffers and arrays".into())));
     // An earlier list is leaked, since a handler may be reading it.
-    MESSAGES.store(Box::into_raw(Box::new(messages)), Ordering::Release);
-    // SAFETY: the handler calls only what is allowed in one.
+    MESSAGES.store(Box::into_raw(Box::new(Messages::of(kernel, given, note))), Ordering::Release);
+    // SAFETY: the handler calls only what is allowed in one, and the structures are plain data.
     unsafe {
         let mut action: libc::sigaction = mem::zeroed();
         action.sa_sigaction = (on_fault as *const ()).addr();
         action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-        for signal in [libc::SIGSEGV, libc::SIGBUS] {
+        for signal in [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGTRAP] {
             libc::sigaction(signal, &action, ptr::null_mut());
+        }
+        // This thread runs groups too, and with no limit its endless recursion would take all memory.
+        let mut stack: libc::rlimit = mem::zeroed();
+        if libc::getrlimit(libc::RLIMIT_STACK, &mut stack) == 0
+            && stack.rlim_cur == libc::RLIM_INFINITY
+        {
+            libc::setrlimit(libc::RLIMIT_STACK, &libc::rlimit { rlim_cur: STACK_BYTES, ..stack });
         }
     }
 }
 
-extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
+impl Messages {
+    fn of(kernel: &Signature, given: &[Given], note: &str) -> Messages {
+        let message = |deed: &str| format!("error: kernel '{}' {deed}\n", kernel.name);
+        let stray = |place: &str| message(&format!("accessed memory {place}{note}"));
+        let mut by_address = vec![(NULL_PAGE, stray("through a null pointer"))];
+        for (index, bytes) in
+            given.iter().enumerate().filter_map(|(index, it)| Some((index, &it.buffer()?.bytes)))
+        {
+            let (all, start) = (bytes.with_fences(), bytes.as_ptr().addr());
+            let buffer =
+                format!("the buffer '{}', which has {} bytes", kernel.label(index), bytes.len());
+            by_address.push((all.start..start, stray(&format!("before the start of {buffer}"))));
+            by_address.push((start..all.end, stray(&format!("past the end of {buffer}"))));
+        }
+        Messages {
+            by_address,
+            elsewhere: stray("outside its buffers and arrays"),
+            overflow: message(
+                "overflowed the stack: its recursion is too deep, or the arrays in it are too large",
+            ),
+            trap: message("executed a trap, or code that is marked as unreachable"),
+        }
+    }
+
+    fn choose(&self, signal: c_int, address: Option<usize>, stack_pointer: usize) -> &str {
+        match address {
+            _ if matches!(signal, libc::SIGILL | libc::SIGTRAP) => &self.trap,
+            Some(address) if address.abs_diff(stack_pointer) < STACK_REACH => &self.overflow,
+            _ => {
+                let has_it = |range: &Range<_>| address.is_some_and(|it| range.contains(&it));
+                let fitting = self.by_address.iter().find(|(range, _)| has_it(range));
+                fitting.map_or(&self.elsewhere, |(_, message)| message)
+            }
+        }
+    }
+}
+
+extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the system passes valid information, and the messages are never freed.
     unsafe {
-        let (address, messages) = ((*info).si_addr().addr(), &*MESSAGES.load(Ordering::Acquire));
-        let fitting =
-            messages.iter().find(|(range, _)| range.contains(&address)).or(messages.last());
-        if let Some((_, message)) = fitting.filter(|_| lanefold_runtime::is_in_kernel()) {
-            // Other threads may fault too, and one message is enough.
-            if IS_REPORTED.swap(true, Ordering::Relaxed) {
-                loop {
-                    libc::pause();
-                }
-            }
-            libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
-            libc::_exit(1);
+        if !lanefold_runtime::is_in_kernel() {
+            libc::signal(signal, libc::SIG_DFL);
+            libc::raise(signal);
+            return;
         }
-        // The fault is not the kernel's. It recurs on return, and then takes its usual course.
-        libc::signal(signal, libc::SIG_DFL);
+        // Other threads may fault too, and one message is enough.
+        if IS_REPORTED.swap(true, Ordering::Relaxed) {
+            loop {
+                libc::pause();
+            }
+        }
+        // Of an address that the processor does not accept at all, nothing is told.
+        let address = ((*info).si_code != libc::SI_KERNEL).then(|| (*info).si_addr().addr());
+        let messages = &*MESSAGES.load(Ordering::Acquire);
+        let message = messages.choose(signal, address, stack_pointer(&*context.cast()));
+        libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
+        libc::_exit(1);
     }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn stack_pointer(context: &libc::ucontext_t) -> usize {
+    context.uc_mcontext.gregs[libc::REG_RSP as usize] as usize
+}
+
+#[cfg(target_arch = "aarch64")]
+fn stack_pointer(context: &libc::ucontext_t) -> usize {
+    context.uc_mcontext.sp as usize
+}
+
+/// An overflow then counts as a stray access.
+#[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn stack_pointer(_: &libc::ucontext_t) -> usize {
+    usize::MAX
 }

@@ -12,7 +12,8 @@ pub fn run(mut program: Program, request: &Run, show: Show) -> Result<(), Failur
     for setting in &request.set {
         program = program.initial_value(arguments::read_setting(setting)?);
     }
-    let executable = files::add_source(program, &request.file)?.load()?;
+    let executable =
+        files::add_source(program, &request.file)?.sanitize(request.sanitize).load()?;
     show(executable.diagnostics());
     let name = request.launch.choose_kernel(&request.file, executable.kernels())?;
     let mut trial = request.launch.prepare(executable.signature(name)?)?;
@@ -21,7 +22,9 @@ pub fn run(mut program: Program, request: &Run, show: Show) -> Result<(), Failur
 }
 
 fn repeat(executable: &Executable, request: &Run, trial: &mut Trial) -> Result<Outcome, Failure> {
-    let mut launch = Launch::new(&request.launch.global).local(&request.launch.local);
+    let mut launch = Launch::new(&request.launch.global)
+        .local(&request.launch.local)
+        .dynamic_local_bytes(trial.dynamic_local_bytes);
     if let Some(width) = request.width {
         launch = launch.width(width);
     }

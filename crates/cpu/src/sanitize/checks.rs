@@ -1,0 +1,134 @@
+//! The checks of one function: of its marked accesses, its traps and its barriers.
+//!
+//! A work-item that meets a fault tells of it and returns. The others of its group look for a fault
+//! wherever another may have run meanwhile, and return too, so that none goes on with wrong data.
+
+use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
+use lanefold_passes::analysis::cfg::Cfg;
+use lanefold_passes::analysis::mentions::symbols_in;
+use rustc_hash::FxHashSet;
+
+use super::abi::Event;
+use super::helpers::calls_one_of;
+use super::marks::{Access, Mark};
+use super::provenance::{Provenance, Tracker};
+use super::watcher::Watcher;
+use crate::bind::is_trap;
+use crate::builtins::{Query, sub_group_size};
+use crate::emit::Patterns;
+
+pub(super) fn insert<'m>(
+    function: Function<'m>,
+    helpers: &[Function<'m>],
+    watcher: &Watcher<'_, 'm>,
+) {
+    let module = function.module();
+    let start = gather_slots(function);
+    let (insts, mut tracker) = (function.insts(), Tracker::new(start, watcher));
+    let barriers: FxHashSet<_> = Query::Barrier.calls(module).into_iter().collect();
+    let (nothing, unknown) = (module.const_i64(0), Provenance::unknown(module));
+
+    let mut stops = rounds_of_sub_groups(function);
+    if watcher.is_in_kernel() {
+        stops.push(start);
+        let initial = module.variables().into_iter().flat_map(|it| symbols_in(it.value()));
+        let variables: Vec<_> = initial.filter_map(|symbol| symbol.as_variable()).collect();
+        variables.into_iter().for_each(|variable| tracker.escape(variable.value(), start));
+    }
+    let mut accesses = Vec::new();
+    for (number, &inst) in insts.iter().enumerate() {
+        escaping(inst, helpers).into_iter().for_each(|pointer| tracker.escape(pointer, inst));
+        let tell = |event, number, before| {
+            watcher.tell(&Builder::before(before), event, Some(inst), number, unknown);
+        };
+        let following = || insts[number + 1];
+        match Mark::of(inst) {
+            Some(Mark::Access(access)) => accesses.push((inst, access, tracker.of(access.pointer))),
+            Some(Mark::Unreachable) => {
+                tell(Event::Unreachable, nothing, inst);
+                stops.push(inst);
+            }
+            None if is_trap(inst) => {
+                tell(Event::Trap, nothing, inst);
+                stops.push(inst);
+            }
+            None if barriers.contains(&inst) => {
+                tell(Event::Arrive, module.const_i64(number as i64), inst);
+                tell(Event::Depart, nothing, following());
+                stops.push(following());
+            }
+            None if calls_one_of(inst, helpers) => stops.push(following()),
+            None => {}
+        }
+    }
+
+    // Blocks are split last, and from the end, which moves each instruction once.
+    for stop in stops.into_iter().rev() {
+        return_unless(stop, watcher.all_is_well(&Builder::before(stop)), |_| {});
+    }
+    for (mark, Access { fault, length, .. }, provenance) in accesses.into_iter().rev() {
+        if !provenance.is_unknown() {
+            return_unless(mark, fits(&Builder::before(mark), provenance, length), |b| {
+                watcher.tell(b, fault, Some(mark), length, provenance);
+            });
+        }
+    }
+    insts
+        .into_iter()
+        .filter(|&inst| Mark::of(inst).is_some() || is_trap(inst))
+        .for_each(Inst::erase);
+}
+
+/// Moves the slots of fixed size to the start, where no split parts them from the entry block.
+/// Returns an instruction that follows them and precedes all else.
+fn gather_slots(function: Function<'_>) -> Inst<'_> {
+    let (body, entry) = (function.entry(), function.append_block(""));
+    entry.move_to_front();
+    let start = Builder::at_end(entry).jump(body);
+    let is_slot = |inst: &Inst| inst.opcode() == Opcode::Alloca && inst.allocated_size().is_some();
+    body.insts().into_iter().filter(is_slot).for_each(|slot| slot.move_before(start));
+    start
+}
+
+/// The starts of loops, if work-items run in step. One of them may then fail while others go round.
+fn rounds_of_sub_groups(function: Function<'_>) -> Vec<Inst<'_>> {
+    let (cfg, is_in_step) = (Cfg::of(function), sub_group_size(function.module()).is_some());
+    let closes_cycle = |&block: &usize| cfg.predecessors[block].iter().any(|&from| from >= block);
+    let headers = (0..cfg.blocks.len()).filter(|_| is_in_step).filter(closes_cycle);
+    headers.map(|header| cfg.blocks[header].first_insertion_point()).collect()
+}
+
+/// The pointers that an instruction takes out of the [`Tracker`]'s sight.
+fn escaping<'m>(inst: Inst<'m>, helpers: &[Function<'m>]) -> Vec<Value<'m>> {
+    use Opcode::*;
+    let operands = match inst.opcode() {
+        Store => vec![inst.operand(0)],
+        AtomicRMW | AtomicCmpXchg => inst.operands().skip(1).collect(),
+        PtrToInt | InsertValue | InsertElement | Ret => inst.operands().collect(),
+        Call if calls_one_of(inst, helpers) => {
+            inst.args().split_last_chunk::<2>().map_or(Vec::new(), |(own, _)| own.to_vec())
+        }
+        _ => Vec::new(),
+    };
+    operands.into_iter().filter(|operand| operand.ty().address_space().is_some()).collect()
+}
+
+fn fits<'m>(b: &Builder<'m>, provenance: Provenance<'m>, length: Value<'m>) -> Value<'m> {
+    let Provenance { offset, size, .. } = provenance;
+    let is_at_most = |left, right| b.icmp(IntPredicate::Ule, left, right);
+    let is_within = b.and(is_at_most(length, size), is_at_most(offset, b.sub(size, length)));
+    // An index that was never set must not let the optimiser decide that this code does not run.
+    b.freeze(b.or(is_within, b.icmp(IntPredicate::Eq, length, length.ty().zero())))
+}
+
+fn return_unless<'m>(inst: Inst<'m>, holds: Value<'m>, on_the_way: impl FnOnce(&Builder<'m>)) {
+    let (before, result) = (inst.block(), inst.function().value_type().return_type());
+    let onward = inst.split_block_before();
+    before.terminator().erase();
+    let b = Builder::at_end(before);
+    let exit = b.new_block();
+    b.expect(holds, onward, exit);
+    b.move_to_end(exit);
+    on_the_way(&b);
+    b.ret((!result.is_void()).then(|| result.zero()));
+}

@@ -1,0 +1,76 @@
+//! Functions that are not inlined have no queries, so they get the group and the local id as arguments.
+
+use lanefold_llvm::{Builder, Function, Inst, Opcode};
+use lanefold_passes::Diagnostic;
+
+use super::watcher::Watcher;
+
+/// What is no longer true of a function, once it may tell of a fault and return early.
+const OUTDATED: [&str; 4] = ["memory", "willreturn", "noreturn", "speculatable"];
+
+/// Gives every helper two more parameters, and returns the new functions. Their calls pass poison
+/// until [`fill_in_context`].
+pub(super) fn pass_context(kernel: Function<'_>) -> Result<Vec<Function<'_>>, Diagnostic> {
+    let is_helper = |&function: &Function| {
+        function != kernel && !function.is_declaration() && !calls_of(function).is_empty()
+    };
+    kernel.module().functions().into_iter().filter(is_helper).map(extend).collect()
+}
+
+pub(super) fn fill_in_context<'m>(
+    function: Function<'m>,
+    helpers: &[Function<'m>],
+    watcher: &Watcher<'_, 'm>,
+) {
+    for call in function.insts().into_iter().filter(|&inst| calls_one_of(inst, helpers)) {
+        let context = watcher.context(&Builder::before(call));
+        for (index, value) in (call.args().len() - context.len()..).zip(context) {
+            call.set_operand(index, value);
+        }
+    }
+}
+
+pub(super) fn calls_one_of<'m>(inst: Inst<'m>, helpers: &[Function<'m>]) -> bool {
+    inst.callee().is_some_and(|callee| helpers.contains(&callee))
+}
+
+fn calls_of(function: Function<'_>) -> Vec<Inst<'_>> {
+    function.users().into_iter().filter(|user| user.callee() == Some(function)).collect()
+}
+
+fn extend(old: Function<'_>) -> Result<Function<'_>, Diagnostic> {
+    let (module, ty, calls) = (old.module(), old.value_type(), calls_of(old));
+    let is_odd = |call: &&Inst| {
+        ty.is_variadic() || call.called_type() != ty || call.opcode() != Opcode::Call
+    };
+    if let Some(&call) = calls.iter().find(is_odd) {
+        let message =
+            "a call that is not inlined must match its function's parameters to be checked";
+        return Err(Diagnostic::error(message).at(call));
+    }
+    let context = [module.pointer_type(0), module.int_type(64)];
+    let name = old.name();
+    let new =
+        module.add_function("", ty.return_type().function(&[&ty.params(), &context[..]].concat()));
+    new.take_body(old);
+    new.internalize();
+    new.attributes().extend(old.attributes());
+    OUTDATED.into_iter().for_each(|promise| new.attributes().remove(promise));
+    new.set_metadata("dbg", old.metadata("dbg"));
+    for (index, (param, successor)) in old.params().into_iter().zip(new.params()).enumerate() {
+        param.replace_uses_with(successor);
+        successor.set_name(&param.name());
+        new.param_attributes(index).extend(old.param_attributes(index));
+    }
+    for call in calls {
+        let call =
+            call.replace_call(new, &[call.args(), context.map(|ty| ty.poison()).into()].concat());
+        call.attributes().clear();
+        call.result_attributes().clear();
+        (0..ty.params().len())
+            .for_each(|index| call.param_attributes(index).extend(old.param_attributes(index)));
+    }
+    old.erase();
+    new.set_name(&name);
+    Ok(new)
+}

@@ -1,0 +1,141 @@
+//! Calls that stand for the checks to come. LLVM knows nothing of their targets, so it keeps them in
+//! their places, and leaves alone the variables that they point to.
+
+use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Value};
+
+use super::abi::Event;
+
+const PREFIX: &str = "lanefold.mark.";
+const ACCESSES: [Event; 3] = [Event::StrayRead, Event::StrayWrite, Event::StrayUpdate];
+
+/// Bytes that an instruction touches.
+#[derive(Clone, Copy)]
+pub(super) struct Access<'m> {
+    /// What it is if they lie outside the pointer's object.
+    pub fault: Event,
+    pub pointer: Value<'m>,
+    pub length: Value<'m>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Mark<'m> {
+    Access(Access<'m>),
+    Unreachable,
+}
+
+impl<'m> Mark<'m> {
+    pub fn of(inst: Inst<'m>) -> Option<Mark<'m>> {
+        let name = inst.callee()?.name();
+        let event = name.strip_prefix(PREFIX)?.split('.').next()?;
+        Some(match ACCESSES.into_iter().find(|fault| format!("{fault:?}") == event) {
+            Some(fault) => {
+                Mark::Access(Access { fault, pointer: inst.operand(0), length: inst.operand(1) })
+            }
+            None => Mark::Unreachable,
+        })
+    }
+
+    fn put_before(self, inst: Inst<'m>) {
+        let (module, b) = (inst.module(), Builder::before(inst));
+        let (name, args) = match self {
+            Mark::Access(Access { fault, pointer, length }) => (
+                format!("{PREFIX}{fault:?}.{}", pointer.ty()),
+                vec![pointer, b.resize(length, module.int_type(64), false)],
+            ),
+            Mark::Unreachable => (format!("{PREFIX}{:?}", Event::Unreachable), Vec::new()),
+        };
+        let function = module.function(&name).unwrap_or_else(|| {
+            let types: Vec<_> = args.iter().map(|arg| arg.ty()).collect();
+            let function = module.add_function(&name, module.void_type().function(&types));
+            function.attributes().add("nounwind");
+            function
+        });
+        b.call(function, &args);
+    }
+}
+
+/// Marks every access that is not plainly right, and every `unreachable`.
+pub(super) fn mark(module: &Module) {
+    for function in module.functions() {
+        let mut previous = None;
+        for inst in function.insts() {
+            let doubtful = accesses(inst).into_iter().filter(|access| !access.is_plainly_right());
+            doubtful.for_each(|access| Mark::Access(access).put_before(inst));
+            match inst.opcode() {
+                // A pointer outside its object must still have an address.
+                Opcode::GetElementPtr => inst.drop_assumptions(),
+                Opcode::Unreachable if !previous.is_some_and(never_returns) => {
+                    Mark::Unreachable.put_before(inst)
+                }
+                _ => {}
+            }
+            previous = Some(inst);
+        }
+    }
+}
+
+/// Removes the marks of accesses that have turned out to be plainly right.
+pub(super) fn drop_needless(module: &Module) {
+    let is_needless =
+        |&inst: &Inst| matches!(Mark::of(inst), Some(Mark::Access(it)) if it.is_plainly_right());
+    let insts = module.functions().into_iter().flat_map(Function::insts);
+    insts.filter(is_needless).for_each(Inst::erase);
+}
+
+fn accesses(inst: Inst<'_>) -> Vec<Access<'_>> {
+    let bytes = |count: u64| inst.module().const_i64(count as i64);
+    let access = |fault, pointer, length| Access { fault, pointer, length };
+    if let Some(pointer) = inst.address() {
+        let fault = match inst.opcode() {
+            Opcode::Load => Event::StrayRead,
+            Opcode::Store => Event::StrayWrite,
+            _ => Event::StrayUpdate,
+        };
+        return vec![access(fault, pointer, bytes(inst.accessed_type().store_size()))];
+    }
+    let args = if inst.is_call() { inst.args() } else { Vec::new() };
+    match (inst.intrinsic_name().as_deref(), &args[..]) {
+        (Some("llvm.memcpy" | "llvm.memcpy.inline" | "llvm.memmove"), &[to, from, length, _]) => {
+            vec![access(Event::StrayRead, from, length), access(Event::StrayWrite, to, length)]
+        }
+        (Some("llvm.memset" | "llvm.memset.inline"), &[to, _, length, _]) => {
+            vec![access(Event::StrayWrite, to, length)]
+        }
+        _ => {
+            let copied = |(index, &arg)| {
+                let ty = inst.param_attributes(index).ty("byval")?;
+                Some(access(Event::StrayRead, arg, bytes(ty.store_size())))
+            };
+            args.iter().enumerate().filter_map(copied).collect()
+        }
+    }
+}
+
+fn never_returns(inst: Inst) -> bool {
+    inst.is_call()
+        && (inst.attributes().has("noreturn")
+            || inst.callee().is_some_and(|callee| callee.attributes().has("noreturn")))
+}
+
+impl Access<'_> {
+    fn is_plainly_right(self) -> bool {
+        self.length.as_uint().zip(room_at(self.pointer)).is_some_and(|(used, room)| used <= room)
+    }
+}
+
+/// The bytes that follow a pointer, if it lies at a known place within a variable.
+fn room_at(mut pointer: Value) -> Option<u64> {
+    // Code that never runs may define a pointer by itself.
+    const MAX_STEPS: usize = 32;
+    let mut offset = 0i64;
+    for _ in 0..MAX_STEPS {
+        pointer = pointer.strip_casts();
+        let Some(step) = pointer.gep_offsets().filter(|step| step.scaled.is_empty()) else { break };
+        (pointer, offset) = (pointer.operand(0), offset.checked_add(step.constant)?);
+    }
+    let size = match pointer.as_variable() {
+        Some(variable) => Some(variable.value_type()).filter(|ty| ty.is_sized())?.size(),
+        None => pointer.as_inst().filter(|it| it.opcode() == Opcode::Alloca)?.allocated_size()?,
+    };
+    size.checked_sub(offset.try_into().ok()?)
+}

@@ -1,0 +1,77 @@
+//! Makes a kernel check each access against the object that its pointer came from.
+//!
+//! ```text
+//! p = c ? a : b + 1;        offset = c ? 0 : 4;  size = c ? sizeof a : sizeof b;
+//! p[i] = x;                 if (offset + 4 * i > size - 4) { tell the run time; return; }
+//!                           p[i] = x;
+//! ```
+//!
+//! Accesses are [marked](marks) before LLVM has touched the code, since it deletes those that it sees
+//! to be wrong. The marks become [checks] after inlining, when the [provenance] of most pointers can be
+//! read off the code. No check looks at an address, so landing in another object hides nothing.
+
+pub mod abi;
+mod checks;
+mod helpers;
+mod marks;
+mod provenance;
+mod watcher;
+
+use lanefold_llvm::{Function, Location, Module};
+use lanefold_passes::KERNEL_BODY_PREFIX;
+
+use crate::{Error, Signature};
+use watcher::{Texts, Watcher};
+
+/// The attribute of a kernel that is to be checked.
+const REQUESTED: &str = "lanefold-sanitize";
+/// The metadata of a variable that has its name in the source.
+const SOURCE_NAME: &str = "lanefold.source_name";
+/// Each round frees the pointers in one more level of nested structs.
+const SIMPLIFYING_ROUNDS: usize = 3;
+
+/// Asks that the kernels be checked. `source_name` tells what messages call a variable's symbol.
+pub fn sanitize(module: &Module, kernels: &[Signature], source_name: impl Fn(&str) -> String) {
+    for kernel in kernels.iter().filter_map(|kernel| module.function(&kernel.name)) {
+        kernel.attributes().add(REQUESTED);
+    }
+    for variable in module.variables() {
+        let name = module.metadata_text(&source_name(&variable.name()));
+        variable.set_metadata(SOURCE_NAME, Some(module.metadata_node(&[name])));
+    }
+}
+
+/// A module whose accesses have been marked.
+pub(crate) struct Marked {
+    /// Where clang's wrapper calls the kernel's body, which is no call of the source.
+    wrapper: Option<Location>,
+}
+
+/// Marks the accesses of a kernel and its callees, if it is to be checked.
+pub(crate) fn mark(kernel: Function) -> Option<Marked> {
+    kernel.attributes().has(REQUESTED).then(|| {
+        marks::mark(kernel.module());
+        let body = kernel.module().function(&format!("{KERNEL_BODY_PREFIX}{}", kernel.name()));
+        let call = kernel.insts().into_iter().find(|inst| body.is_some() && inst.callee() == body);
+        Marked { wrapper: call.and_then(|call| call.location()) }
+    })
+}
+
+impl Marked {
+    /// Turns the marks into checks, once the kernel is inlined. `simplify` takes variables out of memory.
+    pub fn check(self, module: &mut Module, kernel: &str, simplify: &str) -> Result<(), Error> {
+        for _ in 0..SIMPLIFYING_ROUNDS {
+            marks::drop_needless(module);
+            module.run_passes(&format!("function({simplify},unreachableblockelim)"), None)?;
+        }
+        let kernel = module.function(kernel).expect("the kernel is external");
+        let helpers = helpers::pass_context(kernel)?;
+        let texts = Texts::new(module, self.wrapper);
+        for &function in [&kernel].into_iter().chain(&helpers) {
+            let watcher = Watcher::new(function, function == kernel, &texts);
+            helpers::fill_in_context(function, &helpers, &watcher);
+            checks::insert(function, &helpers, &watcher);
+        }
+        Ok(())
+    }
+}

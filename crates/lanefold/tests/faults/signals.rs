@@ -1,0 +1,85 @@
+//! Faults of kernels that do not check themselves.
+
+use super::{assert_refused, refusal};
+use crate::support::Folder;
+
+/// Runs a body in each of several groups, on the calling thread and then on workers too.
+#[track_caller]
+fn assert_ends_with(helper: &str, body: &str, wanted: &str) {
+    let folder = Folder::new();
+    folder.write("k.cl", format!("{helper} kernel void k(global int *out, long n) {{ {body} }}"));
+    for threads in [1, 4] {
+        let launch = format!("--global 64 --local 1 --threads {threads} --save out=out.bin");
+        assert_refused(&folder, &format!("run k.cl {launch} -- zeros:64 0"), wanted);
+        assert_eq!(folder.read("out.bin"), None);
+    }
+}
+
+#[test]
+fn endless_recursion_overflows_the_stack_of_any_thread() {
+    let helper =
+        "int deep(global int *p, long n) { return n == -1 ? 0 : deep(p, n + 1) ^ p[0]++; }";
+    assert_ends_with(helper, "out[1] = deep(out, n);", "kernel 'k' overflowed the stack");
+    // The first group keeps the calling thread busy until a worker has taken another.
+    let body = "if (get_group_id(0) == 0) while (!atomic_add(out + 2, 0)); out[1] = deep(out, n);";
+    let folder = Folder::new();
+    folder.write("k.cl", format!("{helper} kernel void k(global int *out, long n) {{ {body} }}"));
+    let line = "run k.cl --global 2 --local 1 --threads 2 -- zeros:3 0";
+    assert_refused(&folder, line, "kernel 'k' overflowed the stack");
+}
+
+#[test]
+fn a_huge_array_cannot_leap_over_the_end_of_the_stack() {
+    let helper = "int deep(long n) {
+        volatile int a[10 << 20];
+        a[n] = 1;
+        return n == 1 ? 0 : deep(n + 1) + a[n];
+    }";
+    assert_ends_with(helper, "out[0] = deep(n);", "kernel 'k' overflowed the stack");
+}
+
+#[test]
+fn wild_pointers_and_traps_name_the_kernel() {
+    assert_ends_with("", "*(global int *)n = 1;", "'k' accessed memory through a null pointer");
+    assert_ends_with("", "out[n + (1l << 58)] = 1;", "'k' accessed memory outside its buffers");
+    assert_ends_with("", "out[n - 100000] = 1;", "before the start of the buffer 'out'");
+    let helper =
+        "int deep(global int *p) { if (p[0]++) return 0; deep(p); __builtin_unreachable(); }";
+    assert_ends_with(helper, "deep(out + get_global_id(0));", "code that is marked as unreachable");
+}
+
+#[test]
+fn a_trap_ends_even_a_vast_launch_at_its_first_group() {
+    let folder = Folder::new();
+    let body =
+        r#"size_t g = get_group_id(0); printf("%d ", (int)g); if (g >= 2) __builtin_trap();"#;
+    folder.write("k.cl", format!("kernel void k() {{ {body} }}"));
+    assert_eq!(
+        refusal(&folder, "run k.cl --global 1000000000000 --local 1"),
+        "error: in kernel 'k', a work-item of group 2 executed a trap\n  \
+        note: the kernel printed:\n0 1 2\n"
+    );
+}
+
+#[test]
+fn no_integer_division_kills_the_process() {
+    let folder = Folder::new();
+    folder.write(
+        "k.cl",
+        "long again(long a, long b, int n) { return n ? again(a, b, n - 1) ^ a / b ^ a % b : 0; }
+        kernel void k(global long *out, long least, long by) {
+            long mine = by * (get_global_id(0) & 1);
+            int small = least >> 32;
+            out[get_global_id(0) + 1] = least / mine + least % mine + least / by + small / (int)mine
+                + small % (int)by + (ulong)least / (ulong)mine + again(least, mine, out[0] + 3)
+                + ((int4)small / (int4)((int)mine)).y + ((long2)least % (long2)mine).x
+                + least / 0 + small / -1 + least % -1;
+            out[100] = 7;
+        }",
+    );
+    for options in ["--width 1", "--width 8", "--sanitize"] {
+        let arguments = format!("zeros:101 {} -1", i64::MIN);
+        let out = folder.succeed(&format!("run k.cl -w --global 64 {options} -- {arguments}"));
+        assert!(out.ends_with(" 0 7\n"), "{out}");
+    }
+}
