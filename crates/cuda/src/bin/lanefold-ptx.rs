@@ -1,0 +1,39 @@
+//! The `lanefold-ptx` program.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Parser;
+use lanefold_cuda::Gpu;
+use lanefold_harness::{Request, arguments, files};
+use lanefold_launch::Error;
+
+/// Runs a kernel of a PTX file on an NVIDIA GPU. It needs only the GPU's driver.
+#[derive(Parser)]
+#[command(name = "lanefold-ptx", version, after_help = arguments::HELP)]
+struct CommandLine {
+    /// PTX, or - for standard input
+    file: PathBuf,
+    /// The kernels' signatures as JSON [default: those that lanefold wrote into FILE]
+    #[arg(long, value_name = "FILE")]
+    signature: Option<PathBuf>,
+    #[command(flatten)]
+    launch: Request,
+}
+
+fn main() -> ExitCode {
+    let Err(error) = run(&CommandLine::parse()) else { return ExitCode::SUCCESS };
+    files::tell(format_args!("error: {error}"));
+    ExitCode::from(if matches!(error, Error::Request(_)) { 2 } else { 1 })
+}
+
+fn run(CommandLine { file, signature, launch }: &CommandLine) -> Result<(), Error> {
+    let ptx = read_text(file)?;
+    let signature = signature.as_deref().map(read_text).transpose()?;
+    lanefold_cuda::run(&Gpu::open()?, file, &ptx, signature.as_deref(), launch)
+}
+
+fn read_text(path: &Path) -> Result<String, Error> {
+    String::from_utf8(files::read(path)?)
+        .map_err(|_| Error::Input(format!("{} is not text", path.display())))
+}
