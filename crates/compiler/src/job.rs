@@ -76,6 +76,7 @@ impl Job {
     pub fn build(&self, target: Target, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
         match target {
             Target::Cpu => crate::cpu::build(self, emit, log),
+            Target::Spirv => crate::spirv::build(self, emit, log),
             Target::Amd(processor) | Target::Nvidia(processor) => {
                 gpu::build(self, processor, emit, log, &mut |_, _, _| {})
             }

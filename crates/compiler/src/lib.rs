@@ -19,6 +19,7 @@ mod names;
 mod nvidia;
 mod options;
 mod source;
+mod spirv;
 mod surroundings;
 mod target;
 mod tools;

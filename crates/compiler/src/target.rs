@@ -15,6 +15,8 @@ pub enum Target {
     Amd(&'static Processor),
     /// An NVIDIA GPU.
     Nvidia(&'static Processor),
+    /// Any OpenCL driver that loads SPIR-V.
+    Spirv,
 }
 
 impl Target {
@@ -38,12 +40,14 @@ impl FromStr for Target {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Target, Error> {
-        if name == "cpu" {
-            return Ok(Target::Cpu);
+        match name {
+            "cpu" => return Ok(Target::Cpu),
+            "spirv" => return Ok(Target::Spirv),
+            _ => {}
         }
         Processor::named(name).map(Target::of).ok_or_else(|| {
             Error::Request(format!(
-                "unknown target '{name}': give 'cpu', an AMD processor such as 'gfx90a', or an NVIDIA one such as 'sm_90'"
+                "unknown target '{name}': give 'cpu', 'spirv', an AMD processor such as 'gfx90a', or an NVIDIA one such as 'sm_90'"
             ))
         })
     }

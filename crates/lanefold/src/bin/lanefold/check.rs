@@ -23,10 +23,16 @@ const MAGNITUDES: [u32; 4] = [64, 8, 2, 1];
 const FILLS: [u8; 2] = [0, 0x45];
 
 pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Failure> {
-    let Some(processor) = request.target.parse::<Target>()?.processor() else {
-        return Err(Failure::command_line(
-            "check needs a GPU as its target, such as gfx90a or sm_90",
-        ));
+    let target: Target = request.target.parse()?;
+    let Some(processor) = target.processor() else {
+        let why = if target == Target::Spirv {
+            "does not apply to spirv, which gets no GPU passes, and "
+        } else {
+            ""
+        };
+        return Err(Failure::command_line(format!(
+            "check {why}needs a GPU as its target, such as gfx90a or sm_90"
+        )));
     };
     if let Some(folder) = &request.device_libs {
         program = program.device_libs(folder);

@@ -34,6 +34,11 @@ pub fn explain(mut program: Program, request: &Explain, show: Show) -> Result<()
             render(Report { target: processor.name.into(), kernels }, request, amd::describe)
         }
         Target::Nvidia(_) => return Err(Failure::command_line("explain needs cpu or an AMD GPU")),
+        Target::Spirv => {
+            return Err(Failure::command_line(
+                "explain does not apply to spirv, as the driver that loads it makes the decisions",
+            ));
+        }
         Target::Cpu => {
             let executable = Executable::new(program.job(), &mut log)?;
             let kernels = executable.kernels().iter().enumerate().collect();

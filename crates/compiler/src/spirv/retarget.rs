@@ -1,0 +1,83 @@
+//! Makes a module one for SPIR-V, or says why it cannot be.
+
+use lanefold_llvm::{Linkage, Machine, Module};
+use lanefold_passes::analysis::mentions::is_list;
+use lanefold_passes::rewrite::symbols;
+
+use crate::cpu::language;
+use crate::source::Language;
+use crate::{Error, Source};
+
+/// Parts of the names of the built-ins that came with SPIR-V 1.3.
+const SINCE_1_3: [&str; 10] = [
+    "GroupNonUniform",
+    "_ballot",
+    "_broadcast_first",
+    "_clustered_",
+    "_non_uniform_",
+    "_rotate",
+    "_shuffle",
+    "_mask",
+    "sub_group_elect",
+    "BuiltInSubgroupEq",
+];
+
+pub(super) fn front_end_arguments() -> Vec<String> {
+    let own = ["--target=spirv64", "-D__IMAGE_SUPPORT__=1"];
+    language::arguments_with(|_| true).into_iter().chain(own.map(String::from)).collect()
+}
+
+pub(super) fn check_languages(sources: &[Source]) -> Result<(), Error> {
+    for source in sources {
+        if !matches!(source.language()?, Language::OpenCl | Language::Ir) {
+            return Err(Error::input(format!(
+                "{}: SPIR-V is built from OpenCL C and LLVM IR, not from HIP, CUDA or C++",
+                source.name
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Gives the module SPIR-V's triple and layout. IR that names no target is taken to be for this one.
+pub(super) fn adopt(module: &Module) -> Result<(), Error> {
+    machine_for(module)?.adopt(module);
+    module
+        .verify()
+        .map_err(|cause| Error::input(format!("the IR is not valid for SPIR-V: {cause}")))
+}
+
+/// The generator for the module's size of pointers, and for the oldest version that has its
+/// built-ins, which the most drivers load.
+pub(super) fn machine_for(module: &Module) -> Result<Machine, Error> {
+    let triple = module.triple();
+    let bits = match triple.split(['-', '.']).next().unwrap_or_default().trim_end_matches("v1") {
+        "spir64" | "spirv64" | "" if !triple.contains("-amd-") => 64,
+        "spir" | "spirv32" => 32,
+        _ => {
+            return Err(Error::input(format!(
+                "the IR is for {triple}, and SPIR-V needs IR for spir64, spirv64, spir or spirv32"
+            )));
+        }
+    };
+    let is_recent = |name: &str| {
+        (name.contains("sub_group") || name.contains("__spirv_"))
+            && SINCE_1_3.iter().any(|part| name.contains(part))
+    };
+    let mut built_ins = module.functions().into_iter().filter(|it| it.is_declaration());
+    let minor = if built_ins.any(|it| is_recent(&it.name())) { 3 } else { 0 };
+    // Above level 0 the generator runs passes for machine code, which undo the legalising.
+    Ok(Machine::new(&format!("spirv{bits}v1.{minor}-unknown-unknown"), "", "", 0)?)
+}
+
+/// Of a program, only the kernels are called from outside.
+pub(super) fn hide_symbols(module: &Module, is_program: bool) {
+    symbols::resolve_aliases(module, module.globals());
+    for global in module.globals().into_iter().filter(|&it| !is_list(it)) {
+        let is_kernel = global.as_function().is_some_and(|it| it.calling_convention().is_kernel());
+        let is_inline = global.linkage() == Linkage::AvailableExternally;
+        if is_inline || (is_program && !is_kernel && !global.is_declaration()) {
+            global.internalize();
+        }
+    }
+}
