@@ -205,6 +205,40 @@ fn emitted_ir_builds_again() {
     }
 }
 
+/// The CPU runs such IR in whole groups alone, so the test plays the dispatcher.
+#[test]
+fn the_last_group_may_be_smaller() {
+    let source = "kernel void k(global ulong4 *out) {
+        *out = (ulong4)(get_local_size(0), get_enqueued_local_size(0), get_global_linear_id(),
+                        get_local_linear_id());
+    }";
+    let project = Project::with(&[("a.cl", source)]);
+    project.build("a.cl -cl-std=CL2.0 --target gfx90a --emit llvm-ir");
+    let mut ir = fs::read_to_string(project.path("a.ll")).unwrap();
+    // Work-item 3,1,0 of group 2,0,0, in a launch of 20,2,1 with groups of 8,2,1.
+    let packet = "{ i32, [4 x i16], [3 x i32] } \
+        { i32 0, [4 x i16] [i16 8, i16 2, i16 1, i16 0], [3 x i32] [i32 20, i32 2, i32 1] }";
+    ir += &format!("@packet = addrspace(4) constant {packet}\n");
+    let ids =
+        [("workgroup", [2, 0, 0]), ("workitem", [3, 1, 0])].into_iter().flat_map(|(of, id)| {
+            ["x", "y", "z"]
+                .into_iter()
+                .zip(id)
+                .map(move |(axis, id)| (format!("{of}.id.{axis}"), "i32", id.to_string()))
+        });
+    for (query, ty, answer) in
+        ids.chain([("dispatch.ptr".into(), "ptr addrspace(4)", "@packet".into())])
+    {
+        let name = format!("@llvm.amdgcn.{query}(");
+        let kept = ir.lines().filter(|line| !(line.starts_with("declare") && line.contains(&name)));
+        ir = kept.map(|line| line.replace(&name, &format!("@{query}(")) + "\n").collect();
+        ir += &format!("define {ty} @{query}() {{ ret {ty} {answer} }}\n");
+    }
+    fs::write(project.path("b.ll"), ir).unwrap();
+    let out = project.output_of(env!("CARGO_BIN_EXE_lanefold"), "run b.ll --global 1 -- zeros:1");
+    assert!(out.contains("= 4 8 39 7"), "{out}");
+}
+
 #[test]
 fn only_debug_builds_keep_source_lines() {
     let project = Project::with(&[("a.cl", "kernel void k(global int *p) { *p = 1; }")]);

@@ -150,7 +150,14 @@ fn respell_generic_results(module: &Module) -> bool {
 /// libclc reads the implicit arguments where Mesa puts them, so the queries that need those are ours.
 fn link_libclc(module: &mut Module, abi_version: u64) -> Result<(), Error> {
     let global_offsets = if abi_version < 500 { "0" } else { "40" };
-    let queries = include_str!("queries.ll").replace("GLOBAL_OFFSETS", global_offsets);
+    let has_whole_groups =
+        definitions(module).filter(|it| it.calling_convention().is_kernel()).all(|kernel| {
+            kernel.attributes().text("uniform-work-group-size").as_deref() == Some("true")
+        });
+
+    let queries = include_str!("queries.ll")
+        .replace("GLOBAL_OFFSETS", global_offsets)
+        .replace("HAS_WHOLE_GROUPS", &has_whole_groups.to_string());
     module.link_library(&Module::parse(queries.as_bytes(), "queries.ll")?.to_bitcode())?;
     Ok(module.link_library(&libclc::read(TRIPLE)?)?)
 }
