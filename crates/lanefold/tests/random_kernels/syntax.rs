@@ -1,238 +1,312 @@
-//! A small language of 32-bit words, and its spelling in OpenCL C.
+//! The language of generated kernels.
+//!
+//! It leaves little room for data races. A work-item writes only its own slots and commutative
+//! counters, and reads those of others only within [`Statement::Share`], where nobody writes.
 
-use std::fmt::{self, Display, Formatter};
+use crate::operations::{Atomic, Comparison, Operation};
+use crate::types::{Number, Type, UINT};
 
-pub const INPUT_WORDS: usize = 1024;
-pub const VARIABLES: usize = 4;
-pub const PRIVATE_WORDS: usize = 6;
-/// The words at the start of the output that are updated atomically.
+pub const INPUT_BYTES: usize = 4096;
+/// The length of a table of counters.
 pub const COUNTERS: usize = 8;
-/// The words of output for each work-item: four in each [`Layout`], and then its variables.
-pub const OUTPUT_SLOTS: usize = 12 + VARIABLES;
+/// How far below zero [`Bound::ShiftedTest`] reaches.
+pub const SHIFT: Number = 9;
 
+#[derive(Clone)]
 pub struct Kernel {
-    pub global: [usize; 2],
-    pub local: [usize; 2],
-    pub offset: [usize; 2],
+    pub seed: u64,
+    pub range: Range,
+    /// Whether the source states the size of a group.
+    pub requires_size: bool,
+    /// Whether it gives up occupancy on AMD GPUs, which lets large arrays move to LDS.
+    pub wants_few_waves: bool,
+    pub has_generic_pointers: bool,
     pub parameter: u32,
-    pub body: Vec<Statement>,
+    pub input: Vec<u8>,
+    /// They start as zero.
+    pub variables: Vec<Type>,
+    pub arrays: Vec<Array>,
+    pub tables: Vec<Table>,
+    /// Each may call those before it.
+    pub helpers: Vec<Helper>,
+    pub body: Block,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Range {
+    pub dimensions: usize,
+    pub global: [usize; 3],
+    pub local: [usize; 3],
+    pub offset: [usize; 3],
+}
+
+/// In private memory.
+#[derive(Clone)]
+pub struct Array {
+    /// A row is a struct of these, unless there is just one with a single column.
+    pub fields: Vec<Field>,
+    pub rows: usize,
+    pub start: Start,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Field {
+    pub ty: Type,
+    pub columns: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    Undefined,
+    Zeros,
+    /// Each row, a scalar, holds the square of its number.
+    Squares,
+}
+
+/// Memory that work-items share. Its numbers start as 0, 1, 2..., except in local slots.
+#[derive(Clone, Copy)]
+pub struct Table {
+    pub ty: Type,
+    pub space: Space,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Space {
+    Global,
+    Local,
+    LocalArgument,
+}
+
+#[derive(Clone, Copy)]
+pub enum Role {
+    /// Each work-item has a slot of its own.
+    Slots {
+        stride: usize,
+        is_reversed: bool,
+    },
+    Counters(Atomic),
+    /// Counters in pairs. An update draws a number from the first and adds it to the second.
+    Tickets,
+}
+
+/// It gets copies of its caller's variables, and pointers to the arrays and tables.
+#[derive(Clone)]
+pub struct Helper {
+    /// The variable that it returns, and that its caller sets.
+    pub result: usize,
+    pub is_inlined: bool,
+    pub body: Block,
+}
+
+pub type Block = Vec<Statement>;
+
+#[derive(Clone)]
 pub enum Statement {
-    Assign(usize, Expr),
-    SetPrivate(Expr, Expr),
-    Output(Layout, usize, Expr),
-    OutputVector(Expr),
-    Count(Expr, Expr),
-    If(Expr, Vec<Statement>, Vec<Statement>),
-    Switch(Expr, [Vec<Statement>; 3]),
-    /// Counts from 0 at this nesting depth, and is left by `Break`.
-    Loop(usize, Expr, Vec<Statement>),
+    /// The first is a place. If it is a whole row, so is the second.
+    Assign(Expr, Expr),
+    Update {
+        table: usize,
+        index: Expr,
+        value: Expr,
+    },
+    If(Expr, Block, Block),
+    /// On the two low bits. Cases fall through, and the last is the default.
+    Switch(Expr, Vec<Block>),
+    Loop(Box<Loop>),
+    /// The label follows the block.
+    Labelled(usize, Block),
+    Goto(usize),
     Break,
     Continue,
     Return,
-    /// Each work-item publishes a value, and then reads that of another into a variable.
-    Exchange {
-        variable: usize,
-        value: Expr,
-        from: Expr,
-    },
+    Call(usize),
+    Barrier,
+    /// A block between two barriers.
+    Share(Block),
 }
 
-/// How the slots of neighbouring work-items lie.
+#[derive(Clone)]
+pub struct Loop {
+    pub counter: usize,
+    pub first: Expr,
+    pub test: Expr,
+    pub next: Expr,
+    pub side_entry: Option<SideEntry>,
+    pub body: Block,
+}
+
+/// A jump into the middle of a loop's first round, which makes the loop irreducible.
+#[derive(Clone)]
+pub struct SideEntry {
+    pub label: usize,
+    pub test: Expr,
+    pub skipped: Block,
+}
+
+/// It has no side effects.
+#[derive(Clone)]
+pub struct Expr {
+    pub ty: Type,
+    pub form: Form,
+    pub operands: Vec<Expr>,
+}
+
+/// Indices are of any integer type, and are brought into range by a remainder unless stated otherwise.
 #[derive(Clone, Copy)]
-pub enum Layout {
-    Interleaved,
-    Adjacent,
-    Reversed,
+pub enum Form {
+    Constant(Number),
+    Query(Query),
+    Convert,
+    /// Those of a float, or zero for a NaN.
+    Bits,
+    Apply(Operation),
+    Compare(Comparison),
+    /// Operands: a test and two alternatives, of which only one is evaluated.
+    Select,
+    /// A vector of one scalar, or of one for each lane.
+    Compose,
+    /// A vector with its lanes in the opposite order.
+    Reverse,
+    /// Operands: a vector and an index. It is a place if the vector is.
+    Component,
+    /// Operand: an index.
+    Input(Bound),
+    Place(Place),
 }
 
-pub enum Expr {
-    Constant(u32),
-    Parameter,
-    GroupId,
+#[derive(Clone, Copy)]
+pub enum Place {
+    Variable(usize),
+    /// Operands: the row, the column, and a test that chooses the twin if there is one. Without a
+    /// field, it is the whole row.
+    Element {
+        array: usize,
+        twin: Option<usize>,
+        field: Option<usize>,
+    },
+    /// Operand: an index into the bytes of an array.
+    Byte(usize),
+    /// The work-item's slot in a table.
+    Own(usize),
+    /// Operand: the index of a counter, or of a work-item of the group (of its row, in global memory).
+    Shared(usize),
+}
+
+#[derive(Clone, Copy)]
+pub enum Query {
     GlobalId(usize),
     LocalId(usize),
-    Variable(usize),
-    Counter(usize),
-    Private(Box<Expr>),
-    Input(Bound, Box<Expr>),
-    Binary(Op, Box<Expr>, Box<Expr>),
-    Select(Box<[Expr; 3]>),
+    GroupId(usize),
+    LocalSize(usize),
+    GlobalSize(usize),
+    Parameter,
+    /// The work-item's number in the launch.
+    Item,
+    /// Its number in its group.
+    Own,
+    /// The work-items of its group.
+    Size,
 }
 
-/// How an index is brought into the input.
+/// How an index is brought into the input. Where a test fails, the result is zero.
 #[derive(Clone, Copy)]
 pub enum Bound {
     Mask,
     Remainder,
     Clamp,
     Test,
-    SignedTest,
-    Vector,
-    Byte,
+    ShiftedTest,
 }
 
-/// An operation: its spelling, with `A` and `B` for the operands, and its meaning.
-#[derive(Clone, Copy)]
-pub struct Op(pub &'static str, pub fn(u32, u32) -> u32);
-
-impl Kernel {
+impl Range {
     pub fn items(&self) -> usize {
-        self.global[0] * self.global[1]
+        self.global.iter().product()
     }
 
     pub fn group_items(&self) -> usize {
-        self.local[0] * self.local[1]
+        self.local.iter().product()
+    }
+
+    /// With whole groups and no offset, which is all that some devices can launch.
+    pub fn plain(&self) -> Range {
+        let global = [0, 1, 2].map(|at| self.global[at].next_multiple_of(self.local[at]));
+        Range { global, offset: [0; 3], ..*self }
     }
 }
 
-impl Layout {
-    pub fn index(self, items: usize, item: usize, slot: usize) -> usize {
-        COUNTERS
-            + match self {
-                Layout::Interleaved => 4 * item + slot,
-                Layout::Adjacent => (4 + slot) * items + item,
-                Layout::Reversed => (9 + slot) * items - 1 - item,
-            }
+impl Array {
+    pub fn is_struct(&self) -> bool {
+        !matches!(self.fields[..], [Field { columns: 1, .. }])
+    }
+
+    /// Where a field starts if nothing is padded. The number of fields gives the size of a row.
+    pub fn offset(&self, field: usize) -> usize {
+        self.fields[..field].iter().map(|field| field.columns * field.ty.size()).sum()
+    }
+
+    pub fn size(&self) -> usize {
+        self.rows * self.offset(self.fields.len())
     }
 }
 
-impl Display for Kernel {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Kernel { global, local, offset, parameter, .. } = self;
-        let (items, group) = (self.items(), self.group_items());
-        let exchanges = self.body.iter().any(Statement::exchanges);
-        writeln!(f, "// global {global:?}, local {local:?}, offset {offset:?}, p = {parameter}")?;
-        writeln!(
-            f,
-            "uint tested(global const uint *in, uint i) {{ return i < {INPUT_WORDS} ? in[i] : 7; }}"
-        )?;
-        writeln!(
-            f,
-            "uint signed_tested(global const uint *in, int i) {{ return i >= -9 && i < 900 ? in[i + 9] : 7; }}"
-        )?;
-        writeln!(f, "kernel void random(global const uint *in, global uint *counters, uint p) {{")?;
-        writeln!(
-            f,
-            "local uint board[{group}]; global uint *out = counters + {COUNTERS}; const int items = {items};"
-        )?;
-        writeln!(
-            f,
-            "int item = (get_global_id(1) - get_global_offset(1)) * get_global_size(0) + get_global_id(0) - get_global_offset(0);"
-        )?;
-        writeln!(f, "uint own = get_local_id(1) * get_local_size(0) + get_local_id(0);")?;
-        writeln!(f, "uint v0 = 0, v1 = 0, v2 = 0, v3 = 0, mine[{PRIVATE_WORDS}] = {{0}};")?;
-        if exchanges {
-            writeln!(f, "board[own] = 0; barrier(CLK_LOCAL_MEM_FENCE);")?;
-        }
-        write!(f, "{}", Block(&self.body))?;
-        (0..VARIABLES)
-            .try_for_each(|at| writeln!(f, "out[{} * items + item] = v{at};", 12 + at))?;
-        writeln!(f, "}}")
+impl Table {
+    pub fn has_slots(&self) -> bool {
+        matches!(self.role, Role::Slots { .. })
     }
-}
-
-impl Statement {
-    fn exchanges(&self) -> bool {
-        let any = |block: &Vec<Statement>| block.iter().any(Statement::exchanges);
-        match self {
-            Statement::If(_, yes, no) => any(yes) || any(no),
-            Statement::Switch(_, cases) => cases.iter().any(any),
-            Statement::Loop(_, _, body) => any(body),
-            other => matches!(other, Statement::Exchange { .. }),
+    pub fn length(&self, range: &Range) -> usize {
+        match self.role {
+            Role::Slots { stride, .. } if self.space == Space::Global => stride * range.items(),
+            Role::Slots { stride, .. } => stride * range.group_items(),
+            _ => COUNTERS,
         }
     }
-}
 
-struct Block<'a>(&'a [Statement]);
+    pub fn size(&self, range: &Range) -> usize {
+        self.length(range) * self.ty.size()
+    }
 
-impl Display for Block<'_> {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        self.0.iter().try_for_each(|statement| writeln!(f, "{statement}"))
+    pub fn initial_bytes(&self, range: &Range) -> Vec<u8> {
+        let numbers = 0..(self.length(range) * self.ty.lanes) as Number;
+        numbers.flat_map(|number| self.ty.encode(self.ty.convert(UINT, number))).collect()
     }
 }
 
-impl Display for Statement {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match self {
-            Statement::Assign(variable, value) => write!(f, "v{variable} = {value};"),
-            Statement::SetPrivate(index, value) => {
-                write!(f, "mine[{index} % {PRIVATE_WORDS}] = {value};")
-            }
-            Statement::Output(Layout::Interleaved, slot, value) => {
-                write!(f, "out[4 * item + {slot}] = {value};")
-            }
-            Statement::Output(Layout::Adjacent, slot, value) => {
-                write!(f, "out[{} * items + item] = {value};", 4 + slot)
-            }
-            Statement::Output(Layout::Reversed, slot, value) => {
-                write!(f, "out[{} * items - 1 - item] = {value};", 9 + slot)
-            }
-            Statement::OutputVector(value) => {
-                write!(f, "vstore4((uint4)(v0, v1, v2, v3) + {value}, item, out);")
-            }
-            Statement::Count(index, value) => {
-                write!(f, "atomic_add(counters + {index} % {COUNTERS}, {value});")
-            }
-            Statement::If(test, yes, no) => {
-                write!(f, "if ({test}) {{\n{}}} else {{\n{}}}", Block(yes), Block(no))
-            }
-            Statement::Switch(value, cases) => {
-                let [first, second, rest] = cases.each_ref().map(|case| Block(case));
-                write!(
-                    f,
-                    "switch ({value} & 3) {{\ncase 0:;\n{first}break;\ncase 1:;\n{second}default:;\n{rest}}}"
-                )
-            }
-            Statement::Loop(depth, end, body) => {
-                write!(
-                    f,
-                    "for (uint i{depth} = 0, end{depth} = {end}; i{depth} < end{depth}; i{depth}++) {{\n{}}}",
-                    Block(body)
-                )
-            }
-            Statement::Break => write!(f, "break;"),
-            Statement::Continue => write!(f, "continue;"),
-            Statement::Return => write!(f, "return;"),
-            Statement::Exchange { variable, value, from } => write!(
-                f,
-                "board[own] = {value}; barrier(CLK_LOCAL_MEM_FENCE);\n\
-                 v{variable} = board[{from} % (sizeof board / 4)]; barrier(CLK_LOCAL_MEM_FENCE);"
-            ),
-        }
-    }
+/// The elements of the input that can be read as a type: a power of two.
+pub fn input_length(ty: Type) -> Number {
+    (INPUT_BYTES / ty.size().next_power_of_two()) as Number
 }
 
-impl Display for Expr {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match self {
-            Expr::Constant(value) => write!(f, "{value}u"),
-            Expr::Parameter => write!(f, "p"),
-            Expr::GroupId => write!(f, "(uint)get_group_id(0)"),
-            Expr::GlobalId(dimension) => write!(f, "(uint)get_global_id({dimension})"),
-            Expr::LocalId(dimension) => write!(f, "(uint)get_local_id({dimension})"),
-            Expr::Variable(number) => write!(f, "v{number}"),
-            Expr::Counter(depth) => write!(f, "i{depth}"),
-            Expr::Private(index) => write!(f, "mine[{index} % {PRIVATE_WORDS}]"),
-            Expr::Input(Bound::Mask, index) => write!(f, "in[{index} & 1023]"),
-            Expr::Input(Bound::Remainder, index) => write!(f, "in[{index} % 1021]"),
-            Expr::Input(Bound::Clamp, index) => write!(f, "in[clamp((int){index}, 0, 200)]"),
-            Expr::Input(Bound::Test, index) => write!(f, "tested(in, {index})"),
-            Expr::Input(Bound::SignedTest, index) => write!(f, "signed_tested(in, {index})"),
-            Expr::Input(Bound::Vector, index) => write!(f, "vload4({index} & 255, in)[p & 3]"),
-            Expr::Input(Bound::Byte, index) => {
-                write!(f, "(uint)((global const uchar *)in)[min({index}, 4095u)]")
-            }
-            Expr::Binary(op, left, right) => {
-                let spell = |letter| match letter {
-                    'A' => left.to_string(),
-                    'B' => right.to_string(),
-                    other => other.to_string(),
-                };
-                write!(f, "(uint)({})", op.0.chars().map(spell).collect::<String>())
-            }
-            Expr::Select(parts) => write!(f, "({} ? {} : {})", parts[0], parts[1], parts[2]),
+impl Expr {
+    pub fn new(ty: Type, form: Form, operands: impl Into<Vec<Expr>>) -> Expr {
+        Expr { ty, form, operands: operands.into() }
+    }
+
+    /// In every lane.
+    pub fn constant(ty: Type, integer: Number) -> Expr {
+        let scalar = ty.scalar();
+        Expr::new(scalar, Form::Constant(scalar.convert(UINT, integer)), []).to(ty)
+    }
+
+    pub fn apply(self, operation: Operation, other: Expr) -> Expr {
+        Expr::new(self.ty, Form::Apply(operation), [self, other])
+    }
+
+    /// Converts to any type. Of a vector of another length, the first lane is taken.
+    pub fn to(self, ty: Type) -> Expr {
+        match self.ty {
+            same if same == ty => self,
+            Type { lanes, .. } if lanes == ty.lanes => Expr::new(ty, Form::Convert, [self]),
+            Type { lanes: 1, .. } => Expr::new(ty, Form::Compose, [self.to(ty.scalar())]),
+            _ => self.component(Expr::constant(UINT, 0)).to(ty),
         }
+    }
+
+    pub fn component(self, index: Expr) -> Expr {
+        Expr::new(self.ty.scalar(), Form::Component, [self, index])
+    }
+
+    pub fn is_row(&self) -> bool {
+        matches!(self.form, Form::Place(Place::Element { field: None, .. }))
     }
 }
