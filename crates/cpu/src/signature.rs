@@ -84,7 +84,8 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
     } else if space.or(param.ty().address_space().map(u64::from)) == Some(LOCAL.into()) {
         ParamKind::Local
     } else {
-        ParamKind::Buffer { writable: !qualifiers.contains("const") && !attributes.has("readonly") }
+        let is_only_read = attributes.has("readonly") || attributes.has("readnone");
+        ParamKind::Buffer { writable: !qualifiers.contains("const") && !is_only_read }
     };
     let element = match &base_type {
         Some(spelling) if !is_opaque => element_from_source(spelling),

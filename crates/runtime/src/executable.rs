@@ -40,7 +40,7 @@ pub struct Ready {
     grid: Grid,
     frame_bytes: u64,
     lds_bytes: u32,
-    fill: u8,
+    fill: Option<u8>,
     threads: usize,
     pub(crate) heritage: Heritage,
 }
@@ -54,8 +54,8 @@ pub struct Launch {
     pub width: Option<u32>,
     /// The threads to use. By default there is one for each core that the process may use.
     pub threads: Option<usize>,
-    /// For code that was made for an AMD GPU: the byte that LDS and private memory start out as.
-    pub fill: u8,
+    /// The byte that local memory starts out as, and in code for an AMD GPU private memory too.
+    pub fill: Option<u8>,
     /// What `get_default_queue` gives.
     pub queue: Option<Queue>,
 }

@@ -33,7 +33,7 @@ pub(crate) struct Work<'a> {
     pub grid: Grid,
     pub frame_bytes: u64,
     pub lds_bytes: u32,
-    pub fill: u8,
+    pub fill: Option<u8>,
     pub member: &'a Member<'a>,
 }
 
@@ -163,7 +163,7 @@ unsafe fn work_through(
         dimensions,
         fault: 0,
         lds_bytes: work.lds_bytes,
-        fill: work.fill.into(),
+        fill: work.fill.unwrap_or(0).into(),
         print,
         request,
         watch,
@@ -177,6 +177,8 @@ unsafe fn work_through(
 
     let is_needed = |number: u64| number < end.0.load(Relaxed);
 
+    // Emulated LDS always starts alike, and the rest of a frame only on request.
+    let filled = work.fill.map_or(0, |_| work.frame_bytes).max(work.lds_bytes.into());
     let _mode = StandardArithmetic::enter();
     IS_IN_KERNEL.set(true);
     for stretch in stretches[thread..].iter().chain(&stretches[..thread]) {
@@ -186,7 +188,7 @@ unsafe fn work_through(
                 [first % groups[0], first / groups[0] % groups[1], first / groups[0] / groups[1]];
             for number in (first..stretch.end.min(first + claim)).take_while(|&it| is_needed(it)) {
                 worker.group.id = id;
-                frame[FRAME_MARGIN as usize..][..work.lds_bytes as usize].fill(work.fill);
+                frame[FRAME_MARGIN as usize..][..filled as usize].fill(work.fill.unwrap_or(0));
                 // SAFETY: the frame is this thread's and has its margins; the rest is the caller's promise.
                 unsafe {
                     let start = frame.as_mut_ptr().add(FRAME_MARGIN as usize);

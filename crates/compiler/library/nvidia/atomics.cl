@@ -1,4 +1,5 @@
 // Atomic functions. Those of OpenCL 1 order nothing. Every scope is taken to be the device.
+// Updates drop `volatile`, with which LLVM would not narrow a generic pointer to its address space.
 
 #include "../library.h"
 
@@ -6,7 +7,7 @@
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 
 #define OLD_UPDATE(T, name, operation) \
-    OVERLOAD T name(volatile T *p, T x) { return __atomic_##operation(p, x, __ATOMIC_RELAXED); }
+    OVERLOAD T name(volatile T *p, T x) { return __atomic_##operation((T *)p, x, __ATOMIC_RELAXED); }
 
 #define OLD(T, prefix)                                                                             \
     OLD_UPDATE(T, prefix##add, fetch_add) OLD_UPDATE(T, prefix##sub, fetch_sub)                    \
@@ -16,7 +17,7 @@
     OVERLOAD T prefix##inc(volatile T *p) { return prefix##add(p, (T)1); }                         \
     OVERLOAD T prefix##dec(volatile T *p) { return prefix##add(p, (T)-1); }                        \
     OVERLOAD T prefix##cmpxchg(volatile T *p, T old, T x) {                                        \
-        __atomic_compare_exchange_n(p, &old, x, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);        \
+        __atomic_compare_exchange_n((T *)p, &old, x, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);   \
         return old;                                                                                \
     }
 
@@ -36,12 +37,12 @@ OVERLOAD float atomic_xchg(volatile float *p, float x) { return AS(float, atomic
 
 #define UPDATE(T, operand, name)                                                                   \
     FORMS(T, atomic_##name, (volatile atomic_##T *p, operand x), (p, x),                           \
-          __opencl_atomic_##name(p, (T)x, order, memory_scope_device))
+          __opencl_atomic_##name((atomic_##T *)p, (T)x, order, memory_scope_device))
 
 #define COMPARE_EXCHANGE(T, name)                                                                  \
     OVERLOAD bool name##_explicit(volatile atomic_##T *p, T *old, T x, memory_order success,       \
                                   memory_order failure) {                                          \
-        return __opencl_##name(p, old, x, success, failure, memory_scope_device);                  \
+        return __opencl_##name((atomic_##T *)p, old, x, success, failure, memory_scope_device);    \
     }                                                                                              \
     OVERLOAD bool name##_explicit(volatile atomic_##T *p, T *old, T x, memory_order success,       \
                                   memory_order failure, memory_scope scope) {                      \
@@ -68,9 +69,9 @@ OVERLOAD float atomic_xchg(volatile float *p, float x) { return AS(float, atomic
 ON_INTEGER(int) ON_INTEGER(uint) ON_INTEGER(long) ON_INTEGER(ulong)
 ON_NUMBER(float) ON_NUMBER(double)
 
-// An address moves by a signed distance.
-UPDATE(ulong, long, fetch_add)
-UPDATE(ulong, long, fetch_sub)
+// For addresses, the operand may differ in its sign.
+#define MIXED(name) UPDATE(ulong, long, name) UPDATE(long, ulong, name)
+MIXED(fetch_add) MIXED(fetch_sub) MIXED(fetch_min) MIXED(fetch_max) MIXED(fetch_and) MIXED(fetch_or) MIXED(fetch_xor)
 
 FORMS(bool, atomic_flag_test_and_set, (volatile atomic_flag *p), (p), atomic_exchange_explicit(p, 1, order))
 FORMS(void, atomic_flag_clear, (volatile atomic_flag *p), (p), atomic_store_explicit(p, 0, order))

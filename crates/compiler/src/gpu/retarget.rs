@@ -49,6 +49,23 @@ pub(crate) fn finish(module: &Module, processor: &Processor, set_features: impl 
             function.internalize();
         }
     }
+    allow_unset_arguments(module);
+}
+
+/// It is usual to broadcast a variable that only the source has set. The promise that an argument is
+/// defined would let the optimiser take every work-item for the source.
+fn allow_unset_arguments(module: &Module) {
+    let moves_values =
+        |name: String| name.contains("_broadcast") || name.contains("sub_group_shuffle");
+    if !module.functions().iter().any(|function| moves_values(function.name())) {
+        return;
+    }
+    for function in module.functions() {
+        (0..function.params().len()).for_each(|at| function.param_attributes(at).remove("noundef"));
+        for call in function.insts().into_iter().filter(|inst| inst.is_call()) {
+            (0..call.args().len()).for_each(|at| call.param_attributes(at).remove("noundef"));
+        }
+    }
 }
 
 pub(crate) fn definitions(module: &Module) -> impl Iterator<Item = Function<'_>> {

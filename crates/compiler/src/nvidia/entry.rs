@@ -9,6 +9,7 @@
 
 use lanefold_launch::{ALIGNMENT, Signature};
 use lanefold_llvm::{Builder, CallingConvention, Function, Module, Type, Value, Variable};
+use lanefold_passes::KERNEL_BODY_PREFIX;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::closure;
 use lanefold_passes::rewrite::symbols::unlist;
@@ -47,6 +48,11 @@ pub(super) fn adapt_kernels(module: &Module) {
         if !function.calling_convention().is_kernel() {
             function.set_calling_convention(CallingConvention::C);
         }
+        // Clang keeps a kernel's body from being inlined, as it does the kernel.
+        if function.name().starts_with(KERNEL_BODY_PREFIX) && !function.is_declaration() {
+            function.attributes().remove("noinline");
+            function.attributes().add("alwaysinline");
+        }
         let calls = function.insts().into_iter().filter(|inst| inst.is_call());
         calls.for_each(|call| call.set_calling_convention(CallingConvention::C));
     }
@@ -71,6 +77,7 @@ fn define_work_dim(module: &Module) -> Option<Variable<'_>> {
         .then(|| add_shared(module, "dimensions", word))?;
     let b = Builder::at_end(query.append_block(""));
     b.ret(Some(b.load(word, variable.value()).value()));
+    query.set_metadata("dbg", None);
     query.attributes().clear();
     query.users().into_iter().for_each(|call| call.attributes().remove("memory"));
     Some(variable)
@@ -109,8 +116,7 @@ fn adapt_params<'m>(old: Function<'m>, dimensions: Option<Variable<'m>>) {
     let kernel = retype(old, &types, |b, new, index| {
         new.param_attributes(index).add(IS_OFFSET);
         let offset = b.resize(new.params()[index], module.int_type(64), false);
-        let aligned = b.and(offset, module.const_i64(-(ALIGNMENT as i64)));
-        b.offset(local_arguments(module).value(), aligned)
+        b.offset(local_arguments(module).value(), offset)
     });
     if let Some(variable) = dimensions {
         let last = types.len() - 1;

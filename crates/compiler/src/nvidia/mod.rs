@@ -33,8 +33,12 @@ impl Vendor for Nvidia {
     fn front_end_arguments(&self, processor: &Processor) -> Vec<String> {
         let mut arguments =
             language::arguments_with(|name| !CPU_ONLY.iter().any(|it| name.contains(it)));
-        // Source that is shared with CUDA would take the macro for that language's.
-        arguments.extend([format!("-march={}", processor.name), "-U__CUDA_ARCH__".into()]);
+        arguments.extend([
+            format!("-march={}", processor.name),
+            format!("--cuda-feature={}", ptx_feature(processor)),
+            // Source that is shared with CUDA would take this for a sign of that language.
+            "-U__CUDA_ARCH__".into(),
+        ]);
         arguments
     }
 

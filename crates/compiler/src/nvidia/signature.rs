@@ -26,7 +26,9 @@ fn of_kernel(kernel: Function) -> Result<ptx::Kernel, Diagnostic> {
         Some(described) => Ok(described),
         None => {
             let (label, ty) = (signature.label(index), &param.type_name);
-            let message = format!("the parameter '{label}' is of type {ty}, which PTX cannot take");
+            let message = format!(
+                "the parameter '{label}' is of type {ty}, which is not supported on NVIDIA's GPUs"
+            );
             Err(Diagnostic::error(message).within(kernel))
         }
     };

@@ -96,6 +96,38 @@ fn what_depends_on_unwritten_memory_is_excused() {
 }
 
 #[test]
+fn unwritten_memory_raises_no_alarm_for_nvidia() {
+    let folder = Folder::new();
+    folder.write(
+        "k.cl",
+        "kernel __attribute__((reqd_work_group_size(32, 1, 1))) void k(global int *p, local int *given) {
+            int i = get_global_id(0), small[8], large[40];
+            small[i & 3] = large[i & 3] = 7;
+            p[i] = small[p[i] & 7] + large[p[i] & 31] + given[i % 32];
+            barrier(CLK_LOCAL_MEM_FENCE);
+            given[i % 32] = i + 1;
+        }",
+    );
+    let out = folder.succeed("check k.cl --target sm_90 --promote-alloca -- iota:64 local:128");
+    assert!(out.contains("the same before and after"), "{out}");
+}
+
+#[test]
+fn a_wrong_rewrite_for_nvidia_is_caught() {
+    let folder = Folder::new();
+    folder.write("k.cl", HISTOGRAM);
+    let lowered = folder.succeed("build k.cl --target sm_90 --emit llvm-ir -o -");
+    folder.write("k.ll", lowered.replacen("atomicrmw add", "atomicrmw sub", 1));
+    let outcome =
+        folder.run("check k.cl --target sm_90 --against k.ll -- random:4096 4096 zeros:16");
+    assert!(
+        outcome.status == 1 && outcome.err.contains("differs after the passes"),
+        "{}",
+        outcome.err
+    );
+}
+
+#[test]
 fn maths_through_the_gpu_library_is_right() {
     let folder = Folder::new();
     folder.write("k.cl", "kernel void k(global double *p) { p[0] = sin(1e22 + p[0]); p[1] = exp2((float)p[1] + 2); p[2] = rsqrt(p[2] + 2); }");

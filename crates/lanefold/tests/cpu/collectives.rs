@@ -1,8 +1,8 @@
 //! Reductions, scans and broadcasts over a work-group or a sub-group.
 
-use lanefold::Launch;
+use lanefold::{Launch, Program};
 
-use crate::{check, table};
+use crate::{check, nvidia, table};
 
 /// Each launch has its global and local sizes.
 pub const SHAPES: [(&[usize], &[usize]); 5] = [
@@ -25,7 +25,8 @@ pub fn groups(global: &[usize], local: &[usize]) -> Vec<Vec<usize>> {
 }
 
 /// Checks `body`, which reads `x` and writes `N` numbers through `out`. `model` gets the `x` of a
-/// team's work-items and the position of one. A team is a run of up to `team_size` in a group.
+/// team's work-items and the position of one. A team is a run of up to `team_size` in a group. What
+/// NVIDIA's GPUs can run is also checked as it is compiled for them.
 #[track_caller]
 pub fn check_teams<const N: usize>(
     body: &str,
@@ -47,7 +48,14 @@ pub fn check_teams<const N: usize>(
         let values: Vec<_> = team.iter().map(|&item| input[item]).collect();
         team.iter().enumerate().for_each(|(at, &item)| expected[item] = model(&values, at));
     }
-    check(&source, Launch::new(global).local(local), &input, expected.as_flattened());
+    let range = Launch::new(global).local(local);
+    check(&source, range.clone(), &input, expected.as_flattened());
+    let has_whole_groups = global.iter().zip(local).all(|(all, group)| all % group == 0);
+    if has_whole_groups && !body.contains("clustered") {
+        let program = Program::new().source("k.cl", source).options(["-cl-std=CL3.0"]);
+        let lowered = nvidia::lowered(&program.expect("it is an option"));
+        nvidia::check(&lowered, "k", &range, (&input, &[]), expected.as_flattened());
+    }
 }
 
 fn check_arithmetic(scope: &str, ty: &str, shape: (&[usize], &[usize]), team_size: usize) {

@@ -14,6 +14,7 @@ mod launches;
 mod maths;
 mod memory;
 mod merging;
+mod nvidia;
 mod ragged;
 mod specialising;
 mod sub_groups;

@@ -218,7 +218,7 @@ fn launch(
         range: lanefold_runtime::Range { global, local, offset },
         width: route.width(kernel),
         threads: Some(threads),
-        fill: 0xa5,
+        fill: Some(0xa5),
         ..Launch::default()
     };
     // SAFETY: every generated index is brought into range, and a fault ends only this process.

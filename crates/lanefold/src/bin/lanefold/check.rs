@@ -190,8 +190,13 @@ impl Comparison<'_> {
         // Each launch gets program-scope variables of its own.
         let executable = Executable::new(version, &mut Log::default())?;
         let arguments: Vec<_> = given.iter_mut().map(arguments::as_argument).collect();
-        let launch =
-            Launch { range: self.range(), width: Some(1), threads: Some(1), fill, queue: None };
+        let launch = Launch {
+            range: self.range(),
+            width: Some(1),
+            threads: Some(1),
+            fill: Some(fill),
+            queue: None,
+        };
         #[allow(unsafe_code, reason = "running the user's kernel is what the command is for")]
         // SAFETY: the user answers for the kernel, as for any program that they start.
         unsafe { executable.launch(executable.find(&self.kernel.name)?, &launch, &arguments) }?;

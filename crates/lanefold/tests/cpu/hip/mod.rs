@@ -1,4 +1,4 @@
-//! HIP and CUDA kernels, on the CPU directly and as they are compiled for gfx90a.
+//! HIP and CUDA kernels, on the CPU directly and as they are compiled for gfx90a and sm_90.
 
 use bytemuck::Pod;
 use lanefold::{Arg, Emit, Executable, Launch, Program};
@@ -17,10 +17,13 @@ fn load_all(source: &str) -> Vec<Loaded> {
     let mut all = Vec::new();
     for (name, warp) in [("test.cu", 32), ("test.hip", 64)] {
         let program = Program::new().source(name, source);
-        let ir = program.build("gfx90a", Emit::Ir).expect("it builds").bytes;
-        for (target, program) in
-            [("cpu", program), ("gfx90a", Program::new().source("test.ll", ir))]
-        {
+        let through = |target| {
+            let ir =
+                program.build(target, Emit::Ir).unwrap_or_else(|error| panic!("{error}")).bytes;
+            Program::new().source("test.ll", ir)
+        };
+        for (target, warp) in [("cpu", warp), ("gfx90a", warp), ("sm_90", 32)] {
+            let program = if target == "cpu" { program.clone() } else { through(target) };
             let executable = program.load().expect("it loads");
             all.push(Loaded { executable, warp, way: format!("{name} for {target}") });
         }

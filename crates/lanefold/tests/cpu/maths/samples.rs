@@ -44,7 +44,7 @@ pub const DOUBLE: Format = Format {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Sample {
-    x: f64,
+    pub x: f64,
     y: f64,
     z: f64,
     n: f64,
