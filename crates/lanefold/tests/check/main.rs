@@ -5,6 +5,7 @@
 mod arrays;
 mod call_graphs;
 mod hip;
+mod nvidia_arrays;
 mod strictness;
 #[path = "../support/mod.rs"]
 mod support;
@@ -25,9 +26,12 @@ fn seeds() -> Range<u64> {
 
 /// Checks a kernel for a processor that depends on the seed, and returns the remarks.
 fn check_random(seed: u64, file: &str, source: &str, options: &str) -> String {
+    check_for(["gfx90a", "gfx1100"][seed as usize % 2], seed, file, source, options)
+}
+
+fn check_for(target: &str, seed: u64, file: &str, source: &str, options: &str) -> String {
     let folder = Folder::new();
     folder.write(file, source);
-    let target = ["gfx90a", "gfx1100"][seed as usize % 2];
     let outcome = folder.run(&format!("check {file} --target {target} --remarks -w {options}"));
     let is_telling = !outcome.out.contains("(0 numbers") && !outcome.out.contains("unwritten");
     assert!(

@@ -3,6 +3,7 @@
 pub mod cfg;
 pub mod frame;
 mod index_sets;
+pub mod launch_bounds;
 pub mod local;
 pub mod mangling;
 pub mod mentions;

@@ -61,14 +61,27 @@ impl<'m> Frame<'m> {
         let is_placed = kernel.attributes().has("amdgpu-lds-size")
             || needs.needed_by(kernel).any(|local| matches!(local.storage, Storage::Placed(_)));
         forbid(is_placed, Obstacle::LdsIsPlaced)?;
-        forbid(!limits.knows_group_size(kernel), Obstacle::UnknownGroupSize)?;
+        // Slices for the largest block would mostly be wasted, out of only 48 KiB.
+        let is_unbounded =
+            limits.platform == Platform::Nvidia && limits.bounds.max_threads.is_none();
+        forbid(is_unbounded, Obstacle::UnknownGroupSize)?;
         let items = needs.needed_by(kernel).map(|local| local.item).collect();
         Ok(Frame { kernel, limits, items, slice_number: None })
     }
 
     /// What the kernel takes so far.
     pub fn bytes(&self) -> u64 {
-        frame::lay_out(&self.items).size
+        self.size_of(&self.items)
+    }
+
+    /// `ptxas` chooses the order of the variables, so for it this allows for any.
+    fn size_of(&self, items: &[Item]) -> u64 {
+        let frame = frame::lay_out(items);
+        let padded = items.iter().map(|item| align_up(item.size, frame.alignment));
+        match self.limits.platform {
+            Platform::Nvidia => padded.fold(0, u64::saturating_add),
+            _ => frame.size,
+        }
     }
 
     pub fn plan(&self, array: &PrivateArray<'m>) -> Result<Slices, Obstacle> {
@@ -88,7 +101,7 @@ impl<'m> Frame<'m> {
         let item = Item { size: needed, alignment };
 
         let (used, limit) = (self.bytes(), limits.processor.lds_bytes);
-        let total = frame::lay_out(&[&self.items[..], &[item]].concat()).size;
+        let total = self.size_of(&[&self.items[..], &[item]].concat());
         if total > limit {
             return Err(Obstacle::LdsIsFull { needed, left: limit.saturating_sub(used) });
         }
@@ -105,7 +118,7 @@ impl<'m> Frame<'m> {
         self.items.push(plan.item);
         // The attribute may promise that the kernel touches no variable.
         self.kernel.attributes().remove("memory");
-        limits.enforce_group_size(self.kernel);
+        limits.bounds.enforce(self.kernel);
 
         let base = variable.const_offset(plan.margin);
         let lane = *self.slice_number.get_or_insert_with(|| work_item::number(self.kernel, limits));
@@ -118,7 +131,7 @@ impl<'m> Frame<'m> {
             let slice = setup.element_within(slice_type(&array, plan.slice_bytes), base, lane);
             private::relocate(&array, &setup, slice);
         }
-        Home::Lds { bytes: plan.item.size, is_interleaved: plan.word.is_some(), loss }
+        Home::Lds { item: plan.item, is_interleaved: plan.word.is_some(), loss }
     }
 }
 

@@ -3,6 +3,7 @@
 use lanefold_llvm::{Function, Type};
 
 use super::terms::Terms;
+use crate::analysis::launch_bounds::{LaunchBounds, number, required_size, volume};
 use crate::{Architecture, Processor};
 
 /// The address space of constant memory.
@@ -31,10 +32,6 @@ const DEFAULT_GROUP_SIZE: u64 = 1024;
 /// What is assumed of an `nvptx` function that names no processor.
 const DEFAULT_NVIDIA: &str = "sm_75";
 
-/// The attributes that become PTX's `.reqntid` and `.maxntid`.
-const REQUIRED_THREADS: &str = "nvvm.reqntid";
-const MAX_THREADS: &str = "nvvm.maxntid";
-
 /// How a kernel learns about its work-group, by the module's target.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Platform {
@@ -54,8 +51,8 @@ pub(super) struct Limits {
     pub group_size: u64,
     /// The size of the group in each dimension, if only one is allowed.
     pub required_size: Option<[u64; 3]>,
-    /// The blocks that it wants on a multiprocessor at once, if it says.
-    pub min_blocks: Option<u64>,
+    /// What it states for NVIDIA's GPUs. For AMD's, nothing.
+    pub bounds: LaunchBounds,
     /// The most registers that it can have in all.
     pub max_registers: u64,
     /// The highest occupancy that the function wants.
@@ -86,7 +83,7 @@ impl Limits {
 
         let required_size = required_size(function);
         let group_size = match required_size {
-            Some(size) => product(size),
+            Some(size) => volume(size),
             None => number(function, "amdgpu-flat-work-group-size", 1)
                 .filter(|&size| size > 0)
                 .unwrap_or(DEFAULT_GROUP_SIZE),
@@ -100,7 +97,7 @@ impl Limits {
             platform: platform(&triple, &processor),
             group_size,
             required_size,
-            min_blocks: None,
+            bounds: LaunchBounds::default(),
             max_registers,
             max_waves: waves(1).unwrap_or(processor.max_waves),
             vector_registers: stated.unwrap_or(WIDEST_VECTOR),
@@ -114,22 +111,17 @@ impl Limits {
         let processor =
             candidates.into_iter().flatten().find(|it| it.architecture == Architecture::Nvptx);
         let processor = *processor.expect("the default is NVIDIA's");
-        // PTX takes only one of its two bounds, and `.maxntid` limits the product, not the shape.
-        let most = dimensions(function, MAX_THREADS);
-        let required_size = dimensions(function, REQUIRED_THREADS)
-            .or(required_size(function).filter(|_| !function.attributes().has(MAX_THREADS)));
-        let group_size = required_size.or(most).map_or(DEFAULT_GROUP_SIZE, product);
-        let stated = |attribute| number(function, attribute, 0).filter(|&it| it > 0);
-        let min_blocks = stated("nvvm.minctasm");
-        let threads = group_size.saturating_mul(min_blocks.unwrap_or(1));
+        let bounds = LaunchBounds::of(function);
+        let group_size = bounds.max_threads.unwrap_or(DEFAULT_GROUP_SIZE);
+        let threads = group_size.saturating_mul(bounds.min_blocks.unwrap_or(1));
         let max_registers = processor.registers_at(processor.waves_of_one_group(threads));
-        let max_registers = max_registers.min(stated("nvvm.maxnreg").unwrap_or(u64::MAX));
+        let max_registers = max_registers.min(bounds.max_registers.unwrap_or(u64::MAX));
         Limits {
             processor,
             platform: Platform::Nvidia,
             group_size,
-            required_size,
-            min_blocks,
+            required_size: bounds.required_size,
+            bounds,
             max_registers,
             max_waves: processor.max_waves,
             vector_registers: 0,
@@ -156,23 +148,6 @@ impl Limits {
             Platform::Hsa | Platform::OtherAmdgcn => Some(CONSTANT_SPACE),
             Platform::Nvidia => Some(GLOBAL_SPACE),
             Platform::R600 | Platform::Other => None,
-        }
-    }
-
-    /// Whether LDS can be sized for the kernel's groups. On NVIDIA, to assume the largest would
-    /// waste most of it on the usual launch.
-    pub fn knows_group_size(&self, kernel: Function) -> bool {
-        self.platform != Platform::Nvidia
-            || self.required_size.is_some()
-            || dimensions(kernel, MAX_THREADS).is_some()
-    }
-
-    /// Makes the driver refuse a launch in other groups, where the back end would not see to that.
-    pub fn enforce_group_size(&self, kernel: Function) {
-        if let (Platform::Nvidia, Some([x, y, z])) = (self.platform, self.required_size)
-            && dimensions(kernel, REQUIRED_THREADS).is_none()
-        {
-            kernel.attributes().set_text(REQUIRED_THREADS, &format!("{x},{y},{z}"));
         }
     }
 
@@ -211,24 +186,4 @@ fn platform(triple: &str, processor: &Processor) -> Platform {
         ("r600", _) | ("", Architecture::R600) => Platform::R600,
         _ => Platform::Other,
     }
-}
-
-fn required_size(function: Function) -> Option<[u64; 3]> {
-    let size: [u64; 3] = function.metadata_integers("reqd_work_group_size")?.try_into().ok()?;
-    (!size.contains(&0)).then_some(size)
-}
-
-/// The sizes in an attribute such as `"16,16"`.
-fn dimensions(function: Function, attribute: &str) -> Option<[u64; 3]> {
-    let size = |axis| number(function, attribute, axis);
-    Some([size(0)?, size(1).unwrap_or(1), size(2).unwrap_or(1)]).filter(|size| !size.contains(&0))
-}
-
-fn product(size: [u64; 3]) -> u64 {
-    size.into_iter().fold(1, u64::saturating_mul)
-}
-
-/// One of the numbers in an attribute such as `"1,256"`.
-fn number(function: Function, attribute: &str, index: usize) -> Option<u64> {
-    function.attributes().text(attribute)?.split(',').nth(index)?.trim().parse().ok()
 }

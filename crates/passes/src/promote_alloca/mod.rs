@@ -30,6 +30,7 @@ mod registers;
 mod steps;
 mod table;
 pub(crate) mod terms;
+mod unroll;
 mod work_item;
 
 use std::cell::OnceCell;
@@ -45,7 +46,7 @@ use crate::{Diagnostic, Processor};
 use costs::Costs;
 use layout::Layout;
 use lds::{Frame, Slices};
-use limits::Limits;
+use limits::{Limits, Platform};
 use outcome::{Home, Loss, Obstacle, Subject};
 use table::Table;
 
@@ -86,12 +87,16 @@ pub fn promote_alloca(module: &Module, processor: Option<&'static Processor>) ->
     }
 }
 
-/// Moves a definition's small plain arrays to registers. This is the part that gains from running
-/// inside the optimiser. Returns a remark for each array that moved, so none if nothing changed.
+/// Moves a definition's small plain arrays to registers, and for NVIDIA has loops unrolled for others.
+/// This is the part that gains from running inside the optimiser. Returns a remark for each such
+/// array, so none if nothing changed.
 pub fn promote_to_registers(function: Function, processor: &'static Processor) -> Vec<Diagnostic> {
     let needs = OnceCell::new();
     let mut promotion = Promotion::new(function, Some(processor), &needs);
     promotion.repeat(&[Step::PlainVector]);
+    if promotion.limits.platform == Platform::Nvidia {
+        promotion.remarks.extend(unroll::mark_loops(function, &promotion.limits));
+    }
     promotion.remarks
 }
 

@@ -4,6 +4,7 @@ use lanefold_llvm::Inst;
 
 use super::terms::Terms;
 use crate::Diagnostic;
+use crate::analysis::frame::Item;
 use crate::analysis::private::{self, Escape, PrivateArray};
 use crate::decision::{Decision, Outcome, PrivateVariable};
 
@@ -15,7 +16,7 @@ pub enum Home {
     Registers(u64),
     ConstantMemory,
     Lds {
-        bytes: u64,
+        item: Item,
         is_interleaved: bool,
         loss: Option<Loss>,
     },
@@ -91,6 +92,12 @@ impl Subject {
         Diagnostic { notes: terms.obstacles(registers, lds), ..remark }
     }
 
+    pub fn unrolled(self) -> Diagnostic {
+        let message =
+            format!("{} has its loops unrolled, to make indices constant", self.opening.message);
+        Diagnostic { message, ..self.opening }
+    }
+
     fn concluded(self, conclusion: &str, outcome: Outcome) -> Diagnostic {
         Diagnostic { message: format!("{} {conclusion}", self.opening.message), ..self.opening }
             .reporting(Decision::Array { variables: self.variables, outcome })
@@ -112,7 +119,10 @@ fn names(slots: &[Inst]) -> String {
         "" => "an unnamed array".into(),
         name => format!("'{name}'"),
     };
-    slots.iter().map(name).collect::<Vec<_>>().join(" with ")
+    let mut names: Vec<_> = slots.iter().map(name).collect();
+    // The optimiser may have split one variable into several.
+    names.dedup();
+    names.join(" with ")
 }
 
 /// An alloca's name, less the suffixes that inlining and other passes append.

@@ -41,9 +41,9 @@ impl Terms {
             Home::Registers(1) => "a register".into(),
             Home::Registers(count) => format!("{count} registers"),
             Home::ConstantMemory => self.constants.into(),
-            Home::Lds { bytes, is_interleaved, .. } => {
+            Home::Lds { item, is_interleaved, .. } => {
                 let layout = if is_interleaved { "interleaved" } else { "in whole slices" };
-                format!("{bytes} bytes of {}, {layout}", self.lds)
+                format!("{} bytes of {}, {layout}", item.size, self.lds)
             }
         }
     }

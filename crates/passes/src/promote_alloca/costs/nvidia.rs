@@ -121,11 +121,11 @@ impl<'m> Cycles<'m> {
         registers: [u64; 2],
         shared_bytes: [u64; 2],
     ) -> Result<Option<Loss>, Obstacle> {
-        let Limits { processor, group_size, min_blocks, .. } = self.limits;
+        let Limits { processor, group_size, bounds, .. } = self.limits;
         let [before, after] =
             [0, 1].map(|at| processor.residency(group_size, registers[at], shared_bytes[at]));
         let loss = Loss { before: before.warps(), after: after.warps() };
-        match min_blocks {
+        match bounds.min_blocks {
             _ if loss.after >= loss.before => Ok(None),
             Some(wanted) if after.blocks() >= wanted => Ok(Some(loss)),
             Some(wanted) => Err(Obstacle::TooFewBlocks { blocks: after.blocks(), wanted }),
