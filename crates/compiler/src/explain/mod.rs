@@ -3,10 +3,12 @@
 mod amd;
 mod cpu;
 mod gpu;
+mod nvidia;
 pub mod report;
 
 pub use amd::amd_kernels;
 pub use cpu::cpu_regions;
+pub use nvidia::{find_ptxas, nvidia_kernels};
 
 /// The words that place something within a sentence, or none if its place is unknown.
 fn at(location: Option<&lanefold_llvm::Location>) -> String {

@@ -23,12 +23,19 @@ impl From<lanefold_llvm::Location> for Location {
     }
 }
 
+/// What is said of a kernel on any GPU, before its resources.
 #[derive(Serialize)]
-pub struct AmdKernel {
+pub struct Source {
     pub name: String,
     pub location: Option<Location>,
     pub functions: Vec<Function>,
     pub builtins: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct AmdKernel {
+    #[serde(flatten)]
+    pub source: Source,
     pub resources: Resources,
     pub occupancy: Occupancy,
     pub lds: Vec<LdsVariable>,
@@ -69,6 +76,43 @@ pub enum Limit {
     Lds,
     GroupSize,
     Attribute,
+}
+
+#[derive(Serialize)]
+pub struct NvidiaKernel {
+    #[serde(flatten)]
+    pub source: Source,
+    pub resources: NvidiaResources,
+    pub occupancy: NvidiaOccupancy,
+    pub shared: Vec<LdsVariable>,
+    pub arrays: Vec<Array>,
+}
+
+#[derive(Serialize)]
+pub struct NvidiaResources {
+    pub registers: Option<u64>,
+    pub spilled_bytes: Option<u64>,
+    pub local_bytes: u64,
+    pub dynamic_stack: bool,
+    pub shared_bytes: u64,
+}
+
+#[derive(Serialize)]
+pub struct NvidiaOccupancy {
+    pub warps: u64,
+    pub max_warps: u64,
+    pub blocks: u64,
+    pub block_size: u64,
+    pub block_size_is_stated: bool,
+    pub limited_by: Vec<NvidiaLimit>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NvidiaLimit {
+    Registers,
+    Shared,
+    BlockSize,
 }
 
 #[derive(Serialize)]

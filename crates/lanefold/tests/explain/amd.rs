@@ -5,16 +5,12 @@ use std::path::Path;
 use lanefold_llvm::BINARY_DIR;
 use serde_json::{Value, json};
 
-use crate::{LANEFOLD, column, kernels, list, output_of, text};
+use crate::{LANEFOLD, column, kernels, output_of, place_of, text};
 
 /// What follows a label, on each line that has it.
 fn figures(listing: &str, label: &str) -> Value {
     let figure = |line: &str| line.split_once(label)?.1.trim().parse::<Value>().ok();
     listing.lines().filter_map(figure).collect()
-}
-
-fn place_of<'a>(kernel: &'a Value, array: &str) -> &'a Value {
-    &list(&kernel["arrays"]).iter().find(|it| it["name"] == array).expect("it is listed")["place"]
 }
 
 /// The counts of registers are the back end's, and are checked below.

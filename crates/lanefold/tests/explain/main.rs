@@ -2,6 +2,7 @@
 
 mod amd;
 mod cpu;
+mod nvidia;
 
 use std::path::Path;
 use std::process::{Command, Output};
@@ -10,14 +11,19 @@ use serde_json::Value;
 
 const LANEFOLD: &str = env!("CARGO_BIN_EXE_lanefold");
 
-/// Runs a program beside the kernels of these tests. Any ROCm of the machine's is out of sight.
-fn run(program: impl AsRef<Path>, arguments: &str) -> Output {
-    Command::new(program.as_ref())
+/// A program beside the kernels of these tests. Any ROCm or CUDA of the machine's is out of sight.
+fn command(program: impl AsRef<Path>, arguments: &str) -> Command {
+    let mut command = Command::new(program.as_ref());
+    command
         .args(arguments.split_whitespace())
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/explain"))
         .env("ROCM_PATH", "nowhere")
-        .output()
-        .expect("the program starts")
+        .env("LANEFOLD_PTXAS", "");
+    command
+}
+
+fn run(program: impl AsRef<Path>, arguments: &str) -> Output {
+    command(program, arguments).output().expect("the program starts")
 }
 
 #[track_caller]
@@ -49,6 +55,10 @@ fn column(objects: &Value, field: &str) -> Value {
     list(objects).iter().map(|object| object[field].clone()).collect()
 }
 
+fn place_of<'a>(kernel: &'a Value, array: &str) -> &'a Value {
+    &list(&kernel["arrays"]).iter().find(|it| it["name"] == array).expect("it is listed")["place"]
+}
+
 #[test]
 fn wrong_requests_are_refused() {
     let cases = [
@@ -58,6 +68,7 @@ fn wrong_requests_are_refused() {
         ("arrays.cl --target gfx90a --kernel none", 1, "the program has places, crowded, borrows"),
         ("-", 1, "has no kernel"),
         ("- --target gfx90a", 1, "has no kernel"),
+        ("- --target sm_90", 1, "has no kernel"),
     ];
     for (arguments, status, words) in cases {
         let ended = run(LANEFOLD, &format!("explain {arguments}"));
@@ -76,6 +87,10 @@ fn the_manual_names_every_field() {
         }
         value.as_array().into_iter().flatten().for_each(|item| check(item, manual));
     }
-    let reports = [kernels("arrays.cl --target gfx90a"), kernels("regions.cl --width 8")];
+    let reports = [
+        kernels("arrays.cl --target gfx90a"),
+        kernels("blocks.cu --target sm_90"),
+        kernels("regions.cl --width 8"),
+    ];
     check(&reports.concat().into(), include_str!("../../../../docs/explain.md"));
 }

@@ -23,10 +23,7 @@ pub fn amd_kernels(
     let describe = |metadata: &metadata::Kernel| {
         let history = recording.history(&metadata.name, log)?;
         Some(AmdKernel {
-            name: metadata.name.clone(),
-            location: history.location(),
-            functions: history.functions(),
-            builtins: history.builtins(),
+            source: history.source(),
             resources: metadata.resources(),
             occupancy: occupancy::of(metadata, history.optimised),
             lds: lds::map(&history, metadata),

@@ -12,13 +12,15 @@ use std::collections::BTreeSet;
 use lanefold_llvm::Module;
 use lanefold_passes::{Diagnostic, Processor};
 
-use super::report::{Function, Location};
+use super::report::{Function, Location, Source};
 use crate::gpu::Milestone;
 use crate::{Log, names};
 use outline::{KernelOutline, Outline};
 
 /// The intrinsics that stand for something that the author wrote.
 const TARGET_INTRINSICS: [&str; 2] = ["llvm.amdgcn.", "llvm.nvvm."];
+/// Those that stand for variables, such as `threadIdx`.
+const SPECIAL_REGISTERS: &str = "llvm.nvvm.read.ptx.sreg.";
 
 /// What was seen of a build.
 #[derive(Default)]
@@ -50,6 +52,11 @@ impl Recording {
         let (early, late) = log.diagnostics.split_at(self.early);
         Some(History { written, optimised, early, late })
     }
+
+    /// Those of all the source's kernels, in order.
+    pub fn histories<'a>(&'a self, log: &'a Log) -> impl Iterator<Item = History<'a>> {
+        self.written.kernels.iter().filter_map(|kernel| self.history(&kernel.itself.symbol, log))
+    }
 }
 
 /// One kernel on its way through the pipeline.
@@ -63,8 +70,13 @@ pub struct History<'a> {
 }
 
 impl History<'_> {
-    pub fn location(&self) -> Option<Location> {
-        self.written.itself.location.clone().map(Location::from)
+    pub fn source(&self) -> Source {
+        Source {
+            name: self.written.itself.symbol.clone(),
+            location: self.written.itself.location.clone().map(Location::from),
+            functions: self.functions(),
+            builtins: self.builtins(),
+        }
     }
 
     /// The functions that name a variable in LDS, as written or after optimisation.
@@ -87,7 +99,7 @@ impl History<'_> {
         names::with_parameters(own).unwrap_or_else(|| own.into())
     }
 
-    pub fn functions(&self) -> Vec<Function> {
+    fn functions(&self) -> Vec<Function> {
         let kernel = names::of_function(&self.written.itself.symbol);
         // The optimiser names the copies that it specialises by adding a suffix.
         let remains = |symbol: &str| {
@@ -108,12 +120,14 @@ impl History<'_> {
         .collect()
     }
 
-    pub fn builtins(&self) -> Vec<String> {
+    fn builtins(&self) -> Vec<String> {
         let is_generic = |it: &str| {
             it.starts_with("llvm.") && !TARGET_INTRINSICS.iter().any(|own| it.starts_with(own))
         };
         let missing = self.written.callees.iter().filter(|callee| !callee.is_defined);
-        let symbols = missing.map(|callee| callee.symbol.as_str()).filter(|it| !is_generic(it));
+        let symbols = missing
+            .map(|callee| callee.symbol.as_str())
+            .filter(|it| !is_generic(it) && !it.starts_with(SPECIAL_REGISTERS));
         symbols.map(names::of_function).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }

@@ -5,14 +5,16 @@ use std::rc::Rc;
 
 use lanefold_llvm::{Function, Inst, Location, Module, Opcode, TypeKind};
 use lanefold_passes::Processor;
-use lanefold_passes::analysis::local::{LOCAL_SPACE, LocalNeeds};
+use lanefold_passes::analysis::frame::Item;
+use lanefold_passes::analysis::launch_bounds::LaunchBounds;
+use lanefold_passes::analysis::local::{LOCAL_SPACE, LocalNeeds, Storage};
 use lanefold_passes::analysis::mentions::symbols_in;
 use lanefold_passes::analysis::reach::Reach;
 use lanefold_passes::decision::{LdsVariable, PrivateVariable};
 
 #[derive(Default)]
 pub struct Outline {
-    kernels: Vec<KernelOutline>,
+    pub kernels: Vec<KernelOutline>,
 }
 
 pub struct KernelOutline {
@@ -27,6 +29,11 @@ pub struct KernelOutline {
     pub module_lds: Rc<BTreeSet<String>>,
     /// Those that it needs and that came with an address.
     pub placed_lds: Vec<LdsVariable>,
+    /// The others that it needs, by symbol, each with its room unless it is dynamic.
+    pub unplaced_lds: Vec<(String, Option<Item>)>,
+    /// The names of its parameters that point to LDS.
+    pub local_parameters: Vec<String>,
+    pub bounds: LaunchBounds,
 }
 
 pub struct FunctionOutline {
@@ -59,6 +66,14 @@ impl Outline {
                 let range = Some(local.placed_range()?).filter(|range| !range.is_empty());
                 Some(LdsVariable { name: local.variable.name(), range })
             });
+            let unplaced = needs.needed_by(*kernel).filter(|local| local.placed_range().is_none());
+            let unplaced = unplaced.map(|it| {
+                (it.variable.name(), (it.storage != Storage::Dynamic).then_some(it.item))
+            });
+            let local_parameters = kernel
+                .params()
+                .into_iter()
+                .filter(|it| it.ty().address_space() == Some(LOCAL_SPACE));
             kernels.push(KernelOutline {
                 itself: Rc::clone(itself),
                 callees: callees.map(|(_, outline)| Rc::clone(outline)).collect(),
@@ -66,6 +81,9 @@ impl Outline {
                 requested_waves: requested_waves(*kernel),
                 module_lds: Rc::clone(&module_lds),
                 placed_lds: placed.collect(),
+                unplaced_lds: unplaced.collect(),
+                local_parameters: local_parameters.map(|it| it.name()).collect(),
+                bounds: LaunchBounds::of(*kernel),
             });
         }
         Outline { kernels }

@@ -6,9 +6,9 @@ use lanefold_passes::analysis::private::EscapeReason;
 use lanefold_passes::decision::{Home, Obstacle, Outcome, PrivateVariable, Terms};
 
 use super::outline::KernelOutline;
-use crate::Options;
 use crate::explain::at;
 use crate::explain::report::Place;
+use crate::{Options, names};
 
 pub struct Verdict {
     pub place: Place,
@@ -66,12 +66,13 @@ impl Wording {
                     .advising(obstacles.filter_map(|it| self.against(it, bytes)))
             }
             Outcome::Escaped { reason, ref cause } => {
-                Verdict::new(self.place(None), [cause.clone() + &at(blamed)])
+                Verdict::new(self.place(None), [demangled(cause) + &at(blamed)])
                     .advising(against_escape(reason).map(String::from))
             }
         };
-        if variables.len() > 1 {
-            let names: Vec<_> = variables.iter().map(|it| format!("'{}'", it.name)).collect();
+        let mut names: Vec<_> = variables.iter().map(|it| format!("'{}'", it.name)).collect();
+        names.dedup();
+        if names.len() > 1 {
             let names = names.join(" and ");
             verdict
                 .reasons
@@ -165,6 +166,12 @@ impl Wording {
             NotWholeBytes | NotAGpu | LdsIsPlaced | CannotInterleave => return None,
         })
     }
+}
+
+/// Gives a function that a sentence quotes its name in the source.
+fn demangled(sentence: &str) -> String {
+    let parts = sentence.split('\'').map(names::of_function);
+    parts.collect::<Vec<_>>().join("'")
 }
 
 fn against_escape(reason: EscapeReason) -> Option<&'static str> {

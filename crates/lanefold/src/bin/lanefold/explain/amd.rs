@@ -1,53 +1,25 @@
 //! A kernel on an AMD GPU, as text.
 
-use lanefold_compiler::explain::report::{
-    AmdKernel, Array, LdsKind, LdsVariable, Limit, Occupancy, Place, Resources,
-};
+use lanefold_compiler::explain::report::{AmdKernel, Limit, Occupancy, Resources};
 
-use super::layout::{Places, columns, counted, indented, widest, wrapped};
-
-/// The characters that stand for the whole frame in the map of LDS.
-const BAR_WIDTH: u64 = 32;
+use super::gpu::{self, GroupMemory};
+use super::layout::Places;
 
 pub fn describe(kernel: &AmdKernel, places: &Places) -> Vec<String> {
-    let place = kernel.location.as_ref().map(|it| format!(", {}", places.line(Some(it))));
-    let mut lines = vec![format!("kernel {}{}", kernel.name, place.unwrap_or_default())];
-    lines.extend(indented(summary(kernel)));
-    let sections = [
-        ("LDS", lds_map(&kernel.lds, kernel.resources.lds_bytes)),
-        ("private arrays", arrays(&kernel.arrays, places)),
-    ];
-    for (heading, body) in sections.into_iter().filter(|(_, body)| !body.is_empty()) {
-        lines.extend(indented([String::new(), heading.into()].into_iter().chain(indented(body))));
-    }
-    lines
-}
-
-fn summary(kernel: &AmdKernel) -> Vec<String> {
-    let functions = |inlined| {
-        let chosen = kernel.functions.iter().filter(|function| function.inlined == inlined);
-        wrapped(&chosen.map(|function| function.name.clone()).collect::<Vec<_>>())
+    let AmdKernel { source, resources, lds, arrays, .. } = kernel;
+    let lds = GroupMemory {
+        name: "LDS",
+        group: "group",
+        variables: lds,
+        static_bytes: resources.lds_bytes,
     };
-    let is_open_ended = kernel.lds.iter().any(|variable| variable.bytes.is_none());
-    let more = if is_open_ended { ", and what the launch adds" } else { "" };
-    let lds = match kernel.resources.lds_bytes {
-        0 if !is_open_ended => "none".into(),
-        bytes => format!("{} for each group{more}", counted(bytes, "byte")),
-    };
-    let entries = [
-        ("calls", functions(false)),
-        ("inlines", functions(true)),
-        ("built-ins", wrapped(&kernel.builtins)),
-        ("registers", vec![registers(&kernel.resources)]),
-        ("scratch", vec![scratch(&kernel.resources)]),
-        ("LDS", vec![lds]),
-        ("occupancy", vec![occupancy(&kernel.occupancy, is_open_ended)]),
+    let figures = [
+        ("registers", registers(resources)),
+        ("scratch", gpu::stack(resources.scratch_bytes, resources.dynamic_stack, "work-item")),
+        (lds.name, lds.size()),
+        ("occupancy", occupancy(&kernel.occupancy, lds.is_open_ended())),
     ];
-    let rows = entries.into_iter().flat_map(|(label, lines)| {
-        let labels = [label].into_iter().chain(std::iter::repeat(""));
-        labels.zip(lines).map(|(label, line)| [label.to_owned(), line])
-    });
-    columns(&rows.collect::<Vec<_>>())
+    gpu::describe(source, figures, &lds, arrays, places)
 }
 
 fn registers(resources: &Resources) -> String {
@@ -60,14 +32,6 @@ fn registers(resources: &Resources) -> String {
     format!("{vector}, {scalar}")
 }
 
-fn scratch(resources: &Resources) -> String {
-    let more = if resources.dynamic_stack { ", and a stack of unknown depth" } else { "" };
-    match resources.scratch_bytes {
-        0 if !resources.dynamic_stack => "none".into(),
-        bytes => format!("{} for each work-item{more}", counted(bytes, "byte")),
-    }
-}
-
 fn occupancy(occupancy: &Occupancy, may_fall: bool) -> String {
     let Occupancy { waves, max_waves, group_size, limited_by } = occupancy;
     let name = |limit: &Limit| match limit {
@@ -77,113 +41,6 @@ fn occupancy(occupancy: &Occupancy, may_fall: bool) -> String {
         Limit::GroupSize => "the group size",
         Limit::Attribute => "amdgpu_waves_per_eu",
     };
-    let limits = limited_by.iter().map(name).collect::<Vec<_>>().join(" and ");
-    let limits = if limits.is_empty() { limits } else { format!(", limited by {limits}") };
-    let bound = if may_fall { "at most " } else { "" };
-    format!("{bound}{waves} of {max_waves} waves, in groups of {group_size}{limits}")
-}
-
-/// A row for each variable and each gap, with a bar that shows its part of the frame.
-fn lds_map(variables: &[LdsVariable], frame_bytes: u64) -> Vec<String> {
-    if variables.is_empty() {
-        return Vec::new();
-    }
-    let padding = |start, end: u64| {
-        let bytes = end.checked_sub(start).filter(|&bytes| bytes > 0)?;
-        let bar = bar(start, bytes, frame_bytes, '.');
-        Some([start.to_string(), bytes.to_string(), bar, "(padding)".into(), String::new()])
-    };
-    let (mut rows, mut end) =
-        (vec![["offset", "bytes", "", "variable", "used by"].map(String::from)], 0);
-    for variable in variables {
-        let start = variable.offset.unwrap_or(frame_bytes);
-        rows.extend(padding(end, start));
-        rows.push(lds_row(variable, frame_bytes));
-        end = end.max(start + variable.bytes.unwrap_or(0));
-    }
-    rows.extend(padding(end, frame_bytes));
-    for numbers in 0..2 {
-        let width = widest(rows.iter().map(|row| &row[numbers]));
-        rows.iter_mut().for_each(|row| row[numbers] = format!("{:>width$}", row[numbers]));
-    }
-    columns(&rows)
-}
-
-fn lds_row(variable: &LdsVariable, frame_bytes: u64) -> [String; 5] {
-    let number = |number: Option<u64>| number.map_or("?".into(), |number| number.to_string());
-    let bar = match (variable.offset, variable.bytes) {
-        (Some(offset), Some(bytes)) => bar(offset, bytes, frame_bytes, '#'),
-        _ if frame_bytes == 0 => String::new(),
-        _ => bar(0, 0, frame_bytes, ' ') + ">",
-    };
-    let kind = match variable.kind {
-        LdsKind::Static => "",
-        LdsKind::Promoted => " (private array)",
-        LdsKind::Dynamic => " (dynamic)",
-        LdsKind::Argument => " (argument)",
-    };
-    let users = match variable.used_by.is_empty() {
-        true => "-".into(),
-        false => variable.used_by.join(", "),
-    };
-    [
-        number(variable.offset),
-        number(variable.bytes),
-        bar,
-        format!("{}{kind}", variable.name),
-        users,
-    ]
-}
-
-/// Even the smallest range gets one character.
-fn bar(offset: u64, bytes: u64, frame_bytes: u64, ink: char) -> String {
-    let column = |address: u64| address * BAR_WIDTH / frame_bytes.max(1);
-    let (first, end) = (column(offset), column(offset + bytes));
-    let paint = |at| if at == first || (first..end).contains(&at) { ink } else { ' ' };
-    format!("|{}|", (0..BAR_WIDTH).map(paint).collect::<String>())
-}
-
-fn arrays(arrays: &[Array], places: &Places) -> Vec<String> {
-    let heading = |array: &Array| {
-        let size = array.bytes.map_or("unknown size".into(), |bytes| counted(bytes, "byte"));
-        let place = match array.place {
-            Place::Registers => "in registers",
-            Place::Lds => "in LDS",
-            Place::Constant => "in constant memory",
-            Place::Scratch => "in scratch",
-            Place::Shared => "in shared memory",
-            Place::Global => "in global memory",
-            Place::Local => "in local memory",
-            Place::OptimisedAway => "optimised away",
-        };
-        [
-            places.line(array.location.as_ref()),
-            if array.name.is_empty() { "(unnamed)".into() } else { array.name.clone() },
-            if array.count > 1 { format!("{} x {size}", array.count) } else { size },
-            place.into(),
-        ]
-    };
-    let headings = columns(&arrays.iter().map(heading).collect::<Vec<_>>());
-    let (mut lines, mut previous) = (Vec::new(), Vec::new());
-    for (heading, array) in headings.into_iter().zip(arrays) {
-        let notes = notes(array);
-        let is_repeat = notes.len() > 1 && notes == previous;
-        lines.push(heading);
-        lines.extend(indented(if is_repeat {
-            vec!["why: as above".into()]
-        } else {
-            notes.clone()
-        }));
-        previous = notes;
-    }
-    lines
-}
-
-fn notes(array: &Array) -> Vec<String> {
-    // The reason is the same for all of these, and there are often many.
-    if array.place == Place::OptimisedAway {
-        return Vec::new();
-    }
-    let reasons = array.reasons.iter().map(|reason| format!("why: {reason}"));
-    reasons.chain(array.advice.iter().map(|advice| format!("try: {advice}"))).collect()
+    let figures = format!("{waves} of {max_waves} waves, in groups of {group_size}");
+    gpu::occupancy(&figures, may_fall, limited_by.iter().map(name))
 }

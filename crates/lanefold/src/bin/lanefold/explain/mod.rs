@@ -2,14 +2,16 @@
 
 mod amd;
 mod cpu;
+mod gpu;
 mod layout;
+mod nvidia;
 
 use std::path::Path;
 
 use lanefold::{Diagnostic, Program};
 use lanefold_compiler::cpu::SAMPLE_LOCAL_SIZE;
 use lanefold_compiler::explain::report::{CpuKernel, Report};
-use lanefold_compiler::explain::{amd_kernels, cpu_regions};
+use lanefold_compiler::explain::{amd_kernels, cpu_regions, nvidia_kernels};
 use lanefold_compiler::{Error, Log, Target};
 use lanefold_runtime::{Executable, Launch, Range};
 use serde::Serialize;
@@ -30,10 +32,14 @@ pub fn explain(mut program: Program, request: &Explain, show: Show) -> Result<()
     let text = match target {
         Target::Amd(processor) => {
             let kernels = amd_kernels(program.job(), processor, &mut log)?;
-            let kernels = chosen(kernels, |kernel| &kernel.name, request)?;
+            let kernels = chosen(kernels, |kernel| &kernel.source.name, request)?;
             render(Report { target: processor.name.into(), kernels }, request, amd::describe)
         }
-        Target::Nvidia(_) => return Err(Failure::command_line("explain needs cpu or an AMD GPU")),
+        Target::Nvidia(processor) => {
+            let kernels = nvidia_kernels(program.job(), processor, &mut log)?;
+            let kernels = chosen(kernels, |kernel| &kernel.source.name, request)?;
+            render(Report { target: processor.name.into(), kernels }, request, nvidia::describe)
+        }
         Target::Spirv => {
             return Err(Failure::command_line(
                 "explain does not apply to spirv, as the driver that loads it makes the decisions",

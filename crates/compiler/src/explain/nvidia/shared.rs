@@ -1,0 +1,48 @@
+//! The map of a kernel's shared memory. PTX fixes no addresses, so these are a plausible layout.
+
+use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::frame::{self, Item};
+use lanefold_passes::decision::{Decision, Home, Outcome};
+
+use crate::explain::gpu::History;
+use crate::explain::report::{LdsKind, LdsVariable};
+use crate::names;
+
+/// The static variables in order of address, then what a launch adds, and the static bytes.
+pub fn map(history: &History) -> (Vec<LdsVariable>, u64) {
+    let kernel = &history.written.itself.symbol;
+    let row = |name, kind, used_by| LdsVariable { name, kind, offset: None, bytes: None, used_by };
+    let own = |name, kind| row(name, kind, vec![names::of_function(kernel)]);
+    let named = |symbol: &str, kind| row(history.name_of(symbol), kind, history.users_of(symbol));
+
+    let needed = &history.optimised.unplaced_lds;
+    let declared =
+        needed.iter().filter_map(|(symbol, item)| Some((named(symbol, LdsKind::Static), (*item)?)));
+    let remarks = history.late.iter().filter(|remark| remark.function.as_ref() == Some(kernel));
+    let promoted =
+        remarks.filter_map(slices).map(|(name, item)| (own(name, LdsKind::Promoted), item));
+    let (mut map, items): (Vec<_>, Vec<_>) = declared.chain(promoted).unzip();
+    let frame = frame::lay_out(&items);
+    for ((variable, item), &offset) in map.iter_mut().zip(&items).zip(&frame.offsets) {
+        (variable.offset, variable.bytes) = (Some(offset), Some(item.size));
+    }
+    map.sort_by_key(|variable| variable.offset);
+
+    // The variable that stands for pointer parameters is not in the source.
+    let dynamic = history.written.unplaced_lds.iter().filter(|(_, item)| item.is_none());
+    map.extend(dynamic.map(|(symbol, _)| named(symbol, LdsKind::Dynamic)));
+    let parameters = history.written.local_parameters.iter();
+    map.extend(parameters.map(|name| own(name.clone(), LdsKind::Argument)));
+    (map, frame.size)
+}
+
+/// The name and the room of an array that a remark moves to shared memory.
+fn slices(remark: &Diagnostic) -> Option<(String, Item)> {
+    match remark.decision.as_deref()? {
+        Decision::Array {
+            variables,
+            outcome: Outcome::Moved { home: Home::Lds { item, .. }, .. },
+        } => Some((variables.first()?.name.clone(), *item)),
+        _ => None,
+    }
+}
