@@ -32,6 +32,7 @@ test: dependencies $(PYTHON_BIN)/ruff
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1 \
 		--suite benchmarks/speed/hard --scalar
+	$(PYTHON_BIN)/python benchmarks/nvidia/frames.py target/debug/lanefold --quick
 	$(PYTHON_BIN)/python benchmarks/clients/run.py target/debug/deps/$(notdir $(DRIVER)) --quick
 
 test-install:
@@ -53,6 +54,7 @@ lint: dependencies $(PYTHON_BIN)/ruff
 	$(PYTHON_BIN)/mypy benchmarks/amd $(wildcard benchmarks/*.py)
 	$(PYTHON_BIN)/mypy benchmarks/stdpar
 	$(PYTHON_BIN)/mypy benchmarks/speed
+	MYPYPATH=benchmarks/speed $(PYTHON_BIN)/mypy benchmarks/nvidia
 	$(PYTHON_BIN)/mypy benchmarks/clients
 
 dependencies:
