@@ -109,13 +109,14 @@ impl Job {
         if self.sources.iter().any(|source| matches!(source.language(), Ok(Language::Hip(_)))) {
             hip::finish(&linked);
         }
+        crate::bulk::check(&linked)?;
         self.options.initial_values.iter().try_for_each(|value| value.assign(&linked))?;
         Ok(linked)
     }
 
     fn read(&self, source: &Source, target: &[String], log: &mut Log) -> Result<Module, Error> {
         match source.language()? {
-            Language::Ir => parse(&source.bytes, &source.name),
+            Language::Ir => crate::ir::read(source),
             Language::Hip(dialect) => {
                 hip::translate(source, dialect, gpu::processor_in(target), &self.options, log)
             }

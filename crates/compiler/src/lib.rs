@@ -4,14 +4,17 @@
 #![forbid(unsafe_code)]
 
 mod amd;
+mod bulk;
 mod cache;
 mod clang;
 pub mod cpu;
 pub mod cxx;
+mod encoding;
 mod error;
 pub mod explain;
 pub mod gpu;
 mod hip;
+mod ir;
 mod job;
 mod libclc;
 mod library;

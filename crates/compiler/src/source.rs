@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use lanefold_launch::limits::{self, SOURCE_BYTES};
+
 use crate::hip::Dialect;
+use crate::{Error, encoding};
 
 /// The contents of one input.
 #[derive(Clone, Debug, Hash)]
@@ -12,7 +14,10 @@ pub struct Source {
     pub name: String,
     /// The file, if the bytes came from one that can be read again.
     pub(crate) path: Option<PathBuf>,
+    /// Bitcode, or text with no byte-order mark that is not UTF-16.
     pub(crate) bytes: Vec<u8>,
+    /// Whether it was UTF-16.
+    pub(crate) is_recoded: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -30,14 +35,16 @@ impl Source {
     /// Reads a file.
     pub fn read(path: &Path) -> Result<Source, Error> {
         let name = path.display().to_string();
-        let bytes = std::fs::read(path)
+        let bytes = limits::read_file(path, SOURCE_BYTES)
             .map_err(|cause| Error::input(format!("cannot read {name}: {cause}")))?;
-        Ok(Source { name, path: path.is_file().then(|| path.to_owned()), bytes })
+        Ok(Source { path: path.is_file().then(|| path.to_owned()), ..Source::new(name, bytes) })
     }
 
     /// Text or bitcode held in memory.
     pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Source {
-        Source { name: name.into(), path: None, bytes: bytes.into() }
+        let bytes = bytes.into();
+        let is_recoded = encoding::is_utf16(&bytes);
+        Source { name: name.into(), path: None, bytes: encoding::decode(bytes), is_recoded }
     }
 
     /// The language that the name's extension states, or else the one that the contents show.
@@ -68,13 +75,16 @@ impl Source {
             .then(|| if text.contains("hip/hip_runtime.h") { Dialect::Hip } else { Dialect::Cuda })
     }
 
+    pub(crate) fn is_bitcode(&self) -> bool {
+        [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"].iter().any(|magic| self.bytes.starts_with(*magic))
+    }
+
     fn looks_like_ir(&self) -> bool {
-        const BITCODE: [&[u8]; 2] = [b"BC\xc0\xde", b"\xde\xc0\x17\x0b"];
         const OPENINGS: [&str; 9] =
             [";", "@", "%", "!", "$", "define ", "declare ", "target ", "source_filename"];
         let text = self.bytes.trim_ascii_start();
         text.is_empty()
-            || BITCODE.iter().any(|magic| self.bytes.starts_with(magic))
+            || self.is_bitcode()
             || OPENINGS.iter().any(|opening| text.starts_with(opening.as_bytes()))
     }
 }

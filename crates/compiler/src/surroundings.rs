@@ -6,13 +6,15 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
+use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
+use lanefold_launch::limits::{self, SOURCE_BYTES};
 use lanefold_llvm::clang::{Entry, Files, OPENCL_HEADER};
 use serde::{Deserialize, Serialize};
 
-use crate::Source;
+use crate::{Source, encoding};
 
 /// The device number in the identity of what is not on disk.
 const IN_MEMORY: u64 = u64::MAX;
@@ -53,8 +55,19 @@ struct OnDisk {
 /// Devices and pipes count as missing, since reading one might never end.
 fn read(path: &Path) -> Option<OnDisk> {
     let facts = fs::metadata(path).ok().filter(|facts| facts.is_dir() || facts.is_file())?;
-    let contents = if facts.is_file() { Some(fs::read(path).ok()?) } else { None };
+    let contents = if facts.is_file() { Some(read_text(path)?) } else { None };
     Some(OnDisk { identity: [facts.dev(), facts.ino()], contents })
+}
+
+/// Clang hears of no failure but that a file is missing, so one that is too long says so itself.
+fn read_text(path: &Path) -> Option<Vec<u8>> {
+    match limits::read_file(path, SOURCE_BYTES) {
+        Ok(bytes) => Some(encoding::decode(bytes)),
+        Err(cause) if cause.kind() == ErrorKind::FileTooLarge => {
+            Some(format!("#error cannot read this file: {cause}\n").into())
+        }
+        Err(_) => None,
+    }
 }
 
 impl Seen {

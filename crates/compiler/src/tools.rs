@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::io;
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 
 use crate::Error;
 
@@ -26,9 +26,11 @@ impl Tool {
     pub(crate) fn run(&self, configure: impl FnOnce(&mut Command)) -> Result<Output, Error> {
         let program = self.program();
         let mut command = Command::new(&program);
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         configure(&mut command);
         tracing::debug!("running {command:?}");
-        command.output().map_err(|cause| {
+        let child = command.spawn().inspect(lanefold_launch::limits::confine);
+        child.and_then(Child::wait_with_output).map_err(|cause| {
             let Tool { variable, package, .. } = self;
             let advice = match cause.kind() {
                 io::ErrorKind::NotFound => format!(": install {package}, or set {variable} to it"),

@@ -1,5 +1,6 @@
 //! The steps from a flattened kernel to its work-group function.
 
+use lanefold_launch::limits::FRAME_BYTES;
 use lanefold_llvm::{Function, Machine, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::cfg::Cfg;
@@ -12,9 +13,6 @@ use crate::{
     Error, RegionSummary, Signature, Simd, Variant, bind, group, images, long_blocks, lower, masks,
     plan, simplify, stages, walks,
 };
-
-/// The most memory that one group may need.
-const MAX_FRAME_BYTES: u64 = 4 << 30;
 
 /// The regions of a larger kernel stay functions of their own, which LLVM compiles in linear time.
 const MAX_INSTS_IN_ONE_FUNCTION: usize = 4000;
@@ -136,12 +134,12 @@ fn count_loops(function: Function) -> usize {
 
 fn check_size(frame: &Frame, transient: &Frame, signature: &Signature) -> Result<(), Error> {
     let bytes = frame.size().saturating_add(transient.size());
-    if bytes <= MAX_FRAME_BYTES {
+    if bytes <= FRAME_BYTES {
         return Ok(());
     }
     let name = &signature.name;
     let message = format!(
-        "a group of kernel '{name}' needs {bytes} bytes of local and private memory, and the limit is {MAX_FRAME_BYTES}"
+        "a group of kernel '{name}' needs {bytes} bytes of local and private memory, and the limit is {FRAME_BYTES}"
     );
     Err(Diagnostic::error(message).into())
 }

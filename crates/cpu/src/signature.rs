@@ -1,5 +1,6 @@
 //! Reads what a kernel takes, and lays its arguments out for the work-group function.
 
+use lanefold_launch::limits::GROUP_ITEMS;
 use lanefold_launch::{Access, Element, Number, Param, ParamKind, Shape, Signature};
 use lanefold_llvm::{Function, Opcode, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
@@ -8,9 +9,6 @@ use rustc_hash::FxHashSet;
 use crate::frame::DYNAMIC_LOCAL_BYTES;
 use crate::inputs::LOCAL;
 use crate::{amdgcn, grouping, loop_bounds};
-
-/// The most work-items in any group.
-pub const MAX_GROUP_ITEMS: u64 = 8192;
 
 /// Reads a kernel's parameters and the metadata that clang attaches.
 pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
@@ -41,8 +39,8 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
     };
     let max_group_items = amdgcn::max_group_items(kernel)
         .or(grouping::launch_bound(kernel))
-        .unwrap_or(MAX_GROUP_ITEMS)
-        .min(MAX_GROUP_ITEMS);
+        .unwrap_or(GROUP_ITEMS)
+        .min(GROUP_ITEMS);
     let shares_memory = params.iter().any(|param| param.kind == ParamKind::Local);
     Ok(Signature {
         name: kernel.name(),

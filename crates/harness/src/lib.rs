@@ -3,6 +3,7 @@
 
 pub mod arguments;
 pub mod files;
+pub mod interrupt;
 mod request;
 mod results;
 

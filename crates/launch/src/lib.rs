@@ -3,6 +3,7 @@
 
 mod error;
 mod image;
+pub mod limits;
 mod memory;
 mod names;
 mod number;

@@ -1,5 +1,6 @@
 //! The work-items of a launch, and their division into groups.
 
+use crate::limits::LAUNCH_ITEMS;
 use crate::{Error, ParamKind, Signature};
 
 /// The most in a group whose size is left to us. Kernels tend to assume no more.
@@ -62,14 +63,10 @@ impl Range {
         let fits = |dimension: usize| {
             global[dimension].checked_add(offset[dimension]).is_some_and(|end| end < 1 << 63)
         };
-        if !(0..3).all(fits)
-            || global
-                .into_iter()
-                .try_fold(1u64, u64::checked_mul)
-                .is_none_or(|items| items >= 1 << 63)
-        {
+        let items = global.into_iter().fold(1, u64::saturating_mul);
+        if !(0..3).all(fits) || items > LAUNCH_ITEMS {
             return Err(Error::Request(format!(
-                "the global size {} is too large",
+                "the global size {} is too large: the limit is {LAUNCH_ITEMS} work-items, with ids below 2^63",
                 show_sizes(&self.global)
             )));
         }

@@ -17,6 +17,9 @@ using namespace llvm;
 
 namespace {
 
+// One use of a macro may take this part of the limit on tokens.
+constexpr unsigned macroShare = 16;
+
 enum class Kind : int { Missing, Folder, File };
 
 struct Found {
@@ -105,9 +108,13 @@ struct Generate : ASTFrontendAction {
     // Clang itself counts only what reaches the parser, and only warns, at the end.
     preprocessor.setPreprocessToken(true);
     unsigned most = preprocessor.getMaxTokens();
-    preprocessor.setTokenWatcher([limit, most, count = 0u](const Token &) mutable {
+    preprocessor.setTokenWatcher([limit, most, count = 0u, run = 0u](const Token &token) mutable {
       if (most && ++count > most)
         report_fatal_error("the source expands to more than " + Twine(most) + " tokens");
+      // All tokens of one expansion are in memory at once, several times over.
+      run = token.getLocation().isMacroID() ? run + 1 : 0;
+      if (most && run > most / macroShare)
+        report_fatal_error("a macro expands to more than " + Twine(most / macroShare) + " tokens");
       if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < limit)
         report_fatal_error("the source nests too deeply");
     });

@@ -9,6 +9,7 @@
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/raw_ostream.h>
 #include <mutex>
+#include <new>
 #include <pthread.h>
 
 using namespace llvm;
@@ -48,6 +49,7 @@ void onFatalError(void *, const char *reason, bool) {
 class CrashHandlers {
   static constexpr std::array signals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
   static inline struct sigaction displaced[NSIG];
+  static inline std::new_handler displacedNew;
   static inline std::mutex lock;
   static inline unsigned users = 0;
 
@@ -65,11 +67,21 @@ class CrashHandlers {
     }
   }
 
+  // An exception could not pass through Rust.
+  static void onNoMemory() {
+    if (activeGuard())
+      report_bad_alloc_error("out of memory");
+    if (!displacedNew)
+      std::__throw_bad_alloc();
+    displacedNew();
+  }
+
 public:
   CrashHandlers() {
     std::lock_guard held(lock);
     if (users++ > 0)
       return;
+    displacedNew = std::set_new_handler(onNoMemory);
     for (int signal : signals) {
       struct sigaction ours;
       sigaction(signal, nullptr, &ours);
@@ -85,6 +97,8 @@ public:
     std::lock_guard held(lock);
     if (--users > 0)
       return;
+    if (std::get_new_handler() == onNoMemory)
+      std::set_new_handler(displacedNew);
     for (int signal : signals) {
       struct sigaction current;
       sigaction(signal, nullptr, &current);

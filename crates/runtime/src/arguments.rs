@@ -5,11 +5,9 @@ use lanefold_cpu::abi::ALIGNMENT;
 use lanefold_cpu::images::{Bindings, Sampler};
 use lanefold_cpu::{Number, Param, ParamKind, Signature};
 use lanefold_launch::NO_OPAQUE_ARGUMENTS;
+use lanefold_launch::limits::LOCAL_ARGUMENT_BYTES;
 
 use crate::{Image, Queue};
-
-/// The most bytes for one local argument.
-pub(crate) const MAX_LOCAL_BYTES: u64 = 1 << 30;
 
 /// What is passed for one parameter.
 #[derive(Clone, Debug)]
@@ -122,8 +120,10 @@ fn mismatch(param: &Param, argument: &Argument) -> Option<String> {
             }
             format!("the buffer holds {given}")
         }
-        (ParamKind::Local, Argument::Local(1..=MAX_LOCAL_BYTES)) => return None,
-        (ParamKind::Local, _) => format!("it takes local memory, of 1 to {MAX_LOCAL_BYTES} bytes"),
+        (ParamKind::Local, Argument::Local(1..=LOCAL_ARGUMENT_BYTES)) => return None,
+        (ParamKind::Local, _) => {
+            format!("it takes local memory, of 1 to {LOCAL_ARGUMENT_BYTES} bytes")
+        }
         (ParamKind::Value(_), _) => "it takes a value".into(),
         (ParamKind::Buffer { .. }, _) => "it takes a buffer".into(),
         (ParamKind::Image { shape, access }, Argument::Image(image)) => {

@@ -17,6 +17,7 @@ pub use enqueue::{MAX_EVENTS, Queue};
 pub use executable::{Executable, Launch, Ready, Report};
 pub use image::Image;
 pub use lanefold_cpu::{Element, Number, Param, ParamKind, Signature, images};
+pub use lanefold_launch::limits;
 pub use lanefold_launch::{GuardedBytes, Range};
 pub use lanefold_threads::cores;
 pub use workers::is_in_kernel;

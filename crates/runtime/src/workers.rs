@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use lanefold_compiler::Error;
 use lanefold_cpu::abi::{self, FRAME_MARGIN, Fault, Group, GroupFunction, Object, Request, Site};
 use lanefold_launch::Grid;
+use lanefold_launch::limits::PRINTED_BYTES;
 use lanefold_launch::show_sizes;
 use lanefold_passes::Diagnostic;
 use parking_lot::Mutex;
@@ -268,6 +269,17 @@ unsafe extern "C" fn print(
         let words =
             if count == 0 { &[] } else { std::slice::from_raw_parts(words, count as usize) };
         let format = std::ffi::CStr::from_ptr(format).to_bytes();
-        if printf::format(format, words, &mut (*group.cast::<Worker>()).printed) { 0 } else { -1 }
+        let Worker { member, printed, .. } = &mut *group.cast::<Worker>();
+        let before = printed.len();
+        if !member.count_printed(0) {
+            return -1;
+        }
+        let fits = printf::format(format, words, printed);
+        if !member.count_printed(printed.len() - before) {
+            printed.extend(
+                format!("\n[printf has reached its limit of {PRINTED_BYTES} bytes]\n").bytes(),
+            );
+        }
+        if fits { 0 } else { -1 }
     }
 }

@@ -1,6 +1,8 @@
 //! Chooses what is inlined: everything, unless the kernel would grow beyond reason.
 
+use lanefold_launch::limits::INLINED_INSTRUCTIONS;
 use lanefold_llvm::{Function, Inst};
+use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::mentions::symbols_in;
 use lanefold_passes::analysis::placeholders::Placeholder;
 use rustc_hash::FxHashMap;
@@ -23,15 +25,28 @@ struct Closure {
 }
 
 /// Marks the functions for inlining.
-pub(super) fn choose(kernel: Function, may_keep_calls: bool) {
+pub(super) fn choose(kernel: Function, may_keep_calls: bool) -> Result<(), Diagnostic> {
     let is_huge = may_keep_calls && closures(kernel, |_| false)[&kernel].insts > MAX_FLAT_INSTS;
     let stays =
         |closure: Closure| is_huge && !closure.needs_group && closure.insts >= MIN_OUTLINED_INSTS;
-    for (function, closure) in closures(kernel, stays) {
+    let closures = closures(kernel, stays);
+    if closures[&kernel].insts > INLINED_INSTRUCTIONS {
+        let cause =
+            "functions that use ids, barriers, printf or local variables are always inlined";
+        return Err(too_much_inlining(kernel).note(cause));
+    }
+    for (function, closure) in closures {
         if function != kernel && !(stays(closure) && function.uses().len() > 1) {
             emit::mark_inline(function);
         }
     }
+    Ok(())
+}
+
+/// The error for a function that would grow past the limit.
+pub fn too_much_inlining(function: Function) -> Diagnostic {
+    let message = format!("inlining would make more than {INLINED_INSTRUCTIONS} instructions");
+    Diagnostic::error(message).within(function)
 }
 
 /// The closure of each definition that the kernel reaches, not counting those that stay calls.

@@ -15,6 +15,8 @@ use crate::amdgcn::{self, Lds};
 use crate::builtins::{self, Query};
 use crate::{Error, sanitize};
 
+pub use inlining::too_much_inlining;
+
 const GPU_ATTRIBUTES: [&str; 5] =
     ["target-cpu", "target-features", "tune-cpu", "frame-pointer", "denormal-fp-math-f32"];
 
@@ -78,7 +80,7 @@ fn inline(
     module
         .run_passes(&format!("globaldce,function(lower-constant-intrinsics,{simplify})"), None)?;
     indirect::make_calls_direct(module);
-    inlining::choose(named(module, kernel), may_keep_calls);
+    inlining::choose(named(module, kernel), may_keep_calls)?;
     module.run_passes("always-inline,globaldce", None)?;
     Ok(())
 }

@@ -6,7 +6,7 @@ pub mod numbers;
 use std::path::Path;
 
 use lanefold_launch::{
-    Element, Error, GuardedBytes, NO_OPAQUE_ARGUMENTS, Number, Param, ParamKind, Signature,
+    Element, Error, GuardedBytes, NO_OPAQUE_ARGUMENTS, Number, Param, ParamKind, Signature, limits,
 };
 
 /// What `--help` says of the words.
@@ -176,7 +176,8 @@ fn read_value(
 }
 
 fn read_file(param: &Param, path: &str, format: Format) -> Result<Buffer, String> {
-    let contents = std::fs::read(path).map_err(|cause| format!("cannot read {path}: {cause}"))?;
+    let contents = limits::read_file(path.as_ref(), limits::buffer_bytes())
+        .map_err(|cause| format!("cannot read {path}: {cause}"))?;
     let buffer = match format {
         Format::Npy => npy::decode(&contents, param).map_err(|cause| format!("{path} {cause}"))?,
         Format::Raw => {
@@ -225,6 +226,10 @@ fn generate(param: &Param, word: &str, seed: u64) -> Result<Buffer, String> {
 impl Buffer {
     /// A row for each of the parameter's elements.
     pub fn zeroed(param: &Param, length: usize) -> Result<Buffer, String> {
+        let most = limits::buffer_bytes();
+        if length as u64 > most {
+            return Err(format!("cannot allocate {length} bytes: this machine has {most}"));
+        }
         let bytes = GuardedBytes::zeroed(length)
             .ok_or_else(|| format!("cannot allocate {length} bytes"))?;
         let (number, row) = param

@@ -11,6 +11,9 @@ use super::numbers::load_bits;
 
 /// The error completes a sentence that starts with the file's name.
 pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
+    if contents.starts_with(b"PK") {
+        return Err("is an archive of arrays: save one of them with numpy.save".into());
+    }
     let header = NpyHeader::from_reader(&mut contents)
         .map_err(|cause| format!("is not a .npy file: {cause}"))?;
     let dtype = header.dtype();
@@ -36,9 +39,14 @@ pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
             Some(element) => Err(format!("holds records, not {}", numpy_name(element.number))),
         };
     };
-    let stored = Number::ALL
-        .into_iter()
-        .find(|&number| type_char(number) == ty.type_char() && number.size() == size);
+    // A truth value is a byte, and a complex number is two reals.
+    let (kind, size, pair) = match ty.type_char() {
+        TypeChar::Bool => (TypeChar::Uint, size, None),
+        TypeChar::Complex => (TypeChar::Float, size / 2, Some(2)),
+        kind => (kind, size, None),
+    };
+    let stored =
+        Number::ALL.into_iter().find(|&number| type_char(number) == kind && number.size() == size);
     let stored = stored.ok_or_else(|| format!("has the dtype {ty}, which OpenCL C lacks"))?;
     if ty.endianness() == Endianness::Big {
         buffer.bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
@@ -51,7 +59,11 @@ pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
             || buffer.bytes.chunks_exact(size).all(|bytes| bytes[size - 1] < 0x80)
     };
     if stored != wanted && !(is_alike && means_the_same()) {
-        let (stored, wanted) = (numpy_name(stored), numpy_name(wanted));
+        let name = |number: Number| match pair.filter(|_| number.size() >= 4 && number.is_float()) {
+            Some(_) => format!("complex{}", 16 * number.size()),
+            None => numpy_name(number),
+        };
+        let (stored, wanted) = (name(stored), name(wanted));
         return Err(format!("holds {stored}, not {wanted}: convert it with .astype(\"{wanted}\")"));
     }
     if param.element.is_some_and(|element| element.count == 3) && header.shape().last() == Some(&3)
@@ -59,7 +71,7 @@ pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
         return Err("has rows of 3, but a vector of 3 takes the room of 4: pad the rows".into());
     }
     let number = if param.has_source_type { wanted } else { stored };
-    Ok(Buffer { number, shape: header.shape().to_vec(), ..buffer })
+    Ok(Buffer { number, shape: header.shape().iter().copied().chain(pair).collect(), ..buffer })
 }
 
 /// Brings elements whose first index changes fastest into the order in which the last does.

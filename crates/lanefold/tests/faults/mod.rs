@@ -1,5 +1,7 @@
 //! What the command does when kernels, files or the system misbehave.
 
+mod files;
+mod limits;
 mod sanitize;
 mod signals;
 

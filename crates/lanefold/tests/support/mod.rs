@@ -1,6 +1,7 @@
 //! Runs the command in a folder of its own.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -16,6 +17,18 @@ pub struct Outcome {
     pub err: String,
 }
 
+impl Outcome {
+    pub fn of(command: &mut Command) -> Outcome {
+        let output = command.output().expect("the command starts");
+        let [out, err] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8_lossy(&it).into());
+        let Some(status) = output.status.code() else {
+            panic!("{command:?}: {}: {err}", output.status)
+        };
+        Outcome { status, out, err }
+    }
+}
+
 impl Folder {
     pub fn new() -> Folder {
         let folder = Folder(TempDir::new().expect("there is a temporary folder"));
@@ -23,27 +36,29 @@ impl Folder {
         folder
     }
 
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
-        fs::write(self.0.path().join(name), contents).expect("the folder is writable");
+        fs::write(self.path().join(name), contents).expect("the folder is writable");
     }
 
     pub fn read(&self, name: &str) -> Option<Vec<u8>> {
-        fs::read(self.0.path().join(name)).ok()
+        fs::read(self.path().join(name)).ok()
     }
 
     /// Words before the command that hold `=` set the environment.
-    pub fn run(&self, line: &str) -> Outcome {
+    pub fn command(&self, line: &str) -> Command {
         let words: Vec<_> = line.split_whitespace().collect();
         let settings: Vec<_> = words.iter().map_while(|word| word.split_once('=')).collect();
         let mut command = Command::new(env!("CARGO_BIN_EXE_lanefold"));
-        command.args(&words[settings.len()..]).envs(settings).current_dir(self.0.path());
-        let output = command.output().expect("the command starts");
-        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Outcome {
-            status: output.status.code().expect("it exits"),
-            out: text(&output.stdout),
-            err: text(&output.stderr),
-        }
+        command.args(&words[settings.len()..]).envs(settings).current_dir(self.path());
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Outcome {
+        Outcome::of(&mut self.command(line))
     }
 
     #[track_caller]

@@ -11,7 +11,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Of buffers, sub-buffers and shared virtual memory: that of the widest type.
 pub const ALIGNMENT: usize = lanefold_cpu::abi::ALIGNMENT as usize;
 pub const LOCAL_MEMORY_BYTES: u64 = 512 << 10;
-pub const MAX_GROUP_ITEMS: usize = lanefold_cpu::MAX_GROUP_ITEMS as usize;
+pub const MAX_GROUP_ITEMS: usize = lanefold_runtime::limits::GROUP_ITEMS as usize;
 pub const SUB_GROUP_ITEMS: usize = lanefold_cpu::SUB_GROUP_SIZE as usize;
 /// Of a program-scope variable or a constant buffer. Larger ones work too.
 pub const MAX_VARIABLE_BYTES: u64 = 256 << 20;

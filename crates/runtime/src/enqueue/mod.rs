@@ -11,10 +11,11 @@ mod queue;
 mod requests;
 mod schedule;
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use lanefold_compiler::Error;
+use lanefold_launch::limits::PRINTED_BYTES;
 use parking_lot::Mutex;
 
 use crate::sanitize::Escaped;
@@ -50,6 +51,8 @@ struct Family<'a> {
     heritage: &'a Heritage,
     schedule: Mutex<Schedule<Child>>,
     escaped: Escaped,
+    /// The bytes that its kernels have printed.
+    printed: AtomicU64,
 }
 
 /// A kernel that is running.
@@ -67,6 +70,7 @@ pub(crate) unsafe fn run(executable: &Executable, ready: &Ready) -> Result<Repor
         heritage: &ready.heritage,
         schedule: Mutex::default(),
         escaped: Escaped::default(),
+        printed: AtomicU64::new(0),
     };
     // SAFETY: the caller's promise.
     let mut report = unsafe { executable.run_alone(ready, &Member { family: &family, id: None }) }?;
@@ -91,6 +95,11 @@ impl Member<'_> {
     /// The pointers that have escaped from it and its relatives, if they check themselves.
     pub fn escaped(&self) -> &Escaped {
         &self.family.escaped
+    }
+
+    /// Counts bytes that it has printed, and says whether the launch is within its limit.
+    pub fn count_printed(&self, bytes: usize) -> bool {
+        self.family.printed.fetch_add(bytes as u64, Relaxed) + (bytes as u64) < PRINTED_BYTES
     }
 }
 

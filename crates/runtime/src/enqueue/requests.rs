@@ -6,11 +6,11 @@ use std::time::Duration;
 use lanefold_cpu::abi::{NdRange, Request};
 use lanefold_cpu::{PREFERRED_GROUP_MULTIPLE, ParamKind, SUB_GROUP_SIZE};
 use lanefold_launch::Grid;
+use lanefold_launch::limits::LOCAL_ARGUMENT_BYTES;
 
 use super::child::{Child, Context};
 use super::schedule::{Command, Id, Refusal};
 use super::{Member, Queue};
-use crate::arguments::MAX_LOCAL_BYTES;
 use crate::{Argument, Range};
 
 /// What a command takes of its queue, besides its captures and its wait list.
@@ -107,7 +107,7 @@ impl Member<'_> {
         let (queue, kernel) = (self.queue(queue)?, self.position(block));
         let params = &self.family.executable.signature(kernel).params;
         if locals.len() != params.iter().filter(|param| param.kind == ParamKind::Local).count()
-            || !locals.iter().all(|bytes| (1..=MAX_LOCAL_BYTES).contains(bytes))
+            || !locals.iter().all(|bytes| (1..=LOCAL_ARGUMENT_BYTES).contains(bytes))
         {
             return Err(Refusal::InvalidArgumentSize);
         }

@@ -19,6 +19,7 @@ fn main() -> ExitCode {
     failure::report_panics_as_bugs();
     start_logging();
     let command_line = CommandLine::read();
+    let _tidiness = lanefold_harness::interrupt::stay_tidy();
     match std::panic::catch_unwind(|| execute(&command_line)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(failure)) => {

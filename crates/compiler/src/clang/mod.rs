@@ -1,11 +1,13 @@
 //! The front end: OpenCL C to unoptimised IR.
 
-use std::io::{self, Seek, Write};
-use std::path::Path;
-use std::process::Stdio;
+mod program;
 
+use std::path::Path;
+
+use lanefold_launch::limits::SOURCE_TOKENS;
 use lanefold_llvm::clang::{self, Translation};
 
+pub(crate) use self::program::by_program;
 use crate::surroundings::View;
 use crate::{Error, Log, Options, Source, tools};
 
@@ -48,6 +50,8 @@ fn arguments(source: &Source, options: &Options, target: &[String]) -> Vec<Strin
     let mut words = vec!["-x", "cl", "-cl-kernel-arg-info", lines, "-fdebug-compilation-dir=."];
     words.extend([&level, "-Xclang", "-disable-O0-optnone", "-Wno-unused-command-line-argument"]);
     words.extend(Some("-fno-strict-aliasing").filter(|_| options.level == 0));
+    let tokens = format!("-fmax-tokens={SOURCE_TOKENS}");
+    words.push(&tokens);
     // Headers in memory stand in the current folder, and so does a source that has no file.
     words.extend(Some("-I.").filter(|_| !options.headers.is_empty()));
     words.extend(Some("-iquote.").filter(|_| source.path.is_none()));
@@ -56,34 +60,4 @@ fn arguments(source: &Source, options: &Options, target: &[String]) -> Vec<Strin
         .map(String::from)
         .chain(target.iter().chain(&options.front_end).cloned())
         .collect()
-}
-
-/// Runs clang as a program, in place of the one that is built in.
-pub(crate) fn by_program(source: &Source, arguments: &[String]) -> Result<Translation, Error> {
-    let input = match source.path {
-        Some(_) => Stdio::null(),
-        None => spool(source).map_err(|cause| {
-            Error::Environment(format!("cannot write a temporary file: {cause}"))
-        })?,
-    };
-    let output = tools::CLANG.run(|clang| {
-        clang.args(["-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes"]);
-        clang.args(arguments).stdin(input).arg("--");
-        clang.arg(source.path.as_deref().unwrap_or("-".as_ref()));
-    })?;
-    let messages = String::from_utf8_lossy(&output.stderr).trim_end().to_owned();
-    if messages.is_empty() && !output.status.success() {
-        return Err(Error::Environment(format!("clang failed: {}", output.status)));
-    }
-    let bitcode = output.status.success().then_some(output.stdout);
-    Ok(Translation { bitcode, messages, reads_clock: false })
-}
-
-/// Puts a source that has no file where clang can read it, under its own name.
-fn spool(source: &Source) -> io::Result<Stdio> {
-    let mut file = tempfile::tempfile()?;
-    writeln!(file, "#line 1 {:?}", source.name)?;
-    file.write_all(source.bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&source.bytes))?;
-    file.rewind()?;
-    Ok(file.into())
 }

@@ -1,0 +1,100 @@
+//! Lets a signal end the program without leaving a temporary file or half an output behind.
+//!
+//! All temporary files lie in one folder. A handler can do little, so it wakes a thread that removes the
+//! folder and then lets the signal take its course.
+
+#![allow(unsafe_code, reason = "this is the border to the system's signals")]
+
+use std::ffi::c_int;
+use std::io::{self, Read};
+use std::os::fd::IntoRawFd;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{fs, mem, ptr, thread};
+
+const ENDING_SIGNALS: [c_int; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
+
+/// The folder. Whoever holds the lock is not interrupted.
+static SCRATCH: Mutex<Option<PathBuf>> = Mutex::new(None);
+/// The pipe through which the handler wakes the thread.
+static BELL: AtomicI32 = AtomicI32::new(-1);
+
+/// Removes the folder when it is dropped.
+pub struct Tidiness(());
+
+/// Call it once, before any temporary file is made. Where something cannot be set up, the program
+/// runs without it.
+pub fn stay_tidy() -> Tidiness {
+    if let Ok(folder) = tempfile::Builder::new().prefix("lanefold-").tempdir() {
+        let folder = folder.keep();
+        _ = tempfile::env::override_temp_dir(&folder);
+        *postpone() = Some(folder);
+    }
+    // A file that outgrows its limit is then an error like a full disk.
+    catch(libc::SIGXFSZ, do_nothing);
+    if listen().is_ok() {
+        ENDING_SIGNALS.into_iter().for_each(|signal| catch(signal, ring));
+    }
+    Tidiness(())
+}
+
+/// No signal ends the program while the result lives.
+pub(crate) fn postpone() -> MutexGuard<'static, Option<PathBuf>> {
+    SCRATCH.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Drop for Tidiness {
+    fn drop(&mut self) {
+        remove(&mut postpone());
+    }
+}
+
+/// The folder is renamed first, so that nobody can add to it meanwhile.
+fn remove(scratch: &mut Option<PathBuf>) {
+    let Some(folder) = scratch.take().filter(|folder| fs::remove_dir(folder).is_err()) else {
+        return;
+    };
+    let hidden = folder.with_extension("gone");
+    _ = fs::remove_dir_all(if fs::rename(&folder, &hidden).is_ok() { hidden } else { folder });
+}
+
+fn listen() -> io::Result<()> {
+    let (mut reader, writer) = io::pipe()?;
+    BELL.store(writer.into_raw_fd(), Relaxed);
+    let wait = move || {
+        let mut signal = [0];
+        if reader.read_exact(&mut signal).is_ok() {
+            let mut scratch = postpone();
+            remove(&mut scratch);
+            // SAFETY: this only ends the process, as the signal would have.
+            unsafe {
+                libc::signal(signal[0].into(), libc::SIG_DFL);
+                libc::raise(signal[0].into());
+                // The first process of a container outlives a signal that it does not handle.
+                libc::_exit(128 + c_int::from(signal[0]));
+            }
+        }
+    };
+    thread::Builder::new().stack_size(256 << 10).spawn(wait).map(drop)
+}
+
+/// A signal that is ignored, as under `nohup`, stays so.
+fn catch(signal: c_int, handler: extern "C" fn(c_int)) {
+    // SAFETY: the structure is plain data, and the handlers call only what is allowed in one.
+    unsafe {
+        let mut action: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal, ptr::null(), &mut action);
+        if action.sa_sigaction == libc::SIG_DFL {
+            (action.sa_sigaction, action.sa_flags) = (handler as usize, libc::SA_RESTART);
+            libc::sigaction(signal, &action, ptr::null_mut());
+        }
+    }
+}
+
+extern "C" fn ring(signal: c_int) {
+    // SAFETY: the byte is ours, and the pipe is never closed.
+    unsafe { libc::write(BELL.load(Relaxed), [signal as u8].as_ptr().cast(), 1) };
+}
+
+extern "C" fn do_nothing(_: c_int) {}
