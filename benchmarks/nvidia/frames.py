@@ -122,7 +122,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lanefold", help="the lanefold program")
     parser.add_argument("--target", default="sm_90", help="the GPU (default: sm_90)")
-    parser.add_argument("--quick", action="store_true", help="build one benchmark in five")
+    parser.add_argument("--quick", action="store_true", help="build one benchmark in ten")
     args = parser.parse_args()
 
     compilers = Compilers(args.lanefold, args.target)
@@ -130,7 +130,7 @@ def main() -> int:
     benchmarks = [file for it in SUITES for file in sorted((HERE.parent / it).glob("*.cl"))]
     results = [
         table(compilers, cases, "nvcc", "  warps"),
-        table(compilers, benchmarks[:: 5 if args.quick else 1], "without the option"),
+        table(compilers, benchmarks[:: 10 if args.quick else 1], "without the option"),
     ]
     return int(not all(results))
 

@@ -19,6 +19,7 @@ define ptx_kernel void @differing(ptr addrspace(1) %p, i32 %i) "nvvm.maxntid"="6
   %mine = getelementptr i32, ptr addrspace(1) %p, i32 %t
   %far0 = load volatile i32, ptr addrspace(1) %mine
   %far1 = load volatile i32, ptr addrspace(1) %mine
+  %far2 = load volatile i32, ptr addrspace(1) %mine
   %at = getelementptr inbounds i32, ptr %differing, i32 %far0
   %old = load i32, ptr %at
   store i32 %old, ptr addrspace(1) %p
@@ -38,6 +39,7 @@ define ptx_kernel void @consents(ptr addrspace(1) %p, i32 %i) "nvvm.maxntid"="64
   %mine = getelementptr i32, ptr addrspace(1) %p, i32 %t
   %far0 = load volatile i32, ptr addrspace(1) %mine
   %far1 = load volatile i32, ptr addrspace(1) %mine
+  %far2 = load volatile i32, ptr addrspace(1) %mine
   %at = getelementptr inbounds i32, ptr %consents, i32 %i
   %old = load i32, ptr %at
   store i32 %old, ptr addrspace(1) %p
@@ -58,6 +60,7 @@ define ptx_kernel void @uniform(ptr addrspace(1) %p, i32 %i) "nvvm.maxntid"="64"
   %mine = getelementptr i32, ptr addrspace(1) %p, i32 %t
   %far0 = load volatile i32, ptr addrspace(1) %mine
   %far1 = load volatile i32, ptr addrspace(1) %mine
+  %far2 = load volatile i32, ptr addrspace(1) %mine
   %at = getelementptr inbounds i32, ptr %uniform, i32 %i
   %old = load i32, ptr %at
   store i32 %old, ptr addrspace(1) %p

@@ -24,8 +24,11 @@ use crate::promote_alloca::pressure;
 /// A comparison or a select. One pass through L1 or shared memory takes a whole cycle.
 const SELECT_CYCLES: f64 = 0.5;
 
-/// Moving a word of each thread between L1 and L2, as a store or a miss does.
-const L2_CYCLES: u64 = 4;
+/// Writing a word of each thread through to L2.
+const STORE_CYCLES: u64 = 4;
+
+/// Moving one where the arrays outgrow L1, and often L2 as well.
+const MISS_CYCLES: u64 = 8;
 
 /// The threads of a warp are taken to hit at most this many lines, since some of them agree.
 const MAX_LINES: u64 = 16;
@@ -71,7 +74,11 @@ impl<'m> Cycles<'m> {
     /// `overflows` says that L1 cannot hold the arrays of all resident warps.
     fn in_local_memory(&self, array: &PrivateArray<'m>, overflows: bool) -> f64 {
         self.total(array, BANK_BYTES, |access| {
-            let least = if overflows || access.writes() { L2_CYCLES } else { 1 };
+            let least = match (overflows, access.writes()) {
+                (true, _) => MISS_CYCLES,
+                (false, true) => STORE_CYCLES,
+                (false, false) => 1,
+            };
             self.lines(array, access).max(least) as f64
         })
     }
