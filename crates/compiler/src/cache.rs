@@ -41,13 +41,18 @@ impl Cache {
     /// The user's cache, unless there is no place for one or it has been turned off. `maker` must
     /// tell this build of the compiler, and this processor, from every other.
     pub fn open(maker: impl Hash) -> Option<Cache> {
+        let limit = env::var(LIMIT_VARIABLE).ok().and_then(|text| text.trim().parse().ok());
+        let folder_limit = limit.unwrap_or(DEFAULT_LIMIT_MB).saturating_mul(1 << 20) / FOLDERS;
+        let root = Cache::folder()?.join("programs");
+        (folder_limit > 0).then(|| Cache { root, folder_limit, maker: digest(maker) })
+    }
+
+    /// The folder of all that lanefold keeps for this user.
+    pub fn folder() -> Option<PathBuf> {
         let absolute =
             |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
         let base = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))?;
-        let limit = env::var(LIMIT_VARIABLE).ok().and_then(|text| text.trim().parse().ok());
-        let folder_limit = limit.unwrap_or(DEFAULT_LIMIT_MB).saturating_mul(1 << 20) / FOLDERS;
-        let root = base.join("lanefold").join("programs");
-        (folder_limit > 0).then(|| Cache { root, folder_limit, maker: digest(maker) })
+        Some(base.join("lanefold"))
     }
 
     pub(crate) fn key(&self, inputs: impl Hash) -> Key {

@@ -1,11 +1,13 @@
 //! One compilation: its inputs, and the steps that every target shares.
 
+use std::sync::mpsc::Sender;
+
 use lanefold_llvm::{Location, Module};
 use lanefold_passes::{Architecture, Diagnostic, Pass};
 
 use crate::source::Language;
 use crate::surroundings::Surroundings;
-use crate::{Error, Options, Source, Target, clang, cxx, gpu, hip};
+use crate::{Error, Includes, Options, Source, Target, clang, cxx, gpu, hip};
 
 /// Sources to be linked and compiled together.
 #[derive(Clone, Debug, Default, Hash)]
@@ -38,9 +40,26 @@ pub struct Log {
     pub diagnostics: Vec<Diagnostic>,
     /// What the result depends on besides the job.
     pub(crate) surroundings: Surroundings,
+    /// If there is a list, the files that the sources include are added to it.
+    pub includes: Option<Includes>,
+    /// Where to tell how far the compilation has come.
+    pub progress: Option<Sender<Progress>>,
+}
+
+/// A point that a compilation has reached.
+#[derive(Clone, Debug)]
+pub enum Progress {
+    /// The front end starts on the source of this name.
+    Reading(String),
+    /// All sources are one module.
+    Linked,
 }
 
 impl Log {
+    fn report(&self, progress: Progress) {
+        self.progress.iter().for_each(|watcher| _ = watcher.send(progress.clone()));
+    }
+
     /// Keeps a step's findings, and fails if any is an error.
     pub(crate) fn record(&mut self, findings: Vec<Diagnostic>) -> Result<(), Error> {
         let (errors, others): (Vec<_>, Vec<_>) =
@@ -111,20 +130,35 @@ impl Job {
         }
         crate::bulk::check(&linked)?;
         self.options.initial_values.iter().try_for_each(|value| value.assign(&linked))?;
+        log.report(Progress::Linked);
         Ok(linked)
     }
 
     fn read(&self, source: &Source, target: &[String], log: &mut Log) -> Result<Module, Error> {
-        match source.language()? {
-            Language::Ir => crate::ir::read(source),
-            Language::Hip(dialect) => {
-                hip::translate(source, dialect, gpu::processor_in(target), &self.options, log)
-            }
-            Language::Cxx => cxx::amd::translate(source, &self.options, target, log),
-            Language::OpenCl => {
-                parse(&clang::translate(source, &self.options, target, log)?, &source.name)
-            }
+        log.report(Progress::Reading(source.name.clone()));
+        let Some(mut includes) = log.includes.take() else {
+            return translate(source, &self.options, target, log);
+        };
+        let module =
+            includes.watch(&self.options, |options| translate(source, options, target, log));
+        log.includes = Some(includes);
+        module
+    }
+}
+
+fn translate(
+    source: &Source,
+    options: &Options,
+    target: &[String],
+    log: &mut Log,
+) -> Result<Module, Error> {
+    match source.language()? {
+        Language::Ir => crate::ir::read(source),
+        Language::Hip(dialect) => {
+            hip::translate(source, dialect, gpu::processor_in(target), options, log)
         }
+        Language::Cxx => cxx::amd::translate(source, options, target, log),
+        Language::OpenCl => parse(&clang::translate(source, options, target, log)?, &source.name),
     }
 }
 

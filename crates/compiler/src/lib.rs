@@ -14,6 +14,8 @@ mod error;
 pub mod explain;
 pub mod gpu;
 mod hip;
+mod includes;
+pub mod installation;
 mod ir;
 mod job;
 mod libclc;
@@ -31,7 +33,8 @@ mod undefined;
 pub use cache::Cache;
 pub use error::Error;
 pub use hip::InitialValue;
-pub use job::{Emit, Job, Log};
+pub use includes::Includes;
+pub use job::{Emit, Job, Log, Progress};
 
 pub use options::Options;
 pub use source::Source;

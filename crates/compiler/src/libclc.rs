@@ -10,6 +10,12 @@ const SYSTEM_FOLDERS: [&str; 4] =
 
 /// The bitcode of one of libclc's builds, such as `nvptx64--`.
 pub(crate) fn read(build: &str) -> Result<Vec<u8>, Error> {
+    let path = find(build)?;
+    std::fs::read(&path)
+        .map_err(|cause| Error::Environment(format!("cannot read {}: {cause}", path.display())))
+}
+
+pub(crate) fn find(build: &str) -> Result<PathBuf, Error> {
     let file = format!("{build}.bc");
     let beside_llvm = Path::new(lanefold_llvm::BINARY_DIR).join("../share/clc");
     let folders = match std::env::var_os(VARIABLE) {
@@ -17,11 +23,9 @@ pub(crate) fn read(build: &str) -> Result<Vec<u8>, Error> {
         None => [beside_llvm].into_iter().chain(SYSTEM_FOLDERS.map(PathBuf::from)).collect(),
     };
     let found = folders.iter().map(|folder| folder.join(&file)).find(|path| path.is_file());
-    let path = found.ok_or_else(|| {
+    found.ok_or_else(|| {
         Error::Environment(format!(
             "cannot find libclc's {file}: install libclc-22, or set {VARIABLE} to its folder"
         ))
-    })?;
-    std::fs::read(&path)
-        .map_err(|cause| Error::Environment(format!("cannot read {}: {cause}", path.display())))
+    })
 }

@@ -124,13 +124,20 @@ impl Program {
 
     /// Compiles for a target: `cpu`, or an AMD processor such as `gfx90a`.
     pub fn build(&self, target: &str, emit: Emit) -> Result<Output, Error> {
-        let emit = match emit {
-            Emit::Object => lanefold_compiler::Emit::Object,
-            Emit::Assembly => lanefold_compiler::Emit::Assembly,
-            Emit::Ir => lanefold_compiler::Emit::Ir,
-            Emit::Bitcode => lanefold_compiler::Emit::Bitcode,
-        };
-        collect(|log| self.job.build(target.parse()?, emit, log))
+        collect(|log| self.job.build(target.parse()?, emit.into(), log))
+    }
+}
+
+/// For the command, which watches a build itself. Not a stable interface.
+#[doc(hidden)]
+impl From<Emit> for lanefold_compiler::Emit {
+    fn from(emit: Emit) -> Self {
+        match emit {
+            Emit::Object => Self::Object,
+            Emit::Assembly => Self::Assembly,
+            Emit::Ir => Self::Ir,
+            Emit::Bitcode => Self::Bitcode,
+        }
     }
 }
 

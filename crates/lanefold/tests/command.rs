@@ -4,7 +4,11 @@
 mod cxx;
 #[cfg(test)]
 mod faults;
+#[cfg(test)]
+mod manual;
 mod support;
+#[cfg(test)]
+mod tooling;
 
 use support::{Folder, SAXPY};
 

@@ -9,11 +9,10 @@ use lanefold_passes::{Diagnostic, Processor, WAVES_OF_64};
 
 use super::TRIPLE;
 use crate::gpu::retarget::definitions;
-use crate::{Error, Log, Options, libclc};
+use crate::{Error, Log, Options, installation, libclc};
 
 /// Each may use those that follow it.
 const ROCM_LIBRARIES: [&str; 3] = ["opencl", "ocml", "ockl"];
-const ROCM_ROOTS: [&str; 4] = ["/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"];
 
 const DEFAULT_CODE_OBJECT_VERSION: u64 = 600;
 
@@ -71,9 +70,8 @@ fn find_rocm(
     processor: &Processor,
     log: &mut Log,
 ) -> Result<Option<PathBuf>, Error> {
-    let holds_libraries = |folder: &PathBuf| library(folder, ROCM_LIBRARIES[0]).is_file();
     let folder = match &options.device_libs {
-        Some(folder) if holds_libraries(folder) => Some(folder.clone()),
+        Some(folder) if library(folder, ROCM_LIBRARIES[0]).is_file() => Some(folder.clone()),
         Some(folder) => {
             return Err(Error::Environment(format!(
                 "{} does not hold the ROCm device libraries: it has no {}.bc",
@@ -81,11 +79,7 @@ fn find_rocm(
                 ROCM_LIBRARIES[0]
             )));
         }
-        None => {
-            let chosen = std::env::var_os("ROCM_PATH").map(PathBuf::from);
-            let roots = chosen.map_or(ROCM_ROOTS.map(PathBuf::from).into(), |root| vec![root]);
-            roots.iter().map(|root| root.join("amdgcn/bitcode")).find(holds_libraries)
-        }
+        None => installation::rocm(),
     };
     Ok(folder.filter(|folder| {
         let knows_processor = library(folder, &isa_control(processor)).is_file();

@@ -10,7 +10,7 @@ use lanefold_passes::{Architecture, Processor};
 use crate::gpu::{self, Build, Vendor, retarget};
 use crate::{Emit, Error, Options};
 
-const TRIPLE: &str = "amdgcn-amd-amdhsa";
+pub(crate) const TRIPLE: &str = "amdgcn-amd-amdhsa";
 
 pub(crate) struct Amd;
 

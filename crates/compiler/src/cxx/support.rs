@@ -11,7 +11,7 @@ use tempfile::{NamedTempFile, TempDir};
 
 use super::cannot;
 use super::jobs::Job;
-use crate::Error;
+use crate::{Cache, Error};
 
 pub(super) struct Support {
     scratch: TempDir,
@@ -82,11 +82,9 @@ impl Support {
 }
 
 fn cached_headers() -> Option<PathBuf> {
-    let absolute = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let cache = absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache")))?;
     let mut hasher = DefaultHasher::new();
     HEADERS.hash(&mut hasher);
-    Some(cache.join(format!("lanefold/c++/{:016x}", hasher.finish())))
+    Some(Cache::folder()?.join(format!("c++/{:016x}", hasher.finish())))
 }
 
 /// Each file appears whole, since other compilations may be reading.

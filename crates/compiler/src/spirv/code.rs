@@ -7,10 +7,8 @@ use lanefold_llvm::{FileKind, Module};
 use lanefold_passes::Diagnostic;
 
 use super::{retarget, words};
+use crate::installation::{SPIRV_VALIDATOR_VARIABLE, spirv_validator};
 use crate::{Emit, Error, undefined};
-
-/// Names another validator than the `spirv-val` on the search path.
-const VALIDATOR_VARIABLE: &str = "LANEFOLD_SPIRV_VAL";
 
 /// Whatever the form of the output, the binary is made first, since only it shows some faults.
 pub(super) fn generate(module: &Module, emit: Emit) -> Result<Vec<u8>, Error> {
@@ -49,8 +47,7 @@ fn run_generator(module: &Module, kind: FileKind) -> Result<Vec<u8>, Error> {
 
 /// Asks Khronos's validator, where it is installed.
 fn validate(binary: &[u8]) -> Result<(), Error> {
-    let named = std::env::var_os(VALIDATOR_VARIABLE);
-    let program = named.clone().unwrap_or("spirv-val".into());
+    let (named, program) = (std::env::var_os(SPIRV_VALIDATOR_VARIABLE), spirv_validator());
     let run = || {
         let mut file = tempfile::tempfile()?;
         file.write_all(binary)?;

@@ -41,7 +41,7 @@ object!(Platform, CL_INVALID_PLATFORM);
 object!(Device, CL_INVALID_DEVICE);
 
 pub static PLATFORM: LazyLock<Arc<Platform>> = LazyLock::new(|| {
-    start_logging();
+    lanefold_runtime::start_logging();
     everlasting()
 });
 pub static DEVICE: LazyLock<Arc<Device>> = LazyLock::new(everlasting);
@@ -58,13 +58,4 @@ fn everlasting<T: Object + Default>() -> Arc<T> {
     let object = Arc::<T>::default();
     object.clone().publish();
     object
-}
-
-fn start_logging() {
-    let level = std::env::var("LANEFOLD_LOG").ok().and_then(|name| name.parse().ok());
-    if let Some::<tracing::Level>(level) = level {
-        let clock = tracing_subscriber::fmt::time::uptime();
-        let subscriber = tracing_subscriber::fmt().with_max_level(level).with_target(false);
-        _ = subscriber.with_timer(clock).with_writer(std::io::stderr).try_init();
-    }
 }

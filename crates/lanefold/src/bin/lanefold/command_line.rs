@@ -1,17 +1,23 @@
 //! The commands and their options.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::{ArgAction, Args, Parser, Subcommand, ValueEnum};
+use clap::error::ErrorKind;
+use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
 use lanefold::Emit;
 use lanefold_harness::arguments::HELP as ARGUMENTS;
 
+use crate::depfile::Depfile;
 use crate::failure::Failure;
 use crate::files;
 
 const CLANG_OPTIONS: &str = "Clang's options go before or after the file:\n  \
     -D NAME[=VALUE]  -U NAME  -I DIR  -include FILE  -O0..-O3  -g  -w  -W...  -cl-...";
+
+const DEPFILE_OPTIONS: &str = "To write the files that were read as a rule for make:\n  \
+    -MD  -MMD  -MF FILE  -MT TARGET  -MQ TARGET  -MP";
 
 /// Compiles GPU kernels for AMD GPUs, and runs them on the CPU.
 #[derive(Parser)]
@@ -27,6 +33,8 @@ pub struct CommandLine {
     pub promote_alloca: bool,
     #[arg(skip)]
     pub clang_options: Vec<String>,
+    #[arg(skip)]
+    pub depfile: Depfile,
 }
 
 #[derive(Subcommand)]
@@ -35,7 +43,7 @@ pub enum Command {
     #[command(after_help = CLANG_OPTIONS)]
     Opt(Opt),
     /// Compile kernels for a device
-    #[command(after_help = CLANG_OPTIONS)]
+    #[command(after_help = [CLANG_OPTIONS, DEPFILE_OPTIONS].join("\n\n"))]
     Build(Build),
     /// Run a kernel on the CPU
     #[command(after_help = [ARGUMENTS, CLANG_OPTIONS].join("\n\n"))]
@@ -51,6 +59,13 @@ pub enum Command {
     Cxx {
         #[arg(skip)]
         arguments: Vec<OsString>,
+    },
+    /// Try all that lanefold needs, and say how to get what is missing
+    Doctor,
+    /// Print the script that lets a shell complete lanefold's commands
+    Completions {
+        /// The shell
+        shell: Shell,
     },
 }
 
@@ -188,14 +203,23 @@ impl CommandLine {
         if let Some(arguments) = cxx_arguments() {
             let command = Command::Cxx { arguments };
             let (remarks, promote_alloca) = (false, false);
-            return CommandLine { command, remarks, promote_alloca, clang_options: Vec::new() };
+            return CommandLine {
+                command,
+                remarks,
+                promote_alloca,
+                clang_options: Vec::new(),
+                depfile: Depfile::default(),
+            };
         }
         let (mut ours, mut clang_options) = (Vec::<OsString>::new(), Vec::new());
-        let mut words = std::env::args_os();
+        let (mut words, mut depfile) = (std::env::args_os(), Depfile::default());
         while let Some(word) = words.next() {
             if word == "--" {
                 ours.extend([word].into_iter().chain(words.by_ref()));
                 break;
+            }
+            if depfile.take(&word, &mut words) {
+                continue;
             }
             match word.to_str().map_or(0, lanefold_compiler::Options::words_of) {
                 0 => ours.push(word),
@@ -205,7 +229,21 @@ impl CommandLine {
                 }
             }
         }
-        CommandLine { clang_options, ..CommandLine::parse_from(ours) }
+        let line = CommandLine { clang_options, depfile, ..CommandLine::parse_from(ours) };
+        if let Some(option) = line.depfile.first_option()
+            && !matches!(line.command, Command::Build(_))
+        {
+            let cause = format!("only 'build' takes {option}");
+            CommandLine::command().error(ErrorKind::UnknownArgument, cause).exit();
+        }
+        line
+    }
+
+    /// The script that teaches a shell the commands and their options.
+    pub fn completions(shell: Shell) -> Vec<u8> {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut CommandLine::command(), "lanefold", &mut script);
+        script
     }
 }
 
@@ -232,18 +270,24 @@ impl Build {
             None if files::is_stream(first) => first.clone(),
             None => PathBuf::from(first.file_name().unwrap_or_default()).with_extension(extension),
         };
-        let existing = destination.canonicalize().ok().filter(|_| !files::is_stream(&destination));
-        if existing.is_some() && self.files.iter().any(|file| file.canonicalize().ok() == existing)
-        {
-            let name = destination.display();
-            return Err(Failure::command_line(format!(
-                "the output would replace {name}: give another -o"
-            )));
-        }
+        self.spare_inputs(&destination)?;
         if matches!(self.emit, Form::Obj | Form::LlvmBc) && files::is_terminal(&destination) {
             return Err(Failure::command_line("the output is binary: give a file with -o"));
         }
         Ok(destination)
+    }
+
+    /// Fails if writing to a path would destroy one of the sources.
+    pub fn spare_inputs(&self, output: &Path) -> Result<(), Failure> {
+        let existing = output.canonicalize().ok().filter(|_| !files::is_stream(output));
+        if existing.is_some() && self.files.iter().any(|file| file.canonicalize().ok() == existing)
+        {
+            let name = output.display();
+            return Err(Failure::command_line(format!(
+                "the output would replace {name}: give it another name"
+            )));
+        }
+        Ok(())
     }
 }
 

@@ -1,23 +1,27 @@
 //! The `lanefold` command.
 
 mod arguments;
+mod build;
 mod check;
 mod command_line;
+mod depfile;
+mod doctor;
 mod explain;
 mod failure;
 mod files;
 mod guard;
+mod progress;
 mod run;
 
 use std::process::ExitCode;
 
-use command_line::{Build, Command, CommandLine, Opt};
+use command_line::{Command, CommandLine, Opt};
 use failure::Failure;
 use lanefold::{Diagnostic, Emit, Program, Severity};
 
 fn main() -> ExitCode {
     failure::report_panics_as_bugs();
-    start_logging();
+    lanefold_runtime::start_logging();
     let command_line = CommandLine::read();
     let _tidiness = lanefold_harness::interrupt::stay_tidy();
     match std::panic::catch_unwind(|| execute(&command_line)) {
@@ -27,17 +31,6 @@ fn main() -> ExitCode {
             ExitCode::from(failure.status)
         }
         Err(_) => ExitCode::from(failure::BUG),
-    }
-}
-
-fn start_logging() {
-    let level = std::env::var("LANEFOLD_LOG").ok().and_then(|name| name.parse().ok());
-    if let Some::<tracing::Level>(level) = level {
-        let subscriber = tracing_subscriber::fmt().with_max_level(level).with_target(false);
-        subscriber
-            .with_timer(tracing_subscriber::fmt::time::uptime())
-            .with_writer(std::io::stderr)
-            .init();
     }
 }
 
@@ -51,10 +44,14 @@ fn execute(command_line: &CommandLine) -> Result<(), Failure> {
     };
     match &command_line.command {
         Command::Opt(request) => opt(program, request, &show),
-        Command::Build(request) => build(program, request, &show),
+        Command::Build(request) => build::build(program, request, &command_line.depfile, &show),
         Command::Run(request) => run::run(program, request, &show),
         Command::Check(request) => check::check(program, request, &show),
         Command::Explain(request) => explain::explain(program, request, &show),
+        Command::Doctor => doctor::doctor(),
+        Command::Completions { shell } => {
+            Ok(files::write("-".as_ref(), &CommandLine::completions(*shell))?)
+        }
         Command::Cxx { arguments } => {
             let is_well = lanefold_compiler::cxx::run(arguments, &|line| files::tell(line))?;
             if is_well { Ok(()) } else { Err(Failure::input("the compilation failed")) }
@@ -72,17 +69,4 @@ fn opt(program: Program, request: &Opt, show: Show) -> Result<(), Failure> {
     let output = program.run_passes(&passes, request.target.as_deref(), emit)?;
     show(&output.diagnostics);
     Ok(files::write(&request.output, &output.bytes)?)
-}
-
-fn build(mut program: Program, request: &Build, show: Show) -> Result<(), Failure> {
-    for file in &request.files {
-        program = files::add_source(program, file)?;
-    }
-    if let Some(folder) = &request.device_libs {
-        program = program.device_libs(folder);
-    }
-    let destination = request.destination()?;
-    let output = program.build(&request.target, request.emit.into())?;
-    show(&output.diagnostics);
-    Ok(files::write(&destination, &output.bytes)?)
 }

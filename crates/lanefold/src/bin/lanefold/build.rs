@@ -1,0 +1,39 @@
+//! `lanefold build`.
+
+use lanefold::{Diagnostic, Emit, Program};
+use lanefold_compiler::Log;
+use lanefold_harness::files::write_all;
+
+use crate::command_line::Build;
+use crate::depfile::Depfile;
+use crate::failure::Failure;
+use crate::{Show, files, progress};
+
+pub fn build(
+    mut program: Program,
+    request: &Build,
+    depfile: &Depfile,
+    show: Show,
+) -> Result<(), Failure> {
+    for file in &request.files {
+        program = files::add_source(program, file)?;
+    }
+    if let Some(folder) = &request.device_libs {
+        program = program.device_libs(folder);
+    }
+    let (target, destination) = (request.target.parse()?, request.destination()?);
+    let (rule_path, includes) = depfile.plan(&destination)?.unzip();
+    rule_path.iter().try_for_each(|path| request.spare_inputs(path))?;
+
+    let mut log = Log::default();
+    log.includes = includes;
+    let compile = |log: &mut Log| program.job().build(target, Emit::from(request.emit).into(), log);
+    let output = progress::show(request.files.len(), &mut log, compile)?;
+
+    let rule =
+        log.includes.take().map(|includes| depfile.rule(&destination, &request.files, &includes));
+    show(&Diagnostic::from_log(log));
+    let results: Vec<_> =
+        rule_path.as_deref().zip(rule).into_iter().chain([(&*destination, output)]).collect();
+    Ok(write_all(&results)?)
+}

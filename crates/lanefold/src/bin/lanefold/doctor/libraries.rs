@@ -1,0 +1,105 @@
+//! The OpenCL driver and the plugin, which other programs load.
+
+#![allow(unsafe_code, reason = "this is the border to the dynamic loader")]
+
+use std::error::Error;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use lanefold_compiler::installation;
+use libloading::Library;
+
+use super::{Finding, Part, output_of};
+
+const DRIVER_FILE: &str = "liblanefold_opencl.so";
+const PLUGIN_FILE: &str = "liblanefold_plugin.so";
+const LOADER_FILE: &str = "libOpenCL.so.1";
+const VENDORS: &str = "/etc/OpenCL/vendors";
+/// Where our libraries are, seen from the program: in a build folder, a package, or a prefix.
+const LIBRARY_FOLDERS: [&str; 3] = [".", "../lib/lanefold", "../lib"];
+
+pub const DRIVER: Part = Part {
+    name: "OpenCL driver",
+    is_required: false,
+    needed_for: "other programs to run their kernels through OpenCL",
+    remedy: "install the Debian package, or run 'make register' in lanefold's source",
+    try_it: || {
+        let Some((library, place)) = registration() else {
+            return Err(
+                format!("{} is not registered", beside_program(DRIVER_FILE)?.display()).into()
+            );
+        };
+        load(library.as_ref(), "clGetExtensionFunctionAddress")?;
+        Ok(format!("{library}, registered in {place}"))
+    },
+};
+
+pub const LOADER: Part = Part {
+    name: "OpenCL loader",
+    is_required: false,
+    needed_for: "other programs to find the OpenCL driver",
+    remedy: "apt install ocl-icd-libopencl1",
+    try_it: || load(LOADER_FILE.as_ref(), "clGetPlatformIDs").map(|()| LOADER_FILE.into()),
+};
+
+pub const PLUGIN: Part = Part {
+    name: "plugin",
+    is_required: false,
+    needed_for: "the passes inside clang, opt and llc",
+    remedy: "install the Debian package, or run 'make build' in lanefold's source",
+    try_it: || {
+        let plugin = beside_program(PLUGIN_FILE)?.display().to_string();
+        let mut clang = Command::new(installation::clang()?.path);
+        clang.args([
+            "--target=amdgcn-amd-amdhsa",
+            "-mcpu=gfx90a",
+            "-nogpulib",
+            "-xcl",
+            "-S",
+            "-o-",
+            "-",
+        ]);
+        output_of(clang.arg(format!("-fpass-plugin={plugin}")))?;
+        Ok(plugin)
+    },
+};
+
+fn beside_program(file: &str) -> Finding<PathBuf> {
+    let program = env::current_exe()?;
+    let place = |folder| program.with_file_name(folder).join(file).canonicalize().ok();
+    let missing = || format!("{file} is not installed with {}", program.display()).into();
+    LIBRARY_FOLDERS.into_iter().find_map(place).ok_or_else(missing)
+}
+
+/// The driver that a loader would take, and where it is named.
+fn registration() -> Option<(String, String)> {
+    let is_ours = |library: &str| library.ends_with(DRIVER_FILE);
+    for variable in ["OCL_ICD_FILENAMES", "OCL_ICD_VENDORS"] {
+        if let Some(library) =
+            env::var(variable).unwrap_or_default().split(':').find(|it| is_ours(it))
+        {
+            return Some((library.into(), variable.into()));
+        }
+    }
+    let chosen = env::var_os("OCL_ICD_VENDORS").filter(|chosen| !chosen.is_empty());
+    let vendors = Path::new(VENDORS).join(chosen.unwrap_or_default());
+    let mut entries = match fs::read_dir(&vendors) {
+        Ok(entries) => entries.flatten().map(|entry| entry.path()).collect(),
+        Err(_) => vec![vendors],
+    };
+    entries.retain(|entry| entry.extension().is_some_and(|extension| extension == "icd"));
+    entries.into_iter().find_map(|entry| {
+        let library = fs::read_to_string(&entry).ok()?.trim().to_owned();
+        is_ours(&library).then(|| (library, entry.display().to_string()))
+    })
+}
+
+fn load(library: &OsStr, symbol: &str) -> Finding<()> {
+    // SAFETY: both libraries are made to be loaded into any program, and the symbol is not used.
+    let found =
+        unsafe { Library::new(library).and_then(|it| it.get::<*const ()>(symbol).map(drop)) };
+    // The loader's own words are the source of the error.
+    found.map_err(|cause| cause.source().unwrap_or(&cause).to_string().into())
+}

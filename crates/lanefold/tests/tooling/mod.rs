@@ -1,0 +1,5 @@
+//! The command among other tools: build systems, shells, terminals and the machine's packages.
+
+mod depfiles;
+mod doctor;
+mod shells;
