@@ -3,7 +3,8 @@
 
 Each kernel in cases/ must have a frame under nvcc and none with --promote-alloca, and `lanefold
 explain` must give the figures of ptxas. Every OpenCL benchmark must then build, with and without
-the option, and pass ptxas. The exit status is 1 if anything does not hold.
+the option, and pass ptxas, as must some test kernels. The exit status is 1 if anything does not
+hold.
 """
 
 from __future__ import annotations
@@ -23,6 +24,9 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 SUITES = ["speed/kernels", "speed/more", "speed/hard", "amd/cases"]
+TESTS = HERE.parents[1] / "crates/lanefold/tests/cpu"
+# These use what the benchmarks do not: warps, orders of atomics, printf, local arguments.
+FEATURES = {"nvidia/features.cl": ["-cl-std=CL3.0"], "hip/features.cu": [], "hip/classics.cu": []}
 PROMOTE = "--promote-alloca"
 
 
@@ -132,6 +136,8 @@ def main() -> int:
         table(compilers, cases, "nvcc", "  warps"),
         table(compilers, benchmarks[:: 10 if args.quick else 1], "without the option"),
     ]
+    for name, options in FEATURES.items():
+        compilers.ours(TESTS / name, *options)
     return int(not all(results))
 
 

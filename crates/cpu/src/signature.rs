@@ -4,6 +4,7 @@ use lanefold_launch::limits::GROUP_ITEMS;
 use lanefold_launch::{Access, Element, Number, Param, ParamKind, Shape, Signature};
 use lanefold_llvm::{Function, Opcode, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 use rustc_hash::FxHashSet;
 
 use crate::frame::DYNAMIC_LOCAL_BYTES;
@@ -25,18 +26,22 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
         end = param.offset + size;
         params.push(param);
     }
-    let required_size = match kernel.metadata_integers("reqd_work_group_size").as_deref() {
-        None => None,
-        Some(&[x, y, z])
-            if [x, y, z].iter().all(|&size| u32::try_from(size).is_ok_and(|size| size > 0)) =>
-        {
-            Some([x, y, z].map(|size| size as u32))
-        }
-        Some(_) => {
-            return Err(Diagnostic::error("reqd_work_group_size must be three positive numbers")
+    let for_nvidia = || LaunchBounds::of(kernel).required_size.map(Vec::from);
+    let required_size =
+        match kernel.metadata_integers("reqd_work_group_size").or_else(for_nvidia).as_deref() {
+            None => None,
+            Some(&[x, y, z])
+                if [x, y, z].iter().all(|&size| u32::try_from(size).is_ok_and(|size| size > 0)) =>
+            {
+                Some([x, y, z].map(|size| size as u32))
+            }
+            Some(_) => {
+                return Err(Diagnostic::error(
+                    "reqd_work_group_size must be three positive numbers",
+                )
                 .within(kernel));
-        }
-    };
+            }
+        };
     let max_group_items = amdgcn::max_group_items(kernel)
         .or(grouping::launch_bound(kernel))
         .unwrap_or(GROUP_ITEMS)

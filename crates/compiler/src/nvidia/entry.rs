@@ -10,6 +10,7 @@
 use lanefold_launch::{ALIGNMENT, Signature};
 use lanefold_llvm::{Builder, CallingConvention, Function, Module, Type, Value, Variable};
 use lanefold_passes::KERNEL_BODY_PREFIX;
+use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::closure;
 use lanefold_passes::rewrite::symbols::unlist;
@@ -97,11 +98,7 @@ fn describe(kernel: Function) {
     kernel.set_calling_convention(CallingConvention::PTX_KERNEL);
     kernel.attributes().set_text(SOURCE_NAME, &kernel.name());
     kernel.attributes().set_text("uniform-work-group-size", "true");
-    if let Some([x, y, z]) = kernel.metadata_integers("reqd_work_group_size").as_deref() {
-        kernel.attributes().set_text("nvvm.reqntid", &format!("{x},{y},{z}"));
-        // PTX allows only one of the two.
-        kernel.attributes().remove("nvvm.maxntid");
-    }
+    LaunchBounds::of(kernel).enforce(kernel);
 }
 
 fn adapt_params<'m>(old: Function<'m>, dimensions: Option<Variable<'m>>) {

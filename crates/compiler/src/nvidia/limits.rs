@@ -3,11 +3,12 @@
 use lanefold_launch::ptx::MAX_BLOCK_THREADS;
 use lanefold_llvm::{Function, Module};
 use lanefold_passes::analysis::frame::align_up;
+use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 use lanefold_passes::analysis::local::LocalNeeds;
 use lanefold_passes::analysis::reach::Reach;
 use lanefold_passes::{Diagnostic, Processor};
 
-use super::{entry, signature};
+use super::entry;
 
 const PARAMETER_BYTES: u64 = 4096;
 
@@ -15,8 +16,8 @@ pub(super) fn find_excesses(module: &Module, processor: &Processor) -> Vec<Diagn
     let needs = LocalNeeds::of(module, &Reach::of(module));
     let mut excesses = Vec::new();
     for kernel in entry::kernels(module) {
-        let sizes = signature::required_size(kernel).unwrap_or_default();
-        let threads = sizes.into_iter().map(u64::from).fold(1, u64::saturating_mul);
+        let bounds = LaunchBounds::of(kernel);
+        let threads = bounds.required_size.and(bounds.max_threads).unwrap_or(1);
         let demands = [
             ("bytes of static shared memory", needs.static_bytes(kernel), processor.lds_bytes),
             ("bytes of parameters", parameter_bytes(kernel), PARAMETER_BYTES),

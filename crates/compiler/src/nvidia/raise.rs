@@ -6,7 +6,7 @@ use lanefold_llvm::{Function, Module, Opcode};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 
 use super::entry::{self, GET_WORK_DIM, IS_DIMENSIONS, IS_OFFSET, LOCAL_ARGUMENTS, SOURCE_NAME};
-use super::{printf, signature};
+use super::printf;
 use crate::library;
 
 pub(crate) fn raise(module: &Module) {
@@ -27,10 +27,6 @@ pub(crate) fn raise(module: &Module) {
         module.function(GET_WORK_DIM).inspect(|own| own.set_name("read_dimensions"));
     }
     for kernel in entry::kernels(module) {
-        if let Some(size) = signature::required_size(kernel) {
-            let size = size.map(|size| module.const_i32(size.into()).to_metadata());
-            kernel.set_metadata("reqd_work_group_size", Some(module.metadata_node(&size)));
-        }
         if let Some(name) = kernel.attributes().text(SOURCE_NAME) {
             kernel.set_name(&name);
             // The optimiser has counted on the GPU's limit.

@@ -40,16 +40,9 @@ fn of_kernel(kernel: Function) -> Result<ptx::Kernel, Diagnostic> {
         entry: Some(kernel.name()).filter(|entry| *entry != name),
         name,
         params,
-        required_size: signature.required_size.or(required_size(kernel)),
+        required_size: signature.required_size,
         max_group_items: signature.max_group_items.min(MAX_BLOCK_THREADS),
         takes_dimensions,
         has_dynamic_shared: signature.dynamic_local_bytes.is_some() && !has_local_params,
     })
-}
-
-/// The block size that a kernel insists on in PTX's way.
-pub(super) fn required_size(kernel: Function) -> Option<[u32; 3]> {
-    let text = kernel.attributes().text("nvvm.reqntid")?;
-    let mut sizes = text.split(',').chain(["1"; 2]).map(|size| size.parse().ok());
-    Some([sizes.next()??, sizes.next()??, sizes.next()??])
 }
