@@ -4,7 +4,7 @@ PYTHON_BIN := target/python/bin
 QUICK_CLIENTS := clblast-tests clinfo
 PROFILE := release
 
-.PHONY: build register unregister package demo test test-install test-clients benchmark lint dependencies
+.PHONY: build register unregister package demo test test-install test-clients test-spirv benchmark benchmark-nvidia lint dependencies
 
 build: dependencies
 	cargo build --release --locked
@@ -27,11 +27,12 @@ demo: build
 	@ls -l target/histogram.hsaco
 
 test: dependencies $(PYTHON_BIN)/ruff
-	@scripts/install-dependencies $(QUICK_CLIENTS) cmake libtbb-dev valgrind
+	@scripts/install-dependencies $(QUICK_CLIENTS) cmake libtbb-dev spirv-tools valgrind
 	cargo test --workspace --locked
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1 \
 		--suite benchmarks/speed/hard --scalar
+	$(PYTHON_BIN)/python benchmarks/spirv/check.py target/debug/lanefold
 	$(PYTHON_BIN)/python benchmarks/nvidia/frames.py target/debug/lanefold --quick
 	$(PYTHON_BIN)/python benchmarks/clients/run.py target/debug/deps/$(notdir $(DRIVER)) --quick
 
@@ -41,6 +42,14 @@ test-install:
 test-clients: build $(PYTHON_BIN)/ruff
 	@scripts/install-dependencies $(QUICK_CLIENTS) clpeak darktable piglit
 	peers=$$(benchmarks/peers) && eval "$$peers" && $(PYTHON_BIN)/python benchmarks/clients/run.py $(DRIVER)
+
+test-spirv: build
+	@scripts/install-dependencies spirv-tools
+	peers=$$(benchmarks/peers) && eval "$$peers" && \
+		$$PYTHON benchmarks/spirv/check.py $(LANEFOLD) --driver $$INTEL --corpus
+
+benchmark-nvidia: build $(PYTHON_BIN)/ruff
+	$(PYTHON_BIN)/python benchmarks/nvidia/compare.py $(ARGS)
 
 benchmark: build
 	peers=$$(benchmarks/peers) && eval "$$peers" && $$PYTHON benchmarks/speed/report.py \
@@ -55,6 +64,7 @@ lint: dependencies $(PYTHON_BIN)/ruff
 	$(PYTHON_BIN)/mypy benchmarks/stdpar
 	$(PYTHON_BIN)/mypy benchmarks/speed
 	MYPYPATH=benchmarks/speed $(PYTHON_BIN)/mypy benchmarks/nvidia
+	MYPYPATH=benchmarks/speed $(PYTHON_BIN)/mypy benchmarks/spirv
 	$(PYTHON_BIN)/mypy benchmarks/clients
 
 dependencies:

@@ -164,6 +164,7 @@ impl Kernel<'_> {
         let (pointers, none) = (pointers.as_mut_ptr().cast(), ptr::null_mut());
         let ([x, y, z], [width, height, depth]) = (grid.groups.map(|it| it as u32), grid.local);
         let (start, end, stream) = (Event::new()?, Event::new()?, ptr::null_mut());
+        cuda!(cuLaunchHostFunc(stream, Some(hold_stream), ptr::null_mut()))?;
         cuda!(cuEventRecord(start.0, stream))?;
         cuda!(cuLaunchKernel(
             self.0,
@@ -234,6 +235,11 @@ impl Drop for Event {
     fn drop(&mut self) {
         let _ = cuda!(cuEventDestroy_v2(self.0));
     }
+}
+
+/// Lets the events and the launch queue up, so that the host's part of launching is not timed.
+extern "C" fn hold_stream(_: *mut c_void) {
+    std::thread::sleep(Duration::from_micros(200));
 }
 
 fn check(function: &str, call: impl FnOnce() -> Option<CUresult>) -> Result<(), Error> {

@@ -6,37 +6,59 @@ use std::process::Command;
 use lanefold_llvm::{FileKind, Module};
 use lanefold_passes::Diagnostic;
 
-use super::{retarget, words};
+use super::binary::Binary;
+use super::{retarget, workarounds};
 use crate::installation::{SPIRV_VALIDATOR_VARIABLE, spirv_validator};
 use crate::{Emit, Error, undefined};
 
+/// The versions 1.x that are tried in turn, as the oldest loads in the most drivers. Pipes need 1.1,
+/// and most extensions for sub-groups 1.3.
+const MINOR_VERSIONS: [u32; 3] = [0, 1, 3];
+/// What the generator says where the version is too old.
+const TOO_OLD: &str = "Unable to meet SPIR-V requirements";
+
 /// Whatever the form of the output, the binary is made first, since only it shows some faults.
 pub(super) fn generate(module: &Module, emit: Emit) -> Result<Vec<u8>, Error> {
-    let binary = run_generator(module, FileKind::Object)?;
+    let (minor, bytes) = oldest_binary(module)?;
+    let mut binary = Binary::new(&bytes);
     // The generator turns the built-ins that it knows into instructions, and imports all else.
-    let imports = words::imports(&binary);
+    let imports = binary.imports();
     undefined::check(module, |name| {
-        name.starts_with("__spirv_BuiltIn") || !imports.iter().any(|it| it == name)
+        name.starts_with("__spirv_BuiltIn") || !imports.contains(name)
     })?;
+    binary.mend_offsets();
+    binary.mend_constants();
+    let binary = binary.into_bytes();
     validate(&binary)?;
     match emit {
         Emit::Object => Ok(binary),
-        Emit::Assembly => run_generator(module, FileKind::Assembly),
-        Emit::Ir => Ok(without_lines(module)?.to_string().into_bytes()),
-        Emit::Bitcode => Ok(without_lines(module)?.to_bitcode()),
+        Emit::Assembly => run_generator(module, minor, FileKind::Assembly),
+        Emit::Ir => Ok(without_lines(module, minor)?.to_string().into_bytes()),
+        Emit::Bitcode => Ok(without_lines(module, minor)?.to_bitcode()),
     }
 }
 
-/// A copy, with the version that it needs. The generator has no debug information for OpenCL.
-fn without_lines(module: &Module) -> Result<Module, Error> {
+fn oldest_binary(module: &Module) -> Result<(u32, Vec<u8>), Error> {
+    let attempt = |minor| Ok((minor, run_generator(module, minor, FileKind::Object)?));
+    let is_final = |outcome: &Result<_, Error>| {
+        !outcome.as_ref().is_err_and(|error| error.to_string().contains(TOO_OLD))
+    };
+    let [older @ .., newest] = MINOR_VERSIONS;
+    older.into_iter().map(attempt).find(is_final).unwrap_or_else(|| attempt(newest))
+}
+
+/// A copy for one version. The generator has no debug information for OpenCL.
+fn without_lines(module: &Module, minor: u32) -> Result<Module, Error> {
     let mut copy = Module::parse(&module.to_bitcode(), "kernels")?;
     copy.strip_debug_info();
-    retarget::machine_for(&copy)?.adopt(&copy);
+    retarget::machine_for(&copy, minor)?.adopt(&copy);
     Ok(copy)
 }
 
-fn run_generator(module: &Module, kind: FileKind) -> Result<Vec<u8>, Error> {
-    retarget::machine_for(module)?.emit(&mut without_lines(module)?, kind).map_err(|error| {
+fn run_generator(module: &Module, minor: u32, kind: FileKind) -> Result<Vec<u8>, Error> {
+    let mut copy = without_lines(module, minor)?;
+    workarounds::apply(&copy);
+    retarget::machine_for(module, minor)?.emit(&mut copy, kind).map_err(|error| {
         let words = error.to_string();
         let name = words.split_once("(in function: ").and_then(|(_, rest)| rest.split_once(')'));
         let function = name.and_then(|(name, _)| module.function(name));

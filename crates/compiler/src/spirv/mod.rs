@@ -1,11 +1,13 @@
 //! The pipeline for SPIR-V, in the flavour that OpenCL drivers load.
 
+mod binary;
 mod built_ins;
 mod code;
 mod legalise;
 mod retarget;
 mod unsupported;
-mod words;
+
+mod workarounds;
 
 use lanefold_llvm::Module;
 use lanefold_passes::Diagnostic;
@@ -15,7 +17,7 @@ use crate::{Emit, Error, Job, Log};
 
 /// What even level 0 runs. Images and samplers must be values, not variables, and the code generator
 /// must see the constants that built-ins are given.
-const LEAST_PASSES: &str = "always-inline,function(mem2reg),globaldce";
+const LEAST_PASSES: &str = "function(mem2reg),always-inline,globaldce";
 
 pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
     let linked = link(job, log)?.to_bitcode();
@@ -48,11 +50,12 @@ fn link(job: &Job, log: &mut Log) -> Result<Module, Error> {
     log.record(lanefold_passes::lower_blocks(&module, None))?;
     verify_after("lower-blocks", &module)?;
     built_ins::link(&mut module)?;
+    verify_after("linking the built-ins", &module)?;
     Ok(module)
 }
 
 fn lower(mut module: Module, passes: &str, emit: Emit) -> Result<Vec<u8>, Error> {
-    let machine = retarget::machine_for(&module)?;
+    let machine = retarget::machine_for(&module, 0)?;
     module.run_passes(passes, Some(&machine))?;
     legalise::run(&mut module, &machine)?;
     verify_after("legalising for SPIR-V", &module)?;

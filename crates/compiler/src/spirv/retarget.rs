@@ -8,20 +8,6 @@ use crate::cpu::language;
 use crate::source::Language;
 use crate::{Error, Source};
 
-/// Parts of the names of the built-ins that came with SPIR-V 1.3.
-const SINCE_1_3: [&str; 10] = [
-    "GroupNonUniform",
-    "_ballot",
-    "_broadcast_first",
-    "_clustered_",
-    "_non_uniform_",
-    "_rotate",
-    "_shuffle",
-    "_mask",
-    "sub_group_elect",
-    "BuiltInSubgroupEq",
-];
-
 pub(super) fn front_end_arguments() -> Vec<String> {
     let own = ["--target=spirv64", "-D__IMAGE_SUPPORT__=1"];
     language::arguments_with(|_| true).into_iter().chain(own.map(String::from)).collect()
@@ -41,15 +27,14 @@ pub(super) fn check_languages(sources: &[Source]) -> Result<(), Error> {
 
 /// Gives the module SPIR-V's triple and layout. IR that names no target is taken to be for this one.
 pub(super) fn adopt(module: &Module) -> Result<(), Error> {
-    machine_for(module)?.adopt(module);
+    machine_for(module, 0)?.adopt(module);
     module
         .verify()
         .map_err(|cause| Error::input(format!("the IR is not valid for SPIR-V: {cause}")))
 }
 
-/// The generator for the module's size of pointers, and for the oldest version that has its
-/// built-ins, which the most drivers load.
-pub(super) fn machine_for(module: &Module) -> Result<Machine, Error> {
+/// The generator for the module's size of pointers, and for version 1.`minor`.
+pub(super) fn machine_for(module: &Module, minor: u32) -> Result<Machine, Error> {
     let triple = module.triple();
     let bits = match triple.split(['-', '.']).next().unwrap_or_default().trim_end_matches("v1") {
         "spir64" | "spirv64" | "" if !triple.contains("-amd-") => 64,
@@ -60,13 +45,7 @@ pub(super) fn machine_for(module: &Module) -> Result<Machine, Error> {
             )));
         }
     };
-    let is_recent = |name: &str| {
-        (name.contains("sub_group") || name.contains("__spirv_"))
-            && SINCE_1_3.iter().any(|part| name.contains(part))
-    };
-    let mut built_ins = module.functions().into_iter().filter(|it| it.is_declaration());
-    let minor = if built_ins.any(|it| is_recent(&it.name())) { 3 } else { 0 };
-    // Above level 0 the generator runs passes for machine code, which undo the legalising.
+    // Above level 0 the generator would optimise the IR further, after it has been legalised.
     Ok(Machine::new(&format!("spirv{bits}v1.{minor}-unknown-unknown"), "", "", 0)?)
 }
 

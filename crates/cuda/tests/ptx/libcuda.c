@@ -81,6 +81,8 @@ int cuMemFree_v2(uint64_t address) { free(ON_HOST(address)); return OK; }
 int cuMemcpyHtoD_v2(uint64_t to, void *from, size_t bytes) { memcpy(ON_HOST(to), from, bytes); return OK; }
 int cuMemcpyDtoH_v2(void *to, uint64_t from, size_t bytes) { memcpy(to, ON_HOST(from), bytes); return OK; }
 
+int cuLaunchHostFunc(void *stream, void (*function)(void *), void *data) { function(data); return OK; }
+
 // An event holds the number of launches so far, and the nth launch takes n squared milliseconds.
 int cuEventCreate(int **event, unsigned flags) { *event = calloc(1, sizeof(int)); return OK; }
 int cuEventDestroy_v2(int *event) { free(event); return OK; }

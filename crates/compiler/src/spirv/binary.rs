@@ -1,0 +1,103 @@
+//! A SPIR-V module's binary form.
+
+use rustc_hash::FxHashSet;
+
+const HEADER_WORDS: usize = 5;
+/// The word of the header that is above every id.
+const BOUND: usize = 3;
+const OP_CONSTANT_COMPOSITE: u32 = 44;
+const OP_CONSTANT_NULL: u32 = 46;
+const OP_SPEC_CONSTANT_COMPOSITE: u32 = 51;
+const OP_SPEC_CONSTANT_OP: u32 = 52;
+const OP_VARIABLE: u32 = 59;
+const OP_IN_BOUNDS_PTR_ACCESS_CHAIN: u32 = 70;
+const OP_DECORATE: u32 = 71;
+const OP_BITCAST: u32 = 124;
+const LINKAGE_ATTRIBUTES: u32 = 41;
+const IMPORT: u32 = 1;
+
+pub(super) struct Binary {
+    header: Vec<u32>,
+    instructions: Vec<Instruction>,
+}
+
+/// Its first word has its length in the upper half, and its opcode in the lower.
+struct Instruction {
+    opcode: u32,
+    operands: Vec<u32>,
+}
+
+impl Binary {
+    /// Takes apart what the generator wrote.
+    pub fn new(bytes: &[u8]) -> Binary {
+        let mut words = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes);
+        let (header, mut instructions) = (words.by_ref().take(HEADER_WORDS).collect(), Vec::new());
+        while let Some(first) = words.next() {
+            let operands = words.by_ref().take((first as usize >> 16).saturating_sub(1)).collect();
+            instructions.push(Instruction { opcode: first & 0xffff, operands });
+        }
+        Binary { header, instructions }
+    }
+
+    pub fn into_bytes(self) -> Vec<u8> {
+        let encode = |Instruction { opcode, operands }| {
+            [(operands.len() as u32 + 1) << 16 | opcode].into_iter().chain(operands)
+        };
+        let words = self.header.into_iter().chain(self.instructions.into_iter().flat_map(encode));
+        words.flat_map(u32::to_le_bytes).collect()
+    }
+
+    /// The names of the functions and variables that another module must define.
+    pub fn imports(&self) -> FxHashSet<String> {
+        let imported = |inst: &Instruction| match (inst.opcode, &inst.operands[..]) {
+            (OP_DECORATE, [_, LINKAGE_ATTRIBUTES, name @ .., IMPORT]) => Some(text(name)),
+            _ => None,
+        };
+        self.instructions.iter().filter_map(imported).collect()
+    }
+
+    /// For an address within a variable, in an initial value, the generator uses the offset in bytes
+    /// as an index. That is right once the variable's address points to bytes, as the result does.
+    pub fn mend_offsets(&mut self) {
+        for mut inst in std::mem::take(&mut self.instructions) {
+            if let (
+                OP_SPEC_CONSTANT_OP,
+                &[ty, id, OP_IN_BOUNDS_PTR_ACCESS_CHAIN, variable, _, offset],
+            ) = (inst.opcode, &inst.operands[..])
+            {
+                let bytes = self.header[BOUND];
+                self.header[BOUND] += 1;
+                let operands = vec![ty, bytes, OP_BITCAST, variable];
+                self.instructions.push(Instruction { opcode: OP_SPEC_CONSTANT_OP, operands });
+                inst.operands = vec![ty, id, OP_IN_BOUNDS_PTR_ACCESS_CHAIN, bytes, offset];
+            }
+            self.instructions.push(inst);
+        }
+    }
+
+    /// The generator gives some nulls an operand too many. And an address is known only when the
+    /// module is loaded, but it does not say the same of a constant that holds one.
+    pub fn mend_constants(&mut self) {
+        let mut late = FxHashSet::default();
+        for Instruction { opcode, operands } in &mut self.instructions {
+            match (*opcode, &operands[..]) {
+                (OP_CONSTANT_NULL, _) => operands.truncate(2),
+                (OP_CONSTANT_COMPOSITE, [_, id, parts @ ..])
+                    if parts.iter().any(|part| late.contains(part)) =>
+                {
+                    *opcode = OP_SPEC_CONSTANT_COMPOSITE;
+                    late.insert(*id);
+                }
+                (OP_SPEC_CONSTANT_COMPOSITE | OP_SPEC_CONSTANT_OP | OP_VARIABLE, [_, id, ..]) => {
+                    late.insert(*id);
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn text(words: &[u32]) -> String {
+    let bytes = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0);
+    String::from_utf8_lossy(&bytes.collect::<Vec<_>>()).into_owned()
+}

@@ -1,0 +1,104 @@
+//! Makes up for faults of the code generator. An optimiser would undo these edits, and one changes
+//! what the IR means, so they are made on the generator's own copy.
+
+use lanefold_llvm::{Builder, Inst, Module, TypeKind, Value, Variable};
+use lanefold_passes::analysis::mangling;
+use lanefold_passes::analysis::mentions::symbols_in;
+
+const CLK_SNORM_INT8: i64 = 0x10d0;
+
+pub(super) fn apply(module: &Module) {
+    for built_in in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        let symbol = built_in.name();
+        let mend = match mangling::split(&symbol).map_or(symbol.as_str(), |(name, _)| name) {
+            "get_image_channel_data_type" => offset_channel_type,
+            "async_work_group_copy" => state_stride,
+            "printf" => point_at_first_character,
+            _ => continue,
+        };
+        built_in.users().into_iter().for_each(mend);
+    }
+    name_parameters(module);
+    module.variables().into_iter().for_each(separate_addresses);
+}
+
+/// It takes SPIR-V's number for a channel's type, which starts at 0, for OpenCL's.
+fn offset_channel_type(call: Inst) {
+    if call.ty().int_bits().is_some() {
+        let b = Builder::before(call);
+        call.replace_with(b.add(b.copy(call.value()).value(), call.ty().const_int(CLK_SNORM_INT8)));
+    }
+}
+
+/// It would make up a stride of 32 bits, where a `size_t` is needed.
+fn state_stride(call: Inst) {
+    let (Some(callee), &[to, from, count, event]) = (call.callee(), &call.args()[..]) else {
+        return;
+    };
+    let symbol = callee.name().replace("21async_work_group_", "29async_work_group_strided_");
+    let symbol =
+        symbol.replace("m9ocl_event", "mm9ocl_event").replace("j9ocl_event", "jj9ocl_event");
+    let args = [to, from, count, count.ty().const_int(1), event];
+    let (module, ty) = (call.module(), call.ty().function(&args.map(Value::ty)));
+    let strided = module.function(&symbol).unwrap_or_else(|| module.add_function(&symbol, ty));
+    if strided.value_type() == ty {
+        strided.set_calling_convention(callee.calling_convention());
+        call.replace_call(strided, &args);
+    }
+}
+
+/// It would pass a pointer to the whole array, which SPIR-V has not always allowed.
+fn point_at_first_character(call: Inst) {
+    if let Some(format) = call.args().first().and_then(|format| format.as_variable()) {
+        let (b, zero) = (Builder::before(call), call.module().const_i32(0));
+        if matches!(format.value_type().kind(), TypeKind::Array(..)) {
+            call.set_operand(
+                0,
+                b.gep(format.value_type(), format.value(), &[zero, b.freeze(zero)]),
+            );
+        }
+    }
+}
+
+/// It would leave out the names that `clGetKernelArgInfo` tells.
+fn name_parameters(module: &Module) {
+    for kernel in module.functions() {
+        let names =
+            kernel.metadata("kernel_arg_name").map(|list| list.operands()).unwrap_or_default();
+        for (param, name) in kernel.params().into_iter().zip(names) {
+            name.and_then(|name| name.as_text()).inspect(|name| param.set_name(name));
+        }
+    }
+}
+
+/// It gives each address in an initial value the type of what is there. The elements of an array
+/// would then differ in type, as only the fields of a struct may.
+fn separate_addresses(old: Variable) {
+    let value = old.initializer().map(with_structs);
+    let Some(value) = value.filter(|value| value.ty() != old.value_type()) else { return };
+    let (name, module) = (old.name(), old.module());
+    old.set_name("");
+    let new = module.add_variable(&name, value.ty(), old.address_space());
+    new.set_initializer(Some(value));
+    new.set_linkage(old.linkage());
+    new.set_alignment(old.alignment());
+    new.move_before(old);
+    if old.is_read_only() {
+        new.set_read_only();
+    }
+    old.replace_uses_with(new.value());
+    old.erase();
+}
+
+/// A constant of the same layout, in which no array holds an address.
+fn with_structs(value: Value<'_>) -> Value<'_> {
+    let ty = value.ty();
+    if !matches!(ty.kind(), TypeKind::Array(..) | TypeKind::Struct) || symbols_in(value).is_empty()
+    {
+        return value;
+    }
+    let parts: Vec<_> = value.operands().map(with_structs).collect();
+    let types: Vec<_> = parts.iter().map(|part| part.ty()).collect();
+    let is_packed = types.iter().any(|part| part.alignment() > ty.alignment());
+    value.module().struct_type(&types, is_packed).const_aggregate(&parts)
+}
