@@ -122,7 +122,7 @@ impl Program {
         Ok(Executable { inner, diagnostics: Diagnostic::from_log(log) })
     }
 
-    /// Compiles for a target: `cpu`, or an AMD processor such as `gfx90a`.
+    /// Compiles for a target: `cpu`, `spirv`, or a GPU such as `gfx90a` or `sm_90`.
     pub fn build(&self, target: &str, emit: Emit) -> Result<Output, Error> {
         collect(|log| self.job.build(target.parse()?, emit.into(), log))
     }

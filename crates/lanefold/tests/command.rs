@@ -1,11 +1,15 @@
 //! The command line: what it prints, what it writes, and how it refuses.
 
 #[cfg(test)]
+mod cuda;
+#[cfg(test)]
 mod cxx;
 #[cfg(test)]
 mod faults;
 #[cfg(test)]
 mod manual;
+#[cfg(test)]
+mod spirv;
 mod support;
 #[cfg(test)]
 mod tooling;

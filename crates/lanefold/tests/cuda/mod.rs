@@ -16,7 +16,8 @@ fn it_builds_for_the_gpu_that_it_finds_and_launches_there() {
             first[c] = second[v.x].y + get_work_dim();
         }",
     );
-    let words = "run k.cl --device cuda --global 8,6 --local 4,2 --json -- -1 local:3 1,2,3 local:32";
+    let words =
+        "run k.cl --device cuda --global 8,6 --local 4,2 --json -- -1 local:3 1,2,3 local:32";
     let (status, output, messages) = mock.run(PROGRAM, words, "");
     assert_eq!((status, messages.as_str()), (0, ""));
     assert!(output.contains(r#""median_ms":1.0,"printed":"","threads":48,"width":32"#), "{output}");
@@ -38,5 +39,8 @@ fn a_template_kernel_is_found_by_its_name_in_the_source() {
         template __global__ void saxpy(float, const float *, float *);",
     );
     let words = "run k.cu --device cuda --kernel saxpy --global 4 -- 2 iota:4 iota:4";
-    assert_eq!(mock.run(PROGRAM, words, ""), (0, "y: float[4] = 0.0 3.0 6.0 9.0\n".into(), String::new()));
+    assert_eq!(
+        mock.run(PROGRAM, words, ""),
+        (0, "y: float[4] = 0.0 3.0 6.0 9.0\n".into(), String::new())
+    );
 }

@@ -34,7 +34,8 @@ fn assert_unchanged(cases: &[(&str, String)]) {
     );
     let (folder, mut random) = (Folder::new(), fastrand::Rng::with_seed(1));
     // Runs of these bytes give the extremes of every width.
-    let slot = |_| match random.choice([0, 0, 1, 0x7f, 0x80, 0xff, 0xff]).filter(|_| random.bool()) {
+    let slot = |_| match random.choice([0, 0, 1, 0x7f, 0x80, 0xff, 0xff]).filter(|_| random.bool())
+    {
         Some(byte) => [byte; SLOT],
         None => [0; SLOT].map(|_| random.u8(..)),
     };
@@ -77,7 +78,10 @@ fn intrinsics_of_usual_and_odd_widths() {
     }
     for name in ["minimum", "maximum"] {
         let extreme = format!("%y = fneg T %b; %m = call T @llvm.{name}(T %a, T %y)");
-        cases.push(("float", format!("{extreme}; %n = fcmp uno T %m, 0.0; %r = select i1 %n, T 7.0, T %m")));
+        cases.push((
+            "float",
+            format!("{extreme}; %n = fcmp uno T %m, 0.0; %r = select i1 %n, T 7.0, T %m"),
+        ));
     }
     assert_unchanged(&cases);
 }
@@ -87,12 +91,15 @@ fn arithmetic_and_control_on_odd_widths() {
     let mut cases = Vec::new();
     for narrow in ["i1", "i3", "i33"] {
         let widened = |lines: &str| {
-            let lines = format!("%x = trunc T %a to N; %y = trunc T %b to N; {lines}; %r = sext N %z to T");
+            let lines =
+                format!("%x = trunc T %a to N; %y = trunc T %b to N; {lines}; %r = sext N %z to T");
             ("i64", lines.replace('N', narrow))
         };
         cases.extend(["sub", "mul", "xor"].map(|name| widened(&format!("%z = {name} N %x, %y"))));
         for predicate in ["slt", "ugt"] {
-            cases.push(widened(&format!("%c = icmp {predicate} N %x, %y; %z = select i1 %c, N %x, N %y")));
+            cases.push(widened(&format!(
+                "%c = icmp {predicate} N %x, %y; %z = select i1 %c, N %x, N %y"
+            )));
         }
         cases.push(widened("%f = sitofp N %x to double; %z = fptosi double %f to N"));
         cases.push(widened(
@@ -100,7 +107,9 @@ fn arithmetic_and_control_on_odd_widths() {
              zero:; br label %end; end:; %z = phi N [%y, %entry], [0, %other], [-1, %zero]",
         ));
     }
-    cases.extend(["ashr", "lshr", "sdiv", "urem"].map(|name| ("i24", format!("%r = {name} T %a, 3"))));
+    cases.extend(
+        ["ashr", "lshr", "sdiv", "urem"].map(|name| ("i24", format!("%r = {name} T %a, 3"))),
+    );
     assert_unchanged(&cases);
 }
 

@@ -108,9 +108,17 @@ fn what_only_the_optimiser_would_bring_in_is_avoided() {
 fn what_cannot_be_expressed_is_reported_at_its_line() {
     let folder = Folder::new();
     for (before, statement, complaint) in [
-        ("", "enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ *p = 1; })", "'enqueue_kernel'"),
+        (
+            "",
+            "enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ *p = 1; })",
+            "'enqueue_kernel'",
+        ),
         ("", "*p = get_kernel_work_group_size(^{ *p = 1; })", "'get_kernel_work_group_size'"),
-        ("", "*p = get_image_channel_order(image)", "'get_image_channel_order(ocl_image2d_ro)' is not"),
+        (
+            "",
+            "*p = get_image_channel_order(image)",
+            "'get_image_channel_order(ocl_image2d_ro)' is not",
+        ),
         ("", "__asm__ volatile(\"nop\")", "inline assembly"),
         ("int f(int);", "*p = f(1)", "the function 'f' is not defined"),
         ("extern constant int c;", "*p = c", "the variable 'c' is not defined"),
@@ -121,7 +129,11 @@ fn what_cannot_be_expressed_is_reported_at_its_line() {
         for level in ["-O0", "-O2"] {
             let outcome = folder.run(&format!("build k.cl --target spirv -cl-std=CL2.0 {level}"));
             assert_eq!(outcome.status, 1, "{}", outcome.err);
-            assert!(outcome.err.starts_with("k.cl:2:") && outcome.err.contains(complaint), "{}", outcome.err);
+            assert!(
+                outcome.err.starts_with("k.cl:2:") && outcome.err.contains(complaint),
+                "{}",
+                outcome.err
+            );
         }
     }
     assert!(folder.read("k.spv").is_none());

@@ -7,6 +7,7 @@ use clap::error::ErrorKind;
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use lanefold::Emit;
+use lanefold_compiler::Target;
 use lanefold_harness::arguments::HELP as ARGUMENTS;
 
 use crate::depfile::Depfile;
@@ -19,7 +20,7 @@ const CLANG_OPTIONS: &str = "Clang's options go before or after the file:\n  \
 const DEPFILE_OPTIONS: &str = "To write the files that were read as a rule for make:\n  \
     -MD  -MMD  -MF FILE  -MT TARGET  -MQ TARGET  -MP";
 
-/// Compiles GPU kernels for AMD GPUs, and runs them on the CPU.
+/// Compiles GPU kernels for AMD and NVIDIA GPUs or to SPIR-V, and runs them on the CPU.
 #[derive(Parser)]
 #[command(name = "lanefold", version)]
 pub struct CommandLine {
@@ -45,7 +46,7 @@ pub enum Command {
     /// Compile kernels for a device
     #[command(after_help = [CLANG_OPTIONS, DEPFILE_OPTIONS].join("\n\n"))]
     Build(Build),
-    /// Run a kernel on the CPU
+    /// Run a kernel on the CPU, or on an NVIDIA GPU
     #[command(after_help = [ARGUMENTS, CLANG_OPTIONS].join("\n\n"))]
     Run(Run),
     /// Run kernels before and after the GPU passes, on the CPU, and show the first difference
@@ -93,7 +94,7 @@ pub struct Build {
     /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), parallel C++ (.cpp), LLVM IR (.ll, .bc), or - for standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
-    /// An AMD processor, such as gfx90a, or cpu
+    /// A GPU such as gfx90a or sm_90, or spirv, or cpu
     #[arg(long, value_name = "T")]
     pub target: String,
     /// The form of the output
@@ -126,7 +127,7 @@ pub struct Run {
     #[arg(long)]
     pub sanitize: bool,
     /// Where to run
-    #[arg(long, default_value = "cpu", value_parser = ["cpu"])]
+    #[arg(long, default_value = "cpu", value_parser = ["cpu", "cuda"])]
     pub device: String,
 }
 
@@ -134,7 +135,7 @@ pub struct Run {
 pub struct Check {
     /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), LLVM IR (.ll, .bc), or - for standard input
     pub file: PathBuf,
-    /// An AMD processor, such as gfx90a
+    /// A GPU, such as gfx90a or sm_90
     #[arg(long, value_name = "T")]
     pub target: String,
     /// The kernel [default: all]
@@ -164,7 +165,7 @@ pub struct Check {
 pub struct Explain {
     /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), LLVM IR (.ll, .bc), or - for standard input
     pub file: PathBuf,
-    /// An AMD processor, such as gfx90a, or cpu
+    /// A GPU such as gfx90a or sm_90, or cpu
     #[arg(long, default_value = "cpu", value_name = "T")]
     pub target: String,
     /// The kernel [default: all]
@@ -186,7 +187,7 @@ pub struct Explain {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Form {
-    /// For an AMD GPU, a linked code object
+    /// What the driver loads: a linked code object, PTX or SPIR-V
     Obj,
     /// Assembly text
     Asm,
@@ -258,12 +259,14 @@ impl Build {
     /// Where the output goes: by default, to the current folder under the first input's name.
     pub fn destination(&self) -> Result<PathBuf, Failure> {
         let first = &self.files[0];
-        let extension = match self.emit {
-            Form::Obj if self.target == "cpu" => "o",
-            Form::Obj => "hsaco",
-            Form::Asm => "s",
-            Form::LlvmIr => "ll",
-            Form::LlvmBc => "bc",
+        let extension = match (self.emit, self.target.parse()?) {
+            (Form::Obj | Form::Asm, Target::Nvidia(_)) => "ptx",
+            (Form::Obj, Target::Amd(_)) => "hsaco",
+            (Form::Obj, Target::Spirv) => "spv",
+            (Form::Obj, Target::Cpu) => "o",
+            (Form::Asm, _) => "s",
+            (Form::LlvmIr, _) => "ll",
+            (Form::LlvmBc, _) => "bc",
         };
         let destination = match &self.output {
             Some(output) => output.clone(),
@@ -271,7 +274,7 @@ impl Build {
             None => PathBuf::from(first.file_name().unwrap_or_default()).with_extension(extension),
         };
         self.spare_inputs(&destination)?;
-        if matches!(self.emit, Form::Obj | Form::LlvmBc) && files::is_terminal(&destination) {
+        if !matches!(extension, "ptx" | "s" | "ll") && files::is_terminal(&destination) {
             return Err(Failure::command_line("the output is binary: give a file with -o"));
         }
         Ok(destination)

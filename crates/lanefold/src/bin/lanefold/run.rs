@@ -1,7 +1,9 @@
 //! The `run` command.
 
-use lanefold::{Executable, Launch, Program, Report};
+use lanefold::{Emit, Executable, Launch, Program, Report};
+use lanefold_cuda::Gpu;
 use lanefold_harness::{Outcome, Trial};
+use lanefold_passes::Processor;
 
 use crate::arguments::{self, Given};
 use crate::command_line::Run;
@@ -12,13 +14,36 @@ pub fn run(mut program: Program, request: &Run, show: Show) -> Result<(), Failur
     for setting in &request.set {
         program = program.initial_value(arguments::read_setting(setting)?);
     }
-    let executable =
-        files::add_source(program, &request.file)?.sanitize(request.sanitize).load()?;
+    let program = files::add_source(program, &request.file)?;
+    if request.device == "cuda" {
+        return run_on_gpu(program, request, show);
+    }
+    let executable = program.sanitize(request.sanitize).load()?;
     show(executable.diagnostics());
     let name = request.launch.choose_kernel(&request.file, executable.kernels())?;
     let mut trial = request.launch.prepare(executable.signature(name)?)?;
     let outcome = repeat(&executable, request, &mut trial)?;
     Ok(trial.finish(&outcome)?)
+}
+
+fn run_on_gpu(program: Program, request: &Run, show: Show) -> Result<(), Failure> {
+    if request.width.is_some() || request.threads.is_some() || request.sanitize {
+        return Err(Failure::command_line(
+            "--width, --threads and --sanitize are only for the device cpu",
+        ));
+    }
+    let gpu = Gpu::open()?;
+    let output = program.build(target_for(gpu.generation()?)?, Emit::Assembly)?;
+    show(&output.diagnostics);
+    let ptx = String::from_utf8_lossy(&output.bytes);
+    Ok(lanefold_cuda::run(&gpu, &request.file, &ptx, None, &request.launch)?)
+}
+
+/// A GPU that is newer than lanefold runs the PTX of an older one.
+fn target_for(generation: u64) -> Result<&'static str, Failure> {
+    let known = (0..=generation).rev().find_map(|older| Processor::named(&format!("sm_{older}")));
+    let too_old = || Failure::input(format!("the GPU is an sm_{generation}, which is too old"));
+    Ok(known.ok_or_else(too_old)?.name)
 }
 
 fn repeat(executable: &Executable, request: &Run, trial: &mut Trial) -> Result<Outcome, Failure> {
