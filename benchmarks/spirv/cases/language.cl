@@ -124,6 +124,7 @@ kernel void idioms(global const int *in, global int *out)
     out[5] = (long)x + y != (int)(a + b);
     out[6] = a > b ? a - b : 0;
     out[7] = (short)x * (long)(char)y + (uchar)((ulong)a * b);
+    out[8] = (uchar)get_global_id(0) + (long)(ushort)x + (short)((long)x * y);
 }
 
 kernel void vectors(global const int *in, global int *out)

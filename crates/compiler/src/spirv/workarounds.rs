@@ -1,7 +1,7 @@
 //! Makes up for faults of the code generator. An optimiser would undo these edits, and one changes
 //! what the IR means, so they are made on the generator's own copy.
 
-use lanefold_llvm::{Builder, Inst, Module, TypeKind, Value, Variable};
+use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, TypeKind, Value, Variable};
 use lanefold_passes::analysis::mangling;
 use lanefold_passes::analysis::mentions::symbols_in;
 
@@ -18,6 +18,7 @@ pub(super) fn apply(module: &Module) {
         };
         built_in.users().into_iter().for_each(mend);
     }
+    module.functions().into_iter().flat_map(Function::insts).for_each(mask_in_place_of_truncating);
     name_parameters(module);
     module.variables().into_iter().for_each(separate_addresses);
 }
@@ -57,6 +58,16 @@ fn point_at_first_character(call: Inst) {
                 b.gep(format.value_type(), format.value(), &[zero, b.freeze(zero)]),
             );
         }
+    }
+}
+
+/// It would do the same, but with a mask of the result's type, whatever that of the source.
+fn mask_in_place_of_truncating(extension: Inst) {
+    let narrow = (extension.opcode() == Opcode::ZExt).then(|| extension.operand(0).as_inst());
+    if let Some(narrow) = narrow.flatten().filter(|inst| inst.opcode() == Opcode::Trunc) {
+        let (b, source) = (Builder::before(extension), narrow.operand(0));
+        let mask = source.ty().const_int((1 << narrow.ty().lanes().0.bits()) - 1);
+        extension.replace_with(b.resize(b.and(source, mask), extension.ty(), false));
     }
 }
 

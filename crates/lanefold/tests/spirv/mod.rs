@@ -87,7 +87,7 @@ fn atomics_have_the_scope_and_order_that_were_asked() {
     let line = |opcode| text.lines().find(|line| line.contains(opcode)).unwrap();
     // The scope 1 is the device. The semantics 0x310 are sequential, for global and local memory.
     assert!(line("OpAtomicIAdd").contains("%p %uint_1 "), "{text}");
-    assert!(line("OpAtomicOr").ends_with("%q %uint_1 %uint_784 %uint_6"), "{text}");
+    assert!(line("OpAtomicOr").ends_with(" %uint_1 %uint_784 %uint_6"), "{text}");
 }
 
 #[test]

@@ -9,7 +9,7 @@
 //! Each odd value gets a carrier, whose upper bits are 0. Its users read the carrier, and so the
 //! value itself dies. One that a user still needs, such as a call, stays behind as a `trunc`.
 
-use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Type, Value};
+use lanefold_llvm::{Builder, Function, Inst, Opcode, Type, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use rustc_hash::FxHashMap;
 
@@ -43,7 +43,7 @@ pub(super) fn must_widen(inst: Inst) -> bool {
     use Opcode::*;
     let is_arithmetic = match inst.opcode() {
         And | Or | Xor => false,
-        Trunc | ICmp | SIToFP | UIToFP | FPToSI | FPToUI | Switch | Load | Store => true,
+        ICmp | SIToFP | UIToFP | FPToSI | FPToUI | Switch | Load | Store => true,
         Call => inst.intrinsic_name().is_some() && width(inst.ty()) == Some(1),
         opcode => opcode.is_binary(),
     };
@@ -91,11 +91,6 @@ impl<'m> Carriers<'m> {
 
     /// The lower bits of a wider or narrower integer, as a value of type `ty`.
     fn narrow(&mut self, b: &Builder<'m>, wide: Value<'m>, ty: Type<'m>) -> Value<'m> {
-        // The generator mistypes a `trunc` to a boolean that is extended again.
-        if width(ty) == Some(1) {
-            let lowest = b.and(wide, wide.ty().const_int(1));
-            return b.icmp(IntPredicate::Ne, lowest, wide.ty().zero());
-        }
         let Some(bits) = width(ty).filter(|&bits| is_odd(bits)) else {
             return b.resize(wide, ty, false);
         };
