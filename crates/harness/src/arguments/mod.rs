@@ -1,6 +1,7 @@
 //! Reads each word after `--` as its parameter's type.
 
 pub(crate) mod npy;
+mod npy_header;
 pub mod numbers;
 
 use std::path::Path;

@@ -4,23 +4,25 @@ use std::io;
 
 use half::f16;
 use lanefold_launch::{Number, Param};
-use npyz::{AutoSerialize, DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
+use npyz::{AutoSerialize, DType, Endianness, TypeChar, WriterBuilder};
 
 use super::Buffer;
+use super::npy_header::{self, Header};
 use super::numbers::load_bits;
 
 /// The error completes a sentence that starts with the file's name.
-pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
-    if contents.starts_with(b"PK") {
+pub fn decode(file: &[u8], param: &Param) -> Result<Buffer, String> {
+    if file.starts_with(b"PK") {
         return Err("is an archive of arrays: save one of them with numpy.save".into());
     }
-    let header = NpyHeader::from_reader(&mut contents)
-        .map_err(|cause| format!("is not a .npy file: {cause}"))?;
-    let dtype = header.dtype();
-    let size =
-        dtype.num_bytes().filter(|_| !dtype.uses_pickled_array()).ok_or("holds Python objects")?;
-    let length =
-        header.shape().iter().try_fold(size as u64, |bytes, &extent| bytes.checked_mul(extent));
+    let (Header { dtype, shape, is_in_fortran_order }, contents) =
+        npy_header::split(file).map_err(|cause| format!("is not a .npy file: {cause}"))?;
+
+    if dtype.uses_pickled_array() {
+        return Err("holds Python objects".into());
+    }
+    let size = dtype.num_bytes().ok_or("has elements that are too large")?;
+    let length = shape.iter().try_fold(size as u64, |bytes, &extent| bytes.checked_mul(extent));
     if length != Some(contents.len() as u64) {
         return Err(format!(
             "has {} bytes of data, which does not match its header",
@@ -28,9 +30,9 @@ pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
         ));
     }
     let mut buffer = Buffer::zeroed(param, contents.len())?;
-    match header.order() {
-        Order::C => buffer.bytes.copy_from_slice(contents),
-        Order::Fortran => copy_transposed(contents, &mut buffer.bytes, header.shape(), size),
+    match is_in_fortran_order {
+        true => copy_transposed(contents, &mut buffer.bytes, &shape, size),
+        false => buffer.bytes.copy_from_slice(contents),
     }
     let DType::Plain(ty) = &dtype else {
         return match param.element {
@@ -66,12 +68,11 @@ pub fn decode(mut contents: &[u8], param: &Param) -> Result<Buffer, String> {
         let (stored, wanted) = (name(stored), name(wanted));
         return Err(format!("holds {stored}, not {wanted}: convert it with .astype(\"{wanted}\")"));
     }
-    if param.element.is_some_and(|element| element.count == 3) && header.shape().last() == Some(&3)
-    {
+    if param.element.is_some_and(|element| element.count == 3) && shape.last() == Some(&3) {
         return Err("has rows of 3, but a vector of 3 takes the room of 4: pad the rows".into());
     }
     let number = if param.has_source_type { wanted } else { stored };
-    Ok(Buffer { number, shape: header.shape().iter().copied().chain(pair).collect(), ..buffer })
+    Ok(Buffer { number, shape: shape.into_iter().chain(pair).collect(), ..buffer })
 }
 
 /// Brings elements whose first index changes fastest into the order in which the last does.

@@ -183,3 +183,26 @@ fn npy_files_of_every_version_and_of_complex_numbers_and_truth_values() {
         assert_refused(&folder, "run k.cl --global 1 -- z.npy b.npy", wanted);
     }
 }
+
+#[test]
+fn npy_headers_with_odd_spellings_are_read_and_damaged_ones_refused() {
+    let folder = Folder::new();
+    folder.write("k.cl", "struct pair { uchar a, b[2]; }; kernel void k(global struct pair *p) {}");
+    let file = |descr: &str, shape: &str| {
+        let header = format!("{{'descr': {descr}, 'fortran_order': False, 'shape': {shape}, }}\n");
+        let length = u16::try_from(header.len()).unwrap().to_le_bytes();
+        [b"\x93NUMPY\x01\x00", &length[..], header.as_bytes(), &[1, 2, 3]].concat()
+    };
+    folder.write("p.npy", file(r#"[("it's)", '|u1'), ('\'"é', '|u1', (2L,))]"#, "(1L,)"));
+    assert!(folder.succeed("run k.cl --global 1 -- p.npy").ends_with("= 1 2 3\n"));
+    for (contents, wanted) in [
+        (file("'<f4'", "(4294967296, 4294967296)"), "does not match its header"),
+        (file("'|u1'", "(-3,)"), "its header has no valid 'shape'"),
+        (file(&("{".repeat(40) + "1" + &"}".repeat(40)), "(3,)"), "its header is malformed"),
+        (file(&"[".repeat(60_000), "(3,)"), "its header is malformed"),
+        (b"\x93NUMPY\x02\x00\xff\xff\xff\xff".into(), "its header is cut off"),
+    ] {
+        folder.write("p.npy", contents);
+        assert_refused(&folder, "run k.cl --global 1 -- p.npy", wanted);
+    }
+}
