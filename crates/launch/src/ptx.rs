@@ -11,6 +11,8 @@ pub const PREFIX: &str = "// lanefold-signature: ";
 /// The most threads in a block, on every GPU.
 pub const MAX_BLOCK_THREADS: u64 = 1024;
 const VERSION: u32 = 1;
+/// What all parameters of a kernel may take, on the GPUs that allow most.
+const MAX_PARAM_BYTES: usize = 32_764;
 
 /// All kernels of a file.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]
@@ -151,6 +153,9 @@ impl Param {
             return Err(complain("has fewer bytes than its numbers take"));
         }
         let kind = match self.kind {
+            Kind::Value if bytes > Some(MAX_PARAM_BYTES) => {
+                return Err(complain(&format!("has more than {MAX_PARAM_BYTES} bytes")));
+            }
             Kind::Value => ParamKind::Value(bytes.ok_or_else(|| complain("has no size"))?),
             Kind::Buffer => ParamKind::Buffer { writable: true },
             Kind::ConstBuffer => ParamKind::Buffer { writable: false },
@@ -182,5 +187,18 @@ impl Kernel {
             dynamic_local_bytes: self.has_dynamic_shared.then_some(shared_bytes),
             is_block: false,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Program;
+
+    #[test]
+    fn a_value_that_no_gpu_takes_is_refused_before_it_is_allocated() {
+        let param = r#"{"name":"n","kind":"value","number":"int","bytes":9999999999999999}"#;
+        let json = format!(r#"{{"version":1,"kernels":[{{"name":"k","params":[{param}]}}]}}"#);
+        let refusal = Program::from_json(&json).unwrap().kernels[0].signature(0).unwrap_err();
+        assert_eq!(refusal, "the parameter 'n' has more than 32764 bytes");
     }
 }
