@@ -68,7 +68,9 @@ impl Options {
         let mut words = words.into_iter();
         while let Some(word) = words.next() {
             match (word.as_str(), Self::words_of(&word)) {
-                (_, 0) => return Err(Error::Request(format!("unknown build option '{word}'"))),
+                (_, 0) | ("-include-pch", _) => {
+                    return Err(Error::Request(format!("unknown build option '{word}'")));
+                }
                 ("-g", _) => self.debug = true,
                 ("-O0" | "-cl-opt-disable", _) => self.level = 0,
                 ("-O" | "-O1", _) => self.level = 1,
@@ -76,6 +78,10 @@ impl Options {
                 ("-O3", _) => self.level = 3,
                 _ if word.starts_with("-O") => {
                     return Err(Error::Request(format!("'{word}' is not one of -O0 to -O3")));
+                }
+                // Clang would hand these on unchecked, as internal options that can write files.
+                _ if word.starts_with("-Wp,") => {
+                    self.apply(word.split(',').skip(1).map(String::from))?
                 }
                 (_, 1) => self.front_end.push(word),
                 _ => {

@@ -108,6 +108,7 @@ fn options_are_split_as_other_drivers_split_them() {
         ("-D \"VALUE=1 + 1\" -cl-opt-disable -g", 2),
         ("-DVALUE=sizeof(\\\"ab\\\")", 3),
         ("-DVALUE='a'", 97),
+        ("-Wp,-DFOUR=4,-DVALUE=FOUR", 4),
         ("-DVALUE=__OPENCL_C_VERSION__ -cl-std=CL3.0", 300),
         (&format!("-DVALUE=FIVE -I \"{path}\""), 5),
         (&format!("-DVALUE=FIVE -I{}", path.replace(' ', "\\ ")), 5),
@@ -123,6 +124,8 @@ fn options_are_split_as_other_drivers_split_them() {
         "-D\"open",
         "-create-library",
         "file.cl",
+        "-Wp,-MD,written.d",
+        "-include-pch",
     ] {
         assert_eq!(host.try_build(program, options), CL_INVALID_BUILD_OPTIONS, "{options}");
     }
