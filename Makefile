@@ -3,8 +3,12 @@ DRIVER := target/release/liblanefold_opencl.so
 PYTHON_BIN := target/python/bin
 QUICK_CLIENTS := clblast-tests clinfo
 PROFILE := release
+FIRST := 0
+COUNT := 100000
+ROUTES := all
+SECONDS := 600
 
-.PHONY: build register unregister package demo test test-install test-clients test-spirv benchmark benchmark-nvidia lint dependencies
+.PHONY: build register unregister package demo test test-random fuzz test-install test-clients test-spirv benchmark benchmark-nvidia lint dependencies
 
 build: dependencies
 	cargo build --release --locked
@@ -36,6 +40,13 @@ test: dependencies $(PYTHON_BIN)/ruff
 	$(PYTHON_BIN)/python benchmarks/nvidia/frames.py target/debug/lanefold --quick
 	$(PYTHON_BIN)/python benchmarks/clients/run.py target/debug/deps/$(notdir $(DRIVER)) --quick
 
+test-random: dependencies
+	cargo test --release --workspace --locked --test random_kernels -- search --first $(FIRST) --count $(COUNT) \
+		$(if $(filter one,$(ROUTES)),--one-route) --findings $(CURDIR)/target/random-findings
+
+fuzz: dependencies
+	scripts/fuzz $(SECONDS) $(READERS)
+
 test-install:
 	PROFILE=$(PROFILE) scripts/test-install $(STEPS)
 
@@ -57,7 +68,7 @@ benchmark: build
 
 lint: dependencies $(PYTHON_BIN)/ruff
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo clippy --workspace --all-targets --features lanefold-fuzz/libfuzzer --locked -- -D warnings
 	$(PYTHON_BIN)/ruff check .
 	$(PYTHON_BIN)/ruff format --check .
 	$(PYTHON_BIN)/mypy benchmarks/amd $(wildcard benchmarks/*.py)
