@@ -2,7 +2,7 @@
 //! tested by execution. Kernels get their names and parameters back, and the rest stays as it is.
 
 use lanefold_launch::ptx::MAX_BLOCK_THREADS;
-use lanefold_llvm::{Function, Module, Opcode};
+use lanefold_llvm::{Function, Inst, Module, Opcode, Value};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 
 use super::entry::{self, GET_WORK_DIM, IS_DIMENSIONS, IS_OFFSET, LOCAL_ARGUMENTS, SOURCE_NAME};
@@ -57,10 +57,24 @@ fn restore_params(kernel: Function) {
                 query.unwrap_or_else(|| module.add_function(GET_WORK_DIM, word.function(&[])));
             return b.call_pointer(word.function(&[]), query.value(), &[]).value();
         }
+        let (offset, pointer) = (params[index], new.params()[index]);
         // Where no local argument is used, the optimiser has deleted their start.
         let Some(start) = module.variable(LOCAL_ARGUMENTS) else { return word.zero() };
-        let [at, start] =
-            [new.params()[index], start.value()].map(|it| b.cast(Opcode::PtrToInt, it, address));
+        // With the argument as their base, the sanitizer knows which object accesses belong to.
+        for address in offset.users().into_iter().flat_map(|widened| widened.users()) {
+            if is_plain_offset(address, start.value()) {
+                address.replace_with(pointer);
+            }
+        }
+        let [at, start] = [pointer, start.value()].map(|it| b.cast(Opcode::PtrToInt, it, address));
         b.resize(b.sub(at, start), word, false)
     });
+}
+
+fn is_plain_offset<'m>(address: Inst<'m>, start: Value<'m>) -> bool {
+    address.opcode() == Opcode::GetElementPtr
+        && address.operand_count() == 2
+        && address.indexed_type().size() == 1
+        && address.operand(0) == start
+        && address.operand(1).operation() == Some(Opcode::ZExt)
 }

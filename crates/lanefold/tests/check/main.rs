@@ -117,6 +117,28 @@ fn unwritten_memory_raises_no_alarm_for_nvidia() {
 }
 
 #[test]
+fn made_up_inputs_for_nvidia_stay_within_the_arrays() {
+    let folder = Folder::new();
+    folder.write(
+        "k.cl",
+        "kernel void k(global int *p, local int *given, int n) {
+            int own[8];
+            for (int i = 0; i < n; i++) own[i] = given[get_local_id(0)] = -1 - i;
+            p[get_global_id(0)] = own[p[get_global_id(0)]] + given[get_local_id(0)];
+        }",
+    );
+    let out = folder.succeed("check k.cl --target sm_90 --promote-alloca");
+    assert!(out.contains("(128 numbers changed)"), "{out}");
+    folder.succeed("build k.cl --target sm_90 --emit llvm-ir");
+    let outcome = folder.run("run k.ll --sanitize --global 8 --local 8 -- iota:8 local:28 8");
+    assert!(
+        outcome.err.contains("work-item 7") && outcome.err.contains("'given'"),
+        "{}",
+        outcome.err
+    );
+}
+
+#[test]
 fn a_wrong_rewrite_for_nvidia_is_caught() {
     let folder = Folder::new();
     folder.write("k.cl", HISTOGRAM);

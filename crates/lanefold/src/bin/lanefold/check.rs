@@ -47,6 +47,10 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
     let linked: Vec<_> = linked.into_iter().map(|it| job(Source::new("linked.bc", it))).collect();
     let [before, after] = [Source::new("before.bc", before), after].map(job);
 
+    // The emulation of AMD's GPUs checks accesses by itself.
+    let mut screen = matches!(target, Target::Nvidia(_)).then(|| linked[0].clone());
+    screen.iter_mut().for_each(|job| job.options.sanitizes = true);
+
     let listed = Executable::new(&before, &mut Log::default())?;
     let kernels = match &request.kernel {
         Some(name) => std::slice::from_ref(&listed.kernels()[listed.find(name)?]),
@@ -61,8 +65,9 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
     }
     let mut failures = Vec::new();
     for kernel in kernels {
+        let screen = screen.as_ref();
         let comparison =
-            Comparison { linked: &linked, before: &before, after: &after, kernel, request };
+            Comparison { screen, linked: &linked, before: &before, after: &after, kernel, request };
         let runs = listed.find(&kernel.name).and_then(|position| listed.prepare(position));
         match runs.map_err(Failure::from).and_then(|()| comparison.run()) {
             Ok(verdict) => {
@@ -75,6 +80,8 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
 }
 
 struct Comparison<'a> {
+    /// Tells whether inputs keep the kernel within its arrays.
+    screen: Option<&'a Job>,
     /// One for each of [`FILLS`].
     linked: &'a [Job],
     before: &'a Job,
@@ -87,6 +94,23 @@ impl Comparison<'_> {
     fn run(&self) -> Result<String, Failure> {
         let magnitudes =
             if self.request.args.is_empty() { &MAGNITUDES[..] } else { &MAGNITUDES[..1] };
+        let Some(screen) = self.screen else { return self.compare(magnitudes) };
+        let mut fault = None;
+        for &magnitude in magnitudes {
+            match self.launch(screen, magnitude, FILLS[0]) {
+                Ok(_) => return self.compare(&[magnitude]),
+                Err(found) => fault = Some(found),
+            }
+        }
+        // Some faults do no harm, such as a return before a barrier.
+        let fault = fault
+            .expect("there is a magnitude")
+            .note("this is before the passes, and may be the cause");
+        self.compare(&magnitudes[magnitudes.len() - 1..]).map_err(|failure| failure.and(fault))
+    }
+
+    /// Compares at the first magnitude with which the kernel runs.
+    fn compare(&self, magnitudes: &[u32]) -> Result<String, Failure> {
         let mut attempts = magnitudes
             .iter()
             .map(|&magnitude| Ok((magnitude, self.launch(self.before, magnitude, FILLS[0])?)));
