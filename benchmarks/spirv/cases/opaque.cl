@@ -1,6 +1,9 @@
 // Images, samplers, pipes, sub-groups and printf. These are only validated.
 
 typedef struct { float weights[4]; int count; } Filter;
+typedef struct { int count, items[0]; } List;
+
+__attribute__((used)) kernel void listed(global List *lists) { lists[1].items[lists->count] = 1; }
 
 constant sampler_t nearest = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST;
 
@@ -32,5 +35,5 @@ kernel __attribute__((reqd_work_group_size(64, 1, 1))) void printed(global float
     float sum = sub_group_reduce_add(data[get_sub_group_local_id()].x);
     sub_group_barrier(CLK_GLOBAL_MEM_FENCE);
     printf("%d %f %v4hlf %s %c\n", n, sum, *data, n ? "some" : "none", (char)n);
-    printf("done\n");
+    printf(n ? "done\n" : "none\n\n");
 }

@@ -44,7 +44,15 @@ fn oldest_binary(module: &Module) -> Result<(u32, Vec<u8>), Error> {
         !outcome.as_ref().is_err_and(|error| error.to_string().contains(TOO_OLD))
     };
     let [older @ .., newest] = MINOR_VERSIONS;
-    older.into_iter().map(attempt).find(is_final).unwrap_or_else(|| attempt(newest))
+    // Only 1.0 cannot state that size, and the generator does not notice.
+    let has_size =
+        module.functions().iter().any(|it| it.metadata("intel_reqd_sub_group_size").is_some());
+    older
+        .into_iter()
+        .skip(has_size.into())
+        .map(attempt)
+        .find(is_final)
+        .unwrap_or_else(|| attempt(newest))
 }
 
 /// A copy for one version. The generator has no debug information for OpenCL.

@@ -1,7 +1,7 @@
 //! Makes a module one for SPIR-V, or says why it cannot be.
 
-use lanefold_llvm::{Linkage, Machine, Module};
-use lanefold_passes::analysis::mentions::is_list;
+use lanefold_llvm::{CallingConvention, Global, Linkage, Machine, Module};
+use lanefold_passes::analysis::mentions::{is_list, is_used_list};
 use lanefold_passes::rewrite::symbols;
 
 use crate::cpu::language;
@@ -28,6 +28,9 @@ pub(super) fn check_languages(sources: &[Source]) -> Result<(), Error> {
 /// Gives the module SPIR-V's triple and layout. IR that names no target is taken to be for this one.
 pub(super) fn adopt(module: &Module) -> Result<(), Error> {
     machine_for(module, 0)?.adopt(module);
+    for kernel in module.functions().into_iter().filter(|it| it.calling_convention().is_kernel()) {
+        kernel.set_calling_convention(CallingConvention::SPIR_KERNEL);
+    }
     module
         .verify()
         .map_err(|cause| Error::input(format!("the IR is not valid for SPIR-V: {cause}")))
@@ -52,6 +55,7 @@ pub(super) fn machine_for(module: &Module, minor: u32) -> Result<Machine, Error>
 /// Of a program, only the kernels are called from outside.
 pub(super) fn hide_symbols(module: &Module, is_program: bool) {
     symbols::resolve_aliases(module, module.globals());
+    module.globals().into_iter().filter(|&it| is_used_list(it)).for_each(Global::erase);
     for global in module.globals().into_iter().filter(|&it| !is_list(it)) {
         let is_kernel = global.as_function().is_some_and(|it| it.calling_convention().is_kernel());
         let is_inline = global.linkage() == Linkage::AvailableExternally;

@@ -117,6 +117,9 @@ fn in_call(call: Inst) -> Option<String> {
     if callee.value_type() != call.called_type() {
         return Some("a call whose type is not that of its function".into());
     }
+    if callee.is_declaration() && symbol.contains("ocl_clkevent") {
+        return Some("the events of device-side enqueue".into());
+    }
     let name = mangling::split(&symbol).map_or(symbol.as_str(), |(name, _)| name);
     BLOCK_BUILT_INS.iter().find(|(lowered, _)| *lowered == name).map(|(_, own)| format!("'{own}'"))
 }

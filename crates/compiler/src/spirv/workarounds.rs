@@ -1,11 +1,14 @@
 //! Makes up for faults of the code generator. An optimiser would undo these edits, and one changes
 //! what the IR means, so they are made on the generator's own copy.
 
-use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, TypeKind, Value, Variable};
+use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, TypeKind, Value, Variable};
 use lanefold_passes::analysis::mangling;
 use lanefold_passes::analysis::mentions::symbols_in;
 
 const CLK_SNORM_INT8: i64 = 0x10d0;
+/// The most that one instruction can list, and the most that a struct may have.
+const MAX_ELEMENTS: u64 = 65532;
+const MAX_MEMBERS: usize = 16383;
 
 pub(super) fn apply(module: &Module) {
     for built_in in module.functions().into_iter().filter(|function| function.is_declaration()) {
@@ -20,7 +23,7 @@ pub(super) fn apply(module: &Module) {
     }
     module.functions().into_iter().flat_map(Function::insts).for_each(mask_in_place_of_truncating);
     name_parameters(module);
-    module.variables().into_iter().for_each(separate_addresses);
+    module.variables().into_iter().for_each(restructure);
 }
 
 /// It takes SPIR-V's number for a channel's type, which starts at 0, for OpenCL's.
@@ -50,15 +53,18 @@ fn state_stride(call: Inst) {
 
 /// It would pass a pointer to the whole array, which SPIR-V has not always allowed.
 fn point_at_first_character(call: Inst) {
-    if let Some(format) = call.args().first().and_then(|format| format.as_variable()) {
-        let (b, zero) = (Builder::before(call), call.module().const_i32(0));
-        if matches!(format.value_type().kind(), TypeKind::Array(..)) {
-            call.set_operand(
-                0,
-                b.gep(format.value_type(), format.value(), &[zero, b.freeze(zero)]),
-            );
-        }
-    }
+    let Some(&format) = call.args().first().filter(|it| it.ty().address_space().is_some()) else {
+        return;
+    };
+    let (b, zero) = (Builder::before(call), call.module().const_i32(0));
+    let (array, unfolded) = (format.as_variable().map(|it| it.value_type()), b.freeze(zero));
+    call.set_operand(
+        0,
+        match array.filter(|ty| matches!(ty.kind(), TypeKind::Array(..))) {
+            Some(array) => b.gep(array, format, &[zero, unfolded]),
+            None => b.offset(format, unfolded),
+        },
+    );
 }
 
 /// It would do the same, but with a mask of the result's type, whatever that of the source.
@@ -83,8 +89,8 @@ fn name_parameters(module: &Module) {
 }
 
 /// It gives each address in an initial value the type of what is there. The elements of an array
-/// would then differ in type, as only the fields of a struct may.
-fn separate_addresses(old: Variable) {
+/// would then differ in type, as only the fields of a struct may. Nor does it split a long table.
+fn restructure(old: Variable) {
     let value = old.initializer().map(with_structs);
     let Some(value) = value.filter(|value| value.ty() != old.value_type()) else { return };
     let (name, module) = (old.name(), old.module());
@@ -101,15 +107,37 @@ fn separate_addresses(old: Variable) {
     old.erase();
 }
 
-/// A constant of the same layout, in which no array holds an address.
-fn with_structs(value: Value<'_>) -> Value<'_> {
+/// A constant of the same layout, in which no array holds an address or is too long.
+fn with_structs<'m>(value: Value<'m>) -> Value<'m> {
     let ty = value.ty();
-    if !matches!(ty.kind(), TypeKind::Array(..) | TypeKind::Struct) || symbols_in(value).is_empty()
-    {
+    let is_aggregate = matches!(ty.kind(), TypeKind::Array(..) | TypeKind::Struct);
+    let is_long = has_long_array(ty) && !value.is_zero() && !value.is_undefined();
+    if !is_aggregate || (!is_long && symbols_in(value).is_empty()) {
         return value;
     }
-    let parts: Vec<_> = value.operands().map(with_structs).collect();
-    let types: Vec<_> = parts.iter().map(|part| part.ty()).collect();
-    let is_packed = types.iter().any(|part| part.alignment() > ty.alignment());
-    value.module().struct_type(&types, is_packed).const_aggregate(&parts)
+    let mut parts: Vec<_> =
+        (0..).map_while(|index| value.element(index)).map(with_structs).collect();
+    let record = |parts: &[Value<'m>]| {
+        let types: Vec<_> = parts.iter().map(|part| part.ty()).collect();
+        let is_packed = types.iter().any(|part| part.alignment() > ty.alignment());
+        value.module().struct_type(&types, is_packed).const_aggregate(parts)
+    };
+    if parts.len() > MAX_MEMBERS {
+        let piece = |parts: &[Value<'m>]| match symbols_in(value).is_empty() {
+            true if parts.iter().all(|part| part.ty() == parts[0].ty()) => {
+                parts[0].ty().array(parts.len() as u64).const_aggregate(parts)
+            }
+            _ => record(parts),
+        };
+        parts = parts.chunks(MAX_MEMBERS).map(piece).collect();
+    }
+    record(&parts)
+}
+
+fn has_long_array(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Array(element, length) => length > MAX_ELEMENTS || has_long_array(element),
+        TypeKind::Struct => ty.fields().into_iter().any(has_long_array),
+        _ => false,
+    }
 }

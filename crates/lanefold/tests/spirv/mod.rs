@@ -45,6 +45,18 @@ fn every_form_of_output() {
 fn the_version_is_the_oldest_that_serves() {
     let source = "kernel void k(global int *p) { *p = sub_group_shuffle(*p, 1); }";
     assert!(build_text("k.cl", source, "-cl-std=CL3.0").contains("Version: 1.3"));
+    let source = "kernel __attribute__((intel_reqd_sub_group_size(8))) void k() {}";
+    assert!(build_text("k.cl", source, "").contains("Version: 1.1"));
+}
+
+#[test]
+fn a_table_may_be_longer_than_an_instruction() {
+    let entries: Vec<_> = (0..70_000).map(|index| (index % 251).to_string()).collect();
+    let table = format!("constant uchar table[] = {{{}}};", entries.join(","));
+    let text =
+        build_text("k.cl", &(table + "kernel void k(global int *p) { *p = table[*p]; }"), "");
+    let lists = text.lines().filter(|line| line.contains("OpConstantComposite %_arr_uchar"));
+    assert_eq!(lists.map(|line| line.split_whitespace().count() - 4).sum::<usize>(), entries.len());
 }
 
 #[test]
@@ -119,6 +131,7 @@ fn what_cannot_be_expressed_is_reported_at_its_line() {
             "*p = get_image_channel_order(image)",
             "'get_image_channel_order(ocl_image2d_ro)' is not",
         ),
+        ("", "release_event(create_user_event())", "the events of device-side enqueue"),
         ("", "__asm__ volatile(\"nop\")", "inline assembly"),
         ("int f(int);", "*p = f(1)", "the function 'f' is not defined"),
         ("extern constant int c;", "*p = c", "the variable 'c' is not defined"),

@@ -28,6 +28,7 @@ pub(super) fn run(module: &mut Module, machine: &Machine) -> Result<(), Error> {
 /// The part of a type that SPIR-V has no type for, if there is one.
 pub(super) fn illegal_part(ty: Type<'_>) -> Option<Type<'_>> {
     let is_legal = match ty.kind() {
+        TypeKind::Array(_, 0) => false,
         TypeKind::Array(element, _) => return illegal_part(element),
         TypeKind::Struct => return ty.fields().into_iter().find_map(illegal_part),
         TypeKind::Int(bits) => matches!(bits, 1 | 8 | 16 | 32 | 64),
