@@ -3,10 +3,10 @@
 use lanefold_llvm::{AtomicOp, Function, Inst, Module, Opcode, Type, TypeKind, Variable};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
-use lanefold_passes::analysis::mangling;
 use lanefold_passes::analysis::mentions::{is_list, symbols_in};
 use rustc_hash::FxHashMap;
 
+use super::built_ins;
 use super::legalise::illegal_part;
 use crate::Error;
 
@@ -120,7 +120,7 @@ fn in_call(call: Inst) -> Option<String> {
     if callee.is_declaration() && symbol.contains("ocl_clkevent") {
         return Some("the events of device-side enqueue".into());
     }
-    let name = mangling::split(&symbol).map_or(symbol.as_str(), |(name, _)| name);
+    let name = built_ins::name_in(&symbol);
     BLOCK_BUILT_INS.iter().find(|(lowered, _)| *lowered == name).map(|(_, own)| format!("'{own}'"))
 }
 

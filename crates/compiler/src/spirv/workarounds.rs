@@ -2,18 +2,20 @@
 //! what the IR means, so they are made on the generator's own copy.
 
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, TypeKind, Value, Variable};
-use lanefold_passes::analysis::mangling;
 use lanefold_passes::analysis::mentions::symbols_in;
 
+use super::built_ins;
+
 const CLK_SNORM_INT8: i64 = 0x10d0;
-/// The most that one instruction can list, and the most that a struct may have.
+/// The most that one instruction can list.
 const MAX_ELEMENTS: u64 = 65532;
+/// The most that a struct may have.
 const MAX_MEMBERS: usize = 16383;
 
 pub(super) fn apply(module: &Module) {
     for built_in in module.functions().into_iter().filter(|function| function.is_declaration()) {
         let symbol = built_in.name();
-        let mend = match mangling::split(&symbol).map_or(symbol.as_str(), |(name, _)| name) {
+        let mend = match built_ins::name_in(&symbol) {
             "get_image_channel_data_type" => offset_channel_type,
             "async_work_group_copy" => state_stride,
             "printf" => point_at_first_character,
@@ -58,16 +60,14 @@ fn point_at_first_character(call: Inst) {
     };
     let (b, zero) = (Builder::before(call), call.module().const_i32(0));
     let (array, unfolded) = (format.as_variable().map(|it| it.value_type()), b.freeze(zero));
-    call.set_operand(
-        0,
-        match array.filter(|ty| matches!(ty.kind(), TypeKind::Array(..))) {
-            Some(array) => b.gep(array, format, &[zero, unfolded]),
-            None => b.offset(format, unfolded),
-        },
-    );
+    let first = match array.filter(|ty| matches!(ty.kind(), TypeKind::Array(..))) {
+        Some(array) => b.gep(array, format, &[zero, unfolded]),
+        None => b.offset(format, unfolded),
+    };
+    call.set_operand(0, first);
 }
 
-/// It would do the same, but with a mask of the result's type, whatever that of the source.
+/// It would turn a `zext` of a `trunc` into a mask too, but of the result's type, whatever the source's.
 fn mask_in_place_of_truncating(extension: Inst) {
     let narrow = (extension.opcode() == Opcode::ZExt).then(|| extension.operand(0).as_inst());
     if let Some(narrow) = narrow.flatten().filter(|inst| inst.opcode() == Opcode::Trunc) {
@@ -123,11 +123,11 @@ fn with_structs<'m>(value: Value<'m>) -> Value<'m> {
         value.module().struct_type(&types, is_packed).const_aggregate(parts)
     };
     if parts.len() > MAX_MEMBERS {
-        let piece = |parts: &[Value<'m>]| match symbols_in(value).is_empty() {
-            true if parts.iter().all(|part| part.ty() == parts[0].ty()) => {
-                parts[0].ty().array(parts.len() as u64).const_aggregate(parts)
-            }
-            _ => record(parts),
+        let stays_array =
+            symbols_in(value).is_empty() && parts.iter().all(|it| it.ty() == parts[0].ty());
+        let piece = |parts: &[Value<'m>]| match stays_array {
+            true => parts[0].ty().array(parts.len() as u64).const_aggregate(parts),
+            false => record(parts),
         };
         parts = parts.chunks(MAX_MEMBERS).map(piece).collect();
     }

@@ -23,7 +23,7 @@ pub(super) fn link(module: &mut Module) -> Result<(), Error> {
     let own: FxHashSet<_> = definitions(module).map(|function| function.name()).collect();
     for (text, parts) in FILES {
         let is_wanted = |symbol: String| {
-            let name = mangling::split(&symbol).map_or(symbol.as_str(), |(name, _)| name);
+            let name = name_in(&symbol);
             !own.contains(&symbol) && parts.iter().any(|part| name.contains(part))
         };
         if module.functions().iter().any(|function| is_wanted(function.name())) {
@@ -37,6 +37,11 @@ pub(super) fn link(module: &mut Module) -> Result<(), Error> {
         function.attributes().add("alwaysinline");
     }
     Ok(())
+}
+
+/// A built-in's name in the source. Some are not mangled.
+pub(super) fn name_in(symbol: &str) -> &str {
+    mangling::split(symbol).map_or(symbol, |(name, _)| name)
 }
 
 fn compile(text: &str, module: &Module) -> Result<Vec<u8>, Error> {

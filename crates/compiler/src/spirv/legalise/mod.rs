@@ -9,6 +9,7 @@ mod vectors;
 use lanefold_llvm::{Function, Inst, Machine, Module, Opcode, Type, TypeKind};
 
 use crate::Error;
+use crate::gpu::retarget::definitions;
 
 pub(super) fn run(module: &mut Module, machine: &Machine) -> Result<(), Error> {
     let passes = "function(lower-constant-intrinsics,expand-reductions,unreachableblockelim)";
@@ -21,7 +22,7 @@ pub(super) fn run(module: &mut Module, machine: &Machine) -> Result<(), Error> {
     let is_odd_switch = |inst: Inst| inst.opcode() == Opcode::Switch && integers::must_widen(inst);
     run_where(module, "lower-switch", is_odd_switch)?;
     module.run_passes("function(instsimplify)", None)?;
-    module.functions().into_iter().filter(|it| !it.is_declaration()).for_each(integers::widen);
+    definitions(module).for_each(integers::widen);
     Ok(module.run_passes("function(adce),strip-dead-prototypes", None)?)
 }
 
