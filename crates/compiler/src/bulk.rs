@@ -1,6 +1,6 @@
 //! Refuses a small program that stands for a vast one.
 
-use lanefold_launch::limits::{INLINED_INSTRUCTIONS, VARIABLE_BYTES};
+use lanefold_launch::limits::{INLINED_INSTRUCTIONS, VALUE_BYTES, VARIABLE_BYTES};
 use lanefold_llvm::{Function, Inst, Module, Variable};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
@@ -11,6 +11,18 @@ use crate::names;
 pub(crate) fn check(module: &Module) -> Result<(), Diagnostic> {
     check_variables(module)?;
     check_inlining(module)
+}
+
+/// For IR that is not clang's, which keeps what is large in memory.
+pub(crate) fn check_values(module: &Module) -> Result<(), Diagnostic> {
+    let size = |inst: &Inst| {
+        let ty = if inst.address().is_some() { inst.accessed_type() } else { inst.ty() };
+        if ty.is_sized() { ty.size() } else { 0 }
+    };
+    let mut insts = module.functions().into_iter().flat_map(Function::insts);
+    let Some(inst) = insts.find(|inst| size(inst) > VALUE_BYTES) else { return Ok(()) };
+    let message = format!("a value has {} bytes, and the limit is {VALUE_BYTES}", size(&inst));
+    Err(Diagnostic::error(message).at(inst))
 }
 
 fn check_variables(module: &Module) -> Result<(), Diagnostic> {

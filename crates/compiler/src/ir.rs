@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use lanefold_llvm::Module;
 
-use crate::{Error, Source, job};
+use crate::{Error, Source, bulk, job};
 
 /// What LLVM says of syntax that it once read.
 const OF_OLD_SYNTAX: [&str; 5] = [
@@ -24,7 +24,7 @@ pub(crate) fn read(source: &Source) -> Result<Module, Error> {
     if !source.is_bitcode() && !bytes.contains(&b'\n') {
         bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
-    job::parse(&bytes, &source.name).map_err(|mut error| {
+    let module = job::parse(&bytes, &source.name).map_err(|mut error| {
         if let Error::Input(findings) = &mut error {
             for finding in findings {
                 finding.notes.extend(blame_version(&finding.message, source));
@@ -33,7 +33,9 @@ pub(crate) fn read(source: &Source) -> Result<Module, Error> {
             }
         }
         error
-    })
+    })?;
+    bulk::check_values(&module)?;
+    Ok(module)
 }
 
 fn blame_version(complaint: &str, source: &Source) -> Option<String> {

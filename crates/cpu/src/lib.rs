@@ -105,6 +105,11 @@ impl From<Diagnostic> for Error {
 
 impl From<lanefold_llvm::Error> for Error {
     fn from(error: lanefold_llvm::Error) -> Error {
-        Error::Bug(error.to_string())
+        match error.to_string() {
+            cause if cause == "out of memory" || cause == "Allocation failed" => {
+                Diagnostic::error("there is not enough memory to compile the kernel").into()
+            }
+            cause => Error::Bug(cause),
+        }
     }
 }

@@ -5,18 +5,21 @@
 
 #![allow(unsafe_code, reason = "this is the border to the system's signals")]
 
-use std::ffi::c_int;
+use std::ffi::{CString, c_int};
 use std::io::{self, Read};
 use std::os::fd::IntoRawFd;
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::{fs, mem, ptr, thread};
 
 const ENDING_SIGNALS: [c_int; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
 
 /// The folder. Whoever holds the lock is not interrupted.
 static SCRATCH: Mutex<Option<PathBuf>> = Mutex::new(None);
+/// The same, for a handler.
+static SCRATCH_NAME: OnceLock<CString> = OnceLock::new();
 /// The pipe through which the handler wakes the thread.
 static BELL: AtomicI32 = AtomicI32::new(-1);
 
@@ -29,6 +32,8 @@ pub fn stay_tidy() -> Tidiness {
     if let Ok(folder) = tempfile::Builder::new().prefix("lanefold-").tempdir() {
         let folder = folder.keep();
         _ = tempfile::env::override_temp_dir(&folder);
+        SCRATCH_NAME
+            .get_or_init(|| CString::new(folder.as_os_str().as_bytes()).unwrap_or_default());
         *postpone() = Some(folder);
     }
     // A file that outgrows its limit is then an error like a full disk.
@@ -37,6 +42,15 @@ pub fn stay_tidy() -> Tidiness {
         ENDING_SIGNALS.into_iter().for_each(|signal| catch(signal, ring));
     }
     Tidiness(())
+}
+
+/// Ends the program from a signal's handler, at a time when there is no temporary file.
+pub fn exit_at_once(status: c_int) -> ! {
+    // SAFETY: the name is a C string, and both calls are allowed in a handler.
+    unsafe {
+        SCRATCH_NAME.get().inspect(|name| _ = libc::rmdir(name.as_ptr()));
+        libc::_exit(status)
+    }
 }
 
 /// No signal ends the program while the result lives.

@@ -149,6 +149,8 @@ fn memory_that_no_machine_has() {
         folder.write("k.cl", format!("{start} {body} }}"));
         assert_past_limit(&folder, &format!("build k.cl -cl-std=CL2.0 --target {target}"), wanted);
     }
+    folder.write("k.ll", "define void @k(ptr %p) { load <100000000 x i32>, ptr %p ret void }");
+    assert_past_limit(&folder, "build k.ll --target cpu", "a value has 536870912 bytes");
     folder.write("k.cl", "kernel void k(global int *p, local int *l) {}");
     for (launch, wanted) in [
         ("1 -- random:1000000000000000 local:4", "cannot allocate 4000000000000000 bytes"),
@@ -189,6 +191,12 @@ fn a_full_disk_leaves_the_old_files_and_no_others() {
         assert_fails_cleanly(&folder, &mut capped(&folder, line, &[(RLIMIT_FSIZE, 512)]), wanted);
         assert_eq!(folder.read("old.bin").unwrap(), b"old");
     }
+}
+
+#[test]
+fn a_stray_access_leaves_nothing() {
+    let (folder, line) = (Folder::new(), "run saxpy.cl --global 1024 -- 1000 2 zeros:1 zeros:1");
+    assert_fails_cleanly(&folder, &mut capped(&folder, line, &[]), "past the end of the buffer");
 }
 
 #[test]

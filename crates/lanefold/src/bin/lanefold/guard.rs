@@ -109,7 +109,7 @@ extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
         let messages = &*MESSAGES.load(Ordering::Acquire);
         let message = messages.choose(signal, address, stack_pointer(&*context.cast()));
         libc::write(libc::STDERR_FILENO, message.as_ptr().cast(), message.len());
-        libc::_exit(1);
+        lanefold_harness::interrupt::exit_at_once(1);
     }
 }
 
