@@ -45,16 +45,14 @@ pub fn flatten<E: From<Error>>(
     // Private arrays of AMD's stay in memory, where their accesses are checked.
     let simplify = if is_amdgcn { "mem2reg" } else { "lower-expect,sroa,instsimplify,simplifycfg" };
     inline(module, kernel, simplify, !is_amdgcn)?;
+    marked.as_ref().map(|marked| marked.thin_out(module, simplify)).transpose()?;
 
     let function = named(module, kernel);
     function.set_calling_convention(CallingConvention::SPIR_KERNEL);
     lanefold_passes::hoist_work_item_loads(module, None);
     function.set_calling_convention(CallingConvention::C);
     builtins::replace_placeholders(module);
-    if let Some(marked) = marked {
-        marked.check(module, kernel, simplify)?;
-    }
-    let function = named(module, kernel);
+    marked.map(|marked| marked.check(function)).transpose()?;
     stack::make_faults_certain(function);
     match &layout {
         Some(layout) => amdgcn::emulate(function, layout, machine).map_err(Error::from)?,

@@ -1,11 +1,13 @@
 //! Calls that stand for the checks to come. LLVM knows nothing of their targets, so it keeps them in
 //! their places, and leaves alone the variables that they point to.
 
-use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Value};
+use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
 
 use super::abi::Event;
 
 const PREFIX: &str = "lanefold.mark.";
+/// How many values are looked at for the places that a pointer may be at.
+const MAX_ORIGINS: usize = 32;
 const ACCESSES: [Event; 3] = [Event::StrayRead, Event::StrayWrite, Event::StrayUpdate];
 
 /// Bytes that an instruction touches.
@@ -119,23 +121,38 @@ fn never_returns(inst: Inst) -> bool {
 
 impl Access<'_> {
     fn is_plainly_right(self) -> bool {
-        self.length.as_uint().zip(room_at(self.pointer)).is_some_and(|(used, room)| used <= room)
+        let Some(length) = self.length.as_uint() else { return false };
+        // Each is a value that the pointer may be, with a constant offset.
+        let mut origins = vec![(self.pointer, 0i64)];
+        for _ in 0..MAX_ORIGINS {
+            let Some((origin, offset)) = origins.pop() else { return true };
+            let origin = origin.strip_casts();
+            match origin.operation() {
+                Some(Opcode::Select | Opcode::Phi) => {
+                    let choices = origin.operands().filter(|it| it.ty() == origin.ty());
+                    origins.extend(choices.map(|choice| (choice, offset)));
+                }
+                Some(Opcode::GetElementPtr) => {
+                    let step = origin.gep_offsets().filter(|step| step.scaled.is_empty());
+                    let Some(step) = step else { return false };
+                    origins.push((origin.operand(0), offset.wrapping_add(step.constant)));
+                }
+                _ => {
+                    let room =
+                        size_of_variable(origin).and_then(|it| it.checked_sub(offset as u64));
+                    if room < Some(length) {
+                        return false;
+                    }
+                }
+            }
+        }
+        false
     }
 }
 
-/// The bytes that follow a pointer, if it lies at a known place within a variable.
-fn room_at(mut pointer: Value) -> Option<u64> {
-    // Code that never runs may define a pointer by itself.
-    const MAX_STEPS: usize = 32;
-    let mut offset = 0i64;
-    for _ in 0..MAX_STEPS {
-        pointer = pointer.strip_casts();
-        let Some(step) = pointer.gep_offsets().filter(|step| step.scaled.is_empty()) else { break };
-        (pointer, offset) = (pointer.operand(0), offset.checked_add(step.constant)?);
+fn size_of_variable(start: Value) -> Option<u64> {
+    match start.as_variable() {
+        Some(variable) => Some(variable.value_type()).filter(|ty| ty.is_sized()).map(Type::size),
+        None => start.as_inst().filter(|it| it.opcode() == Opcode::Alloca)?.allocated_size(),
     }
-    let size = match pointer.as_variable() {
-        Some(variable) => Some(variable.value_type()).filter(|ty| ty.is_sized())?.size(),
-        None => pointer.as_inst().filter(|it| it.opcode() == Opcode::Alloca)?.allocated_size()?,
-    };
-    size.checked_sub(offset.try_into().ok()?)
 }

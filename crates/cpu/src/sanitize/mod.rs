@@ -27,6 +27,8 @@ use watcher::{Texts, Watcher};
 const REQUESTED: &str = "lanefold-sanitize";
 /// The metadata of a variable that has its name in the source.
 const SOURCE_NAME: &str = "lanefold.source_name";
+/// How the names start of variables that a pipeline for a GPU has added.
+const OURS: &str = "lanefold_";
 /// Each round frees the pointers in one more level of nested structs.
 const SIMPLIFYING_ROUNDS: usize = 3;
 
@@ -35,7 +37,7 @@ pub fn sanitize(module: &Module, kernels: &[Signature], source_name: impl Fn(&st
     for kernel in kernels.iter().filter_map(|kernel| module.function(&kernel.name)) {
         kernel.attributes().add(REQUESTED);
     }
-    for variable in module.variables() {
+    for variable in module.variables().into_iter().filter(|it| !it.name().starts_with(OURS)) {
         let name = module.metadata_text(&source_name(&variable.name()));
         variable.set_metadata(SOURCE_NAME, Some(module.metadata_node(&[name])));
     }
@@ -58,15 +60,21 @@ pub(crate) fn mark(kernel: Function) -> Option<Marked> {
 }
 
 impl Marked {
-    /// Turns the marks into checks, once the kernel is inlined. `simplify` takes variables out of memory.
-    pub fn check(self, module: &mut Module, kernel: &str, simplify: &str) -> Result<(), Error> {
+    /// Drops the marks that inlining has made needless, so that `simplify` can take more variables
+    /// out of memory.
+    pub fn thin_out(&self, module: &mut Module, simplify: &str) -> Result<(), Error> {
         for _ in 0..SIMPLIFYING_ROUNDS {
             marks::drop_needless(module);
             module.run_passes(&format!("function({simplify},unreachableblockelim)"), None)?;
         }
-        let kernel = module.function(kernel).expect("the kernel is external");
+        marks::drop_needless(module);
+        Ok(())
+    }
+
+    /// Turns the marks into checks.
+    pub fn check(self, kernel: Function) -> Result<(), Error> {
         let helpers = helpers::pass_context(kernel)?;
-        let texts = Texts::new(module, self.wrapper);
+        let texts = Texts::new(kernel.module(), self.wrapper);
         for &function in [&kernel].into_iter().chain(&helpers) {
             let watcher = Watcher::new(function, function == kernel, &texts);
             helpers::fill_in_context(function, &helpers, &watcher);

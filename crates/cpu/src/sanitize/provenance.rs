@@ -170,7 +170,8 @@ impl<'a, 'm> Tracker<'a, 'm> {
         let whole = |kind, size| self.whole(kind, &name.clone().unwrap_or_default(), size);
         let size = if ty.is_sized() { ty.size() } else { 0 };
         match Local::of(variable).map(|local| local.storage) {
-            Some(Storage::Dynamic) if has_address(variable.value()) => {
+            // One that the source does not have is the base of all local arguments.
+            Some(Storage::Dynamic) if has_address(variable.value()) && name.is_some() => {
                 whole("dynamic local array", self.of_argument(self.function.params().len()).size)
             }
             _ if size == 0 => Provenance::unknown(module),

@@ -220,6 +220,31 @@ fn ir_is_checked_even_if_it_was_made_for_a_gpu() {
 }
 
 #[test]
+fn what_only_looks_like_a_stray_access_is_left_alone() {
+    let folder = Folder::new();
+    let ids = "@_local_id_x = external global i64 @_local_id_y = external global i64
+        define spir_kernel void @k(ptr addrspace(1) %out, i1 %is.x) {
+          %which = select i1 %is.x, ptr @_local_id_x, ptr @_local_id_y
+          %id = load i64, ptr %which
+          store i64 %id, ptr addrspace(1) %out
+          ret void
+        }";
+    folder.write("ids.ll", ids);
+    assert_eq!(
+        folder.succeed("run ids.ll --sanitize --global 4 -- zeros:1 1"),
+        "out: long[1] = 3\n"
+    );
+    // For NVIDIA's GPUs, local arguments are offsets from one array.
+    folder
+        .write("k.cl", "kernel void k(global int *out, local int *l) { l[*out] = 5; *out = *l; }");
+    folder.succeed("build k.cl --target sm_90 --emit llvm-ir");
+    assert_eq!(
+        folder.succeed("run k.ll --sanitize --global 1 -- zeros:1 local:4"),
+        "out: int[1] = 5\n"
+    );
+}
+
+#[test]
 fn an_enqueued_block_knows_the_buffers_that_it_has_captured() {
     let statement = "enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ g[i] = 1; })";
     assert_bounds(statement, "writes", "the buffer 'g'");
