@@ -3,7 +3,7 @@
 //! A work-item that meets a fault tells of it and returns. The others of its group look for a fault
 //! wherever another may have run meanwhile, and return too, so that none goes on with wrong data.
 
-use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
+use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::mentions::symbols_in;
 use rustc_hash::FxHashSet;
@@ -28,7 +28,9 @@ pub(super) fn insert<'m>(
     let barriers: FxHashSet<_> = Query::Barrier.calls(module).into_iter().collect();
     let (nothing, unknown) = (module.const_i64(0), Provenance::unknown(module));
 
-    let mut stops = rounds_of_sub_groups(function);
+    // Work-items that run in step may go round a loop for ever once one of them is missing.
+    let is_in_step = sub_group_size(module).is_some();
+    let mut stops = if is_in_step { starts_of_loops(function) } else { Vec::new() };
     if watcher.is_in_kernel() {
         stops.push(start);
         let initial = module.variables().into_iter().flat_map(|it| symbols_in(it.value()));
@@ -64,12 +66,18 @@ pub(super) fn insert<'m>(
 
     // Blocks are split last, and from the end, which moves each instruction once.
     for stop in stops.into_iter().rev() {
-        return_unless(stop, watcher.all_is_well(&Builder::before(stop)), |_| {});
+        return_unless(stop, watcher.all_is_well(&Builder::before(stop)), |_, _| {});
     }
     for (mark, Access { fault, length, .. }, provenance) in accesses.into_iter().rev() {
         if !provenance.is_unknown() {
-            return_unless(mark, fits(&Builder::before(mark), provenance, length), |b| {
+            return_unless(mark, fits(&Builder::before(mark), provenance, length), |b, onward| {
                 watcher.tell(b, fault, Some(mark), length, provenance);
+                // This way back is never taken. It makes the lane tell before the others go on.
+                if is_in_step {
+                    let exit = b.new_block();
+                    b.branch(watcher.all_is_well(b), onward, exit);
+                    b.move_to_end(exit);
+                }
             });
         }
     }
@@ -90,11 +98,10 @@ fn gather_slots(function: Function<'_>) -> Inst<'_> {
     start
 }
 
-/// The starts of loops, if work-items run in step. One of them may then fail while others go round.
-fn rounds_of_sub_groups(function: Function<'_>) -> Vec<Inst<'_>> {
-    let (cfg, is_in_step) = (Cfg::of(function), sub_group_size(function.module()).is_some());
+fn starts_of_loops(function: Function<'_>) -> Vec<Inst<'_>> {
+    let cfg = Cfg::of(function);
     let closes_cycle = |&block: &usize| cfg.predecessors[block].iter().any(|&from| from >= block);
-    let headers = (0..cfg.blocks.len()).filter(|_| is_in_step).filter(closes_cycle);
+    let headers = (0..cfg.blocks.len()).filter(closes_cycle);
     headers.map(|header| cfg.blocks[header].first_insertion_point()).collect()
 }
 
@@ -121,7 +128,11 @@ fn fits<'m>(b: &Builder<'m>, provenance: Provenance<'m>, length: Value<'m>) -> V
     b.freeze(b.or(is_within, b.icmp(IntPredicate::Eq, length, length.ty().zero())))
 }
 
-fn return_unless<'m>(inst: Inst<'m>, holds: Value<'m>, on_the_way: impl FnOnce(&Builder<'m>)) {
+fn return_unless<'m>(
+    inst: Inst<'m>,
+    holds: Value<'m>,
+    on_the_way: impl FnOnce(&Builder<'m>, Block<'m>),
+) {
     let (before, result) = (inst.block(), inst.function().value_type().return_type());
     let onward = inst.split_block_before();
     before.terminator().erase();
@@ -129,6 +140,6 @@ fn return_unless<'m>(inst: Inst<'m>, holds: Value<'m>, on_the_way: impl FnOnce(&
     let exit = b.new_block();
     b.expect(holds, onward, exit);
     b.move_to_end(exit);
-    on_the_way(&b);
+    on_the_way(&b, onward);
     b.ret((!result.is_void()).then(|| result.zero()));
 }

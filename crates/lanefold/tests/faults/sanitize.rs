@@ -198,6 +198,18 @@ fn hip_and_cuda_are_checked() {
 }
 
 #[test]
+fn a_sub_group_does_not_wait_for_a_lane_that_has_failed() {
+    let folder = Folder::new();
+    let body = "int x = p[get_global_id(0)];
+        for (int i = 0; i < 1000 && sub_group_any(x < 5); i++, printf(\"#\"))
+            x = sub_group_shuffle_xor(x, 1) + 1;";
+    folder.write("k.cl", format!("kernel void k(global int *p) {{ {body} }}"));
+    let message = refusal(&folder, "run k.cl -cl-std=CL2.0 --sanitize --global 32 -- zeros:31");
+    let rounds = message.matches('#').count() / 31;
+    assert!(message.contains("work-item 31 reads") && rounds <= 1, "{message}");
+}
+
+#[test]
 fn ir_is_checked_even_if_it_was_made_for_a_gpu() {
     let folder = Folder::new();
     for (triple, private) in [("spir64", 0), ("amdgcn-amd-amdhsa", 5)] {
