@@ -1,6 +1,6 @@
 //! Refuses a small program that stands for a vast one.
 
-use lanefold_launch::limits::{INLINED_INSTRUCTIONS, VALUE_BYTES, VARIABLE_BYTES};
+use lanefold_launch::limits::{CALL_DEPTH, INLINED_INSTRUCTIONS, VALUE_BYTES, VARIABLE_BYTES};
 use lanefold_llvm::{Function, Inst, Module, Variable};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
@@ -10,7 +10,7 @@ use crate::names;
 
 pub(crate) fn check(module: &Module) -> Result<(), Diagnostic> {
     check_variables(module)?;
-    check_inlining(module)
+    check_calls(module)
 }
 
 /// For IR that is not clang's, which keeps what is large in memory.
@@ -39,32 +39,44 @@ fn check_variables(module: &Module) -> Result<(), Diagnostic> {
     }
 }
 
-/// LLVM obeys `always_inline` whatever it costs, and each level of calls can double the code.
-fn check_inlining(module: &Module) -> Result<(), Diagnostic> {
-    let is_forced = |function: &Function| function.attributes().has("alwaysinline");
+/// A function with all that it calls.
+#[derive(Clone, Copy, Default)]
+struct Extent {
+    /// With what is `always_inline`, which LLVM obeys although each level can double the code.
+    instructions: u64,
+    /// Inlining takes time that grows faster than its square.
+    depth: u64,
+}
+
+fn check_calls(module: &Module) -> Result<(), Diagnostic> {
     let mut stack: Vec<_> = module.functions().into_iter().map(|it| (it, false)).collect();
-    if !stack.iter().any(|(function, _)| is_forced(function)) {
-        return Ok(());
-    }
-    let mut sizes = FxHashMap::<_, u64>::default();
+    let mut extents = FxHashMap::<_, Extent>::default();
     while let Some((function, has_callees_done)) = stack.pop() {
-        if !has_callees_done && sizes.contains_key(&function) {
+        if !has_callees_done && extents.contains_key(&function) {
             continue;
         }
         let insts = function.insts();
-        let own = insts.len() as u64;
-        let inlined = insts.into_iter().filter_map(Inst::callee).filter(is_forced);
+        let callees = insts.iter().copied().filter_map(Inst::callee);
         if !has_callees_done {
-            sizes.insert(function, 0);
+            extents.insert(function, Extent::default());
             stack.push((function, true));
-            stack.extend(inlined.map(|callee| (callee, false)));
+            stack.extend(callees.map(|callee| (callee, false)));
             continue;
         }
-        let size = inlined.map(|callee| sizes[&callee]).fold(own, u64::saturating_add);
-        if size > INLINED_INSTRUCTIONS {
+        let forced = callees.clone().filter(|callee| callee.attributes().has("alwaysinline"));
+        let sizes = forced.map(|callee| extents[&callee].instructions);
+        let extent = Extent {
+            instructions: sizes.fold(insts.len() as u64, u64::saturating_add),
+            depth: 1 + callees.map(|callee| extents[&callee].depth).max().unwrap_or(0),
+        };
+        if extent.instructions > INLINED_INSTRUCTIONS.max(insts.len() as u64) {
             return Err(lanefold_cpu::too_much_inlining(function));
         }
-        sizes.insert(function, size);
+        if extent.depth > CALL_DEPTH {
+            let message = format!("calls nest more deeply than the limit of {CALL_DEPTH}");
+            return Err(Diagnostic::error(message).within(function));
+        }
+        extents.insert(function, extent);
     }
     Ok(())
 }

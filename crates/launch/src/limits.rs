@@ -17,6 +17,8 @@ pub const SOURCE_TOKENS: u32 = 64_000_000;
 pub const TOOL_BYTES: u64 = 4 << 30;
 /// The instructions of a function, with all that must be inlined into it.
 pub const INLINED_INSTRUCTIONS: u64 = 4_000_000;
+/// The functions in a chain of calls, not counting recursion.
+pub const CALL_DEPTH: u64 = 1024;
 /// The bytes of one value in IR, such as a vector.
 pub const VALUE_BYTES: u64 = 1 << 20;
 /// The bytes of a program's variables together, not counting local ones.

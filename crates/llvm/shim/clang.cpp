@@ -9,6 +9,7 @@
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Module.h>
 
@@ -19,6 +20,8 @@ namespace {
 
 // One use of a macro may take this part of the limit on tokens.
 constexpr unsigned macroShare = 16;
+// Looking up a name takes a step for each scope around it. An `if` without braces opens two.
+constexpr unsigned deepestScope = 8192;
 
 enum class Kind : int { Missing, Folder, File };
 
@@ -108,14 +111,17 @@ struct Generate : ASTFrontendAction {
     // Clang itself counts only what reaches the parser, and only warns, at the end.
     preprocessor.setPreprocessToken(true);
     unsigned most = preprocessor.getMaxTokens();
-    preprocessor.setTokenWatcher([limit, most, count = 0u, run = 0u](const Token &token) mutable {
+    preprocessor.setTokenWatcher([&clang, limit, most, count = 0u,
+                                  run = 0u](const Token &token) mutable {
       if (most && ++count > most)
         report_fatal_error("the source expands to more than " + Twine(most) + " tokens");
       // All tokens of one expansion are in memory at once, several times over.
       run = token.getLocation().isMacroID() ? run + 1 : 0;
       if (most && run > most / macroShare)
         report_fatal_error("a macro expands to more than " + Twine(most / macroShare) + " tokens");
-      if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < limit)
+      Scope *scope = clang.hasSema() ? clang.getSema().getCurScope() : nullptr;
+      if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < limit ||
+          (scope && scope->getDepth() > deepestScope))
         report_fatal_error("the source nests too deeply");
     });
     context.setDiscardValueNames(clang.getCodeGenOpts().DiscardValueNames);

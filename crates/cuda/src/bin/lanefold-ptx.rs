@@ -22,6 +22,7 @@ struct CommandLine {
 }
 
 fn main() -> ExitCode {
+    let _tidiness = lanefold_harness::interrupt::stay_tidy();
     let Err(error) = run(&CommandLine::parse()) else { return ExitCode::SUCCESS };
     files::tell(format_args!("error: {error}"));
     ExitCode::from(if matches!(error, Error::Request(_)) { 2 } else { 1 })

@@ -108,6 +108,12 @@ fn deep_nesting() {
         folder.write(file, &signs);
         assert_past_limit(&folder, &format!("build {file} --target cpu"), "nests too deeply");
     }
+    folder.write("ifs.cl", format!("void f(int x) {{ {} x++; }}", "if (x)\n".repeat(100_000)));
+    assert_past_limit(&folder, "build ifs.cl --target cpu", "nests too deeply");
+    let calls = doubling(20_000, |n, m| format!("int f{n}(int x) {{ return f{m}(x) + 1; }}"));
+    let kernel = "kernel void k(global int *p) { *p = f20000(*p); }";
+    folder.write("calls.cl", format!("int f0(int x) {{ return x; }}\n{calls}{kernel}"));
+    assert_past_limit(&folder, "build calls.cl --target cpu", "calls nest more deeply");
     folder.write("types.ll", format!("@x = external global {}", nest("{", "i8", "}", 10_000_000)));
     assert_past_limit(&folder, "opt types.ll --passes lower-lds", "nests too deeply");
 }
