@@ -4,6 +4,15 @@
 
 namespace __lanefold {
 
+// Unlike `__syncthreads`, a group's barrier may be reached by different paths.
+__LANEFOLD_DEVICE void wait_for_block() {
+#ifdef __LANEFOLD_SM
+    __nvvm_barrier_sync(0);
+#else
+    __syncthreads();
+#endif
+}
+
 // The first lane of this thread's tile, and a bit for each of its lanes.
 __LANEFOLD_DEVICE unsigned tile_start(unsigned size) { return size == warpSize ? 0 : lane() & -size; }
 __LANEFOLD_DEVICE mask tile_members(unsigned size) { return ~0ull >> (64 - size) << tile_start(size); }
@@ -12,7 +21,7 @@ __LANEFOLD_DEVICE mask tile_members(unsigned size) { return ~0ull >> (64 - size)
 namespace cooperative_groups {
 
 struct thread_block {
-    static __LANEFOLD_DEVICE void sync() { __syncthreads(); }
+    static __LANEFOLD_DEVICE void sync() { __lanefold::wait_for_block(); }
     static __LANEFOLD_DEVICE dim3 group_index() { return blockIdx; }
     static __LANEFOLD_DEVICE dim3 thread_index() { return threadIdx; }
     static __LANEFOLD_DEVICE dim3 group_dim() { return blockDim; }
@@ -51,7 +60,7 @@ class thread_group {
     __LANEFOLD_DEVICE unsigned size() const { return tile ? tile : thread_block::size(); }
     __LANEFOLD_DEVICE unsigned num_threads() const { return size(); }
     __LANEFOLD_DEVICE unsigned thread_rank() const { return thread_block::thread_rank() & (tile - 1); }
-    __LANEFOLD_DEVICE void sync() const { tile ? __syncwarp(__lanefold::tile_members(tile)) : __syncthreads(); }
+    __LANEFOLD_DEVICE void sync() const { tile ? __syncwarp(__lanefold::tile_members(tile)) : __lanefold::wait_for_block(); }
 };
 
 template <unsigned Size, class Parent = void> class thread_block_tile {

@@ -42,6 +42,9 @@ __LANEFOLD_FUNNEL(, by % 32)
 __LANEFOLD_FUNNEL(c, by < 32 ? by : 32)
 
 __LANEFOLD_DEVICE unsigned __byte_perm(unsigned low, unsigned high, unsigned choices) {
+#ifdef __LANEFOLD_SM
+    return __nvvm_prmt(low, high, choices & 0x7777);
+#endif
     unsigned result = 0;
     for (int at = 0; at < 4; at++)
         result |= ((uint64_t(high) << 32 | low) >> 8 * (choices >> 4 * at & 7) & 0xff) << 8 * at;
@@ -96,9 +99,23 @@ __LANEFOLD_CONVERSIONS(float)
 __LANEFOLD_CONVERSIONS(double)
 __LANEFOLD_ROUNDINGS(__double2float, double, float, float)
 
-// Memory. The hints are dropped, but a load that bypasses the cache does see other blocks' stores.
+// Memory. Most hints are dropped, but a load that bypasses the cache does see other blocks' stores.
 
-template <class T> __LANEFOLD_DEVICE T __ldg(const T *at) { return *at; }
+template <class T> __LANEFOLD_DEVICE T __ldg(const T *at) {
+#ifdef __LANEFOLD_SM
+#define __LANEFOLD_LOAD_AS(suffix, ...)                                                            \
+    if constexpr (__is_trivially_copyable(T) && sizeof(T) == sizeof(__VA_ARGS__) && alignof(T) == sizeof(T)) \
+        return __builtin_bit_cast(T, __nvvm_ldg_##suffix((const __VA_ARGS__ *)at));
+    typedef unsigned four_words __attribute__((ext_vector_type(4)));
+    __LANEFOLD_LOAD_AS(uc, unsigned char)
+    __LANEFOLD_LOAD_AS(us, unsigned short)
+    __LANEFOLD_LOAD_AS(ui, unsigned)
+    __LANEFOLD_LOAD_AS(ull, unsigned long long)
+    __LANEFOLD_LOAD_AS(ui4, four_words)
+#endif
+    return *at;
+}
+
 template <class T> __LANEFOLD_DEVICE T __ldca(const T *at) { return *at; }
 template <class T> __LANEFOLD_DEVICE T __ldcs(const T *at) { return *at; }
 template <class T> __LANEFOLD_DEVICE T __ldlu(const T *at) { return *at; }

@@ -56,6 +56,9 @@ impl Source {
             "hip" => Ok(Language::Hip(Dialect::Hip)),
             "cu" | "cuh" => Ok(Language::Hip(Dialect::Cuda)),
             "cpp" | "cc" | "cxx" => Ok(self.dialect().map_or(Language::Cxx, Language::Hip)),
+            "ptx" => {
+                Err(Error::input(format!("{} is PTX, which lanefold-ptx launches", self.name)))
+            }
             "clcpp" | "spv" => Err(Error::input(format!(
                 "{}: only OpenCL C (.cl), HIP (.hip), CUDA (.cu), C++ (.cpp) and LLVM IR (.ll, .bc) can be read",
                 self.name

@@ -29,6 +29,7 @@ DEFINE(uint, bits_from, "read.ptx.sreg.lanemask.ge", void) { return ~bits_below(
 // Waiting and voting.
 
 DEFINE(void, wait_for_warp, "bar.warp.sync", uint members) { __lanefold_sync_32(); }
+DEFINE(void, wait_for_block, "barrier.cta.sync.all", uint number) { barrier(CLK_LOCAL_MEM_FENCE); }
 DEFINE(uint, active, "activemask", void) { return ballot(~0u, true); }
 DEFINE(uint, vote, "vote.ballot.sync", uint members, bool yes) { return ballot(members, yes); }
 DEFINE(bool, vote_any, "vote.any.sync", uint members, bool yes) { return ballot(members, yes); }
@@ -85,6 +86,16 @@ DEFINE(uint, match, "match.any.sync.i32", uint members, uint word) {
 }
 
 DEFINE(uint, match_long, "match.any.sync.i64", uint members, ulong x) { return match(members, x) & match(members, x >> 32); }
+
+// Each four bits choose a byte, and whether to spread its sign.
+DEFINE(uint, permute, "prmt", uint low, uint high, uint choices) {
+    uint result = 0;
+    for (uint at = 0; at < 4; at++, choices >>= 4) {
+        char byte = upsample(high, low) >> 8 * (choices & 7);
+        result |= (uint)(uchar)(choices & 8 ? byte >> 7 : byte) << 8 * at;
+    }
+    return result;
+}
 
 // Address spaces.
 

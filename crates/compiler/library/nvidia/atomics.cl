@@ -1,4 +1,4 @@
-// Atomic functions. Those of OpenCL 1 order nothing. Every scope is taken to be the device.
+// Atomic functions. Those of OpenCL 1 order nothing. No scope is narrower than the device.
 // Updates drop `volatile`, with which LLVM would not narrow a generic pointer to its address space.
 
 #include "../library.h"

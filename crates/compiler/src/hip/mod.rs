@@ -107,6 +107,7 @@ pub(crate) fn translate(
         params::describe(kernel);
     }
     assembly::classify(&module, dialect);
+    variables::open_statics(&module);
     if !options.debug {
         module.run_passes("strip-nonlinetable-debuginfo", None)?;
     }

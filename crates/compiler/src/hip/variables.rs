@@ -1,7 +1,7 @@
 //! Gives `__device__` and `__constant__` variables the values that a host program would copy to them.
 
 use lanefold_cpu::Number;
-use lanefold_llvm::{Module, Type, TypeKind};
+use lanefold_llvm::{Module, Type, TypeKind, Value};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 
 use crate::{Error, names};
@@ -46,6 +46,24 @@ impl InitialValue {
         old.erase();
         new.set_name(&symbol);
         Ok(())
+    }
+}
+
+/// Clang takes a `static` variable that the file's host code does not name to keep its first value. But
+/// a host may find it by its symbol. A constant that is not all zeros was surely meant as one.
+pub(super) fn open_statics(module: &Module) {
+    for variable in module.variables() {
+        let name = variable.name();
+        let is_at_file_scope = name.starts_with("_ZL") || name.starts_with("_ZN");
+        let may_change =
+            !variable.is_read_only() || variable.initializer().is_some_and(Value::is_zero);
+        if variable.is_local()
+            && variable.address_space() != LOCAL_SPACE
+            && is_at_file_scope
+            && may_change
+        {
+            variable.set_externally_initialized();
+        }
     }
 }
 

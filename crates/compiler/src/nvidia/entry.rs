@@ -7,6 +7,7 @@
 //! A launch has one block of dynamic shared memory, so a local pointer becomes an offset into that. It
 //! has no number of dimensions, so a kernel that asks for it gets one more parameter.
 
+use lanefold_launch::ptx::MAX_BLOCK_THREADS;
 use lanefold_launch::{ALIGNMENT, Signature};
 use lanefold_llvm::{Builder, CallingConvention, Function, Module, Type, Value, Variable};
 use lanefold_passes::KERNEL_BODY_PREFIX;
@@ -27,6 +28,8 @@ pub(super) const IS_DIMENSIONS: &str = "lanefold-dimensions";
 /// The variable at the start of dynamic shared memory.
 pub(super) const LOCAL_ARGUMENTS: &str = "lanefold_local_arguments";
 pub(super) const GET_WORK_DIM: &str = "_Z12get_work_dimv";
+
+const RESERVED_NAMES: [&str; 5] = ["_", "$", "WARP_SZ", "function_name", "inlined_at"];
 
 const KERNEL_METADATA: [&str; 8] = [
     "kernel_arg_access_qual",
@@ -98,7 +101,11 @@ fn describe(kernel: Function) {
     kernel.set_calling_convention(CallingConvention::PTX_KERNEL);
     kernel.attributes().set_text(SOURCE_NAME, &kernel.name());
     kernel.attributes().set_text("uniform-work-group-size", "true");
-    LaunchBounds::of(kernel).enforce(kernel);
+    let bounds = LaunchBounds::of(kernel);
+    bounds.enforce(kernel);
+    if bounds.required_size.is_none() && bounds.max_threads > Some(MAX_BLOCK_THREADS) {
+        kernel.attributes().set_text("nvvm.maxntid", &MAX_BLOCK_THREADS.to_string());
+    }
 }
 
 fn adapt_params<'m>(old: Function<'m>, dimensions: Option<Variable<'m>>) {
@@ -170,9 +177,7 @@ pub(super) fn make_names_valid(module: &Module) {
     for symbol in module.globals().into_iter().filter(|it| !it.name().starts_with("llvm.")) {
         let name = symbol.name();
         let mut valid = name.replace(|letter| !is_allowed(letter), "_");
-        if valid.starts_with(|it: char| it.is_ascii_digit())
-            || ["_", "$", "WARP_SZ"].contains(&&*valid)
-        {
+        if valid.starts_with(|it: char| it.is_ascii_digit()) || RESERVED_NAMES.contains(&&*valid) {
             valid.insert_str(0, "__");
         }
         if valid != name {

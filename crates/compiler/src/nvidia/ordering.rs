@@ -1,6 +1,8 @@
 //! Keeps the order of accesses that the source asks for, where LLVM would lose it.
 
-use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Ordering};
+use lanefold_llvm::{Attributes, Builder, Function, Global, Inst, Module, Opcode, Ordering};
+use lanefold_passes::analysis::local::LOCAL_SPACE;
+use lanefold_passes::analysis::mentions::closure;
 
 use crate::Error;
 use crate::gpu::retarget::definitions;
@@ -8,28 +10,36 @@ use crate::gpu::retarget::definitions;
 /// The first generation whose loads, stores and fences have orders.
 const VOLTA: u32 = 70;
 
-/// Other threads write through a `restrict` pointer during a barrier, and LLVM would carry a value
-/// across it. One that is only read keeps its promise, and with it the read-only cache.
+/// Other threads use a `restrict` pointer's memory during a barrier or a fence, and LLVM would carry a
+/// value across it. One that is only read keeps its promise, and with it the read-only cache.
 pub(super) fn let_barriers_order_restricted_pointers(
     module: &mut Module,
     level: u8,
 ) -> Result<(), Error> {
-    let is_restricted = |function: Function, index| function.param_attributes(index).has("noalias");
-    let has_any =
-        |function: Function| (0..function.params().len()).any(|at| is_restricted(function, at));
-    let waits = module.functions().iter().any(|it| it.name().starts_with("llvm.nvvm.bar"));
-    if level == 0 || !waits || !definitions(module).any(has_any) {
+    if level == 0 || restricted_across_barriers(module).is_empty() {
         return Ok(());
     }
     module.run_passes("function(sroa),cgscc(function-attrs)", None)?;
+    let written = restricted_across_barriers(module).into_iter().filter(|it| !it.has("readonly"));
+    written.for_each(|param| param.remove("noalias"));
+    Ok(())
+}
+
+fn restricted_across_barriers(module: &Module) -> Vec<Attributes<'_>> {
+    let orders = |symbol: Global| {
+        let has_fence = |it: Function| it.insts().iter().any(|inst| inst.opcode() == Opcode::Fence);
+        ["llvm.nvvm.bar", "llvm.nvvm.membar"].iter().any(|it| symbol.name().starts_with(it))
+            || symbol.as_function().is_some_and(has_fence)
+    };
+    let mut restricted = Vec::new();
     for function in definitions(module) {
-        for attributes in (0..function.params().len()).map(|at| function.param_attributes(at)) {
-            if !attributes.has("readonly") {
-                attributes.remove("noalias");
-            }
+        let params = (0..function.params().len()).map(|at| function.param_attributes(at));
+        let own: Vec<_> = params.filter(|param| param.has("noalias")).collect();
+        if !own.is_empty() && closure([function.global()], |_| Vec::new()).into_iter().any(orders) {
+            restricted.extend(own);
         }
     }
-    Ok(())
+    restricted
 }
 
 /// The code generator drops the order of an atomic update, and before Volta refuses that of other
@@ -41,9 +51,12 @@ pub(super) fn fence_atomics(module: &Module, generation: u32) {
         Opcode::Load | Opcode::Store => generation < VOLTA && inst.is_atomic(),
         _ => false,
     };
-    let fence_before =
-        |inst| Builder::before(inst).intrinsic("llvm.nvvm.membar.gl", module.void_type(), &[]);
+
     for access in module.functions().into_iter().flat_map(Function::insts).filter(needs_fences) {
+        let is_shared =
+            access.address().and_then(|it| it.ty().address_space()) == Some(LOCAL_SPACE);
+        let fence = if is_shared { "llvm.nvvm.membar.cta" } else { "llvm.nvvm.membar.gl" };
+        let fence_before = |inst| Builder::before(inst).intrinsic(fence, module.void_type(), &[]);
         let order = access.ordering();
         if matches!(order, Release | AcquireRelease | SequentiallyConsistent) {
             fence_before(access);

@@ -10,6 +10,7 @@ use lanefold_passes::rewrite::symbols::define;
 
 pub(super) const VPRINTF: &str = "vprintf";
 const GLOBAL_SPACE: u32 = 1;
+const MOST_VALUES: usize = 32;
 
 /// A `%` and what follows it, with the text before.
 struct Conversion<'a> {
@@ -17,7 +18,8 @@ struct Conversion<'a> {
     /// Its flags, width and precision.
     style: &'a str,
     is_long: bool,
-    is_char: bool,
+    /// The width to which `hh` or `h` cuts an integer.
+    narrow_bits: Option<u32>,
     letter: char,
 }
 
@@ -36,7 +38,9 @@ fn scan(mut rest: &str) -> (Vec<Conversion<'_>>, &str) {
                 before: &rest[..start],
                 style: &specifier[..specifier.len() - modifiers.len()],
                 is_long: length.contains(['l', 'z', 'j', 't']) && !length.ends_with("hl"),
-                is_char: length.ends_with("hh"),
+                narrow_bits: length
+                    .ends_with('h')
+                    .then(|| if length.ends_with("hh") { 8 } else { 16 }),
                 letter,
             });
             (rest, searched) = (&rest[searched..], 0);
@@ -94,6 +98,10 @@ fn lower_call(call: Inst, is_opencl: bool) -> Result<(), &'static str> {
         None => return Err("a printf of vectors needs a string literal as its format"),
     };
 
+    if values.len() > MOST_VALUES {
+        return Err("on NVIDIA's GPUs, one printf can print at most 32 numbers");
+    }
+
     let packed = module.struct_type(&values.iter().map(|it| it.ty()).collect::<Vec<_>>(), false);
     let buffer = Builder::before(call.function().entry().first_insertion_point()).alloca(packed);
     buffer.set_alignment(8);
@@ -115,7 +123,7 @@ fn lower_call(call: Inst, is_opencl: bool) -> Result<(), &'static str> {
     Ok(())
 }
 
-/// A format and its values without vectors and without `hh`, which the driver does not know.
+/// A format and its values without vectors, and with no length but `ll`: the driver lacks some.
 fn spell_out<'m>(
     b: &Builder<'m>,
     format: &str,
@@ -124,7 +132,7 @@ fn spell_out<'m>(
     let (module, (conversions, end)) = (b.module(), scan(format));
     let (mut text, mut values, mut args) = (String::new(), Vec::new(), args.iter().copied());
     let mut next = || args.next().ok_or("printf has fewer arguments than its format asks for");
-    for Conversion { before, style, is_char, letter, .. } in conversions {
+    for Conversion { before, style, narrow_bits, letter, .. } in conversions {
         for _ in style.matches('*') {
             values.push(next()?);
         }
@@ -132,8 +140,8 @@ fn spell_out<'m>(
         let (scalar, count) = arg.ty().lanes();
         for lane in (0..count).map(|lane| module.const_i32(lane.into())) {
             let mut value = if arg.ty().is_scalar() { arg } else { b.extract_element(arg, lane) };
-            if is_char && scalar.int_bits().is_some() {
-                value = b.resize(value, module.int_type(8), false);
+            if let Some(bits) = narrow_bits.filter(|_| scalar.int_bits().is_some()) {
+                value = b.resize(value, module.int_type(bits), false);
             }
             values.push(promote(b, value, matches!(letter, 'd' | 'i')));
         }

@@ -19,7 +19,17 @@ fn of_kernel(kernel: Function) -> Result<ptx::Kernel, Diagnostic> {
     let last = signature.params.len().checked_sub(1);
     let takes_dimensions = last.is_some_and(|last| is(IS_DIMENSIONS, last));
     signature.params.pop_if(|_| takes_dimensions);
-    let describe = |(index, param): (usize, &lanefold_launch::Param)| match ptx::Param::of(param) {
+    let fits = |index: usize| {
+        kernel.params()[index]
+            .ty()
+            .lanes()
+            .0
+            .int_bits()
+            .is_none_or(|bits| bits == 1 || (bits >= 8 && bits.is_power_of_two()))
+    };
+    let describe = |(index, param): (usize, &lanefold_launch::Param)| match ptx::Param::of(param)
+        .filter(|_| fits(index))
+    {
         Some(offset) if is(IS_OFFSET, index) => {
             Ok(ptx::Param { kind: Kind::Local, bytes: param.pointee_size, ..offset })
         }

@@ -37,6 +37,8 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
     if let Some(folder) = &request.device_libs {
         program = program.device_libs(folder);
     }
+    // Without the promotion, there would be nothing to compare for NVIDIA.
+    let program = program.promote_alloca(true);
     let mut log = Log::default();
     let gpu::Stages { linked, before, after } =
         gpu::stages(files::add_source(program, &request.file)?.job(), processor, &FILLS, &mut log)?;

@@ -66,8 +66,8 @@ kernel void blocks(global const int *in, global int *out) {
 }
 
 kernel void prints(global const int *in, global int *out) {
-    *out = printf("%v2hhx|%5.1v3hlf|%ld%%|%s|%c|%hhd|%v2hd\n", (uchar2)(-1, in[0]), (float3)(0.5f, 1, -2),
-                  -1l << 40, "text", 'c', 255, (short2)(-3, 4));
+    *out = printf("%v2hhx|%5.1v3hlf|%ld%%|%s|%c|%hhd|%hx|%v2hd\n", (uchar2)(-1, in[0]), (float3)(0.5f, 1, -2),
+                  -1l << 40, "text", 'c', 255, (short)-1, (short2)(-3, 4));
 }
 
 kernel void calls_a_kernel(global const int *in, global int *out) { blocks(in, out); }

@@ -70,7 +70,7 @@ fn lowered_kernels_take_the_same_arguments() {
         let sums: Vec<_> = input.iter().map(|x| 5 * x + x.abs() + 100).collect();
         check(it, "calls_a_kernel", &group, plain, &sums);
         let printed = check(it, "prints", &Launch::new(&[1]), plain, &[0]).printed;
-        assert_eq!(printed, "ff,f8|  0.5,  1.0, -2.0|-1099511627776%|text|c|-1|-3,4\n");
+        assert_eq!(printed, "ff,f8|  0.5,  1.0, -2.0|-1099511627776%|text|c|-1|ffff|-3,4\n");
     }
 }
 
@@ -144,6 +144,32 @@ fn orders_and_accuracy_are_those_asked_for() {
     assert!(exact.contains("div.rn.f32") && exact.contains("sqrt.rn.f32"), "{exact}");
     assert!(!code("x[0] = tanh(x[1])", "-O2").contains("div.full"));
     assert!(code("x[0] = sin(x[1])", "-cl-fast-relaxed-math").contains("sin.approx"));
+}
+
+#[test]
+fn cuda_keeps_what_it_has_under_nvcc() {
+    let source = "#include <cooperative_groups.h>
+        static __constant__ int table[4];
+        __global__ void function_name(const int *in, int *out) {
+            int4 four = __ldg((const int4 *)in);
+            cooperative_groups::this_thread_block().sync();
+            *out = __byte_perm(four.x, four.y, __ldg(in + 2)) + table[four.w];
+        }
+        __global__ void publish(int *__restrict__ data, int *flag) {
+            *data = 12345;
+            __threadfence();
+            atomicExch(flag, 1);
+            *data = 0;
+        }";
+    let program = program("k.cu", source, "-O2");
+    let (_, text) = ptx(&program);
+    for word in
+        ["ld.global.nc", "prmt", "barrier.sync", "ld.const", "12345", ".entry __function_name"]
+    {
+        assert!(text.contains(word), "{word} is missing:\n{text}");
+    }
+    let input = [0x4433_2211, -1, 0x0c12, 0];
+    check(&lowered(&program), "function_name", &Launch::new(&[1]), (&input, &[]), &[0x11ff_2233]);
 }
 
 #[test]

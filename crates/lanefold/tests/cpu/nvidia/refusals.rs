@@ -16,6 +16,10 @@ fn refuses(name: &str, source: &str, target: &str, words: &[&str]) {
 fn opencl_that_has_no_ptx() {
     let cases = [
         (
+            "\nkernel void k(int16 v) { printf(\"%v16hld%v16hld%d\", v, v, 1); }",
+            ["k.cl:2", "at most 32"],
+        ),
+        (
             "kernel void k(queue_t q) {\n enqueue_kernel(q, 0, ndrange_1D(1), ^{}); }",
             ["k.cl:2", "device-side enqueue"],
         ),
@@ -63,5 +67,6 @@ fn ir_that_is_for_another_processor() {
         "sm_75",
         &["sm_75 has no instruction for 'llvm.nvvm.redux.sync.add'"],
     );
+    refuses("k.ll", "define ptx_kernel void @k(i24 %x) { ret void }", "sm_90", &["of type i24"]);
     refuses("k.ll", "target triple = \"spir64\"", "sm_90", &["the IR is for spir64"]);
 }
