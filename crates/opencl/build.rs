@@ -60,9 +60,16 @@ fn main() -> Result<(), Box<dyn Error>> {
         out.join("libclang-cpp.so"),
         "/* The script for LLVM has clang's archives too. */\n",
     )?;
-    // Loading the system's C++ library first would shut out a driver that needs a newer one.
-    fs::write(out.join("libstdc++.so"), "GROUP(-l:libstdc++.a)\n")?;
     println!("cargo::rustc-link-search=native={}", out.display());
+
+    // Loading the system's C++ library first would shut out a driver that needs a newer one. This goes
+    // apart too: a doc test that finds the shared LLVM first must share its C++ library.
+    let apart = out.join("driver");
+    fs::create_dir_all(&apart)?;
+    fs::write(apart.join("libstdc++.so"), "GROUP(-l:libstdc++.a)\n")?;
+    println!("cargo::rustc-link-arg-cdylib=-L{}", apart.display());
+    // An earlier build may have left it on the search path.
+    let _ = fs::remove_file(out.join("libstdc++.so"));
 
     // Threads of the driver may outlive a `dlclose`, and the cache is keyed on the build id.
     println!("cargo::rustc-link-arg-cdylib=-Wl,-z,defs,-z,nodelete,--build-id,-Bsymbolic");
