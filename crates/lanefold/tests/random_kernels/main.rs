@@ -13,14 +13,18 @@ mod syntax;
 mod trial;
 mod types;
 
+use std::ops::Range;
 use std::process::ExitCode;
 
 use clap::Parser;
 use libtest_mimic::{Arguments, Trial as Test};
 use search::Search;
-use trial::Trial;
+use trial::{Route, Trial};
 
-const QUICK_SEEDS: std::ops::Range<u64> = 0..320;
+/// These take all routes in turn.
+const QUICK_SEEDS: Range<u64> = 0..320;
+/// These all take AMD's, since few kernels have an array that moves to LDS.
+const MORE_FOR_AMD: Range<u64> = 320..384;
 
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args().skip(1).collect();
@@ -39,5 +43,7 @@ fn quick_run() -> Vec<Test> {
             batch.in_child().map_err(|failure| format!("{}\n{advice}", failure.message).into())
         })
     };
-    search::batches(QUICK_SEEDS, true).map(test).collect()
+    let more =
+        search::batches(MORE_FOR_AMD, true).map(|it| Trial { routes: vec![Route::Amd], ..it });
+    search::batches(QUICK_SEEDS, true).chain(more).map(test).collect()
 }

@@ -8,12 +8,16 @@ use fastrand::Rng;
 
 use crate::interpret;
 use crate::operations::ATOMICS;
-use crate::syntax::{Array, Field, Helper, INPUT_BYTES, Kernel, Range, Role, Space, Start, Table};
+use crate::syntax::{
+    Array, Field, Helper, INPUT_BYTES, Kernel, Range, Role, Space, Start, Statement, Table,
+};
 use crate::types::{CHAR, DOUBLE, FLOAT, INT, LONG, SHORT, Type, UCHAR, UINT, ULONG, USHORT};
 
 /// The first variables hold data. The others count loops, one for each depth.
 const DATA_VARIABLES: usize = 3;
 const MAX_NESTING: usize = 3;
+/// The bytes of an array that is too large for registers, and small enough for LDS.
+const BEYOND_REGISTERS: std::ops::Range<usize> = 132..200;
 
 const GROUPS: [[usize; 3]; 20] = [
     [64, 1, 1],
@@ -103,7 +107,7 @@ impl Generator {
             range,
             input: (0..INPUT_BYTES / 4).flat_map(word).collect(),
             requires_size: range.global == range.plain().global && random.bool(),
-            wants_few_waves: random.bool(),
+            wants_few_waves: random.u32(..3) == 0,
             has_generic_pointers: random.u32(..4) == 0,
             parameter: 0,
             variables: Vec::new(),
@@ -140,6 +144,10 @@ impl Generator {
         self.budget = self.pick(&[3, 4, 5, 6, 8, 10, 14]);
         while self.budget > 0 {
             body.push(self.statement(scope));
+        }
+        // Work-items take turns between barriers, so arrays that overlap show only across one.
+        if !self.kernel.arrays.is_empty() && (self.kernel.wants_few_waves || self.one_in(4)) {
+            body.push(Statement::Barrier);
         }
         body.push(self.epilogue());
         Kernel { body, ..self.kernel }
@@ -190,6 +198,9 @@ impl Generator {
             array.rows = self.pick(&[2, 3, 4, 5, 8, 9, 12, 16, 25, 32, 40, 70]);
         } else if start == Start::Squares {
             array.start = Start::Zeros;
+        }
+        if self.kernel.wants_few_waves {
+            array.rows = self.random.usize(BEYOND_REGISTERS).div_ceil(array.size() / array.rows);
         }
         array
     }
