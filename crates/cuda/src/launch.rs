@@ -10,7 +10,6 @@ use lanefold_launch::{ALIGNMENT, Error, Grid, ptx, show_sizes};
 use crate::driver::{Kernel, Memory};
 use crate::{Gpu, entry, printed};
 
-const WARP_SIZE: usize = 32;
 /// The shared memory that a block can have without asking.
 const USUAL_SHARED_BYTES: u64 = 48 << 10;
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
@@ -95,8 +94,12 @@ fn repeat(
         _ => unsafe { kernel.launch(grid, arguments.shared_bytes as u32, &arguments.bytes) },
     };
     let threads = grid.global.iter().product::<u64>() as usize;
-    let mut outcome =
-        Outcome { times: Vec::new(), width: WARP_SIZE, threads, printed: String::new() };
+    let mut outcome = Outcome {
+        times: Vec::new(),
+        width: ptx::WARP_SIZE as usize,
+        threads,
+        printed: String::new(),
+    };
     for run in 0..trial.request.repeat {
         if run > 0 {
             arguments.restore(trial)?;

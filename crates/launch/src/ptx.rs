@@ -10,6 +10,8 @@ use crate::{Element, Number, ParamKind, Signature};
 pub const PREFIX: &str = "// lanefold-signature: ";
 /// The most threads in a block, on every GPU.
 pub const MAX_BLOCK_THREADS: u64 = 1024;
+/// The threads in a warp.
+pub const WARP_SIZE: u64 = 32;
 const VERSION: u32 = 1;
 /// What all parameters of a kernel may take, on the GPUs that allow most.
 const MAX_PARAM_BYTES: usize = 32_764;

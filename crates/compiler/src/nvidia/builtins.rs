@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use lanefold_launch::ptx::MAX_BLOCK_THREADS;
+use lanefold_launch::ptx::{MAX_BLOCK_THREADS, WARP_SIZE};
 use lanefold_llvm::{Builder, Module, Type, Variable};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::is_list;
@@ -10,8 +10,6 @@ use lanefold_passes::analysis::mentions::is_list;
 use super::accuracy::ERROR_BOUND;
 use crate::gpu::retarget::definitions;
 use crate::{Error, hip, library};
-
-const WARP_SIZE: u64 = 32;
 
 /// Adds the built-ins that the module uses, as internal symbols.
 pub(super) fn link(module: &mut Module) -> Result<(), Error> {

@@ -4,11 +4,10 @@
 //! or to a variable, so either all constant data moves or none does.
 
 use lanefold_llvm::{Function, Module};
+use lanefold_passes::analysis::local::{CONSTANT_SPACE, GLOBAL_SPACE};
 
 use crate::Error;
 
-const GLOBAL_SPACE: u32 = 1;
-const CONSTANT_SPACE: u32 = 4;
 const BANK_BYTES: u64 = 64 << 10;
 
 pub(super) fn move_to_global_memory(module: &mut Module) -> Result<(), Error> {

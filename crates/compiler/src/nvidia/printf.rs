@@ -6,10 +6,10 @@
 
 use lanefold_llvm::{Builder, Function, Inst, Linkage, Module, Opcode, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::local::GLOBAL_SPACE;
 use lanefold_passes::rewrite::symbols::define;
 
 pub(super) const VPRINTF: &str = "vprintf";
-const GLOBAL_SPACE: u32 = 1;
 const MOST_VALUES: usize = 32;
 
 /// A `%` and what follows it, with the text before.

@@ -12,6 +12,10 @@ use super::reach::{Gathered, Reach};
 
 /// The address space of work-group memory, on every target.
 pub const LOCAL_SPACE: u32 = 3;
+/// That of global memory.
+pub const GLOBAL_SPACE: u32 = 1;
+/// That of constant memory, on AMD's and NVIDIA's GPUs.
+pub const CONSTANT_SPACE: u32 = 4;
 
 /// How a local variable gets its memory.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

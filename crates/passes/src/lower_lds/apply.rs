@@ -7,11 +7,10 @@ use super::alias_scopes;
 use super::plan::{Fixed, Part, Plan};
 use super::survey::{Role, Survey, User};
 use super::tables::KERNEL_ID;
-use crate::analysis::local::{LOCAL_SPACE, Storage};
+use crate::analysis::local::{CONSTANT_SPACE, LOCAL_SPACE, Storage};
 use crate::analysis::mentions::Users;
 use crate::rewrite::{substitute, symbols};
 
-const CONSTANT_SPACE: u32 = 4;
 const NO_KERNEL_ID: &str = "amdgpu-no-lds-kernel-id";
 
 pub fn apply<'m>(module: &'m Module, survey: &Survey<'m>, plan: &Plan) {

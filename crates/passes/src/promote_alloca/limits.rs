@@ -4,12 +4,8 @@ use lanefold_llvm::{Function, Type};
 
 use super::terms::Terms;
 use crate::analysis::launch_bounds::{LaunchBounds, number, required_size, volume};
+use crate::analysis::local::{CONSTANT_SPACE, GLOBAL_SPACE};
 use crate::{Architecture, Processor};
-
-/// The address space of constant memory.
-pub(super) const CONSTANT_SPACE: u32 = 4;
-
-const GLOBAL_SPACE: u32 = 1;
 
 pub(super) const REGISTER_BYTES: u64 = 4;
 

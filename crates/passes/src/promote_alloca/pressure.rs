@@ -6,8 +6,9 @@
 use lanefold_llvm::{Function, Inst, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::limits::{CONSTANT_SPACE, is_kernel, registers_of};
+use super::limits::{is_kernel, registers_of};
 use crate::analysis::cfg::Cfg;
+use crate::analysis::local::CONSTANT_SPACE;
 
 /// What the back end needs besides, for addresses, copies and loads that it moves up.
 const WORKING_REGISTERS: u64 = 8;

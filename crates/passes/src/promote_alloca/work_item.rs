@@ -2,7 +2,8 @@
 
 use lanefold_llvm::{Builder, Function, Value};
 
-use super::limits::{CONSTANT_SPACE, Limits, Platform};
+use super::limits::{Limits, Platform};
+use crate::analysis::local::CONSTANT_SPACE;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 

@@ -15,10 +15,9 @@ use rustc_hash::FxHashSet;
 use super::divergence::{base, differing, is_alloca};
 use super::{Costs, FEW_ROWS, Layout, Limits, Loss, Obstacle, PrivateArray, Slices, weight};
 use crate::analysis::cfg::Cfg;
-use crate::analysis::local::LOCAL_SPACE;
+use crate::analysis::local::{CONSTANT_SPACE, LOCAL_SPACE};
 use crate::analysis::private::Access;
 use crate::promote_alloca::lds::BANK_BYTES;
-use crate::promote_alloca::limits::CONSTANT_SPACE;
 use crate::promote_alloca::pressure;
 
 /// A comparison or a select. One pass through L1 or shared memory takes a whole cycle.
