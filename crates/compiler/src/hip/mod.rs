@@ -108,6 +108,7 @@ pub(crate) fn translate(
     }
     assembly::classify(&module, dialect);
     variables::open_statics(&module);
+    variables::store_shared_addresses(&module);
     if !options.debug {
         module.run_passes("strip-nonlinetable-debuginfo", None)?;
     }

@@ -1,8 +1,9 @@
-//! Gives `__device__` and `__constant__` variables the values that a host program would copy to them.
+//! The initial values of variables, such as those that a host program would copy to them.
 
 use lanefold_cpu::Number;
-use lanefold_llvm::{Module, Type, TypeKind, Value};
+use lanefold_llvm::{Builder, Function, Inst, Module, Type, TypeKind, Value};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
+use lanefold_passes::analysis::mentions::symbols_in;
 
 use crate::{Error, names};
 
@@ -63,6 +64,24 @@ pub(super) fn open_statics(module: &Module) {
             && may_change
         {
             variable.set_externally_initialized();
+        }
+    }
+}
+
+/// Clang fills `float *both[] = {a, b}` from a constant. Where those are `__shared__`, no device can
+/// hold their addresses in one, so its value is stored instead.
+pub(super) fn store_shared_addresses(module: &Module) {
+    let is_copy = |inst: &Inst| inst.intrinsic_name().as_deref() == Some("llvm.memcpy");
+    for copy in module.functions().into_iter().flat_map(Function::insts).filter(is_copy) {
+        if let Some(source) =
+            copy.operand(1).strip_casts().as_variable().filter(|it| it.is_read_only())
+            && let Some(value) = source.initializer()
+            && copy.operand(2).as_uint() == Some(value.ty().size())
+            && symbols_in(source.value()).iter().any(|it| it.address_space() == LOCAL_SPACE)
+        {
+            let alignment = copy.param_attributes(0).number("align").unwrap_or(1);
+            Builder::before(copy).store(value, copy.operand(0)).set_alignment(alignment);
+            copy.erase();
         }
     }
 }

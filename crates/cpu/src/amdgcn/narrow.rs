@@ -119,13 +119,26 @@ pub(super) fn rewrite_kernel<'m>(
     insts.into_iter().try_for_each(|inst| Rewrite { b: Builder::before(inst), spaces }.apply(inst))
 }
 
+fn must_expand(value: Value) -> bool {
+    value.is_expression() || (value.is_constant() && casts_narrow(value))
+}
+
 /// Computes the constant expressions of some blocks in the first, and returns all their instructions.
 fn expand_expressions<'m>(blocks: &[Block<'m>]) -> Vec<Inst<'m>> {
     fn expand<'m>(value: Value<'m>, b: &Builder<'m>) -> Value<'m> {
-        if !value.is_expression() {
+        if !must_expand(value) {
             return value;
         }
         let operands: Vec<_> = value.operands().map(|operand| expand(operand, b)).collect();
+        if !value.is_expression() {
+            let insert = |whole, (part, at): (Value<'m>, u32)| match value.ty().kind() {
+                TypeKind::Vector(..) => {
+                    b.insert_element(whole, part, b.module().const_i32(at.into()))
+                }
+                _ => b.insert_value(whole, part, at),
+            };
+            return operands.into_iter().zip(0..).fold(value.ty().poison(), insert);
+        }
         let copy = b.copy(value);
         operands
             .into_iter()
@@ -140,7 +153,7 @@ fn expand_expressions<'m>(blocks: &[Block<'m>]) -> Vec<Inst<'m>> {
     let mut expanded = FxHashMap::default();
     for inst in insts().collect::<Vec<_>>() {
         for (index, operand) in
-            inst.operands().enumerate().filter(|(_, operand)| operand.is_expression())
+            inst.operands().enumerate().filter(|(_, operand)| must_expand(*operand))
         {
             inst.set_operand(
                 index,

@@ -37,7 +37,7 @@ pub enum Event {
     Trap,
     /// It has reached what the source calls unreachable.
     Unreachable,
-    /// It is about to wait at the barrier of this `number`.
+    /// It is about to wait at a barrier. `number` tells which, and in which round of its loops.
     Arrive,
     /// It has passed a barrier.
     Depart,

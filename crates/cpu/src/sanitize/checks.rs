@@ -5,13 +5,13 @@
 
 use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
-use lanefold_passes::analysis::mentions::symbols_in;
-use rustc_hash::FxHashSet;
+use lanefold_passes::analysis::mentions::symbolic_operands;
 
 use super::abi::Event;
 use super::helpers::calls_one_of;
 use super::marks::{Access, Mark};
 use super::provenance::{Provenance, Tracker};
+use super::rounds;
 use super::watcher::Watcher;
 use crate::bind::is_trap;
 use crate::builtins::{Query, sub_group_size};
@@ -24,8 +24,9 @@ pub(super) fn insert<'m>(
 ) {
     let module = function.module();
     let start = gather_slots(function);
+    let barriers = Query::Barrier.calls(module).into_iter().filter(|it| it.function() == function);
+    let barriers = rounds::identify(function, barriers);
     let (insts, mut tracker) = (function.insts(), Tracker::new(start, watcher));
-    let barriers: FxHashSet<_> = Query::Barrier.calls(module).into_iter().collect();
     let (nothing, unknown) = (module.const_i64(0), Provenance::unknown(module));
 
     // Work-items that run in step may go round a loop for ever once one of them is missing.
@@ -33,9 +34,9 @@ pub(super) fn insert<'m>(
     let mut stops = if is_in_step { starts_of_loops(function) } else { Vec::new() };
     if watcher.is_in_kernel() {
         stops.push(start);
-        let initial = module.variables().into_iter().flat_map(|it| symbols_in(it.value()));
-        let variables: Vec<_> = initial.filter_map(|symbol| symbol.as_variable()).collect();
-        variables.into_iter().for_each(|variable| tracker.escape(variable.value(), start));
+        let initial: Vec<_> =
+            module.variables().into_iter().flat_map(|it| pointers_in(it.value())).collect();
+        initial.into_iter().for_each(|pointer| tracker.escape(pointer, start));
     }
     let mut accesses = Vec::new();
     for (number, &inst) in insts.iter().enumerate() {
@@ -54,8 +55,8 @@ pub(super) fn insert<'m>(
                 tell(Event::Trap, nothing, inst);
                 stops.push(inst);
             }
-            None if barriers.contains(&inst) => {
-                tell(Event::Arrive, module.const_i64(number as i64), inst);
+            None if barriers.contains_key(&inst) => {
+                tell(Event::Arrive, barriers[&inst], inst);
                 tell(Event::Depart, nothing, following());
                 stops.push(following());
             }
@@ -103,6 +104,18 @@ fn starts_of_loops(function: Function<'_>) -> Vec<Inst<'_>> {
     let closes_cycle = |&block: &usize| cfg.predecessors[block].iter().any(|&from| from >= block);
     let headers = (0..cfg.blocks.len()).filter(closes_cycle);
     headers.map(|header| cfg.blocks[header].first_insertion_point()).collect()
+}
+
+/// The pointers in a variable's initial value, or in a constant.
+fn pointers_in(value: Value<'_>) -> Vec<Value<'_>> {
+    let (mut pointers, mut stack) = (Vec::new(), Vec::from_iter(symbolic_operands(value)));
+    while let Some(part) = stack.pop() {
+        match part.ty().address_space() {
+            Some(_) => pointers.push(part),
+            None => stack.extend(symbolic_operands(part)),
+        }
+    }
+    pointers
 }
 
 /// The pointers that an instruction takes out of the [`Tracker`]'s sight.

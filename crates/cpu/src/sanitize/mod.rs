@@ -15,6 +15,7 @@ mod checks;
 mod helpers;
 mod marks;
 mod provenance;
+mod rounds;
 mod watcher;
 
 use lanefold_llvm::{Function, Location, Module};

@@ -160,13 +160,33 @@ fn barriers_that_split_a_group() {
         ("for (int i = 0; i < 2 + (id == 5); i++) WAIT;", format!("work-item 5 {ends} 0")),
         ("if (id) out[id] = work_group_reduce_add(id);", format!("work-item 1 {ends} 0")),
         ("if (id != 3) WAIT;\nelse WAIT;", "work-item 3 waits at another".into()),
+        (
+            "for (int i = 0; i < 4 + out[39]; i++) { if (out[id] + id + i == 3 * i + 3) continue; WAIT; }",
+            "work-item 3 reaches in another round of a loop".into(),
+        ),
         ("if (id != 3) WAIT;\nelse WAIT;", "note: the other barrier is at k.cl:4:6".into()),
     ] {
         let message = run(body);
         assert!(message.contains(&wanted), "{body}: {message}");
     }
     assert_eq!(run("if (id >= 32) return; for (int i = 0; i <= id / 16; i++) WAIT;"), "");
+    assert_eq!(run("int j = 0; do { do j++; while (j < id); WAIT; } while (++out[id] < 3);"), "");
     assert_eq!(run("out[id] = work_group_reduce_add(id) + sub_group_reduce_add(id);"), "");
+}
+
+#[test]
+fn the_end_of_one_table_is_not_taken_for_the_next() {
+    let folder = Folder::new();
+    folder.write(
+        "k.cl",
+        "constant int a[4] = {1, 2, 3, 4}, b[4] = {5, 6, 7, 8}, c[4] = {9, 10, 11, 12};
+        constant int *constant bounds[] = {a, a + 4, b, b + 4, c, c + 4};
+        kernel void k(global int *out) { out[get_global_id(0)] = bounds[2 * get_global_id(0) + 1][-1]; }",
+    );
+    assert_eq!(
+        folder.succeed("run k.cl --sanitize --global 3 -- zeros:3"),
+        "out: int[3] = 4 8 12\n"
+    );
 }
 
 #[test]

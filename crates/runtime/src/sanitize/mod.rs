@@ -143,7 +143,11 @@ unsafe fn describe_access(
 /// The sites must be null or valid.
 unsafe fn describe_split(group: &Group, Split { first, absent, elsewhere }: Split) -> Diagnostic {
     let other = global_id(group, absent);
+    let is_same_barrier = elsewhere == Some(first.site) && !first.site.is_null();
     let deed = match elsewhere {
+        Some(_) if is_same_barrier => {
+            format!("waits at a barrier that work-item {other} reaches in another round of a loop")
+        }
         Some(_) => format!("waits at a barrier, while work-item {other} waits at another"),
         None => format!("waits at a barrier that work-item {other} ends without reaching"),
     };
@@ -151,7 +155,7 @@ unsafe fn describe_split(group: &Group, Split { first, absent, elsewhere }: Spli
     let (mut finding, places) = unsafe {
         (blame(group, first.item, first.site, &deed), elsewhere.map(|site| locations(site)))
     };
-    if let Some(places) = places.filter(|places| !places.is_empty()) {
+    if let Some(places) = places.filter(|places| !places.is_empty() && !is_same_barrier) {
         let places: Vec<_> = places.iter().map(Location::to_string).collect();
         finding =
             finding.note(format!("the other barrier is at {}", places.join(", called from ")));

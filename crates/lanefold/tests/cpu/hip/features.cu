@@ -94,3 +94,14 @@ KERNEL(maths) {
                         __float2int_rd(x), __half2float(__float2half(x) * __half(3))};
     for (int i = 0; i < 12; i++) out[12 * threadIdx.x + i] = lrint(results[i] * 1000);
 }
+
+__global__ void two_buffers(const int *in, int *out) {
+    __shared__ int front[8], back[8];
+    int *both[] = {front, back}, own = threadIdx.x, steps = (in[8] & 2) | 1;
+    front[own] = in[own];
+    for (int step = 0; step < steps; step++) {
+        __syncthreads();
+        both[~step & 1][own] = both[step & 1][7 - own];
+    }
+    out[own] = both[steps & 1][own];
+}

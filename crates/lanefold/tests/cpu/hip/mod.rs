@@ -89,6 +89,7 @@ fn the_features_of_the_language() {
         let kept: Vec<_> = input.iter().copied().filter(|&x| x > 0).collect();
         loaded.check("compaction", &[128], &input, &[&[kept.len() as i32], &kept[..]].concat());
         loaded.check("classes", &[8], &input, &table(8, |i| input[i as usize].pow(2) + 10));
+        loaded.check("two_buffers", &[8], &input, &table(8, |i| input[7 - i as usize]));
         // AMD's IR does not say that it counts on waves in step.
         if loaded.way.ends_with("cpu") {
             loaded.check("volatile_sums", &[64], &input, &[input[..64].iter().sum()]);

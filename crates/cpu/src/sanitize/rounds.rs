@@ -1,0 +1,39 @@
+//! Tells the passes through a barrier apart. A group must meet at it in the same round of every loop
+//! around it, and the back end counts on that when it keeps a loop's counter once for the whole group.
+
+use lanefold_llvm::{Builder, Function, Inst, Value};
+use lanefold_passes::analysis::cfg::Cfg;
+use rustc_hash::FxHashMap;
+
+/// Odd, so that a difference in any one counter changes the sum.
+const MIXER: i64 = 0x2545_f491_4f6c_dd1d;
+
+/// For each of the function's barriers, an `i64` that differs between barriers and between rounds.
+pub(super) fn identify<'m>(
+    function: Function<'m>,
+    barriers: impl Iterator<Item = Inst<'m>>,
+) -> FxHashMap<Inst<'m>, Value<'m>> {
+    let (module, cfg) = (function.module(), Cfg::of(function));
+    let mut counters = FxHashMap::default();
+    let identify = |(barrier, number): (Inst<'m>, i64)| {
+        let (b, mut identity) = (Builder::before(barrier), module.const_i64(number));
+        for header in cfg.number(barrier.block()).into_iter().flat_map(|it| cfg.loops_around(it)) {
+            let round = *counters.entry(header).or_insert_with(|| count_rounds(&cfg, header));
+            identity = b.add(b.mul(identity, module.const_i64(MIXER)), round);
+        }
+        (barrier, identity)
+    };
+    barriers.zip(1..).map(identify).collect()
+}
+
+fn count_rounds<'m>(cfg: &Cfg<'m>, header: usize) -> Value<'m> {
+    let block = cfg.blocks[header];
+    let (b, module) = (Builder::before(block.first_insertion_point()), block.function().module());
+    let round = b.phi(module.int_type(64));
+    let next = b.add(round.value(), module.const_i64(1));
+    for from in block.predecessors() {
+        let goes_round = cfg.number(from).is_some_and(|from| cfg.is_in_loop(from, header));
+        round.add_incoming(if goes_round { next } else { module.const_i64(0) }, from);
+    }
+    round.value()
+}
