@@ -6,9 +6,9 @@ use half::f16;
 use lanefold_launch::{Number, Param};
 use npyz::{AutoSerialize, DType, Endianness, TypeChar, WriterBuilder};
 
-use super::Buffer;
 use super::npy_header::{self, Header};
 use super::numbers::load_bits;
+use super::{Buffer, structs};
 
 /// The error completes a sentence that starts with the file's name.
 pub fn decode(file: &[u8], param: &Param) -> Result<Buffer, String> {
@@ -34,10 +34,13 @@ pub fn decode(file: &[u8], param: &Param) -> Result<Buffer, String> {
         true => copy_transposed(contents, &mut buffer.bytes, &shape, size),
         false => buffer.bytes.copy_from_slice(contents),
     }
+    let struct_size = structs::pointee_size(param);
     let DType::Plain(ty) = &dtype else {
         return match param.element {
-            None if !dtype.descr().contains("'>") => Ok(buffer),
-            None => Err("holds big-endian records".into()),
+            None if dtype.descr().contains("'>") => Err("holds big-endian records".into()),
+            None => {
+                struct_size.map_or(Ok(()), |it| structs::check_records(size, it)).and(Ok(buffer))
+            }
             Some(element) => Err(format!("holds records, not {}", numpy_name(element.number))),
         };
     };
@@ -71,8 +74,10 @@ pub fn decode(file: &[u8], param: &Param) -> Result<Buffer, String> {
     if param.element.is_some_and(|element| element.count == 3) && shape.last() == Some(&3) {
         return Err("has rows of 3, but a vector of 3 takes the room of 4: pad the rows".into());
     }
+    let shape: Vec<_> = shape.into_iter().chain(pair).collect();
+    struct_size.map_or(Ok(()), |it| structs::check_numbers(size, &shape, it))?;
     let number = if param.has_source_type { wanted } else { stored };
-    Ok(Buffer { number, shape: shape.into_iter().chain(pair).collect(), ..buffer })
+    Ok(Buffer { number, shape, ..buffer })
 }
 
 /// Brings elements whose first index changes fastest into the order in which the last does.

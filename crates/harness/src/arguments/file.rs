@@ -1,0 +1,48 @@
+//! Buffers that are read from files.
+
+use std::path::Path;
+
+use lanefold_launch::{Param, ParamKind, limits};
+
+use super::{Buffer, npy};
+
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Npy,
+    Raw,
+}
+
+impl Format {
+    pub fn of(path: &Path) -> Option<Format> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "npy" => Some(Format::Npy),
+            "bin" => Some(Format::Raw),
+            _ => None,
+        }
+    }
+}
+
+pub fn read_file(param: &Param, path: &str, format: Format) -> Result<Buffer, String> {
+    let contents = limits::read_file(path.as_ref(), limits::buffer_bytes())
+        .map_err(|cause| format!("cannot read {path}: {cause}"))?;
+    let buffer = match format {
+        Format::Npy => npy::decode(&contents, param).map_err(|cause| format!("{path} {cause}"))?,
+        Format::Raw => {
+            let mut buffer = Buffer::zeroed(param, contents.len())?;
+            buffer.bytes.copy_from_slice(&contents);
+            buffer
+        }
+    };
+    match param.pointee_size {
+        Some(size)
+            if matches!(param.kind, ParamKind::Buffer { .. })
+                && buffer.bytes.len() % size.max(1) != 0 =>
+        {
+            Err(format!(
+                "{path} holds {} bytes, which is not a whole number of elements of {size}",
+                buffer.bytes.len()
+            ))
+        }
+        _ => Ok(buffer),
+    }
+}
