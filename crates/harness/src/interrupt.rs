@@ -107,8 +107,26 @@ fn catch(signal: c_int, handler: extern "C" fn(c_int)) {
 }
 
 extern "C" fn ring(signal: c_int) {
-    // SAFETY: the byte is ours, and the pipe is never closed.
-    unsafe { libc::write(BELL.load(Relaxed), [signal as u8].as_ptr().cast(), 1) };
+    // SAFETY: the byte is ours, the pipe is never closed, and `errno` is this thread's.
+    unsafe {
+        // The code that was interrupted may be about to read it.
+        let errno = *libc::__errno_location();
+        libc::write(BELL.load(Relaxed), [signal as u8].as_ptr().cast(), 1);
+        *libc::__errno_location() = errno;
+    }
 }
 
 extern "C" fn do_nothing(_: c_int) {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ring_that_fails_leaves_errno_alone() {
+        assert!(fs::metadata("").is_err());
+        // Nobody listens, so the write fails.
+        ring(libc::SIGINT);
+        assert_eq!(io::Error::last_os_error().raw_os_error(), Some(libc::ENOENT));
+    }
+}

@@ -17,8 +17,8 @@ mod tooling;
 use support::{Folder, SAXPY};
 
 fn npy(dtype: &str, fortran: &str, shape: &str, data: &[u8]) -> Vec<u8> {
-    let header =
-        format!("{{'descr': '{dtype}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
+    let descr = if dtype.starts_with('[') { dtype.into() } else { format!("'{dtype}'") };
+    let header = format!("{{'descr': {descr}, 'fortran_order': {fortran}, 'shape': {shape}, }}\n");
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), data]
         .concat()
 }
@@ -170,6 +170,13 @@ fn bad_input_names_its_cause_and_writes_nothing() {
 fn a_stray_access_names_its_buffer() {
     let outcome = Folder::new()
         .run("run saxpy.cl --global 1024 --save y=out.bin -- 1000 2 zeros:1000 zeros:16");
-    let message = "error: kernel 'saxpy' accessed memory past the end of the buffer 'y', which has 64 bytes\n";
+    let message = "error: kernel 'saxpy' accessed memory past the end of the buffer 'y', which has 64 bytes\n  \
+        note: any output of printf is lost; --sanitize gives the line of the access\n";
     assert_eq!((outcome.status, outcome.err.as_str()), (1, message));
+}
+
+#[test]
+fn the_help_aligns_the_forms_of_arguments() {
+    let help = Folder::new().succeed("run --help");
+    assert!(help.contains("\n  local:BYTES ") && help.contains("\n  queue:BYTES "), "{help}");
 }

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{PermissionsExt, symlink};
 
 use super::assert_refused;
 use crate::npy;
@@ -205,4 +206,63 @@ fn npy_headers_with_odd_spellings_are_read_and_damaged_ones_refused() {
         folder.write("p.npy", contents);
         assert_refused(&folder, "run k.cl --global 1 -- p.npy", wanted);
     }
+}
+
+#[test]
+fn an_npy_file_for_structs_must_agree_with_their_size() {
+    let folder = Folder::new();
+    folder.write("k.cl", "typedef struct { T m[N]; } S; kernel void k(global S *s) { s->m[0]++; }");
+    let line = |ty: &str, count: u32| format!("run k.cl -DT={ty} -DN={count} --global 1 -- s.npy");
+    for (ty, count, dtype, shape, bytes) in [
+        ("float", 2, "[('c', '|i1'), ('', '|V3'), ('f', '<f4')]", "(2,)", 16),
+        ("float", 2, "|u1", "(4, 4)", 16),
+        ("float", 2, "<f4", "(4,)", 16),
+        ("float", 2, "<f4", "(4, 1)", 16),
+        ("float", 2, "<f4", "(3, 2)", 24),
+        ("float", 2, "<f4", "(2, 10)", 80),
+        ("float", 2, "<c8", "(2, 2)", 32),
+        ("float", 4, "<f4", "(3, 2, 2)", 48),
+        ("double", 1, "<f8", "(3,)", 24),
+    ] {
+        folder.write("s.npy", npy(dtype, "False", shape, &vec![0; bytes]));
+        assert_eq!(folder.run(&line(ty, count)).err, "", "{dtype} {shape}");
+    }
+    for (count, dtype, shape, bytes, wanted) in [
+        (2, "[('c', '|i1'), ('f', '<f4')]", "(8,)", 40, "the same members, and align=True"),
+        (
+            2,
+            "[('x', '<f8'), ('y', '<f8')]",
+            "(2,)",
+            32,
+            "records of 16 bytes, but the struct has 8",
+        ),
+        (2, "<f8", "(4, 2)", 64, "rows of 16 bytes, but the struct has 8"),
+        (2, "<c16", "(4,)", 64, "rows of 16 bytes, but the struct has 8"),
+        (4, "<f4", "(4, 3)", 48, "rows of 12 bytes, but the struct has 16"),
+        (3, "<f8", "(3,)", 24, "numbers of 8 bytes, but the struct has 12"),
+    ] {
+        folder.write("s.npy", npy(dtype, "False", shape, &vec![0; bytes]));
+        assert_refused(&folder, &line("float", count), wanted);
+    }
+}
+
+#[test]
+fn an_output_goes_through_links_and_keeps_its_mode() {
+    let folder = Folder::new();
+    let path = |name: &str| folder.path().join(name);
+    let save =
+        |name: &str| format!("run saxpy.cl --global 1 --save y={name} -- 1 1 zeros:1 zeros:1");
+    fs::create_dir(path("inner")).unwrap();
+    symlink("inner/link.bin", path("y.bin")).unwrap();
+    symlink("real.bin", path("inner/link.bin")).unwrap();
+    folder.succeed(&save("y.bin"));
+    assert_eq!(folder.read("inner/real.bin"), Some(vec![0; 4]));
+
+    fs::set_permissions(path("y.bin"), fs::Permissions::from_mode(0o777)).unwrap();
+    folder.succeed(&save("y.bin"));
+    assert_eq!(fs::metadata(path("y.bin")).unwrap().permissions().mode() & 0o777, 0o777);
+    assert!(path("y.bin").is_symlink());
+
+    symlink("loop.bin", path("loop.bin")).unwrap();
+    assert_refused(&folder, &save("loop.bin"), "cannot write loop.bin");
 }

@@ -1,4 +1,5 @@
 use std::fs::{self, File};
+use std::os::unix::fs::symlink;
 use std::process::Command;
 use std::time::{Duration, SystemTime};
 
@@ -89,7 +90,18 @@ fn targets_can_be_named_and_quoted() {
 #[test]
 fn a_refused_or_failed_build_writes_no_rule() {
     let folder = project();
+    symlink("saxpy.o", folder.path().join("link")).unwrap();
+    let mut mkfifo = Command::new("mkfifo");
+    assert!(mkfifo.arg(folder.path().join("saxpy.pipe")).status().unwrap().success());
+    // With no reader, a build that went ahead would wait for ever.
+    let _reader =
+        File::options().read(true).write(true).open(folder.path().join("saxpy.pipe")).unwrap();
     for (line, status, words) in [
+        ("build saxpy.cl --target cpu -MD -o saxpy.pipe", 2, "'-MD' needs -MF"),
+        ("build saxpy.cl --target cpu -MD -MF inc/../saxpy.o", 2, "would both go to"),
+        ("build saxpy.cl --target cpu -MD -MF link", 2, "would both go to"),
+        ("build saxpy.cl --target cpu -include forced.h -MD -MF forced.h", 2, "replace forced.h"),
+        ("build saxpy.cl --target cpu -include forced.h -MD -o forced.h", 2, "replace forced.h"),
         ("build saxpy.cl --target cpu -MF saxpy.d", 2, "'-MF' needs -MD or -MMD"),
         ("build saxpy.cl --target cpu -MD -MT", 2, "'-MT' needs a value"),
         ("build saxpy.cl --target cpu -MD -o -", 2, "'-MD' needs -MF"),
@@ -103,4 +115,5 @@ fn a_refused_or_failed_build_writes_no_rule() {
         assert!(outcome.status == status && outcome.err.contains(words), "{line}: {}", outcome.err);
         assert_eq!([folder.read("saxpy.d"), folder.read("saxpy.o")], [None, None], "{line}");
     }
+    assert_eq!(folder.read("forced.h").unwrap(), b"#define FORCED 2");
 }

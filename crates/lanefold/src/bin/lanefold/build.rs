@@ -23,13 +23,19 @@ pub fn build(
     }
     let (target, destination) = (request.target.parse()?, request.destination()?);
     let (rule_path, includes) = depfile.plan(&destination)?.unzip();
-    rule_path.iter().try_for_each(|path| request.spare_inputs(path))?;
+    rule_path.iter().try_for_each(|path| files::spare(&request.files, path))?;
 
     let mut log = Log::default();
     log.includes = includes;
     let compile = |log: &mut Log| program.job().build(target, Emit::from(request.emit).into(), log);
     let output = progress::show(request.files.len(), &mut log, compile)?;
 
+    // Only now are the headers known.
+    if let Some(includes) = &log.includes {
+        for path in rule_path.iter().chain([&destination]) {
+            files::spare(&includes.files, path)?;
+        }
+    }
     let rule =
         log.includes.take().map(|includes| depfile.rule(&destination, &request.files, &includes));
     show(&Diagnostic::from_log(log));

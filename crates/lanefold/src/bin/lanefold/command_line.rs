@@ -1,7 +1,7 @@
 //! The commands and their options.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
@@ -123,7 +123,7 @@ pub struct Run {
     /// The threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,
-    /// Check every access and barrier, one work-item after another, and report the first fault
+    /// Check every access and barrier, one work-item after another whatever --width says, and report the first fault
     #[arg(long)]
     pub sanitize: bool,
     /// Where to run
@@ -273,24 +273,11 @@ impl Build {
             None if files::is_stream(first) => first.clone(),
             None => PathBuf::from(first.file_name().unwrap_or_default()).with_extension(extension),
         };
-        self.spare_inputs(&destination)?;
+        files::spare(&self.files, &destination)?;
         if !matches!(extension, "ptx" | "s" | "ll") && files::is_terminal(&destination) {
             return Err(Failure::command_line("the output is binary: give a file with -o"));
         }
         Ok(destination)
-    }
-
-    /// Fails if writing to a path would destroy one of the sources.
-    pub fn spare_inputs(&self, output: &Path) -> Result<(), Failure> {
-        let existing = output.canonicalize().ok().filter(|_| !files::is_stream(output));
-        if existing.is_some() && self.files.iter().any(|file| file.canonicalize().ok() == existing)
-        {
-            let name = output.display();
-            return Err(Failure::command_line(format!(
-                "the output would replace {name}: give it another name"
-            )));
-        }
-        Ok(())
     }
 }
 

@@ -49,12 +49,14 @@ impl Depfile {
         };
         let path = match self.given(&["-MF"]).last() {
             Some((_, Some(path))) => path.into(),
-            _ if files::is_stream(output) => {
-                return refuse(format!("with no output file, '{kind}' needs -MF"));
+            _ if !files::is_replaceable(output) => {
+                return refuse(format!(
+                    "'{kind}' needs -MF where the output is not a regular file"
+                ));
             }
             _ => output.with_extension("d"),
         };
-        if path == output {
+        if path == output || files::is_same_file(&path, output) {
             return refuse(format!("the output and the rule would both go to {}", path.display()));
         }
         Ok(Some((path, Includes { with_system_headers: kind == "-MD", ..Includes::default() })))

@@ -10,6 +10,9 @@ use crate::command_line::Run;
 use crate::failure::Failure;
 use crate::{Show, files, guard};
 
+const STRAY_ACCESS_NOTE: &str =
+    "\n  note: any output of printf is lost; --sanitize gives the line of the access";
+
 pub fn run(mut program: Program, request: &Run, show: Show) -> Result<(), Failure> {
     for setting in &request.set {
         program = program.initial_value(arguments::read_setting(setting)?);
@@ -61,7 +64,7 @@ fn repeat(executable: &Executable, request: &Run, trial: &mut Trial) -> Result<O
     let keep = |index: usize| Some((index, trial.given[index].buffer()?.bytes.to_vec()));
     let originals: Vec<_> = (0..trial.given.len()).filter(is_restored).filter_map(keep).collect();
     let Trial { kernel, given, .. } = trial;
-    guard::watch(kernel, given, "");
+    guard::watch(kernel, given, if request.sanitize { "" } else { STRAY_ACCESS_NOTE });
     let run_once = |_| {
         for (index, original) in &originals {
             if let Given::Buffer(buffer) = &mut given[*index] {
