@@ -242,7 +242,10 @@ fn an_npy_file_for_structs_must_agree_with_their_size() {
         (3, "<f8", "(3,)", 24, "numbers of 8 bytes, but the struct has 12"),
     ] {
         folder.write("s.npy", npy(dtype, "False", shape, &vec![0; bytes]));
-        assert_refused(&folder, &line("float", count), wanted);
+        let outcome = folder.run(&line("float", count));
+        let may_be_right = wanted.contains("of 16 bytes");
+        assert_eq!(outcome.status, i32::from(!may_be_right), "{}", outcome.err);
+        assert!(outcome.err.contains(wanted), "{}", outcome.err);
     }
 }
 
