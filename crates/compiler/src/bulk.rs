@@ -3,6 +3,7 @@
 use lanefold_launch::limits::{CALL_DEPTH, INLINED_INSTRUCTIONS, VALUE_BYTES, VARIABLE_BYTES};
 use lanefold_llvm::{Function, Inst, Module, Variable};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::calls::{callees, callees_first};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use rustc_hash::FxHashMap;
 
@@ -40,7 +41,6 @@ fn check_variables(module: &Module) -> Result<(), Diagnostic> {
 }
 
 /// A function with all that it calls.
-#[derive(Clone, Copy, Default)]
 struct Extent {
     /// With what is `always_inline`, which LLVM obeys although each level can double the code.
     instructions: u64,
@@ -49,27 +49,18 @@ struct Extent {
 }
 
 fn check_calls(module: &Module) -> Result<(), Diagnostic> {
-    let mut stack: Vec<_> = module.functions().into_iter().map(|it| (it, false)).collect();
     let mut extents = FxHashMap::<_, Extent>::default();
-    while let Some((function, has_callees_done)) = stack.pop() {
-        if !has_callees_done && extents.contains_key(&function) {
-            continue;
+    for function in callees_first(module.functions()) {
+        let own = function.insts().len() as u64;
+        let mut extent = Extent { instructions: own, depth: 1 };
+        for callee in callees(function) {
+            let Some(theirs) = extents.get(&callee) else { continue };
+            extent.depth = extent.depth.max(1 + theirs.depth);
+            if callee.attributes().has("alwaysinline") {
+                extent.instructions = extent.instructions.saturating_add(theirs.instructions);
+            }
         }
-        let insts = function.insts();
-        let callees = insts.iter().copied().filter_map(Inst::callee);
-        if !has_callees_done {
-            extents.insert(function, Extent::default());
-            stack.push((function, true));
-            stack.extend(callees.map(|callee| (callee, false)));
-            continue;
-        }
-        let forced = callees.clone().filter(|callee| callee.attributes().has("alwaysinline"));
-        let sizes = forced.map(|callee| extents[&callee].instructions);
-        let extent = Extent {
-            instructions: sizes.fold(insts.len() as u64, u64::saturating_add),
-            depth: 1 + callees.map(|callee| extents[&callee].depth).max().unwrap_or(0),
-        };
-        if extent.instructions > INLINED_INSTRUCTIONS.max(insts.len() as u64) {
+        if extent.instructions > INLINED_INSTRUCTIONS.max(own) {
             return Err(lanefold_cpu::too_much_inlining(function));
         }
         if extent.depth > CALL_DEPTH {

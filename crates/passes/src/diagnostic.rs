@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use lanefold_llvm::{Function, Inst, Location};
+use lanefold_llvm::{Function, Inst, Location, Value};
 
 use crate::decision::Decision;
 
@@ -82,6 +82,12 @@ impl Diagnostic {
     pub fn at(self, inst: Inst) -> Self {
         let placed = self.within(inst.function());
         Diagnostic { location: inst.location().or(placed.location), ..placed }
+    }
+
+    /// Places it at the first instruction that uses a value, if any does.
+    pub fn at_first_use(self, value: Value) -> Self {
+        // LLVM lists the latest use first.
+        value.users().pop().into_iter().fold(self, Self::at)
     }
 
     /// Adds a note.

@@ -1,6 +1,5 @@
 //! Links the built-in functions: the ROCm device libraries where there are any, and else libclc.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use lanefold_llvm::{Function, Machine, Module};
@@ -8,7 +7,7 @@ use lanefold_passes::rewrite::features::add_feature;
 use lanefold_passes::{Diagnostic, Processor, WAVES_OF_64};
 
 use super::TRIPLE;
-use crate::gpu::retarget::definitions;
+use crate::gpu::retarget::{add_library, definitions};
 use crate::{Error, Log, Options, installation, libclc};
 
 /// Each may use those that follow it.
@@ -42,25 +41,16 @@ pub(super) fn link(
         return Ok(());
     }
     let modes = Modes::of(module, processor);
-    let own: HashSet<_> =
-        module.globals().iter().filter(|it| !it.is_declaration()).map(|it| it.name()).collect();
-    match rocm {
-        Some(folder) => {
-            let controls = controls(processor, options, &modes);
+    let added = add_library(module, |module| {
+        let Some(folder) = rocm else { return link_libclc(module, modes.abi_version) };
+        let controls = controls(processor, options, &modes);
+        link_rocm(module, &folder, &controls)?;
+        if respell_generic_results(module) {
             link_rocm(module, &folder, &controls)?;
-            if respell_generic_results(module) {
-                link_rocm(module, &folder, &controls)?;
-            }
         }
-        None => link_libclc(module, modes.abi_version)?,
-    }
-    for symbol in module.globals() {
-        let name = symbol.name();
-        if !symbol.is_declaration() && !own.contains(&name) && !name.starts_with("llvm.") {
-            symbol.internalize();
-            symbol.as_function().into_iter().for_each(|function| modes.impose_on(function));
-        }
-    }
+        Ok(())
+    })?;
+    added.into_iter().for_each(|function| modes.impose_on(function));
     Ok(())
 }
 

@@ -1,7 +1,10 @@
 //! Makes a module one for the chosen processor, or says why it cannot be.
 
-use lanefold_llvm::{Function, Machine, Module};
+use std::collections::HashSet;
 
+use lanefold_llvm::{Function, Machine, Module};
+use lanefold_passes::analysis::mentions::is_list;
+use lanefold_passes::rewrite::prototype::allow_unset_arguments;
 use lanefold_passes::{Architecture, Diagnostic, Processor};
 
 use crate::Error;
@@ -49,23 +52,25 @@ pub(crate) fn finish(module: &Module, processor: &Processor, set_features: impl 
             function.internalize();
         }
     }
-    allow_unset_arguments(module);
-}
-
-/// It is usual to broadcast a variable that only the source has set. The promise that an argument is
-/// defined would let the optimiser take every work-item for the source.
-fn allow_unset_arguments(module: &Module) {
     let moves_values =
         |name: String| name.contains("_broadcast") || name.contains("sub_group_shuffle");
-    if !module.functions().iter().any(|function| moves_values(function.name())) {
-        return;
+    if module.functions().iter().any(|function| moves_values(function.name())) {
+        allow_unset_arguments(module);
     }
-    for function in module.functions() {
-        (0..function.params().len()).for_each(|at| function.param_attributes(at).remove("noundef"));
-        for call in function.insts().into_iter().filter(|inst| inst.is_call()) {
-            (0..call.args().len()).for_each(|at| call.param_attributes(at).remove("noundef"));
-        }
-    }
+}
+
+/// Runs `link`, makes the symbols that it defined internal, and returns the functions among them.
+pub(crate) fn add_library(
+    module: &mut Module,
+    link: impl FnOnce(&mut Module) -> Result<(), Error>,
+) -> Result<Vec<Function<'_>>, Error> {
+    let own: HashSet<_> =
+        module.globals().iter().filter(|it| !it.is_declaration()).map(|it| it.name()).collect();
+    link(module)?;
+    let mut added = module.globals();
+    added.retain(|&it| !it.is_declaration() && !own.contains(&it.name()) && !is_list(it));
+    added.iter().for_each(|symbol| symbol.internalize());
+    Ok(added.into_iter().filter_map(|symbol| symbol.as_function()).collect())
 }
 
 pub(crate) fn definitions(module: &Module) -> impl Iterator<Item = Function<'_>> {

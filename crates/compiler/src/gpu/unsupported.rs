@@ -47,11 +47,11 @@ pub(super) fn find(module: &Module, processor: &Processor) -> Vec<Diagnostic> {
             .into_iter()
             .find_map(|inst| Some(error(in_instruction(inst, processor)?).at(inst)))
     };
-    let at_first_use = |variable: Variable| {
+    let of_variable = |variable: Variable| {
         let error = error(format!("{}, such as '{}'", in_variable(variable)?, variable.name()));
-        Some(variable.users().pop().into_iter().fold(error, Diagnostic::at))
+        Some(error.at_first_use(variable.value()))
     };
-    let variables = module.variables().into_iter().filter_map(at_first_use);
+    let variables = module.variables().into_iter().filter_map(of_variable);
     variables.chain(module.functions().into_iter().filter_map(in_function)).collect()
 }
 

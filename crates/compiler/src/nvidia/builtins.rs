@@ -1,32 +1,24 @@
 //! Links the built-in functions, from lanefold's own library.
 
-use std::collections::HashSet;
-
 use lanefold_launch::ptx::{MAX_BLOCK_THREADS, WARP_SIZE};
-use lanefold_llvm::{Builder, Module, Type, Variable};
+use lanefold_llvm::{Builder, Function, Module, Type, Variable};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
-use lanefold_passes::analysis::mentions::is_list;
 
 use super::accuracy::ERROR_BOUND;
-use crate::gpu::retarget::definitions;
+use crate::gpu::retarget::add_library;
 use crate::{Error, hip, library};
 
 /// Adds the built-ins that the module uses, as internal symbols.
 pub(super) fn link(module: &mut Module) -> Result<(), Error> {
     // IR from other front ends calls the C library or libdevice, or has intrinsics that would.
     hip::map_to_opencl(module);
-    let own: HashSet<_> =
-        module.globals().iter().filter(|it| !it.is_declaration()).map(|it| it.name()).collect();
-    library::NVIDIA.link(module)?;
-    lanefold_cpu::tell_library(module, true);
-    for symbol in module.globals() {
-        if !symbol.is_declaration() && !own.contains(&symbol.name()) && !is_list(symbol) {
-            symbol.internalize();
-        }
-    }
+    let added = add_library(module, |module| {
+        library::NVIDIA.link(module)?;
+        lanefold_cpu::tell_library(module, true);
+        Ok(())
+    })?;
     // The library's error bounds assume that it divides exactly.
-    let added = definitions(module).filter(|function| !own.contains(&function.name()));
-    added.flat_map(|function| function.insts()).for_each(|it| it.set_metadata(ERROR_BOUND, None));
+    added.into_iter().flat_map(Function::insts).for_each(|it| it.set_metadata(ERROR_BOUND, None));
     Ok(())
 }
 

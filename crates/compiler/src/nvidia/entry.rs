@@ -14,6 +14,7 @@ use lanefold_passes::KERNEL_BODY_PREFIX;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::closure;
+use lanefold_passes::rewrite::prototype::successor;
 use lanefold_passes::rewrite::symbols::unlist;
 
 use super::builtins::add_shared;
@@ -146,27 +147,19 @@ pub(super) fn retype<'m>(
     params: &[Type<'m>],
     stand_in: impl Fn(&Builder<'m>, Function<'m>, usize) -> Value<'m>,
 ) -> Function<'m> {
-    let (module, name) = (old.module(), old.name());
-    let new = module.add_function("", module.void_type().function(params));
-    new.set_calling_convention(old.calling_convention());
-    new.attributes().extend(old.attributes());
+    let old_params = old.params();
+    let is_kept =
+        |index: usize| old_params.get(index).map(|it| it.ty()) == params.get(index).copied();
+    let origins = (0..params.len()).map(|index| is_kept(index).then_some(index));
+    let new = successor(old, old.module().void_type().function(params), origins);
     KERNEL_METADATA.into_iter().for_each(|kind| new.set_metadata(kind, old.metadata(kind)));
-    new.take_body(old);
     let b = Builder::before(new.entry().first_insertion_point());
-    for (index, param) in old.params().into_iter().enumerate() {
-        let successor = new.params().get(index).copied();
-        let name = param.name();
-        param.set_name("");
-        successor.inspect(|successor| successor.set_name(&name));
-        let kept = successor.filter(|successor| successor.ty() == param.ty());
-        if kept.is_some() {
-            new.param_attributes(index).extend(old.param_attributes(index));
-        }
-        param.replace_uses_with(kept.unwrap_or_else(|| stand_in(&b, new, index)));
+    for (index, param) in old_params.iter().enumerate().filter(|&(index, _)| !is_kept(index)) {
+        new.params().get(index).inspect(|heir| heir.set_name(&param.name()));
+        param.replace_uses_with(stand_in(&b, new, index));
     }
     old.replace_uses_with(new.value());
     old.erase();
-    new.set_name(&name);
     new
 }
 

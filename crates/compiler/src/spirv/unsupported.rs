@@ -2,9 +2,10 @@
 
 use lanefold_llvm::{AtomicOp, Function, Inst, Module, Opcode, Type, TypeKind, Variable};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::calls::callees_first;
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::{is_list, symbols_in};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 use super::built_ins;
 use super::legalise::illegal_part;
@@ -40,12 +41,12 @@ pub(super) fn check(module: &Module) -> Result<(), Error> {
         let in_body = insts.find_map(|inst| Some(error(in_instruction(inst)?).at(inst)));
         in_body.or_else(|| Some(error(in_prototype(function)?).within(function)))
     };
-    let at_first_use = |variable: Variable| {
+    let of_variable = |variable: Variable| {
         let error = error(format!("{}, as in '{}',", in_variable(variable)?, variable.name()));
-        Some(variable.users().pop().into_iter().fold(error, Diagnostic::at))
+        Some(error.at_first_use(variable.value()))
     };
     let mut errors: Vec<_> = module.functions().into_iter().filter_map(in_function).collect();
-    errors.extend(module.variables().into_iter().filter_map(at_first_use));
+    errors.extend(module.variables().into_iter().filter_map(of_variable));
     errors.extend(recursive_call(module).map(|call| error("recursion".into()).at(call)));
     if errors.is_empty() { Ok(()) } else { Err(Error::Input(errors)) }
 }
@@ -124,27 +125,13 @@ fn in_call(call: Inst) -> Option<String> {
     BLOCK_BUILT_INS.iter().find(|(lowered, _)| *lowered == name).map(|(_, own)| format!("'{own}'"))
 }
 
-/// A call that closes a cycle, by a depth-first search.
+/// A call that closes a cycle.
 fn recursive_call(module: &Module) -> Option<Inst<'_>> {
-    let mut is_open = FxHashMap::default();
-    for root in module.functions() {
-        let mut stack = vec![(root, root.insts().into_iter())];
-        is_open.entry(root).or_insert(true);
-        while let Some((caller, insts)) = stack.last_mut() {
-            let Some((call, callee)) = insts.find_map(|inst| Some((inst, inst.callee()?))) else {
-                is_open.insert(*caller, false);
-                stack.pop();
-                continue;
-            };
-            match is_open.get(&callee) {
-                Some(true) => return Some(call),
-                Some(false) => {}
-                None => {
-                    is_open.insert(callee, true);
-                    stack.push((callee, callee.insts().into_iter()));
-                }
-            }
-        }
-    }
-    None
+    let mut earlier = FxHashSet::default();
+    callees_first(module.functions()).into_iter().find_map(|function| {
+        let mut insts = function.insts().into_iter();
+        let call = insts.find(|inst| inst.callee().is_some_and(|it| !earlier.contains(&it)));
+        earlier.insert(function);
+        call
+    })
 }

@@ -3,6 +3,7 @@
 use lanefold_launch::limits::INLINED_INSTRUCTIONS;
 use lanefold_llvm::{Function, Inst};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::calls::{callees, callees_first};
 use lanefold_passes::analysis::mentions::symbols_in;
 use lanefold_passes::analysis::placeholders::Placeholder;
 use rustc_hash::FxHashMap;
@@ -17,7 +18,7 @@ const MAX_FLAT_INSTS: u64 = 40_000;
 const MIN_OUTLINED_INSTS: u64 = 400;
 
 /// A function with all that it calls.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Closure {
     insts: u64,
     /// Whether it uses what only the kernel has: queries, barriers, traps, images and local variables.
@@ -54,37 +55,19 @@ fn closures<'m>(
     kernel: Function<'m>,
     stays: impl Fn(Closure) -> bool,
 ) -> FxHashMap<Function<'m>, Closure> {
-    let callees = |function: Function<'m>| -> Vec<_> {
-        function
-            .insts()
-            .into_iter()
-            .filter_map(Inst::callee)
-            .filter(|callee| !callee.is_declaration())
-            .collect()
-    };
-    let mut closures = FxHashMap::from_iter([(kernel, Closure::default())]);
-    let mut path = vec![(kernel, callees(kernel))];
-    while let Some((function, unvisited)) = path.last_mut() {
-        let function = *function;
-        if let Some(callee) = unvisited.pop() {
-            if closures.insert(callee, closures.get(&callee).copied().unwrap_or_default()).is_none()
-            {
-                path.push((callee, callees(callee)));
-            }
-            continue;
-        }
+    let mut closures = FxHashMap::<_, Closure>::default();
+    for function in callees_first([kernel]).into_iter().filter(|it| !it.is_declaration()) {
         let insts = function.insts();
         let mut own =
             Closure { insts: insts.len() as u64, needs_group: insts.into_iter().any(needs_group) };
         for callee in callees(function) {
-            let theirs = closures[&callee];
+            let Some(&theirs) = closures.get(&callee) else { continue };
             own.needs_group |= theirs.needs_group;
             if !(stays(theirs) && callee.uses().len() > 1) {
                 own.insts = own.insts.saturating_add(theirs.insts);
             }
         }
         closures.insert(function, own);
-        path.pop();
     }
     closures
 }

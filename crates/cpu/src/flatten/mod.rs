@@ -7,8 +7,8 @@ mod stack;
 mod unsupported;
 
 use lanefold_llvm::{CallingConvention, Function, Machine, Module};
-
 use lanefold_passes::analysis::mentions::is_list;
+use lanefold_passes::rewrite::prototype::allow_unset_arguments;
 use lanefold_passes::rewrite::symbols::resolve_aliases;
 
 use crate::amdgcn::{self, Lds};
@@ -106,12 +106,9 @@ fn make_plain(module: &Module, kernel: &str) {
         for call in function.insts().into_iter().filter(|inst| inst.is_call()) {
             call.set_calling_convention(CallingConvention::C);
             call.attributes().remove("noinline");
-            // It is usual to broadcast a variable that only the source has set. The promise that an
-            // argument is defined would let the optimiser take every work-item for the source.
-            for index in (0..call.args().len()).filter(|_| has_barriers) {
-                call.param_attributes(index).remove("noundef");
-                call.callee().inspect(|callee| callee.param_attributes(index).remove("noundef"));
-            }
         }
+    }
+    if has_barriers {
+        allow_unset_arguments(module);
     }
 }

@@ -5,6 +5,7 @@
 //! captured its image, gets a switch.
 
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
+use lanefold_passes::rewrite::prototype::successor;
 
 use super::addressing::Memory;
 use super::built_in::{BuiltIn, Operation, is_handle};
@@ -52,7 +53,8 @@ fn bind_parameters<'m>(
     let (module, params) = (old.module(), old.params());
     let kinds: Vec<_> = signature.params.iter().map(|param| param.kind).collect();
     let is_image = |kind: &ParamKind| matches!(kind, ParamKind::Image { .. });
-    if !kinds.iter().any(|kind| is_image(kind) || *kind == ParamKind::Sampler) {
+    let is_bound = |kind: &ParamKind| is_image(kind) || *kind == ParamKind::Sampler;
+    if !kinds.iter().any(is_bound) {
         return Vec::new();
     }
     let retype = |(kind, param): (_, &Value<'m>)| match is_image(kind) {
@@ -60,16 +62,14 @@ fn bind_parameters<'m>(
         false => param.ty(),
     };
     let types: Vec<_> = kinds.iter().zip(&params).map(retype).collect();
-    let new = module.add_function("", module.void_type().function(&types));
-    new.attributes().extend(old.attributes());
-    new.set_metadata("dbg", old.metadata("dbg"));
-    new.take_body(old);
+    let origins = kinds.iter().enumerate().map(|(index, kind)| (!is_bound(kind)).then_some(index));
+    let new = successor(old, module.void_type().function(&types), origins);
 
     let b = Builder::before(new.entry().first_insertion_point());
     let (mut formats, mut samplers) = (bindings.formats.iter(), bindings.samplers.iter());
     let mut images: Vec<Image> = Vec::new();
-    for (index, (before, after)) in params.into_iter().zip(new.params()).enumerate() {
-        let number = match kinds[index] {
+    for (kind, (before, after)) in kinds.into_iter().zip(params.into_iter().zip(new.params())) {
+        let number = match kind {
             ParamKind::Image { shape, .. } => {
                 let number = images.iter().filter(|image| image.shape == shape).count() as i64;
                 let format = formats.next().copied().unwrap_or_default();
@@ -77,11 +77,7 @@ fn bind_parameters<'m>(
                 number
             }
             ParamKind::Sampler => samplers.next().copied().unwrap_or_default().bits() as i64,
-            _ => {
-                new.param_attributes(index).extend(old.param_attributes(index));
-                before.replace_uses_with(after);
-                continue;
-            }
+            _ => continue,
         };
         before.replace_uses_with(match is_handle(before.ty()) {
             true => handle(&b, module.const_i32(number), before.ty()),
@@ -89,7 +85,6 @@ fn bind_parameters<'m>(
         });
     }
     old.erase();
-    new.set_name(&signature.name);
     images
 }
 

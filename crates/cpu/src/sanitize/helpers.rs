@@ -2,6 +2,7 @@
 
 use lanefold_llvm::{Builder, Function, Inst, Opcode};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::rewrite::prototype::successor;
 
 use super::watcher::Watcher;
 
@@ -49,19 +50,10 @@ fn extend(old: Function<'_>) -> Result<Function<'_>, Diagnostic> {
         return Err(Diagnostic::error(message).at(call));
     }
     let context = [module.pointer_type(0), module.int_type(64)];
-    let name = old.name();
-    let new =
-        module.add_function("", ty.return_type().function(&[&ty.params(), &context[..]].concat()));
-    new.take_body(old);
+    let extended = ty.return_type().function(&[&ty.params(), &context[..]].concat());
+    let new = successor(old, extended, (0..ty.params().len()).map(Some));
     new.internalize();
-    new.attributes().extend(old.attributes());
     OUTDATED.into_iter().for_each(|promise| new.attributes().remove(promise));
-    new.set_metadata("dbg", old.metadata("dbg"));
-    for (index, (param, successor)) in old.params().into_iter().zip(new.params()).enumerate() {
-        param.replace_uses_with(successor);
-        successor.set_name(&param.name());
-        new.param_attributes(index).extend(old.param_attributes(index));
-    }
     for call in calls {
         let call =
             call.replace_call(new, &[call.args(), context.map(|ty| ty.poison()).into()].concat());
@@ -71,6 +63,5 @@ fn extend(old: Function<'_>) -> Result<Function<'_>, Diagnostic> {
             .for_each(|index| call.param_attributes(index).extend(old.param_attributes(index)));
     }
     old.erase();
-    new.set_name(&name);
     Ok(new)
 }

@@ -1,5 +1,6 @@
 //! Facts about a module that more than one pass or target needs. Nothing here edits the IR.
 
+pub mod calls;
 pub mod cfg;
 pub mod frame;
 mod index_sets;

@@ -20,6 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::limits::{CALLEE_REGISTERS, registers_of};
 use crate::Diagnostic;
 use crate::analysis::private::{self, Leaf, PrivateArray, is_null};
+use crate::rewrite::prototype::successor;
 
 /// The most registers that the fields of one parameter may take.
 const MAX_FIELD_REGISTERS: u64 = 16;
@@ -204,26 +205,16 @@ fn rewrite<'m>(old: Function<'m>, parameters: &Parameters<'m>) -> Diagnostic {
         }
     };
 
-    let (name, new) = (old.name(), module.add_function("", result.function(&params)));
-    new.set_linkage(old.linkage());
-    new.set_calling_convention(old.calling_convention());
-    new.attributes().extend(old.attributes());
+    let new = successor(old, result.function(&params), kept.iter().copied().map(Some));
     if result == old_result {
         new.result_attributes().extend(old.result_attributes());
     }
-    for (position, (&index, param)) in kept.iter().zip(new.params()).enumerate() {
-        new.param_attributes(position).extend(old.param_attributes(index));
-        new.param_attributes(position).remove("returned");
-        param.set_name(&old_params[index].name());
-        old_params[index].replace_uses_with(param);
-    }
-    new.take_body(old);
+    (0..kept.len()).for_each(|position| new.param_attributes(position).remove("returned"));
     old.users().into_iter().for_each(|call| rewrite_call(call, new, &kept, parameters));
     rewrite_body(new, &new.params()[kept.len()..], parameters);
     // Debug records may still name the pointers.
     old_params.iter().for_each(|param| param.replace_uses_with(param.ty().poison()));
     old.erase();
-    new.set_name(&name);
 
     let registers: u64 = parameters.values().map(Parameter::registers).sum();
     let message = format!("what its callers pass by pointer is passed in {registers} registers");

@@ -3,5 +3,6 @@
 pub mod features;
 pub mod mirror;
 pub mod private;
+pub mod prototype;
 pub mod substitute;
 pub mod symbols;
