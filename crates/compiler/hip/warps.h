@@ -15,6 +15,7 @@ __device__ unsigned __LANEFOLD_EXCHANGE(fill)(unsigned value, unsigned filler);
 __device__ unsigned __LANEFOLD_EXCHANGE(shuffle)(unsigned value, unsigned lane);
 __device__ uint64_t __LANEFOLD_EXCHANGE(ballot)(bool condition);
 __device__ void __LANEFOLD_EXCHANGE(sync)();
+__device__ void __lanefold_meet(uint64_t absent, uint64_t lane) __attribute__((convergent));
 }
 #endif
 
@@ -82,12 +83,21 @@ __LANEFOLD_DEVICE unsigned read_word(unsigned word, unsigned from) {
 #ifndef __LANEFOLD_SM
 
 __LANEFOLD_DEVICE mask active() { return ballot(true); }
-__LANEFOLD_DEVICE mask vote(mask members, bool condition) { return ballot(condition) & members; }
-__LANEFOLD_DEVICE void wait(mask) { sync(); }
+
+// Nothing waits for members that are elsewhere, so the sanitizer makes sure that they do not come later.
+__LANEFOLD_DEVICE void meet([[maybe_unused]] mask members) {
+#ifdef __LANEFOLD_SANITIZE
+    __lanefold_meet(members & ~active(), lane());
+#endif
+}
+
+__LANEFOLD_DEVICE mask vote(mask members, bool condition) { return meet(members), ballot(condition) & members; }
+__LANEFOLD_DEVICE void wait(mask members) { meet(members), sync(); }
 
 // A lane that is not active gives 0.
 template <source Which>
-__LANEFOLD_DEVICE unsigned shuffle_word(mask, unsigned word, unsigned operand, unsigned width) {
+__LANEFOLD_DEVICE unsigned shuffle_word(mask members, unsigned word, unsigned operand, unsigned width) {
+    meet(members);
     if constexpr (Which == source::at)
         return read_word(word, (width == warpSize ? 0 : lane() & -width) | (operand & (width - 1)));
     unsigned own = lane(), last = width - 1;
@@ -98,9 +108,9 @@ __LANEFOLD_DEVICE unsigned shuffle_word(mask, unsigned word, unsigned operand, u
 
 #endif
 
-// The members that an older function, which takes no mask, has. Only NVIDIA's GPUs need to know them.
+// The members that an older function, which takes no mask, has. Only NVIDIA's GPUs and the sanitizer need them.
 __LANEFOLD_DEVICE mask present() {
-#ifdef __LANEFOLD_SM
+#if defined __LANEFOLD_SM || defined __LANEFOLD_SANITIZE
     return active();
 #else
     return -1;

@@ -92,6 +92,9 @@ pub(crate) fn translate(
         dialect.macros(nvidia.map_or(PRETENDED_GENERATION, nvidia::generation)),
         COMMON_ARGUMENTS.map(String::from).into(),
         own.into(),
+        Vec::from_iter(
+            (options.sanitizes && gpu.is_none()).then(|| "-D__LANEFOLD_SANITIZE".into()),
+        ),
         options.front_end.clone(),
     ];
     log.surroundings.set_unrepeatable();

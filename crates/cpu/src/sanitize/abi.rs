@@ -41,6 +41,8 @@ pub enum Event {
     Arrive,
     /// It has passed a barrier.
     Depart,
+    /// It calls a warp function as lane `offset`. `number` has the lanes that its mask names in vain.
+    Meet,
     /// The pointer, whose address is `number`, goes where the compiler cannot follow it.
     Escape,
     /// The address `number` has come from such a place. The result is its object.

@@ -1,4 +1,4 @@
-//! The checks of one function: of its marked accesses, its traps and its barriers.
+//! The checks of one function: of its marked accesses, its traps, its barriers and its warp functions.
 //!
 //! A work-item that meets a fault tells of it and returns. The others of its group look for a fault
 //! wherever another may have run meanwhile, and return too, so that none goes on with wrong data.
@@ -60,6 +60,16 @@ pub(super) fn insert<'m>(
                 tell(Event::Depart, nothing, following());
                 stops.push(following());
             }
+            None if is_meeting(inst) => {
+                let lane = Provenance { offset: inst.operand(1), ..unknown };
+                watcher.tell(
+                    &Builder::before(inst),
+                    Event::Meet,
+                    Some(inst),
+                    inst.operand(0),
+                    lane,
+                );
+            }
             None if calls_one_of(inst, helpers) => stops.push(following()),
             None => {}
         }
@@ -84,8 +94,15 @@ pub(super) fn insert<'m>(
     }
     insts
         .into_iter()
-        .filter(|&inst| Mark::of(inst).is_some() || is_trap(inst))
+        .filter(|&inst| Mark::of(inst).is_some() || is_trap(inst) || is_meeting(inst))
         .for_each(Inst::erase);
+}
+
+/// The header for HIP and CUDA puts such a call in each warp function.
+fn is_meeting(inst: Inst) -> bool {
+    let word = inst.module().int_type(64);
+    inst.callee().is_some_and(|callee| callee.name() == "__lanefold_meet")
+        && inst.called_type() == inst.module().void_type().function(&[word, word])
 }
 
 /// Moves the slots of fixed size to the start, where no split parts them from the entry block.

@@ -8,7 +8,9 @@ use super::abi::Event;
 const PREFIX: &str = "lanefold.mark.";
 /// How many values are looked at for the places that a pointer may be at.
 const MAX_ORIGINS: usize = 32;
-const ACCESSES: [Event; 3] = [Event::StrayRead, Event::StrayWrite, Event::StrayUpdate];
+const ACCESSES: [(Event, &str); 3] =
+    [(Event::StrayRead, "read"), (Event::StrayWrite, "write"), (Event::StrayUpdate, "update")];
+const UNREACHABLE: &str = "unreachable";
 
 /// Bytes that an instruction touches.
 #[derive(Clone, Copy)]
@@ -29,8 +31,8 @@ impl<'m> Mark<'m> {
     pub fn of(inst: Inst<'m>) -> Option<Mark<'m>> {
         let name = inst.callee()?.name();
         let event = name.strip_prefix(PREFIX)?.split('.').next()?;
-        Some(match ACCESSES.into_iter().find(|fault| format!("{fault:?}") == event) {
-            Some(fault) => {
+        Some(match ACCESSES.into_iter().find(|&(_, name)| name == event) {
+            Some((fault, _)) => {
                 Mark::Access(Access { fault, pointer: inst.operand(0), length: inst.operand(1) })
             }
             None => Mark::Unreachable,
@@ -40,11 +42,13 @@ impl<'m> Mark<'m> {
     fn put_before(self, inst: Inst<'m>) {
         let (module, b) = (inst.module(), Builder::before(inst));
         let (name, args) = match self {
-            Mark::Access(Access { fault, pointer, length }) => (
-                format!("{PREFIX}{fault:?}.{}", pointer.ty()),
-                vec![pointer, b.resize(length, module.int_type(64), false)],
-            ),
-            Mark::Unreachable => (format!("{PREFIX}{:?}", Event::Unreachable), Vec::new()),
+            Mark::Access(Access { fault, pointer, length }) => {
+                let (_, event) =
+                    ACCESSES.into_iter().find(|it| it.0 == fault).expect("it is an access");
+                let length = b.resize(length, module.int_type(64), false);
+                (format!("{PREFIX}{event}.{}", pointer.ty()), vec![pointer, length])
+            }
+            Mark::Unreachable => (format!("{PREFIX}{UNREACHABLE}"), Vec::new()),
         };
         let function = module.function(&name).unwrap_or_else(|| {
             let types: Vec<_> = args.iter().map(|arg| arg.ty()).collect();

@@ -218,6 +218,39 @@ fn hip_and_cuda_are_checked() {
 }
 
 #[test]
+fn a_thread_that_comes_late_to_a_warp_function() {
+    let folder = Folder::new();
+    let line = |file: &str, body: &str| {
+        let start =
+            "int i = threadIdx.x + threadIdx.y * blockDim.x, x = i; auto all = __activemask();";
+        folder.write(file, format!("__global__ void k(int *p) {{ {start}\n{body}\np[i] = x; }}"));
+        format!("run {file} --sanitize --global 20,10 --local 20,5 -- zeros:100")
+    };
+    for (file, call) in [
+        ("k.cu", "x = __shfl_xor_sync(all, x, 1)"),
+        ("k.hip", "x = __any_sync(all, x)"),
+        ("k.cu", "__syncwarp()"),
+    ] {
+        let body = format!("if (i == 70) {{ {call}; p[0]++; }} else {{\n{call}; }}");
+        let message = refusal(&folder, &line(file, &body));
+        assert!(
+            message.contains("calls a warp function after it was absent from one"),
+            "{message}"
+        );
+        for part in [format!("{file}:2:"), format!("{file}:3:"), "work-item 10,3".into()] {
+            assert!(message.contains(&part), "{message}");
+        }
+    }
+    let lawful = "if (i < 32) x = __shfl_sync(~0u, x, 0); else x = __shfl_sync(~0u, x, 1);
+        if (i & 1) x += __shfl_sync(0xaaaaaaaa, x, 1); else x += __shfl_sync(0x55555555, x, 0);
+        if (i % 3) x += __ballot(1) != 0; else x += __shfl(1, i);
+        for (int n = 0; n < i % 4; n++) p[i]++;
+        if (i % 8 == 7) return;
+        if (i < 50) x += __shfl_sync(~0u, x, 0);";
+    assert!(folder.succeed(&line("k.cu", lawful)).starts_with("p: int[100] = 2 2 2 2 2 2 2 "));
+}
+
+#[test]
 fn a_sub_group_does_not_wait_for_a_lane_that_has_failed() {
     let folder = Folder::new();
     let body = "int x = p[get_global_id(0)];
