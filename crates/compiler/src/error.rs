@@ -23,6 +23,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub(crate) fn no_temporary_file(cause: std::io::Error) -> Error {
+        Error::Environment(format!("cannot write a temporary file: {cause}"))
+    }
+
     /// One fault in the input that has no place to name.
     pub fn input(message: impl Into<String>) -> Error {
         Diagnostic::error(message).into()

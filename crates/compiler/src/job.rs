@@ -3,7 +3,7 @@
 use std::sync::mpsc::Sender;
 
 use lanefold_llvm::{Location, Module};
-use lanefold_passes::{Architecture, Diagnostic, Pass};
+use lanefold_passes::{Architecture, Diagnostic, Pass, Processor};
 
 use crate::source::Language;
 use crate::surroundings::Surroundings;
@@ -69,6 +69,20 @@ impl Log {
     }
 }
 
+/// What the front ends compile for.
+pub(crate) struct Device {
+    /// What clang needs to compile OpenCL C for it.
+    pub arguments: Vec<String>,
+    pub gpu: Option<&'static Processor>,
+}
+
+impl Device {
+    /// A device that is no particular GPU.
+    pub fn described_by(arguments: Vec<String>) -> Device {
+        Device { arguments, gpu: None }
+    }
+}
+
 impl Job {
     /// Runs named passes and nothing else.
     pub fn run_passes(
@@ -79,11 +93,11 @@ impl Job {
     ) -> Result<Module, Error> {
         let passes = names.iter().map(|name| pass_named(name)).collect::<Result<Vec<_>, _>>()?;
         let processor = target.and_then(Target::processor);
-        let front_end = match processor.filter(|it| it.architecture != Architecture::R600) {
-            Some(processor) => gpu::front_end_arguments(processor),
-            None => vec!["--target=spir64".into()],
+        let device = match processor.filter(|it| it.architecture != Architecture::R600) {
+            Some(processor) => gpu::device(processor),
+            None => Device::described_by(vec!["--target=spir64".into()]),
         };
-        let module = self.link(&front_end, log)?;
+        let module = self.link(&device, log)?;
         for pass in passes {
             log.record((pass.run)(&module, processor))?;
             verify_after(pass.name, &module)?;
@@ -107,15 +121,15 @@ impl Job {
         self.sources.iter().all(|source| matches!(source.language(), Ok(Language::OpenCl)))
     }
 
-    /// Reads, verifies and links all sources. `target` is for the front end.
-    pub(crate) fn link(&self, target: &[String], log: &mut Log) -> Result<Module, Error> {
+    /// Reads, verifies and links all sources.
+    pub(crate) fn link(&self, device: &Device, log: &mut Log) -> Result<Module, Error> {
         let (first, others) = self
             .sources
             .split_first()
             .ok_or_else(|| Error::Request("no source was given".into()))?;
-        let mut linked = self.read(first, target, log)?;
+        let mut linked = self.read(first, device, log)?;
         for source in others {
-            let module = self.read(source, target, log)?;
+            let module = self.read(source, device, log)?;
             let refuse = |cause| Error::input(format!("cannot link {}: {cause}", source.name));
             let (ours, theirs) = (linked.triple(), module.triple());
             let differ = ours.split('-').next() != theirs.split('-').next();
@@ -129,18 +143,18 @@ impl Job {
             hip::finish(&linked);
         }
         crate::bulk::check(&linked)?;
-        self.options.initial_values.iter().try_for_each(|value| value.assign(&linked))?;
+        self.options.initial_values.iter().try_for_each(|value| hip::assign(value, &linked))?;
         log.report(Progress::Linked);
         Ok(linked)
     }
 
-    fn read(&self, source: &Source, target: &[String], log: &mut Log) -> Result<Module, Error> {
+    fn read(&self, source: &Source, device: &Device, log: &mut Log) -> Result<Module, Error> {
         log.report(Progress::Reading(source.name.clone()));
         let Some(mut includes) = log.includes.take() else {
-            return translate(source, &self.options, target, log);
+            return translate(source, &self.options, device, log);
         };
         let module =
-            includes.watch(&self.options, |options| translate(source, options, target, log));
+            includes.watch(&self.options, |options| translate(source, options, device, log));
         log.includes = Some(includes);
         module
     }
@@ -149,16 +163,16 @@ impl Job {
 fn translate(
     source: &Source,
     options: &Options,
-    target: &[String],
+    device: &Device,
     log: &mut Log,
 ) -> Result<Module, Error> {
     match source.language()? {
         Language::Ir => crate::ir::read(source),
-        Language::Hip(dialect) => {
-            hip::translate(source, dialect, gpu::processor_in(target), options, log)
+        Language::Hip(dialect) => hip::translate(source, dialect, device.gpu, options, log),
+        Language::Cxx => cxx::amd::translate(source, options, device.gpu, log),
+        Language::OpenCl => {
+            parse(&clang::translate(source, options, &device.arguments, log)?, &source.name)
         }
-        Language::Cxx => cxx::amd::translate(source, options, target, log),
-        Language::OpenCl => parse(&clang::translate(source, options, target, log)?, &source.name),
     }
 }
 

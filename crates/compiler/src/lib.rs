@@ -32,10 +32,11 @@ mod undefined;
 
 pub use cache::Cache;
 pub use error::Error;
-pub use hip::InitialValue;
 pub use includes::Includes;
 pub use job::{Emit, Job, Log, Progress};
+pub use lanefold_launch::InitialValue;
 
+pub use lanefold_passes::Pass;
 pub use options::Options;
 pub use source::Source;
 pub use target::Target;

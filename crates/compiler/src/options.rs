@@ -69,7 +69,10 @@ impl Options {
         while let Some(word) = words.next() {
             match (word.as_str(), Self::words_of(&word)) {
                 (_, 0) | ("-include-pch", _) => {
-                    return Err(Error::Request(format!("unknown build option '{word}'")));
+                    let known = "-D -U -I -include -O0..-O3 -g -w -W... -cl-... -std=...";
+                    return Err(Error::Request(format!(
+                        "unknown build option '{word}': of clang's, these are taken: {known}"
+                    )));
                 }
                 ("-g", _) => self.debug = true,
                 ("-O0" | "-cl-opt-disable", _) => self.level = 0,

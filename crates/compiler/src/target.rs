@@ -27,6 +27,13 @@ impl Target {
         }
     }
 
+    /// The name of every target that code is generated for.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        let names = Processor::ALL.iter().map(|processor| processor.name);
+        let gpus = names.filter(|name| name.starts_with("gfx") || name.starts_with("sm_"));
+        ["cpu", "spirv"].into_iter().chain(gpus)
+    }
+
     /// The GPU, if it is one.
     pub fn processor(self) -> Option<&'static Processor> {
         match self {

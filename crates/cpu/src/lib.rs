@@ -23,6 +23,7 @@ mod long_blocks;
 mod loop_bounds;
 mod lower;
 mod masks;
+mod members;
 mod pipeline;
 mod plan;
 mod regions;

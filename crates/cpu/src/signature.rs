@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 use crate::frame::DYNAMIC_LOCAL_BYTES;
 use crate::inputs::LOCAL;
-use crate::{amdgcn, grouping, loop_bounds};
+use crate::{amdgcn, grouping, loop_bounds, members};
 
 /// Reads a kernel's parameters and the metadata that clang attaches.
 pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
@@ -98,19 +98,18 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
     let stated_size = recorded(Signature::POINTEE_SIZES)
         .and_then(|size| Some(size.as_constant()?.as_uint()? as usize))
         .filter(|&size| size > 0);
-    let record_size = || {
+    let record = by_value.or_else(|| {
         let name = base_type.as_ref()?.strip_suffix('*')?.rsplit(' ').next()?;
         let find = |kind| kernel.module().named_type(&format!("{kind}.{name}"));
-        ["struct", "union"]
-            .into_iter()
-            .find_map(find)
-            .filter(|ty| ty.is_sized())
-            .map(|ty| ty.size() as usize)
-    };
+        let suits =
+            |ty: &Type| ty.is_sized() && stated_size.is_none_or(|it| it as u64 == ty.size());
+        ["struct", "class", "union"].into_iter().filter_map(find).find(suits)
+    });
     Param {
+        members: record.filter(|_| element.is_none()).map(members::of).unwrap_or_default(),
         pointee_size: stated_size
             .or(element.map(|element| element.number.size() * element.stored_count()))
-            .or_else(record_size),
+            .or(record.filter(|_| is_pointer).map(|ty| ty.size() as usize)),
         name: text("kernel_arg_name").unwrap_or_else(|| param.name()),
         type_name: text("kernel_arg_type")
             .unwrap_or_else(|| by_value.unwrap_or(param.ty()).to_string()),
@@ -140,7 +139,7 @@ fn element_from_source(spelling: &str) -> Option<Element> {
     Some(Element { number, count: if count.is_empty() { 1 } else { count.parse().ok()? } })
 }
 
-fn element_from_ir(ty: Type) -> Option<Element> {
+pub(crate) fn element_from_ir(ty: Type) -> Option<Element> {
     let (scalar, count) = ty.lanes();
     let is_float = scalar.kind() == TypeKind::Float;
     let fits =

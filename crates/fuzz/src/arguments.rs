@@ -3,7 +3,7 @@
 use std::fs;
 
 use lanefold_harness::arguments::{self, Given, numbers};
-use lanefold_launch::{Element, Number, Param, ParamKind, Signature, ptx};
+use lanefold_launch::{Element, Member, Number, Param, ParamKind, Signature, ptx};
 
 use crate::Reader;
 
@@ -137,10 +137,13 @@ fn kernel_with([number, shape]: [u8; 2]) -> Signature {
         has_source_type: shape & 4 == 0,
         element,
         pointee_size: Some(size),
+        members: if element.is_none() { MEMBERS.into() } else { Vec::new() },
         ..kernel.params[0].clone()
     };
     kernel
 }
 
+const MEMBERS: [Member; 2] =
+    [Member { offset: 0, number: Number::Int }, Member { offset: 8, number: Number::Float }];
 const ONE_PARAMETER: &str =
     r#"{"version":1,"kernels":[{"name":"k","params":[{"kind":"buffer"}]}]}"#;

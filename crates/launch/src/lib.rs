@@ -13,11 +13,11 @@ mod signature;
 
 pub use error::Error;
 pub use image::{Access, Shape};
-pub use memory::GuardedBytes;
+pub use memory::{GuardedBytes, NULL_PAGE_BYTES};
 pub use names::find_kernel;
 pub use number::{Element, Number};
 pub use range::{Grid, Range, show_sizes};
-pub use signature::{NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
+pub use signature::{InitialValue, Member, NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
 
 /// The alignment of OpenCL's largest type, and so of all memory that a kernel is given.
 pub const ALIGNMENT: u64 = 128;

@@ -5,6 +5,8 @@
 use std::ops::{Deref, DerefMut, Range};
 use std::{ptr, slice};
 
+/// No object lies below this address.
+pub const NULL_PAGE_BYTES: u64 = 4096;
 /// The address space on either side of a buffer. It takes no memory.
 const FENCE_BYTES: usize = 64 << 20;
 /// A multiple of every page size.

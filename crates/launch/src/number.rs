@@ -52,6 +52,11 @@ impl Number {
         matches!(self, Number::Half | Number::Float | Number::Double)
     }
 
+    /// Whether the two differ at most in their sign.
+    pub fn is_like(self, other: Number) -> bool {
+        self.size() == other.size() && self.is_float() == other.is_float()
+    }
+
     /// Whether it is an integer type with no negative values.
     pub fn is_unsigned(self) -> bool {
         matches!(self, Number::Uchar | Number::Ushort | Number::Uint | Number::Ulong)

@@ -172,6 +172,7 @@ impl Param {
             pointee_size: bytes.filter(|&bytes| bytes > 0),
             offset: 0,
             bounds_loop: false,
+            members: Vec::new(),
         })
     }
 }

@@ -1,8 +1,8 @@
-//! What a kernel takes. The cache and program binaries store these types.
+//! What a kernel takes. The cache stores these types.
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Access, Element, Error, Shape};
+use crate::{Access, Element, Error, Number, Shape};
 
 /// Why nothing can be passed for a [`ParamKind::Opaque`] parameter.
 pub const NO_OPAQUE_ARGUMENTS: &str = "pipes cannot be used on the CPU";
@@ -43,10 +43,38 @@ pub struct Param {
     pub element: Option<Element>,
     /// The size of one of the things that it points to, if that is known.
     pub pointee_size: Option<usize>,
+    /// The first numbers in the struct that it is or points to, by offset, as far as they are known.
+    /// Bytes are left out, since they also serve as padding.
+    pub members: Vec<Member>,
     /// Where its argument lies among the others.
     pub offset: usize,
     /// Whether it is an integer that may decide how often a loop runs.
     pub bounds_loop: bool,
+}
+
+/// A number within a struct. Integers count as signed, since the IR does not tell.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Member {
+    /// The bytes before it.
+    pub offset: usize,
+    /// Its type.
+    pub number: Number,
+}
+
+impl Member {
+    /// Numbers that lie further into a struct than this many bytes are not listed.
+    pub const REACH: usize = 1024;
+}
+
+/// What a program-scope variable starts as.
+#[derive(Clone, Debug, Hash)]
+pub struct InitialValue {
+    /// The variable's name in the source.
+    pub name: String,
+    /// Its first bytes. The rest are zeros.
+    pub bytes: Vec<u8>,
+    /// The type of the numbers that those are, if it is known.
+    pub number: Option<Number>,
 }
 
 /// What must be passed for a parameter.

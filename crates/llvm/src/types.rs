@@ -155,6 +155,12 @@ impl<'m> Type<'m> {
         Type::new(self.module, raw)
     }
 
+    /// The name of a struct, which may be empty.
+    pub fn name(self) -> String {
+        assert_eq!(self.kind(), TypeKind::Struct);
+        lent_c_string(ffi!(LLVMGetStructName(self.raw)))
+    }
+
     /// The fields of a struct.
     pub fn fields(self) -> Vec<Type<'m>> {
         assert_eq!(self.kind(), TypeKind::Struct);

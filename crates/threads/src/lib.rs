@@ -15,6 +15,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The most threads that take part in one launch.
 pub const MAX_THREADS: usize = 1024;
+/// The stack of a thread that runs kernels.
+pub const STACK_BYTES: usize = 8 << 20;
 
 /// The cores that the process may use, by its affinity and its quota.
 pub fn cores() -> usize {

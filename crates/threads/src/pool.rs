@@ -22,9 +22,8 @@ use std::sync::{Mutex, PoisonError};
 use std::thread::{Builder, JoinHandle};
 
 use crate::signal::{Signal, spin_until};
-use crate::{MAX_THREADS, cores, system};
+use crate::{MAX_THREADS, STACK_BYTES, cores, system};
 
-const STACK_BYTES: usize = 8 << 20;
 /// Waking a thread takes microseconds, so those who were woken wake the rest, this many each.
 const WAKES_PER_THREAD: usize = 2;
 

@@ -7,7 +7,7 @@ use crate::{Error, tools};
 pub(super) fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
     let file = tempfile::NamedTempFile::new()
         .and_then(|mut file| file.write_all(object).map(|()| file))
-        .map_err(|cause| Error::Environment(format!("cannot write a temporary file: {cause}")))?;
+        .map_err(Error::no_temporary_file)?;
     let ended = tools::LLD.run(|lld| {
         lld.args(["--no-undefined", "-shared", "--threads=1", "-o", "-"]).arg(file.path());
     })?;

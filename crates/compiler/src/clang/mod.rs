@@ -1,6 +1,7 @@
 //! The front end: OpenCL C to unoptimised IR.
 
 mod program;
+pub(crate) mod recoding;
 
 use std::path::Path;
 
@@ -49,6 +50,8 @@ fn arguments(source: &Source, options: &Options, target: &[String]) -> Vec<Strin
     let level = format!("-O{}", options.level);
     let mut words = vec!["-x", "cl", "-cl-kernel-arg-info", lines, "-fdebug-compilation-dir=."];
     words.extend([&level, "-Xclang", "-disable-O0-optnone", "-Wno-unused-command-line-argument"]);
+    // Clang reckons with a stack of the usual size, and ours is far larger.
+    words.push("-Wno-stack-exhausted");
     words.extend(Some("-fno-strict-aliasing").filter(|_| options.level == 0));
     let tokens = format!("-fmax-tokens={SOURCE_TOKENS}");
     words.push(&tokens);

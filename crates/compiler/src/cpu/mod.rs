@@ -19,7 +19,7 @@ pub use self::binary::{Binary, Stage};
 pub use self::code::{Code, Generator};
 pub use self::description::{Description, Qualifiers};
 pub use self::product::Product;
-use crate::job::verify_after;
+use crate::job::{Device, verify_after};
 use crate::{Emit, Error, Job, Log, library, nvidia, undefined};
 
 /// The group size that `build` compiles for, unless a kernel requires another.
@@ -70,7 +70,7 @@ impl Program {
         with_deep_stack(|| {
             let mut arguments = language::front_end_arguments();
             arguments.extend(job.options.sanitizes.then(|| "-fno-discard-value-names".into()));
-            let module = job.link(&arguments, log)?;
+            let module = job.link(&Device::described_by(arguments), log)?;
             Program::of_module(&handles::make_pointers(module)?, job, log)
         })
     }

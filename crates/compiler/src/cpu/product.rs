@@ -4,6 +4,7 @@ use lanefold_llvm::with_deep_stack;
 use serde::{Deserialize, Serialize};
 
 use super::{Binary, Description, Program, Stage, language};
+use crate::job::Device;
 use crate::surroundings::Surroundings;
 use crate::{Cache, Error, Job, Log, undefined};
 
@@ -44,7 +45,7 @@ impl Product {
 }
 
 fn make(job: &Job, stage: Stage, log: &mut Log) -> Result<Product, Error> {
-    let module = job.link(&language::front_end_arguments(), log)?;
+    let module = job.link(&Device::described_by(language::front_end_arguments()), log)?;
     tracing::debug!("finished the front end");
     let binary = Binary { stage, bitcode: module.to_bitcode() };
     if stage != Stage::Executable {

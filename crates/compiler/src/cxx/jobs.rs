@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 use crate::{Error, tools};
 
@@ -110,15 +110,15 @@ impl Job {
         self.words.get(self.position("-x")? + 2).map(OsString::as_os_str)
     }
 
-    pub fn with(mut self, options: &[&str]) -> Job {
-        self.words.extend(options.iter().map(OsString::from));
+    pub fn with(mut self, options: impl IntoIterator<Item: Into<OsString>>) -> Job {
+        self.words.extend(options.into_iter().map(Into::into));
         self
     }
 
     /// This job that generates code, stopping at bitcode.
     pub fn writing_bitcode(mut self, output: &Path) -> Job {
         self.words.retain(|word| !ACTIONS.iter().any(|action| word == action));
-        self.replace_after("-o", &[output.as_os_str()]).with(&["-emit-llvm-bc"])
+        self.replace_after("-o", &[output.as_os_str()]).with(["-emit-llvm-bc"])
     }
 
     /// This job that generates code, starting from bitcode.
@@ -134,16 +134,20 @@ impl Job {
 
     /// Runs it on our standard streams, and says whether it succeeded.
     pub fn run(&self) -> Result<bool, Error> {
-        self.run_on(Stdio::inherit())
+        Ok(self.run_on(Stdio::inherit(), Stdio::inherit())?.status.success())
     }
 
-    pub fn run_on(&self, input: Stdio) -> Result<bool, Error> {
+    pub fn run_on(&self, input: Stdio, messages: Stdio) -> Result<Output, Error> {
         tracing::debug!("running{self}");
-        let program = self.words[0].display();
-        let status = Command::new(&self.words[0]).args(&self.words[1..]).stdin(input).status();
-        match status {
-            Ok(status) if status.code().is_some() => Ok(status.success()),
-            Ok(status) => Err(Error::Environment(format!("{program} failed: {status}"))),
+        let (program, mut command) = (self.words[0].display(), Command::new(&self.words[0]));
+        command.args(&self.words[1..]).stdin(input).stdout(Stdio::inherit()).stderr(messages);
+        match command.output() {
+            Ok(output) if output.status.code().is_some() => Ok(output),
+            Ok(Output { status, stderr, .. }) => {
+                let last_words = String::from_utf8_lossy(&stderr);
+                let message = format!("{program} failed: {status}\n{last_words}");
+                Err(Error::Environment(message.trim_end().into()))
+            }
             Err(cause) => Err(Error::Environment(format!("cannot run {program}: {cause}"))),
         }
     }

@@ -1,17 +1,18 @@
 //! Compiles one source file, with our steps between those of clang.
 
 use std::fs::{self, File};
-use std::io::{self, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 
 use lanefold_llvm::Module;
 
 use super::jobs::Job;
 use super::support::Support;
 use super::{cannot, host_symbols, kernels, markers};
+use crate::clang::recoding::Recodings;
 use crate::job::verify_after;
-use crate::{Error, Log};
+use crate::{Error, Log, Source, encoding};
 
 /// Does the work of a job that generates code, and says whether it succeeded.
 pub(super) fn compile(
@@ -23,7 +24,7 @@ pub(super) fn compile(
     let unit =
         Unit { job, bitcode: &support.scratch().join("unit.bc"), standard_input: spool(job)? };
     let mut log = Log::default();
-    let outcome = unit.compile(interposes, &mut log);
+    let outcome = unit.compile(interposes, &mut log, tell);
     log.diagnostics.iter().for_each(|warning| tell(&warning.to_string()));
     if matches!(outcome, Ok(true)) {
         return outcome;
@@ -48,8 +49,10 @@ struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    fn compile(&self, interposes: bool, log: &mut Log) -> Result<bool, Error> {
-        if !self.translate(&[])? {
+    fn compile(&self, interposes: bool, log: &mut Log, tell: &dyn Fn(&str)) -> Result<bool, Error> {
+        let Output { status, stderr, .. } = self.translate(&[])?;
+        String::from_utf8_lossy(&stderr).lines().for_each(tell);
+        if !status.success() {
             return Ok(false);
         }
         let finish = self.job.clone().reading_bitcode(self.bitcode);
@@ -83,30 +86,28 @@ impl Unit<'_> {
             .words
             .iter()
             .any(|word| word.to_str().is_some_and(|it| it.starts_with("-O") && it != "-O0"));
-        finish.with(&["-disable-llvm-passes"]).with(if is_optimised { &[] } else { &["-O2"] }).run()
+        finish.with(["-disable-llvm-passes"]).with((!is_optimised).then_some("-O2")).run()
     }
 
-    /// Runs the front end alone.
-    fn translate(&self, options: &[&str]) -> Result<bool, Error> {
-        let input = match &self.standard_input {
-            Some(file) => {
-                rewound(file).map_err(|cause| cannot("read", "standard input".as_ref(), cause))?
-            }
-            None => Stdio::inherit(),
-        };
-        self.job
-            .clone()
-            .writing_bitcode(self.bitcode)
-            .with(&["-disable-llvm-passes"])
-            .with(options)
-            .run_on(input)
+    /// Runs the front end alone, and keeps what it says.
+    fn translate(&self, options: &[&str]) -> Result<Output, Error> {
+        let job = self.job.clone().writing_bitcode(self.bitcode).with(["-disable-llvm-passes"]);
+        // A pipe can be read only once, and what cannot be read at all is for clang to report.
+        let file = self.job.input().map(Path::new).filter(|path| path.is_file());
+        let source = file.and_then(|path| Source::read(path).ok());
+        let mut recodings = source.as_ref().map(Recodings::of).transpose()?.unwrap_or_default();
+        recodings.attempt(|remaps| {
+            let input = self.standard_input.as_ref().map_or(Ok(Stdio::inherit()), rewound);
+            let input = input.map_err(|cause| cannot("read", "standard input".as_ref(), cause))?;
+            job.clone().with(options.iter().copied()).with(remaps).run_on(input, Stdio::piped())
+        })
     }
 
     /// The same complaints with their source lines, which only a failed compilation pays for.
     fn with_lines(&self, error: Error) -> Error {
         let again = || {
             let options = ["-w", "-debug-info-kind=line-tables-only"];
-            self.translate(&options).ok().filter(|&is_well| is_well)?;
+            self.translate(&options).ok().filter(|output| output.status.success())?;
             kernels::check(&self.read().ok()?).err()
         };
         if matches!(error, Error::Input(_)) { again().unwrap_or(error) } else { error }
@@ -127,7 +128,9 @@ impl Unit<'_> {
 fn spool(job: &Job) -> Result<Option<File>, Error> {
     let copy = || {
         let mut file = tempfile::tempfile()?;
-        io::copy(&mut io::stdin(), &mut file).map(|_| file)
+        let mut text = Vec::new();
+        io::stdin().read_to_end(&mut text)?;
+        file.write_all(&encoding::decode(text)).map(|()| file)
     };
     let file = job.input().is_some_and(|name| name == "-").then(copy).transpose();
     file.map_err(|cause| cannot("read", "standard input".as_ref(), cause))

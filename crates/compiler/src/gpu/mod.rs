@@ -11,7 +11,7 @@ use lanefold_passes::{Architecture, Diagnostic, Processor};
 pub(crate) use self::code::generate;
 pub use self::stages::{Stages, stages};
 use crate::amd::Amd;
-use crate::job::verify_after;
+use crate::job::{Device, verify_after};
 use crate::nvidia::Nvidia;
 use crate::{Emit, Error, Job, Log, Options, undefined};
 
@@ -77,21 +77,12 @@ pub(crate) fn build(
     build.vendor.emit(module, emit, &mut build)
 }
 
-/// What clang needs to compile OpenCL C for a processor.
-pub(crate) fn front_end_arguments(processor: &Processor) -> Vec<String> {
+/// A processor as the front ends see it.
+pub(crate) fn device(processor: &'static Processor) -> Device {
     let mut arguments = vendor_of(processor).front_end_arguments(processor);
     // Remarks call arrays by their names.
     arguments.push("-fno-discard-value-names".into());
-    arguments
-}
-
-/// The processor that some [`front_end_arguments`] are for.
-pub(crate) fn processor_in(arguments: &[String]) -> Option<&'static Processor> {
-    let named = |word: &String| match word.split_once('=')? {
-        ("-mcpu" | "-march", name) => Processor::named(name),
-        _ => None,
-    };
-    arguments.iter().find_map(named)
+    Device { arguments, gpu: Some(processor) }
 }
 
 fn vendor_of(processor: &Processor) -> &'static dyn Vendor {
@@ -115,7 +106,7 @@ impl<'a> Build<'a> {
 
     /// The sources and the built-ins that their kernels use, as one module.
     fn link(&mut self) -> Result<Module, Error> {
-        let mut module = self.job.link(&front_end_arguments(self.processor), self.log)?;
+        let mut module = self.job.link(&device(self.processor), self.log)?;
         retarget::adopt(&module, &self.machine, self.processor)?;
         // Selection empties a module that has no kernel, so it follows linking.
         self.record("selection", &module, lanefold_passes::select_device_code(&module))?;

@@ -17,7 +17,7 @@ use lanefold_passes::{Architecture, Processor};
 use crate::{Error, Log, Options, Source, clang, job, nvidia};
 pub(crate) use assembly::IS_PTX;
 pub(crate) use builtins::map_to_opencl;
-pub use variables::InitialValue;
+pub(crate) use variables::assign;
 
 /// The NVIDIA generation that CUDA code is told of on other devices. Later ones tempt it into PTX.
 const PRETENDED_GENERATION: u32 = 75;
@@ -81,8 +81,7 @@ pub(crate) fn translate(
     options: &Options,
     log: &mut Log,
 ) -> Result<Module, Error> {
-    let folder = headers::unpack()
-        .map_err(|cause| Error::Environment(format!("cannot write a temporary file: {cause}")))?;
+    let folder = headers::unpack().map_err(Error::no_temporary_file)?;
     let warp_size = dialect.warp_size(gpu);
     let nvidia = gpu.filter(|gpu| gpu.architecture == Architecture::Nvptx);
     let own = [format!("-D__LANEFOLD_WARP_SIZE={warp_size}"), format!("-O{}", options.level)];

@@ -74,7 +74,13 @@ fn opencl_spelling(ty: DebugType) -> String {
     match target.unwrap_or(Some(ty)).and_then(numbers) {
         Some((number, _, count)) if is_vector(count) => format!("{number}{count}{star}"),
         Some((number, ..)) => format!("{number}{star}"),
-        None => format!("struct{star}"),
+        None => {
+            let names =
+                target.flatten().into_iter().flat_map(layers).flatten().map(DebugType::name);
+            // A struct with no name of its own has that of its typedef, also in the IR.
+            let name = names.filter(|name| !name.is_empty()).last().unwrap_or_default();
+            format!("struct {name}{star}")
+        }
     }
 }
 

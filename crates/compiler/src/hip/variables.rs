@@ -1,53 +1,40 @@
 //! The initial values of variables, such as those that a host program would copy to them.
 
-use lanefold_cpu::Number;
+use lanefold_launch::{InitialValue, Number};
 use lanefold_llvm::{Builder, Function, Inst, Module, Type, TypeKind, Value};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::symbols_in;
 
 use crate::{Error, names};
 
-/// What a program-scope variable starts as.
-#[derive(Clone, Debug, Hash)]
-pub struct InitialValue {
-    /// The variable's name in the source.
-    pub name: String,
-    /// Its first bytes. The rest are zeros.
-    pub bytes: Vec<u8>,
-    /// The type of the numbers that those are, if it is known.
-    pub number: Option<Number>,
-}
-
-impl InitialValue {
-    pub(crate) fn assign(&self, module: &Module) -> Result<(), Error> {
-        let name = &self.name;
-        let mut variables = module.variables();
-        variables.retain(|it| !it.is_declaration() && it.address_space() != LOCAL_SPACE);
-        let old = variables.into_iter().find(|it| names::of_function(&it.name()) == *name);
-        let old = old.filter(|it| it.is_externally_initialized()).ok_or_else(|| {
-            Error::input(format!("there is no __device__ or __constant__ variable '{name}'"))
-        })?;
-        let (ty, given) = (old.value_type(), self.bytes.len());
-        if given as u64 > ty.size() {
-            return Err(Error::input(format!("'{name}' has {} bytes, not {given}", ty.size())));
-        }
-        if let Some(number) = self.number.filter(|&number| !consists_of(ty, number)) {
-            return Err(Error::input(format!("'{name}' does not consist of {number}")));
-        }
-        let mut bytes = self.bytes.clone();
-        bytes.resize(ty.size() as usize, 0);
-        let (symbol, value) = (old.name(), module.const_bytes(&bytes));
-        let new = module.add_variable("", value.ty(), old.address_space());
-        new.set_initializer(Some(value));
-        new.set_alignment(old.alignment());
-        if old.is_read_only() {
-            new.set_read_only();
-        }
-        old.replace_uses_with(new.value());
-        old.erase();
-        new.set_name(&symbol);
-        Ok(())
+pub(crate) fn assign(initial: &InitialValue, module: &Module) -> Result<(), Error> {
+    let name = &initial.name;
+    let mut variables = module.variables();
+    variables.retain(|it| !it.is_declaration() && it.address_space() != LOCAL_SPACE);
+    let old = variables.into_iter().find(|it| names::of_function(&it.name()) == *name);
+    let old = old.filter(|it| it.is_externally_initialized()).ok_or_else(|| {
+        Error::input(format!("there is no __device__ or __constant__ variable '{name}'"))
+    })?;
+    let (ty, given) = (old.value_type(), initial.bytes.len());
+    if given as u64 > ty.size() {
+        return Err(Error::input(format!("'{name}' has {} bytes, not {given}", ty.size())));
     }
+    if let Some(number) = initial.number.filter(|&number| !consists_of(ty, number)) {
+        return Err(Error::input(format!("'{name}' does not consist of {number}")));
+    }
+    let mut bytes = initial.bytes.clone();
+    bytes.resize(ty.size() as usize, 0);
+    let (symbol, value) = (old.name(), module.const_bytes(&bytes));
+    let new = module.add_variable("", value.ty(), old.address_space());
+    new.set_initializer(Some(value));
+    new.set_alignment(old.alignment());
+    if old.is_read_only() {
+        new.set_read_only();
+    }
+    old.replace_uses_with(new.value());
+    old.erase();
+    new.set_name(&symbol);
+    Ok(())
 }
 
 /// Clang takes a `static` variable that the file's host code does not name to keep its first value. But

@@ -24,7 +24,7 @@ fn opencl_3_0_is_complete() {
 fn the_library_for_nvidia_is_complete() {
     let processor = Processor::named("sm_90").expect("it is known");
     for standard in ["-cl-std=CL1.2", "-cl-std=CL3.0"] {
-        let mut module = declarations(&gpu::front_end_arguments(processor), standard);
+        let mut module = declarations(&gpu::device(processor).arguments, standard);
         let mut faults = link_and_inspect(&super::NVIDIA, &mut module);
         // A kernel's entry gives the first, and images are refused.
         faults.retain(|name| !name.contains("get_work_dim") && !name.contains("ocl_image"));

@@ -1,7 +1,9 @@
 //! A kernel's arguments, as a command line gives them.
 
+mod dtype;
 mod file;
 mod generated;
+mod members;
 pub(crate) mod npy;
 mod npy_header;
 pub mod numbers;
@@ -12,7 +14,7 @@ mod words;
 use lanefold_launch::{GuardedBytes, Number, Param, limits};
 
 pub(crate) use file::Format;
-pub use setting::{Setting, read_setting};
+pub use setting::read_setting;
 pub(crate) use words::split_dynamic_size;
 pub use words::{HELP, NO_IMAGES, read_all};
 

@@ -4,11 +4,12 @@ use std::io;
 
 use half::f16;
 use lanefold_launch::{Number, Param};
-use npyz::{AutoSerialize, DType, Endianness, TypeChar, WriterBuilder};
+use npyz::{AutoSerialize, DType, Endianness, WriterBuilder};
 
+use super::dtype::{number_of, numpy_name};
 use super::npy_header::{self, Header};
 use super::numbers::load_bits;
-use super::{Buffer, structs};
+use super::{Buffer, members, structs};
 
 /// The error completes a sentence that starts with the file's name.
 pub fn decode(file: &[u8], param: &Param) -> Result<Buffer, String> {
@@ -39,34 +40,28 @@ pub fn decode(file: &[u8], param: &Param) -> Result<Buffer, String> {
         return match param.element {
             None if dtype.descr().contains("'>") => Err("holds big-endian records".into()),
             None => {
-                struct_size.map_or(Ok(()), |it| structs::check_records(size, it)).and(Ok(buffer))
+                struct_size.map_or(Ok(()), |it| structs::check_records(size, it))?;
+                members::check_records(&dtype, &buffer.bytes, param).and(Ok(buffer))
             }
             Some(element) => Err(format!("holds records, not {}", numpy_name(element.number))),
         };
     };
-    // A truth value is a byte, and a complex number is two reals.
-    let (kind, size, pair) = match ty.type_char() {
-        TypeChar::Bool => (TypeChar::Uint, size, None),
-        TypeChar::Complex => (TypeChar::Float, size / 2, Some(2)),
-        kind => (kind, size, None),
-    };
-    let stored =
-        Number::ALL.into_iter().find(|&number| type_char(number) == kind && number.size() == size);
-    let stored = stored.ok_or_else(|| format!("has the dtype {ty}, which OpenCL C lacks"))?;
+    let (stored, count) =
+        number_of(ty).ok_or_else(|| format!("has the dtype {ty}, which OpenCL C lacks"))?;
+    let size = stored.size();
     if ty.endianness() == Endianness::Big {
         buffer.bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
     }
     let wanted = param.element.map_or(stored, |element| element.number);
     // Integers that differ only in their sign mean the same while their top bit is clear.
-    let is_alike = size == wanted.size() && !stored.is_float() && !wanted.is_float();
     let means_the_same = || {
         !param.has_source_type
             || buffer.bytes.chunks_exact(size).all(|bytes| bytes[size - 1] < 0x80)
     };
-    if stored != wanted && !(is_alike && means_the_same()) {
-        let name = |number: Number| match pair.filter(|_| number.size() >= 4 && number.is_float()) {
-            Some(_) => format!("complex{}", 16 * number.size()),
-            None => numpy_name(number),
+    if stored != wanted && !(stored.is_like(wanted) && means_the_same()) {
+        let name = |number: Number| match count == 2 && number.size() >= 4 && number.is_float() {
+            true => format!("complex{}", 16 * number.size()),
+            false => numpy_name(number),
         };
         let (stored, wanted) = (name(stored), name(wanted));
         return Err(format!("holds {stored}, not {wanted}: convert it with .astype(\"{wanted}\")"));
@@ -74,8 +69,9 @@ pub fn decode(file: &[u8], param: &Param) -> Result<Buffer, String> {
     if param.element.is_some_and(|element| element.count == 3) && shape.last() == Some(&3) {
         return Err("has rows of 3, but a vector of 3 takes the room of 4: pad the rows".into());
     }
-    let shape: Vec<_> = shape.into_iter().chain(pair).collect();
+    let shape: Vec<_> = shape.into_iter().chain((count > 1).then_some(count as u64)).collect();
     struct_size.map_or(Ok(()), |it| structs::check_numbers(size, &shape, it))?;
+    members::check_numbers(stored, &buffer.bytes, param)?;
     let number = if param.has_source_type { wanted } else { stored };
     Ok(Buffer { number, shape, ..buffer })
 }
@@ -122,16 +118,4 @@ fn encode_as<T: AutoSerialize>(
     )?;
     writer.finish()?;
     Ok(file)
-}
-
-fn type_char(number: Number) -> TypeChar {
-    match number {
-        _ if number.is_float() => TypeChar::Float,
-        _ if number.is_unsigned() => TypeChar::Uint,
-        _ => TypeChar::Int,
-    }
-}
-
-fn numpy_name(number: Number) -> String {
-    format!("{:?}{}", type_char(number), 8 * number.size()).to_lowercase()
 }

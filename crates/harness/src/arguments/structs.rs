@@ -1,4 +1,4 @@
-//! Whether an array suits a pointer to a struct, of which only the size is known.
+//! Whether the shape of an array suits the size of the structs that a parameter points to.
 //!
 //! Each error completes a sentence that starts with the file's name.
 

@@ -4,6 +4,7 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
 
 use super::assert_refused;
 use crate::npy;
@@ -67,6 +68,18 @@ fn so_do_those_that_clang_reads_by_itself() {
         folder.write(file, save(CUDA));
         assert_eq!(run(&folder, file.as_ref(), file), RESULT, "{file} with {how}");
     }
+}
+
+#[test]
+fn so_does_cxx() {
+    let folder = Folder::new();
+    folder.write("h.h", SAVINGS[6].1(HEADER));
+    let main = "// café\n#include \"h.h\"\nint main() {\nreturn SUM(10 * LINE, __LINE__); }\n";
+    folder.write("MAIN.CPP", SAVINGS[7].1(main));
+    assert_eq!(folder.run("c++ MAIN.CPP -MMD -o main").err, "");
+    assert_eq!(Outcome::of(&mut Command::new(folder.path().join("main"))).status, 44);
+    assert_eq!(folder.read("main.d").unwrap(), b"main: MAIN.CPP h.h\n");
+    assert_refused(&folder, "build MAIN.CPP --target gfx90a", "MAIN.CPP has no kernels");
 }
 
 #[test]
@@ -246,6 +259,55 @@ fn an_npy_file_for_structs_must_agree_with_their_size() {
         let may_be_right = wanted.contains("of 16 bytes");
         assert_eq!(outcome.status, i32::from(!may_be_right), "{}", outcome.err);
         assert!(outcome.err.contains(wanted), "{}", outcome.err);
+    }
+}
+
+#[test]
+fn an_npy_file_for_structs_must_agree_with_their_members() {
+    const OPENCL: &str = "kernel void k(global S *s) { s[0].first += s[1].first; }";
+    const CUDA: &str = "__global__ void k(S *s) { s[0].first += s[1].first; }";
+    const PAIR: &str = "float first, second;";
+    const MIXED: &str = "int first; float second;";
+    let folder = Folder::new();
+    let run = |file: &str, members: &str, dtype: &str, count: usize| {
+        let kernel = if file == "k.cl" { OPENCL } else { CUDA };
+        folder.write(file, format!("typedef struct {{ {members} }} S; {kernel}"));
+        folder.write("s.npy", npy(dtype, "False", &format!("({count},)"), &[1; 32]));
+        folder.run(&format!("run {file} --global 1 -- s.npy"))
+    };
+    for (members, dtype, count) in [
+        (PAIR, "<f4", 8),
+        (PAIR, "<c8", 4),
+        (PAIR, "|u1", 32),
+        (MIXED, "[('a', '<u4'), ('b', [('c', '<f4', (1,))])]", 4),
+        ("float3 first;", "[('a', '<f4', (3,)), ('pad', '<i4')]", 2),
+        ("int first; union { int i; float f; } u;", "[('a', '<i4'), ('b', '<f4')]", 4),
+        ("int first; char pad[4];", "[('a', '<i4'), ('b', '<f4')]", 4),
+    ] {
+        assert_eq!(run("k.cl", members, dtype, count).err, "", "{members} {dtype}");
+    }
+    let swapped = "[('a', '<f4'), ('b', '<i4')]";
+    for (file, members, dtype, count, status, wanted) in [
+        ("k.cl", PAIR, "<f8", 4, 1, "holds float64, but the struct has float32 at byte 0"),
+        ("k.cl", PAIR, "<i4", 8, 1, "holds int32, but the struct has float32 at byte 0"),
+        (
+            "k.cl",
+            PAIR,
+            "[('a', '<f4'), ('b', '<i2', (2,))]",
+            4,
+            1,
+            "has int16 at byte 4 of a record",
+        ),
+        ("k.cl", MIXED, swapped, 4, 1, "where the struct has int32 at byte 0"),
+        ("k.cu", MIXED, swapped, 4, 1, "where the struct has int32 at byte 0"),
+        ("k.cl", MIXED, "<i4", 8, 0, "holds int32, but the struct has float32 at byte 4"),
+    ] {
+        let outcome = run(file, members, dtype, count);
+        assert!(
+            outcome.status == status && outcome.err.contains(wanted),
+            "{dtype}: {}",
+            outcome.err
+        );
     }
 }
 

@@ -15,9 +15,13 @@ fn bash_completes_commands_options_and_values() {
         COMP_WORDS=(lanefold "$@") COMP_CWORD=$#
         _lanefold lanefold "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
         echo -n "${COMPREPLY[*]}""#;
-    for (typed, offered) in
-        [("doc", "doctor"), ("run --glo", "--global"), ("build --emit ll", "llvm-ir llvm-bc")]
-    {
+    for (typed, offered) in [
+        ("doc", "doctor"),
+        ("run --glo", "--global"),
+        ("build --emit ll", "llvm-ir llvm-bc"),
+        ("build --target sm_9", "sm_90 sm_90a"),
+        ("opt --passes lower", "lower-lds lower-blocks"),
+    ] {
         let mut bash = Command::new("bash");
         let output = bash
             .args(["-c", script, "bash"])

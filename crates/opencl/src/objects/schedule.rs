@@ -26,7 +26,6 @@ const MAX_BACKLOG: usize = 4096;
 const BACKLOG_STEP: usize = 512;
 const PAUSE: Duration = Duration::from_millis(1);
 const PAUSES_FOR_A_COMMAND: u32 = 50;
-const STACK_BYTES: usize = 8 << 20;
 
 pub type Action = Box<dyn FnOnce() -> Result + Send>;
 
@@ -194,7 +193,8 @@ impl Schedule {
             OwnThread::Asleep => _ = self.for_own_thread.notify_one(),
             OwnThread::Absent => {
                 let (schedule, builder) = (self.clone(), thread::Builder::new());
-                let builder = builder.name("lanefold-queue".into()).stack_size(STACK_BYTES);
+                let builder =
+                    builder.name("lanefold-queue".into()).stack_size(lanefold_threads::STACK_BYTES);
                 if builder.spawn(move || schedule.serve()).is_err() {
                     state.own_thread = OwnThread::Absent;
                 }

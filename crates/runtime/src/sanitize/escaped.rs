@@ -7,11 +7,9 @@ use std::collections::BTreeMap;
 use std::ptr;
 
 use lanefold_cpu::abi::Object;
+use lanefold_launch::NULL_PAGE_BYTES;
 use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// No object lies below this address.
-const NULL_PAGE_BYTES: u64 = 4096;
 
 /// Those of one launch and its descendants.
 #[derive(Default)]

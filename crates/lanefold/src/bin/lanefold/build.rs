@@ -2,12 +2,12 @@
 
 use lanefold::{Diagnostic, Emit, Program};
 use lanefold_compiler::Log;
-use lanefold_harness::files::write_all;
+use lanefold_harness::files;
 
 use crate::command_line::Build;
 use crate::depfile::Depfile;
 use crate::failure::Failure;
-use crate::{Show, files, progress};
+use crate::{Show, inputs, progress};
 
 pub fn build(
     mut program: Program,
@@ -16,14 +16,14 @@ pub fn build(
     show: Show,
 ) -> Result<(), Failure> {
     for file in &request.files {
-        program = files::add_source(program, file)?;
+        program = inputs::add_source(program, file)?;
     }
     if let Some(folder) = &request.device_libs {
         program = program.device_libs(folder);
     }
     let (target, destination) = (request.target.parse()?, request.destination()?);
     let (rule_path, includes) = depfile.plan(&destination)?.unzip();
-    rule_path.iter().try_for_each(|path| files::spare(&request.files, path))?;
+    rule_path.iter().try_for_each(|path| inputs::spare(&request.files, path))?;
 
     let mut log = Log::default();
     log.includes = includes;
@@ -33,7 +33,7 @@ pub fn build(
     // Only now are the headers known.
     if let Some(includes) = &log.includes {
         for path in rule_path.iter().chain([&destination]) {
-            files::spare(&includes.files, path)?;
+            inputs::spare(&includes.files, path)?;
         }
     }
     let rule =
@@ -41,5 +41,5 @@ pub fn build(
     show(&Diagnostic::from_log(log));
     let results: Vec<_> =
         rule_path.as_deref().zip(rule).into_iter().chain([(&*destination, output)]).collect();
-    Ok(write_all(&results)?)
+    Ok(files::write_all(&results)?)
 }

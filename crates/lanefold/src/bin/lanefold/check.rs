@@ -8,12 +8,13 @@ use std::path::Path;
 
 use lanefold::{Diagnostic, Program};
 use lanefold_compiler::{Job, Log, Source, Target, gpu};
+use lanefold_harness::files;
 use lanefold_runtime::{Executable, Launch, Range, Signature};
 
 use crate::arguments::{self, Buffer, Given, numbers, seeded};
 use crate::command_line::Check;
 use crate::failure::Failure;
-use crate::{Show, files, guard};
+use crate::{Show, guard, inputs};
 
 /// The group size where neither the user nor the kernel states one.
 const GROUP_ITEMS: u64 = 64;
@@ -40,8 +41,12 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
     // Without the promotion, there would be nothing to compare for NVIDIA.
     let program = program.promote_alloca(true);
     let mut log = Log::default();
-    let gpu::Stages { linked, before, after } =
-        gpu::stages(files::add_source(program, &request.file)?.job(), processor, &FILLS, &mut log)?;
+    let gpu::Stages { linked, before, after } = gpu::stages(
+        inputs::add_source(program, &request.file)?.job(),
+        processor,
+        &FILLS,
+        &mut log,
+    )?;
     show(&Diagnostic::from_log(log));
     let after =
         request.against.as_deref().map_or(Ok(Source::new("after.bc", after)), Source::read)?;
@@ -215,7 +220,7 @@ impl Comparison<'_> {
         );
         // Each launch gets program-scope variables of its own.
         let executable = Executable::new(version, &mut Log::default())?;
-        let arguments: Vec<_> = given.iter_mut().map(arguments::as_argument).collect();
+        let arguments: Vec<_> = given.iter_mut().map(arguments::for_runtime).collect();
         let launch = Launch {
             range: self.range(),
             width: Some(1),

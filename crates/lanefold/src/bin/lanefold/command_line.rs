@@ -1,18 +1,20 @@
 //! The commands and their options.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
+use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
-use clap::{ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{Arg, ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use lanefold::Emit;
-use lanefold_compiler::Target;
+use lanefold_compiler::{Pass, Target};
 use lanefold_harness::arguments::HELP as ARGUMENTS;
+use lanefold_harness::files;
 
 use crate::depfile::Depfile;
 use crate::failure::Failure;
-use crate::files;
+use crate::inputs;
 
 const CLANG_OPTIONS: &str = "Clang's options go before or after the file:\n  \
     -D NAME[=VALUE]  -U NAME  -I DIR  -include FILE  -O0..-O3  -g  -w  -W...  -cl-...";
@@ -223,6 +225,8 @@ impl CommandLine {
                 continue;
             }
             match word.to_str().map_or(0, lanefold_compiler::Options::words_of) {
+                // Clap would take `-ffast-math` for a row of short options, and name only the first.
+                0 if is_for_clang(&word) => clang_options.push(word.to_string_lossy().into_owned()),
                 0 => ours.push(word),
                 count => {
                     let option = [word].into_iter().chain(words.by_ref().take(count - 1));
@@ -242,10 +246,24 @@ impl CommandLine {
 
     /// The script that teaches a shell the commands and their options.
     pub fn completions(shell: Shell) -> Vec<u8> {
+        // The parser is not told of these values, since our own errors say more than its list would.
+        let offer = |arg: Arg| match arg.get_id().as_str() {
+            "target" => arg.value_parser(PossibleValuesParser::new(Target::names())),
+            "passes" => {
+                arg.value_parser(PossibleValuesParser::new(Pass::ALL.iter().map(|pass| pass.name)))
+            }
+            _ => arg,
+        };
+        let mut command = CommandLine::command().mut_subcommands(|job| job.mut_args(offer));
         let mut script = Vec::new();
-        clap_complete::generate(shell, &mut CommandLine::command(), "lanefold", &mut script);
+        clap_complete::generate(shell, &mut command, "lanefold", &mut script);
         script
     }
+}
+
+/// Whether a word starts as many of clang's options do, and none of ours.
+fn is_for_clang(word: &OsStr) -> bool {
+    matches!(word.as_encoded_bytes(), [b'-', b'f' | b'm' | b'x' | b'X' | b'i' | b'g' | b'p', _, ..])
 }
 
 /// All that follows `lanefold c++`, or the name of a link to the command that ends in `c++`.
@@ -273,7 +291,7 @@ impl Build {
             None if files::is_stream(first) => first.clone(),
             None => PathBuf::from(first.file_name().unwrap_or_default()).with_extension(extension),
         };
-        files::spare(&self.files, &destination)?;
+        inputs::spare(&self.files, &destination)?;
         if !matches!(extension, "ptx" | "s" | "ll") && files::is_terminal(&destination) {
             return Err(Failure::command_line("the output is binary: give a file with -o"));
         }

@@ -5,9 +5,9 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use lanefold_compiler::Includes;
+use lanefold_harness::files;
 
 use crate::failure::Failure;
-use crate::files;
 
 /// Clang's `-M` options.
 #[derive(Default)]

@@ -61,7 +61,9 @@ impl From<lanefold_launch::Error> for Failure {
 pub fn report_panics_as_bugs() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        crate::files::tell("internal error: this is a bug in lanefold, not in your input");
+        lanefold_harness::files::tell(
+            "internal error: this is a bug in lanefold, not in your input",
+        );
         report(panic);
     }));
 }

@@ -9,15 +9,12 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use std::{mem, ptr};
 
-use lanefold_runtime::Signature;
+use lanefold_runtime::{NULL_PAGE_BYTES, STACK_BYTES, Signature};
 
 use crate::arguments::Given;
 
 /// A fault this near the stack pointer is one of the stack. Large frames are probed page by page.
 const STACK_REACH: usize = 64 << 10;
-const NULL_PAGE: Range<usize> = 0..4096;
-/// As much as a worker has.
-const STACK_BYTES: u64 = 8 << 20;
 
 /// What to say of each kind of fault. A handler cannot allocate, so it is all written beforehand.
 struct Messages {
@@ -48,7 +45,8 @@ pub fn watch(kernel: &Signature, given: &[Given], note: &str) {
         if libc::getrlimit(libc::RLIMIT_STACK, &mut stack) == 0
             && stack.rlim_cur == libc::RLIM_INFINITY
         {
-            libc::setrlimit(libc::RLIMIT_STACK, &libc::rlimit { rlim_cur: STACK_BYTES, ..stack });
+            stack.rlim_cur = STACK_BYTES as u64;
+            libc::setrlimit(libc::RLIMIT_STACK, &stack);
         }
     }
 }
@@ -57,7 +55,7 @@ impl Messages {
     fn of(kernel: &Signature, given: &[Given], note: &str) -> Messages {
         let message = |deed: &str| format!("error: kernel '{}' {deed}\n", kernel.name);
         let stray = |place: &str| message(&format!("accessed memory {place}{note}"));
-        let mut by_address = vec![(NULL_PAGE, stray("through a null pointer"))];
+        let mut by_address = vec![(0..NULL_PAGE_BYTES as usize, stray("through a null pointer"))];
         for (index, bytes) in
             given.iter().enumerate().filter_map(|(index, it)| Some((index, &it.buffer()?.bytes)))
         {

@@ -8,8 +8,8 @@ mod depfile;
 mod doctor;
 mod explain;
 mod failure;
-mod files;
 mod guard;
+mod inputs;
 mod progress;
 mod run;
 
@@ -18,6 +18,7 @@ use std::process::ExitCode;
 use command_line::{Command, CommandLine, Opt};
 use failure::Failure;
 use lanefold::{Diagnostic, Emit, Program, Severity};
+use lanefold_harness::files;
 
 fn main() -> ExitCode {
     failure::report_panics_as_bugs();
@@ -65,7 +66,7 @@ fn opt(program: Program, request: &Opt, show: Show) -> Result<(), Failure> {
     let as_text = request.text || files::is_terminal(&request.output);
     let emit = if as_text { Emit::Ir } else { Emit::Bitcode };
     let passes: Vec<_> = request.passes.iter().map(String::as_str).collect();
-    let program = files::add_source(program, &request.file)?;
+    let program = inputs::add_source(program, &request.file)?;
     let output = program.run_passes(&passes, request.target.as_deref(), emit)?;
     show(&output.diagnostics);
     Ok(files::write(&request.output, &output.bytes)?)

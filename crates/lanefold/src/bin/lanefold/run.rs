@@ -8,7 +8,7 @@ use lanefold_passes::Processor;
 use crate::arguments::{self, Given};
 use crate::command_line::Run;
 use crate::failure::Failure;
-use crate::{Show, files, guard};
+use crate::{Show, guard, inputs};
 
 const STRAY_ACCESS_NOTE: &str =
     "\n  note: any output of printf is lost; --sanitize gives the line of the access";
@@ -17,7 +17,7 @@ pub fn run(mut program: Program, request: &Run, show: Show) -> Result<(), Failur
     for setting in &request.set {
         program = program.initial_value(arguments::read_setting(setting)?);
     }
-    let program = files::add_source(program, &request.file)?;
+    let program = inputs::add_source(program, &request.file)?;
     if request.device == "cuda" {
         return run_on_gpu(program, request, show);
     }
@@ -71,7 +71,7 @@ fn repeat(executable: &Executable, request: &Run, trial: &mut Trial) -> Result<O
                 buffer.bytes.copy_from_slice(original);
             }
         }
-        let mut args: Vec<_> = given.iter_mut().map(arguments::as_arg).collect();
+        let mut args: Vec<_> = given.iter_mut().map(arguments::for_library).collect();
         #[allow(unsafe_code, reason = "running the user's kernel is what the command is for")]
         // SAFETY: the user answers for the kernel, as for any program that they start.
         unsafe {

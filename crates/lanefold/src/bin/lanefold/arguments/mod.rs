@@ -3,14 +3,10 @@
 pub mod seeded;
 
 use lanefold::Arg;
-use lanefold_compiler::InitialValue;
-use lanefold_harness::arguments::Setting;
-pub use lanefold_harness::arguments::{Buffer, Given, NO_IMAGES, numbers, read_all};
+pub use lanefold_harness::arguments::{Buffer, Given, NO_IMAGES, numbers, read_all, read_setting};
 use lanefold_runtime::{Argument, Queue};
 
-use crate::failure::Failure;
-
-pub fn as_argument(given: &mut Given) -> Argument {
+pub fn for_runtime(given: &mut Given) -> Argument {
     match given {
         Given::Value(bytes) => Argument::Value(bytes.clone(), None),
         Given::Buffer(buffer) => {
@@ -21,17 +17,11 @@ pub fn as_argument(given: &mut Given) -> Argument {
     }
 }
 
-pub fn as_arg(given: &mut Given) -> Arg<'_> {
+pub fn for_library(given: &mut Given) -> Arg<'_> {
     match given {
         Given::Value(bytes) => Arg::bytes(bytes),
         Given::Buffer(buffer) => Arg::buffer_mut(&mut buffer.bytes),
         Given::Local(bytes) => Arg::local(*bytes),
         Given::Queue(bytes) => Arg::queue(*bytes),
     }
-}
-
-/// Reads the `NAME=FILE` of `--set`.
-pub fn read_setting(setting: &str) -> Result<InitialValue, Failure> {
-    let Setting { name, bytes, number } = lanefold_harness::arguments::read_setting(setting)?;
-    Ok(InitialValue { name, bytes, number })
 }

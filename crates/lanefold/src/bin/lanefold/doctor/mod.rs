@@ -9,8 +9,9 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::thread;
 
+use lanefold_harness::files;
+
 use crate::failure::Failure;
-use crate::files;
 
 /// Something that lanefold uses.
 struct Part {

@@ -14,7 +14,13 @@ pub struct Places {
 
 impl Places {
     pub fn within(file: &Path) -> Places {
-        Places { main: if crate::files::is_stream(file) { "<stdin>".into() } else { plain(file) } }
+        Places {
+            main: if lanefold_harness::files::is_stream(file) {
+                "<stdin>".into()
+            } else {
+                plain(file)
+            },
+        }
     }
 
     pub fn line(&self, location: Option<&Location>) -> String {

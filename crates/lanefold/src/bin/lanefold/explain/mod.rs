@@ -13,12 +13,13 @@ use lanefold_compiler::cpu::SAMPLE_LOCAL_SIZE;
 use lanefold_compiler::explain::report::{CpuKernel, Report};
 use lanefold_compiler::explain::{amd_kernels, cpu_regions, nvidia_kernels};
 use lanefold_compiler::{Error, Log, Target};
+use lanefold_harness::files;
 use lanefold_runtime::{Executable, Launch, Range};
 use serde::Serialize;
 
 use crate::command_line::Explain;
 use crate::failure::Failure;
-use crate::{Show, files};
+use crate::{Show, inputs};
 
 pub fn explain(mut program: Program, request: &Explain, show: Show) -> Result<(), Failure> {
     let target = request.target.parse()?;
@@ -28,7 +29,7 @@ pub fn explain(mut program: Program, request: &Explain, show: Show) -> Result<()
     if let Some(folder) = &request.device_libs {
         program = program.device_libs(folder);
     }
-    let (program, mut log) = (files::add_source(program, &request.file)?, Log::default());
+    let (program, mut log) = (inputs::add_source(program, &request.file)?, Log::default());
     let text = match target {
         Target::Amd(processor) => {
             let kernels = amd_kernels(program.job(), processor, &mut log)?;

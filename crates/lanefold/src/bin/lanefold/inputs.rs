@@ -1,11 +1,9 @@
-//! Inputs and outputs, where `-` stands for a standard stream.
+//! The files that a command reads, where `-` stands for standard input.
 
 use std::path::{Path, PathBuf};
 
 use lanefold::Program;
-pub use lanefold_harness::files::{
-    is_replaceable, is_same_file, is_stream, is_terminal, read, tell, write,
-};
+use lanefold_harness::files::{is_same_file, is_stream, read};
 
 use crate::failure::Failure;
 
