@@ -19,6 +19,8 @@ pub const TOOL_BYTES: u64 = 4 << 30;
 pub const INLINED_INSTRUCTIONS: u64 = 4_000_000;
 /// The functions in a chain of calls, not counting recursion.
 pub const CALL_DEPTH: u64 = 1024;
+/// The structs and arrays within one another, in a type of IR.
+pub const TYPE_DEPTH: u64 = 4096;
 /// The bytes of one value in IR, such as a vector.
 pub const VALUE_BYTES: u64 = 1 << 20;
 /// The bytes of a program's variables together, not counting local ones.

@@ -41,11 +41,16 @@ struct Request {
   void (*find)(void *files, Text path, Found *found);
 };
 
+// On a last line with no end, clang finds each column by going back to the line's start.
+std::string withFinalNewline(StringRef text) {
+  return (text + (text.ends_with("\n") ? "" : "\n")).str();
+}
+
 struct OpenFile : vfs::File {
   vfs::Status facts;
   std::string contents;
 
-  OpenFile(vfs::Status facts, StringRef contents) : facts(facts), contents(contents) {}
+  OpenFile(vfs::Status facts, std::string contents) : facts(facts), contents(std::move(contents)) {}
   ErrorOr<vfs::Status> status() override { return facts; }
   ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine &name, int64_t, bool, bool) override {
     return MemoryBuffer::getMemBufferCopy(contents, name);
@@ -66,9 +71,12 @@ struct Files : vfs::FileSystem {
       return std::make_error_code(std::errc::no_such_file_or_directory);
     using sys::fs::file_type;
     auto type = found.kind == Kind::File ? file_type::regular_file : file_type::directory_file;
-    vfs::Status facts(name, {found.identity[0], found.identity[1]}, {}, 0, 0, found.contents.size,
-                      type, sys::fs::all_read);
-    return std::unique_ptr<vfs::File>(new OpenFile(facts, found.contents));
+    // Any other file may be data for `#embed`.
+    StringRef bytes = found.contents;
+    std::string contents = name == StringRef(request.name) ? withFinalNewline(bytes) : bytes.str();
+    vfs::Status facts(name, {found.identity[0], found.identity[1]}, {}, 0, 0, contents.size(), type,
+                      sys::fs::all_read);
+    return std::unique_ptr<vfs::File>(new OpenFile(facts, std::move(contents)));
   }
 
   ErrorOr<vfs::Status> status(const Twine &path) override {
@@ -164,7 +172,8 @@ bool translate(const Request &request, bool &readsClock, Sink output, raw_ostrea
     return false;
   FrontendOptions &frontEnd = invocation->getFrontendOpts();
   InputKind language = frontEnd.Inputs[0].getKind();
-  auto text = MemoryBuffer::getMemBufferCopy(request.contents, StringRef(request.name));
+  auto text =
+      MemoryBuffer::getMemBufferCopy(withFinalNewline(request.contents), StringRef(request.name));
   frontEnd.Inputs[0] = request.contents.data ? FrontendInputFile(*text, language)
                                              : FrontendInputFile(request.name, language);
   invocation->getCodeGenOpts().MainFileName = StringRef(request.name);

@@ -116,6 +116,33 @@ fn deep_nesting() {
     assert_past_limit(&folder, "build calls.cl --target cpu", "calls nest more deeply");
     folder.write("types.ll", format!("@x = external global {}", nest("{", "i8", "}", 10_000_000)));
     assert_past_limit(&folder, "opt types.ll --passes lower-lds", "nests too deeply");
+    let types = doubling(200_000, |n, m| format!("%\"t {n}\" = type {{ [1 x %\"t {m}\"] }}"));
+    folder.write("named.ll", format!("%\"t 0\" = type {{}}\n{types}"));
+    assert_past_limit(
+        &folder,
+        "build named.ll --target cpu",
+        "named.ll:2049:1: error: a type nests",
+    );
+    let brackets = "{".repeat(5000);
+    folder.write("text.ll", format!("; {brackets}\n@s = global [5000 x i8] c\"{brackets}\""));
+    folder.succeed("opt text.ll --passes lower-lds -S");
+    let negations = nest("xor (i64 -1, i64 ", "0", ")", 3_000_000);
+    folder.write("constants.ll", format!("@x = global i64 {negations}"));
+    assert_past_limit(&folder, "opt constants.ll --passes lower-lds", "nests too deeply");
+}
+
+#[test]
+fn a_long_last_line_with_no_end_is_within_the_limits() {
+    let folder = Folder::new();
+    // The comment makes it slow to find a column by searching for the start of the line.
+    let (comment, terms) = ("*".repeat(4 << 20), "+x".repeat(60_000));
+    folder.write("k.cl", format!("/*{comment}*/ int f(int x) {{ return x{terms}; }}"));
+    for file in ["k.cl", "-"] {
+        let line = format!("opt {file} --passes select-accelerator-code -S");
+        let mut command = capped(&folder, &line, &[(RLIMIT_CPU, SECONDS)]);
+        let outcome = Outcome::of(command.stdin(File::open(folder.path().join("k.cl")).unwrap()));
+        assert_eq!((outcome.status, outcome.err.as_str()), (0, ""));
+    }
 }
 
 #[test]

@@ -1,8 +1,12 @@
 //! Reads a user's LLVM IR, and tells when another version of LLVM is why it cannot be read.
 
+mod nesting;
+
 use std::borrow::Cow;
 
-use lanefold_llvm::Module;
+use lanefold_launch::limits::TYPE_DEPTH;
+use lanefold_llvm::{Location, Module};
+use lanefold_passes::Diagnostic;
 
 use crate::{Error, Source, bulk, job};
 
@@ -23,6 +27,13 @@ pub(crate) fn read(source: &Source) -> Result<Module, Error> {
     // LLVM counts only line feeds.
     if !source.is_bitcode() && !bytes.contains(&b'\n') {
         bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+    if !source.is_bitcode()
+        && let Some(line) = nesting::first_excess(&bytes)
+    {
+        let location = Some(Location { file: source.name.clone(), line, column: 1 });
+        let message = format!("a type nests too deeply: the limit is {TYPE_DEPTH} levels");
+        return Err(Diagnostic { location, ..Diagnostic::error(message) }.into());
     }
     let module = job::parse(&bytes, &source.name).map_err(|mut error| {
         if let Error::Input(findings) = &mut error {
