@@ -15,7 +15,7 @@ __device__ unsigned __LANEFOLD_EXCHANGE(fill)(unsigned value, unsigned filler);
 __device__ unsigned __LANEFOLD_EXCHANGE(shuffle)(unsigned value, unsigned lane);
 __device__ uint64_t __LANEFOLD_EXCHANGE(ballot)(bool condition);
 __device__ void __LANEFOLD_EXCHANGE(sync)();
-__device__ void __lanefold_meet(uint64_t absent, uint64_t lane) __attribute__((convergent));
+__device__ void __lanefold_meet(uint64_t members, uint64_t active, uint64_t lane) __attribute__((convergent));
 }
 #endif
 
@@ -87,7 +87,7 @@ __LANEFOLD_DEVICE mask active() { return ballot(true); }
 // Nothing waits for members that are elsewhere, so the sanitizer makes sure that they do not come later.
 __LANEFOLD_DEVICE void meet([[maybe_unused]] mask members) {
 #ifdef __LANEFOLD_SANITIZE
-    __lanefold_meet(members & ~active(), lane());
+    __lanefold_meet(members, active(), lane());
 #endif
 }
 
@@ -154,7 +154,14 @@ template <class T, class F> __LANEFOLD_DEVICE T reduce(mask members, T value, F 
 }
 
 __LANEFOLD_DEVICE unsigned __lane_id() { return __lanefold::lane(); }
-__LANEFOLD_DEVICE void __syncwarp(__lanefold::mask members = -1) { __lanefold::wait(members); }
+__LANEFOLD_DEVICE void __syncwarp(__lanefold::mask members) { __lanefold::wait(members); }
+
+// With no mask, CUDA's waits for the whole warp, and HIP's on AMD's GPUs for nobody.
+#if defined __HIP__ && !defined __LANEFOLD_SM
+__LANEFOLD_DEVICE void __syncwarp() { __syncwarp(__lanefold::present()); }
+#else
+__LANEFOLD_DEVICE void __syncwarp() { __syncwarp(-1); }
+#endif
 
 // Votes.
 

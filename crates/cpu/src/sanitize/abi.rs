@@ -41,7 +41,7 @@ pub enum Event {
     Arrive,
     /// It has passed a barrier.
     Depart,
-    /// It calls a warp function as lane `offset`. `number` has the lanes that its mask names in vain.
+    /// It calls a warp function as lane `offset`, with the mask `number`. `size` has the active lanes.
     Meet,
     /// The pointer, whose address is `number`, goes where the compiler cannot follow it.
     Escape,

@@ -61,14 +61,9 @@ pub(super) fn insert<'m>(
                 stops.push(following());
             }
             None if is_meeting(inst) => {
-                let lane = Provenance { offset: inst.operand(1), ..unknown };
-                watcher.tell(
-                    &Builder::before(inst),
-                    Event::Meet,
-                    Some(inst),
-                    inst.operand(0),
-                    lane,
-                );
+                let [members, active, lane] = [0, 1, 2].map(|at| inst.operand(at));
+                let rest = Provenance { offset: lane, size: active, ..unknown };
+                watcher.tell(&Builder::before(inst), Event::Meet, Some(inst), members, rest);
             }
             None if calls_one_of(inst, helpers) => stops.push(following()),
             None => {}
@@ -102,7 +97,7 @@ pub(super) fn insert<'m>(
 fn is_meeting(inst: Inst) -> bool {
     let word = inst.module().int_type(64);
     inst.callee().is_some_and(|callee| callee.name() == "__lanefold_meet")
-        && inst.called_type() == inst.module().void_type().function(&[word, word])
+        && inst.called_type() == inst.module().void_type().function(&[word; 3])
 }
 
 /// Moves the slots of fixed size to the start, where no split parts them from the entry block.

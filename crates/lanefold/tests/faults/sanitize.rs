@@ -233,10 +233,7 @@ fn a_thread_that_comes_late_to_a_warp_function() {
     ] {
         let body = format!("if (i == 70) {{ {call}; p[0]++; }} else {{\n{call}; }}");
         let message = refusal(&folder, &line(file, &body));
-        assert!(
-            message.contains("calls a warp function after it was absent from one"),
-            "{message}"
-        );
+        assert!(message.contains("calls a warp function, while work-item"), "{message}");
         for part in [format!("{file}:2:"), format!("{file}:3:"), "work-item 10,3".into()] {
             assert!(message.contains(&part), "{message}");
         }
@@ -248,6 +245,38 @@ fn a_thread_that_comes_late_to_a_warp_function() {
         if (i % 8 == 7) return;
         if (i < 50) x += __shfl_sync(~0u, x, 0);";
     assert!(folder.succeed(&line("k.cu", lawful)).starts_with("p: int[100] = 2 2 2 2 2 2 2 "));
+}
+
+#[test]
+fn warp_functions_are_judged_by_their_masks_and_not_by_their_order() {
+    let folder = Folder::new();
+    let line = |file: &str, body: &str| {
+        folder.write(file, format!("__global__ void k(int *p) {{ int i = threadIdx.x;\n{body} }}"));
+        format!("run {file} --sanitize --global 32 -- iota:32")
+    };
+    let (low, high) = ("p[i] = __shfl_sync(~0u, i, 1);", "p[i] = __shfl_sync(~0u << 16, i, 16);");
+    let retiring = "for (int round = 0, rounds = p[i] + 4; round < rounds; round++) {
+        unsigned done = __ballot_sync(~0u, i / 16 == round);
+        if (i / 16 == round) { p[i] = __shfl_sync(done, i, 1 + 15 * round); return; } }";
+    for (file, body) in [
+        ("k.cu", format!("if (i < 16) {{ {low} return; }} {high}")),
+        ("k.cu", format!("if (i >= 16) {{ {high} return; }} {low}")),
+        ("k.cu", retiring.into()),
+        ("k.hip", "if (i < 16) __syncwarp(); p[i] = __shfl(i, i < 16 ? 1 : 16);".into()),
+    ] {
+        let shown = folder.succeed(&line(file, &body));
+        assert_eq!(shown, "p: int[32] = 1 1 1 1 1 1 1 1 ... 16 16\n", "{body}");
+    }
+    for (body, wanted) in [
+        (
+            format!("if (i < 16) {low}\n__syncthreads();"),
+            "k.cu:3:1: error: in kernel 'k', work-item 16 waits at a barrier, while work-item 0 waits for it",
+        ),
+        (high.into(), "work-item 0 calls a warp function with a mask that does not name it"),
+    ] {
+        let message = refusal(&folder, &line("k.cu", &body));
+        assert!(message.contains(wanted), "{message}");
+    }
 }
 
 #[test]

@@ -49,19 +49,22 @@ pub(super) unsafe fn describe_split(
     unsafe { point_to(blame(group, first.item, first.site, &deed), "barrier", elsewhere) }
 }
 
+/// A work-item does `deed` in place of the call that it has missed.
+///
 /// # Safety
 /// The sites must be null or valid.
 pub(super) unsafe fn describe_lateness(
     group: &Group,
-    late: Meeting,
+    item: u64,
+    site: *const Site,
+    deed: &str,
     missed: Meeting,
 ) -> Diagnostic {
-    let deed = format!(
-        "calls a warp function after it was absent from one whose mask, in work-item {}, named it",
-        global_id(group, missed.item)
-    );
+    let other = global_id(group, missed.item);
+    let deed = format!("{deed}, while work-item {other} waits for it in an earlier warp function");
     // SAFETY: the caller's promise.
-    unsafe { point_to(blame(group, late.item, late.site, &deed), "call", missed.site) }
+    unsafe { point_to(blame(group, item, site, &deed), "call", missed.site) }
+        .note("all threads that a mask names must reach the same call, or end")
 }
 
 /// # Safety

@@ -62,6 +62,8 @@ impl Watch {
         let Notice { event, item, site, number, offset, size, name } = notice;
         // SAFETY: the caller's promise, here and below.
         let stray = |verb| unsafe { describe_access(verb, number, offset, size, name) };
+        // SAFETY: as above.
+        let late = |deed, missed| unsafe { describe_lateness(group, item, site, deed, missed) };
         let deed = match event {
             Event::Recover => return escaped.object_of(number),
             _ if self.has_finding() => None,
@@ -72,6 +74,8 @@ impl Watch {
             }
             Event::Arrive => {
                 self.barriers.arrive(Arrival { item, barrier: number, site });
+                let missed = self.warps.missed_by(linear_id(group, item)).first();
+                self.finding = missed.map(|&missed| late("waits at a barrier", missed));
                 None
             }
             Event::Depart => {
@@ -81,12 +85,11 @@ impl Watch {
                 None
             }
             Event::Meet => {
-                let meeting = Meeting { item, site, absent: number };
-                let missed = self.warps.meet(linear_id(group, item), offset as u64, meeting);
-                // SAFETY: as above.
-                self.finding =
-                    missed.map(|missed| unsafe { describe_lateness(group, meeting, missed) });
-                None
+                let meeting = Meeting { item, site, lane: offset as u64, members: number };
+                let missed = self.warps.meet(linear_id(group, item), size, meeting);
+                self.finding = missed.map(|missed| late("calls a warp function", missed));
+                (!meeting.names(meeting.lane))
+                    .then(|| "calls a warp function with a mask that does not name it".into())
             }
             Event::StrayRead => Some(stray("reads")),
             Event::StrayWrite => Some(stray("writes")),

@@ -1,7 +1,8 @@
 //! Finds a thread that comes late to a warp function.
 //!
-//! A mask may name threads that have ended, or that will end first. On NVIDIA's GPUs the call waits for
-//! all others, which warps that run in step cannot do.
+//! On NVIDIA's GPUs a call waits for all threads that its mask names, unless they end first. Warps that run
+//! in step cannot wait. The two agree as long as an absent thread can end without those that would wait
+//! for it: it may still call warp functions, but not with them.
 
 use lanefold_cpu::abi::Site;
 use rustc_hash::FxHashMap;
@@ -11,25 +12,40 @@ use rustc_hash::FxHashMap;
 pub(super) struct Meeting {
     pub item: u64,
     pub site: *const Site,
-    /// The lanes that its mask names, and that do not take part.
-    pub absent: u64,
+    pub lane: u64,
+    /// The lanes that its mask names.
+    pub members: u64,
 }
 
-/// For each thread of a group that was absent from a meeting, by its linear id, the first such.
+impl Meeting {
+    pub fn names(&self, lane: u64) -> bool {
+        lane < u64::BITS.into() && self.members >> lane & 1 == 1
+    }
+}
+
+/// For each thread of a group, by its linear id, the first call in which each other lane has missed it.
 #[derive(Default)]
-pub(super) struct Warps(FxHashMap<u64, Meeting>);
+pub(super) struct Warps(FxHashMap<u64, Vec<Meeting>>);
 
 impl Warps {
     pub fn are_whole(&self) -> bool {
         self.0.is_empty()
     }
 
-    /// Returns the earlier meeting that this thread has missed, if it has.
-    pub fn meet(&mut self, linear_id: u64, lane: u64, meeting: Meeting) -> Option<Meeting> {
-        let first = linear_id.wrapping_sub(lane);
-        for absent in (0..u64::BITS).filter(|lane| meeting.absent >> lane & 1 == 1) {
-            self.0.entry(first.wrapping_add(absent.into())).or_insert(meeting);
+    /// The calls that would still be waiting for a thread.
+    pub fn missed_by(&self, linear_id: u64) -> &[Meeting] {
+        self.0.get(&linear_id).map_or(&[], Vec::as_slice)
+    }
+
+    /// Returns the call in which a member of this one would still be waiting for its caller.
+    pub fn meet(&mut self, linear_id: u64, active: u64, meeting: Meeting) -> Option<Meeting> {
+        let (first, absent) = (linear_id.wrapping_sub(meeting.lane), meeting.members & !active);
+        for lane in (0..u64::BITS).filter(|lane| absent >> lane & 1 == 1) {
+            let missed = self.0.entry(first.wrapping_add(lane.into())).or_default();
+            if missed.iter().all(|earlier| earlier.lane != meeting.lane) {
+                missed.push(meeting);
+            }
         }
-        self.0.get(&linear_id).copied()
+        self.missed_by(linear_id).iter().find(|missed| meeting.names(missed.lane)).copied()
     }
 }
