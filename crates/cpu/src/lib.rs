@@ -23,7 +23,7 @@ mod long_blocks;
 mod loop_bounds;
 mod lower;
 mod masks;
-mod members;
+mod param_types;
 mod pipeline;
 mod plan;
 mod regions;

@@ -1,15 +1,15 @@
 //! Reads what a kernel takes, and lays its arguments out for the work-group function.
 
 use lanefold_launch::limits::GROUP_ITEMS;
-use lanefold_launch::{Access, Element, Number, Param, ParamKind, Shape, Signature};
-use lanefold_llvm::{Function, Opcode, Type, TypeKind, Value};
+use lanefold_launch::{Access, Member, Param, ParamKind, Shape, Signature};
+use lanefold_llvm::{Function, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
-use rustc_hash::FxHashSet;
 
 use crate::frame::DYNAMIC_LOCAL_BYTES;
 use crate::inputs::LOCAL;
-use crate::{amdgcn, grouping, loop_bounds, members};
+use crate::param_types::{accessed_type, element_from_ir, element_from_source, members_of};
+use crate::{amdgcn, grouping, loop_bounds};
 
 /// Reads a kernel's parameters and the metadata that clang attaches.
 pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
@@ -101,12 +101,14 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
     let record = by_value.or_else(|| {
         let name = base_type.as_ref()?.strip_suffix('*')?.rsplit(' ').next()?;
         let find = |kind| kernel.module().named_type(&format!("{kind}.{name}"));
-        let suits =
-            |ty: &Type| ty.is_sized() && stated_size.is_none_or(|it| it as u64 == ty.size());
-        ["struct", "class", "union"].into_iter().filter_map(find).find(suits)
+        ["struct", "class", "union"].into_iter().filter_map(find).find(|ty: &Type| ty.is_sized())
     });
+    let members = match text(Signature::MEMBERS) {
+        Some(stated) => Member::read_all(&stated),
+        None => record.filter(|_| element.is_none() && stated_size.is_none()).map(members_of),
+    };
     Param {
-        members: record.filter(|_| element.is_none()).map(members::of).unwrap_or_default(),
+        members: members.unwrap_or_default(),
         pointee_size: stated_size
             .or(element.map(|element| element.number.size() * element.stored_count()))
             .or(record.filter(|_| is_pointer).map(|ty| ty.size() as usize)),
@@ -119,51 +121,4 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
         offset: 0,
         bounds_loop: false,
     }
-}
-
-/// Reads what clang records, such as `uint*` or `float __attribute__((ext_vector_type(4)))*`.
-fn element_from_source(spelling: &str) -> Option<Element> {
-    let spelling = spelling.strip_suffix('*').unwrap_or(spelling);
-    let spelling = spelling
-        .strip_prefix("_Atomic(")
-        .and_then(|rest| rest.strip_suffix(')'))
-        .unwrap_or(spelling);
-    let (name, count) = match spelling.split_once(" __attribute__((ext_vector_type(") {
-        Some((name, rest)) => (name, rest.strip_suffix(")))")?),
-        None => {
-            spelling.split_at(spelling.find(|c: char| c.is_ascii_digit()).unwrap_or(spelling.len()))
-        }
-    };
-    let name = name.replace("unsigned ", "u").replace("signed ", "");
-    let number = Number::ALL.into_iter().find(|number| number.to_string() == name)?;
-    Some(Element { number, count: if count.is_empty() { 1 } else { count.parse().ok()? } })
-}
-
-pub(crate) fn element_from_ir(ty: Type) -> Option<Element> {
-    let (scalar, count) = ty.lanes();
-    let is_float = scalar.kind() == TypeKind::Float;
-    let fits =
-        |number: &Number| number.is_float() == is_float && number.size() as u64 == scalar.size();
-    let is_number = is_float || scalar.int_bits().is_some();
-    let number = Number::ALL.into_iter().filter(|_| is_number).find(fits)?;
-    Some(Element { number, count: count as usize })
-}
-
-/// The one scalar type that a kernel with no metadata loads and stores through a pointer.
-fn accessed_type(pointer: Value<'_>) -> Option<Type<'_>> {
-    let (mut seen, mut stack, mut types) =
-        (FxHashSet::default(), vec![pointer], FxHashSet::default());
-    while let Some(pointer) = stack.pop() {
-        for user in pointer.users() {
-            if user.address() == Some(pointer) {
-                types.insert(user.accessed_type().lanes().0);
-            } else if user.opcode() != Opcode::Call
-                && user.ty().address_space().is_some()
-                && seen.insert(user)
-            {
-                stack.push(user.value());
-            }
-        }
-    }
-    types.iter().next().copied().filter(|_| types.len() == 1)
 }

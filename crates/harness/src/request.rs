@@ -103,9 +103,7 @@ fn parse_save(kernel: &Signature, save: &str) -> Result<(usize, PathBuf), Error>
     }
     let named = kernel.params.iter().position(|each| each.name == param && !param.is_empty());
     match named.or(param.parse().ok()).filter(|&index| index < kernel.params.len()) {
-        Some(index) if matches!(kernel.params[index].kind, ParamKind::Buffer { .. }) => {
-            Ok((index, path.into()))
-        }
+        Some(index) if kernel.params[index].is_buffer() => Ok((index, path.into())),
         Some(_) => Err(Error::Input(complaint("that parameter is not a buffer"))),
         None => Err(Error::Input(complaint(&format!(
             "kernel '{}' has no parameter '{param}'",

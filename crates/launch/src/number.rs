@@ -37,6 +37,11 @@ impl Number {
         [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double]
     };
 
+    /// The type of this name in OpenCL C.
+    pub fn named(name: &str) -> Option<Number> {
+        Number::ALL.into_iter().find(|number| number.to_string() == name)
+    }
+
     /// Its size in bytes.
     pub fn size(self) -> usize {
         match self {

@@ -144,8 +144,7 @@ impl Param {
 
     fn for_arguments(&self) -> Result<crate::Param, String> {
         let complain = |fault: &str| format!("the parameter '{}' {fault}", self.name);
-        let named = |name: &String| Number::ALL.into_iter().find(|it| it.to_string() == *name);
-        let number = self.number.as_ref().map(|name| named(name).ok_or(name)).transpose();
+        let number = self.number.as_ref().map(|name| Number::named(name).ok_or(name)).transpose();
         let number = number.map_err(|name| complain(&format!("has an unknown number '{name}'")))?;
         let count = Some(self.count).filter(|count| (1..=1 << 16).contains(count));
         let count = count.ok_or_else(|| complain("has a count that is out of range"))?;

@@ -52,7 +52,7 @@ pub struct Param {
     pub bounds_loop: bool,
 }
 
-/// A number within a struct. Integers count as signed, since the IR does not tell.
+/// A number within a struct. Its sign is not to be relied on, since the IR does not tell it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Member {
     /// The bytes before it.
@@ -64,6 +64,22 @@ pub struct Member {
 impl Member {
     /// Numbers that lie further into a struct than this many bytes are not listed.
     pub const REACH: usize = 1024;
+
+    /// The text for [`Signature::MEMBERS`], such as `0:int 4:float`.
+    pub fn write_all(members: &[Member]) -> String {
+        let words = members.iter().map(|Member { offset, number }| format!("{offset}:{number}"));
+        words.collect::<Vec<_>>().join(" ")
+    }
+
+    /// Reads such a text.
+    pub fn read_all(text: &str) -> Option<Vec<Member>> {
+        let read = |word: &str| {
+            let (offset, name) = word.split_once(':')?;
+            let offset = offset.parse().ok().filter(|&offset| offset < Member::REACH)?;
+            Some(Member { offset, number: Number::named(name)? })
+        };
+        text.split_whitespace().map(read).collect()
+    }
 }
 
 /// What a program-scope variable starts as.
@@ -109,6 +125,8 @@ impl Signature {
     pub const WARP_SIZE_ATTRIBUTE: &str = "lanefold-warp-size";
     /// The metadata of such a kernel that has the size of what each parameter points to, or 0.
     pub const POINTEE_SIZES: &str = "lanefold.pointee_sizes";
+    /// That which has the members of each parameter's struct. A name does not identify a struct of C++.
+    pub const MEMBERS: &str = "lanefold.members";
 
     /// What messages call a parameter: its name, or else its index.
     pub fn label(&self, index: usize) -> String {
@@ -156,6 +174,11 @@ impl Signature {
 impl Param {
     /// The bytes of the argument for an image.
     pub const IMAGE_BYTES: usize = 32;
+
+    /// Whether it points to global or constant memory.
+    pub fn is_buffer(&self) -> bool {
+        matches!(self.kind, ParamKind::Buffer { .. })
+    }
 
     /// The bytes of its argument. That of a local pointer is an offset from the frame.
     pub fn size(&self) -> usize {

@@ -18,6 +18,15 @@ const TAG_INHERITANCE: u16 = 0x1c;
 #[derive(Clone, Copy)]
 pub struct DebugType<'m>(Metadata<'m>);
 
+/// A member or base class of a record.
+#[derive(Clone, Copy)]
+pub struct DebugField<'m> {
+    /// Its type.
+    pub ty: DebugType<'m>,
+    /// The bytes before it, unless it is a bit-field or a virtual base.
+    pub offset: Option<u64>,
+}
+
 /// What sort of type one is.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum DebugKind {
@@ -81,19 +90,17 @@ impl<'m> DebugType<'m> {
         self.0.operand(BASE).map(DebugType)
     }
 
-    /// The types of a record's base classes and of the members that each object has.
-    pub fn fields(self) -> Vec<DebugType<'m>> {
+    /// A record's base classes and the members that each object has.
+    pub fn fields(self) -> Vec<DebugField<'m>> {
         let members = self.0.operand(MEMBERS).map(Metadata::operands).unwrap_or_default();
-        let is_field = |member: &DebugType| {
-            matches!(member.tag(), TAG_MEMBER | TAG_INHERITANCE)
-                && ffi!(LLVMDITypeGetFlags(member.0.raw)) & LLVMDIFlagStaticMember == 0
+        let field = |member: DebugType<'m>| {
+            let is_part = matches!(member.tag(), TAG_MEMBER | TAG_INHERITANCE);
+            let flags = is_part.then(|| ffi!(LLVMDITypeGetFlags(member.0.raw)))?;
+            let offset = (flags & (LLVMDIFlagBitField | LLVMDIFlagVirtual) == 0)
+                .then(|| ffi!(LLVMDITypeGetOffsetInBits(member.0.raw)) / 8);
+            let ty = member.base().filter(|_| flags & LLVMDIFlagStaticMember == 0)?;
+            Some(DebugField { ty, offset })
         };
-        members
-            .into_iter()
-            .flatten()
-            .map(DebugType)
-            .filter(is_field)
-            .filter_map(Self::base)
-            .collect()
+        members.into_iter().flatten().map(DebugType).filter_map(field).collect()
     }
 }

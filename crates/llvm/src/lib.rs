@@ -40,7 +40,7 @@ mod value;
 pub use attributes::Attributes;
 pub use block::Block;
 pub use builder::Builder;
-pub use debug_types::{DebugKind, DebugType};
+pub use debug_types::{DebugField, DebugKind, DebugType};
 pub use error::Error;
 pub use function::{CallingConvention, Function};
 pub use global::{Global, Linkage, Variable};

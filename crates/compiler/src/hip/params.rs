@@ -1,6 +1,7 @@
 //! Describes a kernel's parameters in the metadata that clang attaches to OpenCL's.
 
 use lanefold_cpu::Signature;
+use lanefold_launch::{Member, Number};
 use lanefold_llvm::{DebugKind, DebugType, Function, Metadata};
 
 const GLOBAL_SPACE: i64 = 1;
@@ -31,6 +32,37 @@ pub(super) fn describe(kernel: Function) {
         Signature::POINTEE_SIZES,
         numbers(&|ty| pointee(ty).flatten().and_then(bare).map_or(0, |it| it.size() as i64)),
     );
+    attach(Signature::MEMBERS, texts(&|ty| Member::write_all(&members(ty))));
+}
+
+/// The numbers of the struct that a parameter is or points to, unless they are all alike.
+fn members(ty: DebugType) -> Vec<Member> {
+    let mut members = Vec::new();
+    if let Some(record) = pointee(ty).unwrap_or(Some(ty)).filter(|&it| numbers(it).is_none()) {
+        add_members(record, 0, &mut members);
+    }
+    members
+}
+
+fn add_members(ty: DebugType, offset: u64, members: &mut Vec<Member>) {
+    let Some(ty) = bare(ty).filter(|ty| offset < Member::REACH as u64 && ty.size() > 1) else {
+        return;
+    };
+    match ty.kind() {
+        DebugKind::Record => {
+            for field in ty.fields() {
+                field.offset.inspect(|start| add_members(field.ty, offset + start, members));
+            }
+        }
+        DebugKind::Array => {
+            let Some(element) = ty.base().and_then(bare).filter(|it| it.size() > 0) else { return };
+            let end = (offset + ty.size()).min(Member::REACH as u64);
+            let offsets = (offset..end).step_by(element.size() as usize);
+            offsets.for_each(|offset| add_members(element, offset, members));
+        }
+        _ => members
+            .extend(numbers(ty).map(|(number, _)| Member { offset: offset as usize, number })),
+    }
 }
 
 /// The type and what its aliases and qualifiers stand for, in turn.
@@ -72,51 +104,41 @@ fn opencl_spelling(ty: DebugType) -> String {
     let star = if target.is_some() { "*" } else { "" };
     let is_vector = |count: u64| count > 1 && (target.is_none() || matches!(count, 2 | 4 | 8 | 16));
     match target.unwrap_or(Some(ty)).and_then(numbers) {
-        Some((number, _, count)) if is_vector(count) => format!("{number}{count}{star}"),
-        Some((number, ..)) => format!("{number}{star}"),
-        None => {
-            let names =
-                target.flatten().into_iter().flat_map(layers).flatten().map(DebugType::name);
-            // A struct with no name of its own has that of its typedef, also in the IR.
-            let name = names.filter(|name| !name.is_empty()).last().unwrap_or_default();
-            format!("struct {name}{star}")
-        }
+        Some((number, count)) if is_vector(count) => format!("{number}{count}{star}"),
+        Some((number, _)) => format!("{number}{star}"),
+        None => format!("struct{star}"),
     }
 }
 
-/// OpenCL's name, the size and the count of the numbers that a type consists of, if they are alike.
-fn numbers(ty: DebugType) -> Option<(String, u64, u64)> {
+/// The type and the count of the numbers that a type consists of, if they are alike.
+fn numbers(ty: DebugType) -> Option<(Number, u64)> {
     let ty = bare(ty)?;
-    let (number, size) = match ty.kind() {
-        DebugKind::Number => (number(&ty.name(), ty.size())?, ty.size()),
+    let number = match ty.kind() {
+        DebugKind::Number => number(&ty.name(), ty.size())?,
         DebugKind::Enum => match ty.base() {
             Some(base) => return numbers(base),
-            None => (number("int", ty.size())?, ty.size()),
+            None => number("int", ty.size())?,
         },
-        DebugKind::Array => numbers(ty.base()?).map(|(number, size, _)| (number, size))?,
+        DebugKind::Array => numbers(ty.base()?)?.0,
         // An empty class, such as a functor, is one byte.
-        DebugKind::Record if ty.fields().is_empty() && ty.size() == 1 => ("uchar".into(), 1),
+        DebugKind::Record if ty.fields().is_empty() && ty.size() == 1 => Number::Uchar,
         DebugKind::Record => {
-            let fields: Vec<_> = ty.fields().into_iter().map(numbers).collect::<Option<_>>()?;
-            let (number, size, _) = fields.first()?.clone();
-            let bytes: u64 = fields.iter().map(|(_, size, count)| size * count).sum();
+            let fields: Vec<_> =
+                ty.fields().into_iter().map(|field| numbers(field.ty)).collect::<Option<_>>()?;
+            let &(number, _) = fields.first()?;
+            let bytes = fields.iter().map(|(_, count)| count).sum::<u64>() * number.size() as u64;
             let is_row = bytes == ty.size() && fields.iter().all(|field| field.0 == number);
-            is_row.then_some((number, size))?
+            is_row.then_some(number)?
         }
         _ => return None,
     };
-    Some((number, size, ty.size() / size))
+    Some((number, ty.size() / number.size() as u64))
 }
 
-fn number(name: &str, size: u64) -> Option<String> {
-    let width = [1, 2, 4, 8].iter().position(|&each| each == size)?;
-    if ["_Float16", "__fp16", "float", "double"].contains(&name) {
-        return Some(["", "half", "float", "double"][width].into());
-    }
+fn number(name: &str, size: u64) -> Option<Number> {
+    let is_float = ["_Float16", "__fp16", "float", "double"].contains(&name);
     let is_unsigned = name.contains("unsigned") || name == "bool" || name.ends_with("_t");
-    Some(format!(
-        "{}{}",
-        if is_unsigned { "u" } else { "" },
-        ["char", "short", "int", "long"][width]
-    ))
+    Number::ALL.into_iter().find(|it| {
+        (it.size() as u64, it.is_float(), it.is_unsigned()) == (size, is_float, is_unsigned)
+    })
 }

@@ -32,7 +32,7 @@ pub(super) const GET_WORK_DIM: &str = "_Z12get_work_dimv";
 
 const RESERVED_NAMES: [&str; 5] = ["_", "$", "WARP_SZ", "function_name", "inlined_at"];
 
-const KERNEL_METADATA: [&str; 8] = [
+const KERNEL_METADATA: [&str; 9] = [
     "kernel_arg_access_qual",
     "kernel_arg_addr_space",
     "kernel_arg_base_type",
@@ -40,6 +40,7 @@ const KERNEL_METADATA: [&str; 8] = [
     "kernel_arg_type",
     "kernel_arg_type_qual",
     "reqd_work_group_size",
+    Signature::MEMBERS,
     Signature::POINTEE_SIZES,
 ];
 

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
-use lanefold_launch::{Param, ParamKind, limits};
+use lanefold_launch::{Param, limits};
 
 use super::{Buffer, npy};
+use crate::files;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Format {
@@ -26,7 +27,10 @@ pub fn read_file(param: &Param, path: &str, format: Format) -> Result<Buffer, St
     let contents = limits::read_file(path.as_ref(), limits::buffer_bytes())
         .map_err(|cause| format!("cannot read {path}: {cause}"))?;
     let buffer = match format {
-        Format::Npy => npy::decode(&contents, param).map_err(|cause| format!("{path} {cause}"))?,
+        Format::Npy => {
+            let warn = |doubt| files::tell(format_args!("warning: {path} {doubt}"));
+            npy::decode(&contents, param, warn).map_err(|cause| format!("{path} {cause}"))?
+        }
         Format::Raw => {
             let mut buffer = Buffer::zeroed(param, contents.len())?;
             buffer.bytes.copy_from_slice(&contents);
@@ -34,15 +38,10 @@ pub fn read_file(param: &Param, path: &str, format: Format) -> Result<Buffer, St
         }
     };
     match param.pointee_size {
-        Some(size)
-            if matches!(param.kind, ParamKind::Buffer { .. })
-                && buffer.bytes.len() % size.max(1) != 0 =>
-        {
-            Err(format!(
-                "{path} holds {} bytes, which is not a whole number of elements of {size}",
-                buffer.bytes.len()
-            ))
-        }
+        Some(size) if param.is_buffer() && buffer.bytes.len() % size.max(1) != 0 => Err(format!(
+            "{path} holds {} bytes, which is not a whole number of elements of {size}",
+            buffer.bytes.len()
+        )),
         _ => Ok(buffer),
     }
 }

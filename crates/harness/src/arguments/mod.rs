@@ -3,7 +3,6 @@
 mod dtype;
 mod file;
 mod generated;
-mod members;
 pub(crate) mod npy;
 mod npy_header;
 pub mod numbers;

@@ -6,13 +6,14 @@ use half::f16;
 use lanefold_launch::{Number, Param};
 use npyz::{AutoSerialize, DType, Endianness, WriterBuilder};
 
-use super::dtype::{number_of, numpy_name};
+use super::Buffer;
+use super::dtype::{is_row_of, number_of, numpy_name};
 use super::npy_header::{self, Header};
 use super::numbers::load_bits;
-use super::{Buffer, members, structs};
+use super::structs::{self, Misfit};
 
-/// The error completes a sentence that starts with the file's name.
-pub fn decode(file: &[u8], param: &Param) -> Result<Buffer, String> {
+/// The error or warning completes a sentence that starts with the file's name.
+pub fn decode(file: &[u8], param: &Param, warn: impl Fn(String)) -> Result<Buffer, String> {
     if file.starts_with(b"PK") {
         return Err("is an archive of arrays: save one of them with numpy.save".into());
     }
@@ -35,15 +36,21 @@ pub fn decode(file: &[u8], param: &Param) -> Result<Buffer, String> {
         true => copy_transposed(contents, &mut buffer.bytes, &shape, size),
         false => buffer.bytes.copy_from_slice(contents),
     }
-    let struct_size = structs::pointee_size(param);
+    let admit = |misfit: Option<Misfit>| match misfit {
+        Some(Misfit { complaint, is_certain: true }) => Err(complaint),
+        doubt => {
+            doubt.into_iter().for_each(|it| warn(it.complaint));
+            Ok(())
+        }
+    };
     let DType::Plain(ty) = &dtype else {
+        let is_one_element = !param.is_buffer() || param.pointee_size == Some(size);
         return match param.element {
-            None if dtype.descr().contains("'>") => Err("holds big-endian records".into()),
-            None => {
-                struct_size.map_or(Ok(()), |it| structs::check_records(size, it))?;
-                members::check_records(&dtype, &buffer.bytes, param).and(Ok(buffer))
+            Some(element) if !is_one_element || !is_row_of(&dtype, element.number) => {
+                Err(format!("holds records, not {}", numpy_name(element.number)))
             }
-            Some(element) => Err(format!("holds records, not {}", numpy_name(element.number))),
+            _ if dtype.descr().contains("'>") => Err("holds big-endian records".into()),
+            _ => admit(structs::of_records(&dtype, size, &buffer.bytes, param)).and(Ok(buffer)),
         };
     };
     let (stored, count) =
@@ -70,8 +77,7 @@ pub fn decode(file: &[u8], param: &Param) -> Result<Buffer, String> {
         return Err("has rows of 3, but a vector of 3 takes the room of 4: pad the rows".into());
     }
     let shape: Vec<_> = shape.into_iter().chain((count > 1).then_some(count as u64)).collect();
-    struct_size.map_or(Ok(()), |it| structs::check_numbers(size, &shape, it))?;
-    members::check_numbers(stored, &buffer.bytes, param)?;
+    admit(structs::of_numbers(stored, &shape, &buffer.bytes, param))?;
     let number = if param.has_source_type { wanted } else { stored };
     Ok(Buffer { number, shape, ..buffer })
 }

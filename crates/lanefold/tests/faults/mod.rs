@@ -1,5 +1,6 @@
 //! What the command does when kernels, files or the system misbehave.
 
+mod arrays;
 mod files;
 mod limits;
 mod sanitize;
