@@ -143,7 +143,10 @@ impl Job {
             hip::finish(&linked);
         }
         crate::bulk::check(&linked)?;
-        self.options.initial_values.iter().try_for_each(|value| hip::assign(value, &linked))?;
+        self.options
+            .initial_values
+            .iter()
+            .try_for_each(|value| hip::set_initial_value(value, &linked))?;
         log.report(Progress::Linked);
         Ok(linked)
     }

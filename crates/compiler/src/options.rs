@@ -47,6 +47,17 @@ impl Default for Options {
 }
 
 impl Options {
+    /// Those of clang's options that are taken.
+    pub const TAKEN: &str = "-D NAME[=VALUE]  -U NAME  -I DIR  -include FILE  -O0..-O3  -g  -w  -W...  -cl-...  -std=...";
+
+    /// The error for any other.
+    pub fn refuse(word: &str) -> Error {
+        let taken = Self::TAKEN;
+        Error::Request(format!(
+            "unknown build option '{word}': of clang's, these are taken: {taken}"
+        ))
+    }
+
     /// How many words the clang option that starts with `word` takes, or 0 if it is none of ours.
     pub fn words_of(word: &str) -> usize {
         if WITH_VALUE.contains(&word) {
@@ -63,17 +74,12 @@ impl Options {
         self.front_end.iter().any(|word| flags.contains(&word.as_str()))
     }
 
-    /// Applies clang options: `-D -U -I -include -O0..3 -g -w -W... -cl-... -std=...`.
+    /// Applies those of clang's options that are [taken](Self::TAKEN).
     pub fn apply(&mut self, words: impl IntoIterator<Item = String>) -> Result<(), Error> {
         let mut words = words.into_iter();
         while let Some(word) = words.next() {
             match (word.as_str(), Self::words_of(&word)) {
-                (_, 0) | ("-include-pch", _) => {
-                    let known = "-D -U -I -include -O0..-O3 -g -w -W... -cl-... -std=...";
-                    return Err(Error::Request(format!(
-                        "unknown build option '{word}': of clang's, these are taken: {known}"
-                    )));
-                }
+                (_, 0) | ("-include-pch", _) => return Err(Self::refuse(&word)),
                 ("-g", _) => self.debug = true,
                 ("-O0" | "-cl-opt-disable", _) => self.level = 0,
                 ("-O" | "-O1", _) => self.level = 1,

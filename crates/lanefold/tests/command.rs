@@ -108,6 +108,7 @@ fn bad_input_names_its_cause_and_writes_nothing() {
             1,
             "syntax.cl:2:11: error: expected expression",
         ),
+        (options("--global 4 -isystem here"), 2, "unknown build option '-isystem'"),
         (options("--global 4 -ffast-math"), 2, "unknown build option '-ffast-math'"),
         ("opt syntax.ll --passes lower-lds -o out.bin".into(), 1, "syntax.ll:3:1: error:"),
         (

@@ -1,10 +1,11 @@
 //! Compiles one source file, with our steps between those of clang.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::process::{Output, Stdio};
 
+use lanefold_launch::limits::{self, SOURCE_BYTES};
 use lanefold_llvm::Module;
 
 use super::jobs::Job;
@@ -128,8 +129,7 @@ impl Unit<'_> {
 fn spool(job: &Job) -> Result<Option<File>, Error> {
     let copy = || {
         let mut file = tempfile::tempfile()?;
-        let mut text = Vec::new();
-        io::stdin().read_to_end(&mut text)?;
+        let text = limits::read_stream(io::stdin(), SOURCE_BYTES)?;
         file.write_all(&encoding::decode(text)).map(|()| file)
     };
     let file = job.input().is_some_and(|name| name == "-").then(copy).transpose();

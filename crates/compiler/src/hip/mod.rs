@@ -17,7 +17,7 @@ use lanefold_passes::{Architecture, Processor};
 use crate::{Error, Log, Options, Source, clang, job, nvidia};
 pub(crate) use assembly::IS_PTX;
 pub(crate) use builtins::map_to_opencl;
-pub(crate) use variables::assign;
+pub(crate) use variables::set_initial_value;
 
 /// The NVIDIA generation that CUDA code is told of on other devices. Later ones tempt it into PTX.
 const PRETENDED_GENERATION: u32 = 75;

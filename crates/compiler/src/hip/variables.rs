@@ -7,7 +7,7 @@ use lanefold_passes::analysis::mentions::symbols_in;
 
 use crate::{Error, names};
 
-pub(crate) fn assign(initial: &InitialValue, module: &Module) -> Result<(), Error> {
+pub(crate) fn set_initial_value(initial: &InitialValue, module: &Module) -> Result<(), Error> {
     let name = &initial.name;
     let mut variables = module.variables();
     variables.retain(|it| !it.is_declaration() && it.address_space() != LOCAL_SPACE);

@@ -29,7 +29,7 @@ pub(crate) fn read(source: &Source) -> Result<Module, Error> {
         bytes.to_mut().iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
     if !source.is_bitcode()
-        && let Some(line) = nesting::first_excess(&bytes)
+        && let Some(line) = nesting::find_excess(&bytes)
     {
         let location = Some(Location { file: source.name.clone(), line, column: 1 });
         let message = format!("a type nests too deeply: the limit is {TYPE_DEPTH} levels");

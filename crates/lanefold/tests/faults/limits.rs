@@ -78,6 +78,7 @@ fn input_with_no_end() {
     for file in ["/dev/zero", "-", "sparse.h", "includes.cl"] {
         assert_past_limit(&folder, &format!("build {file} --target cpu -o out"), too_long);
     }
+    assert_past_limit(&folder, "c++ -x c++ -c - -o out", too_long);
     assert_past_limit(&folder, "build itself.cl --target cpu", "#include nested too deeply");
     let line = "run saxpy.cl --global 1 -- 1 1 zero.bin zeros:1";
     assert_past_limit(&folder, line, "longer than the limit of 1073741824 bytes");
@@ -123,6 +124,9 @@ fn deep_nesting() {
         "build named.ll --target cpu",
         "named.ll:2049:1: error: a type nests",
     );
+    let outermost_first: Vec<_> = types.lines().rev().collect();
+    folder.write("named.ll", outermost_first.join("\n") + "\n%\"t 0\" = type {}");
+    assert_past_limit(&folder, "build named.ll --target cpu", "error: a type nests");
     let brackets = "{".repeat(5000);
     folder.write("text.ll", format!("; {brackets}\n@s = global [5000 x i8] c\"{brackets}\""));
     folder.succeed("opt text.ll --passes lower-lds -S");

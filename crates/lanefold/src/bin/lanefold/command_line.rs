@@ -8,16 +8,13 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use lanefold::Emit;
-use lanefold_compiler::{Pass, Target};
+use lanefold_compiler::{Options, Pass, Target};
 use lanefold_harness::arguments::HELP as ARGUMENTS;
 use lanefold_harness::files;
 
 use crate::depfile::Depfile;
 use crate::failure::Failure;
 use crate::inputs;
-
-const CLANG_OPTIONS: &str = "Clang's options go before or after the file:\n  \
-    -D NAME[=VALUE]  -U NAME  -I DIR  -include FILE  -O0..-O3  -g  -w  -W...  -cl-...";
 
 const DEPFILE_OPTIONS: &str = "To write the files that were read as a rule for make:\n  \
     -MD  -MMD  -MF FILE  -MT TARGET  -MQ TARGET  -MP";
@@ -43,19 +40,19 @@ pub struct CommandLine {
 #[derive(Subcommand)]
 pub enum Command {
     /// Run single passes on LLVM IR
-    #[command(after_help = CLANG_OPTIONS)]
+    #[command(after_help = clang_help())]
     Opt(Opt),
     /// Compile kernels for a device
-    #[command(after_help = [CLANG_OPTIONS, DEPFILE_OPTIONS].join("\n\n"))]
+    #[command(after_help = [&clang_help(), DEPFILE_OPTIONS].join("\n\n"))]
     Build(Build),
     /// Run a kernel on the CPU, or on an NVIDIA GPU
-    #[command(after_help = [ARGUMENTS, CLANG_OPTIONS].join("\n\n"))]
+    #[command(after_help = [ARGUMENTS, &clang_help()].join("\n\n"))]
     Run(Run),
     /// Run kernels before and after the GPU passes, on the CPU, and show the first difference
-    #[command(after_help = [ARGUMENTS, CLANG_OPTIONS].join("\n\n"))]
+    #[command(after_help = [ARGUMENTS, &clang_help()].join("\n\n"))]
     Check(Check),
     /// Show what the compiler makes of each kernel, and why
-    #[command(after_help = CLANG_OPTIONS)]
+    #[command(after_help = clang_help())]
     Explain(Explain),
     /// Compile C++, with a compiler's usual arguments; par_unseq algorithms become kernels
     #[command(name = "c++")]
@@ -202,17 +199,17 @@ pub enum Form {
 impl CommandLine {
     /// Reads the process's arguments, and exits if they are wrong. Clang's options are taken out
     /// first, since clap cannot express their spelling.
-    pub fn read() -> CommandLine {
+    pub fn read() -> Result<CommandLine, Failure> {
         if let Some(arguments) = cxx_arguments() {
             let command = Command::Cxx { arguments };
             let (remarks, promote_alloca) = (false, false);
-            return CommandLine {
+            return Ok(CommandLine {
                 command,
                 remarks,
                 promote_alloca,
                 clang_options: Vec::new(),
                 depfile: Depfile::default(),
-            };
+            });
         }
         let (mut ours, mut clang_options) = (Vec::<OsString>::new(), Vec::new());
         let (mut words, mut depfile) = (std::env::args_os(), Depfile::default());
@@ -224,9 +221,11 @@ impl CommandLine {
             if depfile.take(&word, &mut words) {
                 continue;
             }
-            match word.to_str().map_or(0, lanefold_compiler::Options::words_of) {
+            match word.to_str().map_or(0, Options::words_of) {
                 // Clap would take `-ffast-math` for a row of short options, and name only the first.
-                0 if is_for_clang(&word) => clang_options.push(word.to_string_lossy().into_owned()),
+                0 if is_for_clang(&word) => {
+                    return Err(Options::refuse(&word.to_string_lossy()).into());
+                }
                 0 => ours.push(word),
                 count => {
                     let option = [word].into_iter().chain(words.by_ref().take(count - 1));
@@ -241,7 +240,7 @@ impl CommandLine {
             let cause = format!("only 'build' takes {option}");
             CommandLine::command().error(ErrorKind::UnknownArgument, cause).exit();
         }
-        line
+        Ok(line)
     }
 
     /// The script that teaches a shell the commands and their options.
@@ -259,6 +258,10 @@ impl CommandLine {
         clap_complete::generate(shell, &mut command, "lanefold", &mut script);
         script
     }
+}
+
+fn clang_help() -> String {
+    format!("Clang's options go before or after the file:\n  {}", Options::TAKEN)
 }
 
 /// Whether a word starts as many of clang's options do, and none of ours.

@@ -25,7 +25,7 @@ fn main() -> ExitCode {
     lanefold_runtime::start_logging();
     let command_line = CommandLine::read();
     let _tidiness = lanefold_harness::interrupt::stay_tidy();
-    match std::panic::catch_unwind(|| execute(&command_line)) {
+    match std::panic::catch_unwind(|| execute(&command_line?)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(failure)) => {
             files::tell(&failure.message);
