@@ -1,11 +1,9 @@
 //! What `run` reads: the words after `--`, the files that they name, and the signature in a PTX file.
 
-use std::fs;
-
 use lanefold_harness::arguments::{self, Given, numbers};
 use lanefold_launch::{Element, Member, Number, Param, ParamKind, Signature, ptx};
 
-use crate::Reader;
+use crate::{Reader, replace_file};
 
 const NPY_FILE: &str = "input.npy";
 /// Filling so many elements would only take time. More cannot be allocated.
@@ -50,7 +48,7 @@ fn check_value(param: &Param, bytes: &[u8]) {
 pub fn npy_files() -> Reader {
     let read = |input: &[u8]| {
         let Some((&choice, file)) = input.split_first_chunk() else { return };
-        fs::write(NPY_FILE, file).expect("the folder is writable");
+        replace_file(NPY_FILE, file);
         let given = arguments::read_all(&kernel_with(choice), &[NPY_FILE.into()]);
         let Ok([Given::Buffer(buffer)]) = given.as_deref() else { return };
         // Another byte order, or Fortran's order, only moves the bytes.

@@ -8,6 +8,9 @@ mod options;
 mod printf;
 mod stored;
 
+use std::fs;
+use std::path::Path;
+
 /// A reader, and what a fuzzer needs to find its way into it.
 pub struct Reader {
     /// Inputs to start from.
@@ -31,6 +34,12 @@ pub const READERS: [(&str, Open); 7] = [
     ("binaries", stored::binaries),
     ("cache", stored::cache_entries),
 ];
+
+/// Writes a file anew. Truncating the old one would make ext4 wait for the disk, for every input.
+fn replace_file(path: impl AsRef<Path>, bytes: &[u8]) {
+    _ = fs::remove_file(&path);
+    fs::write(path, bytes).expect("the folder is writable");
+}
 
 #[cfg(test)]
 mod tests {

@@ -11,7 +11,7 @@ use lanefold_compiler::cpu::{Binary, Generator, Product, Stage};
 use lanefold_compiler::{Cache, Job, Source};
 use lanefold_cpu::Variant;
 
-use crate::Reader;
+use crate::{Reader, replace_file};
 
 const KERNEL: &str = "define spir_kernel void @k(ptr addrspace(1) %out, i32 %n) { ret void }";
 /// Where the checksum of a program binary is.
@@ -70,7 +70,7 @@ pub fn cache_entries() -> Reader {
         if is_mended {
             mend(&mut file, |contents| blake3::keyed_hash(entry.key().as_bytes(), contents));
         }
-        fs::write(&entry.path, file).expect("the folder is writable");
+        replace_file(&entry.path, &file);
         assert!(fetch(number) == entry.sound || is_mended);
     };
     Reader { samples, words: "Executable Buffer Value Image Folder File", read: Box::new(read) }
