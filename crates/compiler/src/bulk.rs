@@ -1,6 +1,6 @@
 //! Refuses a small program that stands for a vast one.
 
-use lanefold_launch::limits::{CALL_DEPTH, INLINED_INSTRUCTIONS, VALUE_BYTES, VARIABLE_BYTES};
+use lanefold_abi::limits::{CALL_DEPTH, INLINED_INSTRUCTIONS, VALUE_BYTES, VARIABLE_BYTES};
 use lanefold_llvm::{Function, Inst, Module, Variable};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::{callees, callees_first};

@@ -53,11 +53,11 @@ impl From<Diagnostic> for Error {
     }
 }
 
-impl From<lanefold_launch::Error> for Error {
-    fn from(error: lanefold_launch::Error) -> Error {
+impl From<lanefold_abi::Error> for Error {
+    fn from(error: lanefold_abi::Error) -> Error {
         match error {
-            lanefold_launch::Error::Request(cause) => Error::Request(cause),
-            lanefold_launch::Error::Input(cause) => Error::input(cause),
+            lanefold_abi::Error::Request(cause) => Error::Request(cause),
+            lanefold_abi::Error::Input(cause) => Error::input(cause),
         }
     }
 }

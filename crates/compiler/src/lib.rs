@@ -37,7 +37,7 @@ pub use cache::Cache;
 pub use error::Error;
 pub use includes::Includes;
 pub use job::{Emit, Job, Log, Progress};
-pub use lanefold_launch::InitialValue;
+pub use lanefold_abi::InitialValue;
 pub use lanefold_passes::Pass;
 pub use language::Language;
 pub use options::Options;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use lanefold_launch::limits::{self, SOURCE_BYTES};
+use lanefold_abi::limits::{self, SOURCE_BYTES};
 
 use crate::{Error, Language, encoding};
 

@@ -10,7 +10,7 @@ use std::io::ErrorKind;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
-use lanefold_launch::limits::{self, SOURCE_BYTES};
+use lanefold_abi::limits::{self, SOURCE_BYTES};
 use lanefold_llvm::clang::{Entry, Files, OPENCL_HEADER};
 use serde::{Deserialize, Serialize};
 

@@ -29,7 +29,7 @@ impl Tool {
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         configure(&mut command);
         tracing::debug!("running {command:?}");
-        let child = command.spawn().inspect(lanefold_launch::limits::confine);
+        let child = command.spawn().inspect(lanefold_abi::limits::confine);
         child.and_then(Child::wait_with_output).map_err(|cause| {
             let Tool { variable, package, .. } = self;
             let advice = match cause.kind() {

@@ -2,14 +2,15 @@
 
 use std::mem::offset_of;
 
+use lanefold_abi::Variant;
+use lanefold_abi::group::{Fault, Group};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 
-use crate::abi::{Fault, Group};
 use crate::builtins::{Query, sub_group_size};
 use crate::emit::{self, Patterns};
 use crate::inputs::{self, Input, LOCAL};
 use crate::tile::Grid;
-use crate::{Variant, waiting};
+use crate::waiting;
 
 /// The name of the bound kernel.
 pub const KERNEL: &str = "lanefold.kernel";

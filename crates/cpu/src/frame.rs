@@ -3,6 +3,7 @@
 //! Private arrays leave the stack, so their size is no danger to it. They are interleaved by lane
 //! where their accesses allow, which makes an access at a uniform index one vector access.
 
+use lanefold_abi::{ALIGNMENT, MAX_LANES, Variant};
 use lanefold_llvm::{Builder, Function, Inst, Opcode, Value};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::frame::{align_up, lay_out};
@@ -12,12 +13,9 @@ use lanefold_passes::rewrite::private::{Interleaving, interleave};
 use lanefold_passes::rewrite::substitute;
 use rustc_hash::FxHashMap;
 
-use crate::Variant;
-use crate::abi::ALIGNMENT;
 use crate::builtins::Query;
 use crate::emit::Patterns;
 use crate::inputs::Input;
-use crate::plan::MAX_LANES;
 use crate::waiting::has_spin_loops;
 
 const CACHE_LINE: u64 = 64;

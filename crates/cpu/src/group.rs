@@ -2,16 +2,17 @@
 
 use std::mem::offset_of;
 
+use lanefold_abi::group::{Fault, Group};
+use lanefold_abi::{ALIGNMENT, ParamKind, Signature, Variant};
 use lanefold_llvm::{Block, Builder, Function, IntPredicate, Module, Opcode, Value};
 use rustc_hash::FxHashMap;
 
-use crate::abi::{ALIGNMENT, Fault, Group};
+use crate::bind;
 use crate::emit::{self, Patterns};
 use crate::inputs::{self, Input, LOCAL};
 use crate::plan::{Execution, Plan, Vectorised};
 use crate::regions::{DONE, Region, TORN};
 use crate::tile::{Grid, Tile};
-use crate::{ParamKind, Signature, Variant, bind};
 
 /// Offsets in the frame.
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ pub struct PrivateMemory {
     pub end: u64,
 }
 
-/// Defines a [`GroupFunction`](crate::abi::GroupFunction) called `name`.
+/// Defines a [`GroupFunction`](lanefold_abi::group::GroupFunction) called `name`.
 pub fn build<'m>(
     module: &'m Module,
     name: &str,
@@ -80,7 +81,7 @@ fn load_arguments<'m>(
     region: Function<'m>,
 ) -> Vec<Value<'m>> {
     let [arguments, _, frame] = function.params()[..] else { unreachable!("there are three") };
-    let load = |(param, model): (&crate::Param, Value<'m>)| {
+    let load = |(param, model): (&lanefold_abi::Param, Value<'m>)| {
         let (address, ty) = (b.advance(arguments, param.offset as i64), model.ty());
         match param.kind {
             ParamKind::Local => b.cast(

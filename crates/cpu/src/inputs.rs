@@ -1,8 +1,7 @@
 //! The one form of work-item queries: parameters that precede the kernel's own.
 
+use lanefold_abi::Variant;
 use lanefold_llvm::{Function, Module, Type, Value};
-
-use crate::Variant;
 
 /// The address space of work-group memory. The frame lies in it, so a pointer's type tells that no
 /// other thread can reach what it points to.
@@ -20,7 +19,7 @@ pub enum Input {
     /// Read only by variants that are rounded up.
     EnqueuedSize(usize),
     Dimensions,
-    /// The address of the [`Group`](crate::abi::Group).
+    /// The address of the [`Group`](lanefold_abi::group::Group).
     Group,
     /// The work-item's number within its group, with dimension 0 changing fastest.
     Item,

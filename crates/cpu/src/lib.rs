@@ -5,7 +5,6 @@
 
 #![forbid(unsafe_code)]
 
-pub mod abi;
 mod amdgcn;
 mod analysis;
 mod bind;
@@ -17,7 +16,7 @@ mod flatten;
 mod frame;
 mod group;
 mod grouping;
-pub mod images;
+mod images;
 mod inputs;
 mod long_blocks;
 mod loop_bounds;
@@ -38,62 +37,22 @@ mod waiting;
 mod walks;
 mod words;
 
-pub use amdgcn::Lds;
 pub use bind::return_instead_of_unreachable;
-pub use builtins::SUB_GROUP_SIZE;
 pub use builtins::{derive_overloads, tell_library, use_device_heap};
 pub use emit::mark_inline;
 pub use enqueue::lower_enqueues;
 pub use flatten::{flatten, too_much_inlining};
 pub use frame::check_local;
-pub use lanefold_launch::{Element, Number, Param, ParamKind, Signature};
 use lanefold_passes::Diagnostic;
 pub use param_types::members_of;
 pub use pipeline::{Specialised, specialise};
-pub use plan::{Fallback, FallbackKind, MAX_LANES, Mode, RegionSummary, ScalarCause};
+pub use plan::{Fallback, FallbackKind, Mode, RegionSummary, ScalarCause};
 pub use sanitize::{align_by_type, sanitize};
 pub use signature::signature_of;
 pub use simd::Simd;
 
 /// Marks a call whose target may lie outside the module. It stays as it is, and lanes make it in turn.
 pub const MAY_CALL_ANYTHING: &str = "lanefold-may-call-anything";
-
-/// What a group's size should be a multiple of: two vectors of floats on AVX2, and one on AVX-512.
-pub const PREFERRED_GROUP_MULTIPLE: u32 = 16;
-
-/// The facts about a launch that are compiled in.
-#[derive(Clone, Default, PartialEq, Eq, Hash, Debug)]
-pub struct Variant {
-    /// The size of a group.
-    pub local_size: [u32; 3],
-    /// Whether the last group of a dimension may be smaller.
-    pub ragged: bool,
-    /// Whether groups may be of any size up to `local_size`. It implies `ragged`.
-    pub is_rounded_up: bool,
-    /// The indices of integer arguments whose values are known, with those values.
-    pub constants: Vec<(usize, u8)>,
-    /// Whether a global id may reach 2^31. If not, index arithmetic is known not to wrap there.
-    pub wide_ids: bool,
-    /// The lanes to use wherever that is legal, a power of two up to [`MAX_LANES`]. By default each
-    /// region gets the number that is estimated to be fastest.
-    pub width: Option<u32>,
-    /// Whether the work-items promise never to wait for one another, as those of parallel C++ do.
-    pub is_unsequenced: bool,
-    /// The formats of its images, and its samplers.
-    pub images: images::Bindings,
-}
-
-impl Variant {
-    /// For whole groups of this size, with narrow ids and no images, at the fastest width.
-    pub fn of_size(local_size: [u32; 3]) -> Variant {
-        Variant { local_size, ..Variant::default() }
-    }
-
-    /// The work-items of a group.
-    pub fn items(&self) -> u64 {
-        self.local_size.iter().map(|&size| u64::from(size)).product()
-    }
-}
 
 /// Why there is no work-group function.
 #[derive(Debug)]

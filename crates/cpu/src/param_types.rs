@@ -1,6 +1,6 @@
 //! The numbers that a parameter's type consists of, against which its argument can be checked.
 
-use lanefold_launch::{Composition, Element, Member, Number, Repetition};
+use lanefold_abi::{Composition, Element, Member, Number, Repetition};
 use lanefold_llvm::{Opcode, Type, TypeKind, Value};
 use rustc_hash::FxHashSet;
 

@@ -1,6 +1,7 @@
 //! The steps from a flattened kernel to its work-group function.
 
-use lanefold_launch::limits::FRAME_BYTES;
+use lanefold_abi::limits::FRAME_BYTES;
+use lanefold_abi::{Signature, Variant};
 use lanefold_llvm::{Function, Machine, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::cfg::Cfg;
@@ -11,8 +12,8 @@ use crate::group::PrivateMemory;
 use crate::regions::{self, Region};
 use crate::tile::Grid;
 use crate::{
-    Error, RegionSummary, Signature, Simd, Variant, bind, group, images, long_blocks, lower, masks,
-    plan, simplify, stages, waiting, walks,
+    Error, RegionSummary, Simd, bind, group, images, long_blocks, lower, masks, plan, simplify,
+    stages, waiting, walks,
 };
 
 /// The regions of a larger kernel stay functions of their own, which LLVM compiles in linear time.
@@ -42,7 +43,7 @@ pub struct Specialised {
 }
 
 /// Replaces the kernel of a [flattened](crate::flatten) module with a
-/// [`GroupFunction`](crate::abi::GroupFunction) called `symbol`, ready for the code generator.
+/// [`GroupFunction`](lanefold_abi::group::GroupFunction) called `symbol`, ready for the code generator.
 pub fn specialise(
     module: &mut Module,
     signature: &Signature,

@@ -1,7 +1,7 @@
 //! Reads what a kernel takes, and lays its arguments out for the work-group function.
 
-use lanefold_launch::limits::GROUP_ITEMS;
-use lanefold_launch::{Access, Member, Param, ParamKind, Shape, Signature};
+use lanefold_abi::limits::GROUP_ITEMS;
+use lanefold_abi::{Access, Member, Param, ParamKind, Shape, Signature};
 use lanefold_llvm::{Function, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
@@ -21,7 +21,7 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
         let size = param.size();
         param.offset = usize::next_multiple_of(
             end,
-            size.next_power_of_two().min(crate::abi::ALIGNMENT as usize),
+            size.next_power_of_two().min(lanefold_abi::ALIGNMENT as usize),
         );
         end = param.offset + size;
         params.push(param);

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
+use lanefold_abi::Variant;
 use lanefold_llvm::{Function, Value};
 
-use crate::Variant;
 use crate::analysis::{Linear, Shape};
 use crate::inputs::Input;
 

@@ -11,7 +11,7 @@ use cudarc::driver::sys::{
     self, CUdevice, CUdevice_attribute, CUdeviceptr, CUevent, CUfunction, CUfunction_attribute,
     CUjit_option, CUmodule, CUresult,
 };
-use lanefold_launch::{Error, Grid};
+use lanefold_abi::{Error, Grid};
 
 const LOG_BYTES: usize = 16 << 10;
 

@@ -1,7 +1,7 @@
 //! Compares a signature with the parameters that the PTX declares. The driver reads as many bytes for
 //! each as it finds declared, so a signature that is wrong must not get that far.
 
-use lanefold_launch::{Error, Param, ParamKind, Signature};
+use lanefold_abi::{Error, Param, ParamKind, Signature};
 
 pub(crate) fn check(
     ptx: &str,

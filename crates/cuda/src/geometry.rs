@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use lanefold_launch::{Error, Grid, Range, Signature, show_sizes};
+use lanefold_abi::{Error, Grid, Range, Signature, show_sizes};
 
 const MAX_BLOCK: [u32; 3] = [1024, 1024, 64];
 const MAX_BLOCKS: [u64; 3] = [(1 << 31) - 1, 65535, 65535];

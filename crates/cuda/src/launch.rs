@@ -3,9 +3,9 @@
 use std::path::Path;
 use std::time::Duration;
 
+use lanefold_abi::{ALIGNMENT, Error, Grid, ptx};
 use lanefold_harness::arguments::Given;
 use lanefold_harness::{Outcome, Request, Trial};
-use lanefold_launch::{ALIGNMENT, Error, Grid, ptx};
 
 use crate::driver::{Kernel, Memory};
 use crate::{Gpu, entry, geometry, printed};

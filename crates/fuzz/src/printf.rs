@@ -1,9 +1,9 @@
 //! `printf` formats, with arguments that need not fit them.
 
-#[path = "../../runtime/src/printf.rs"]
+#[path = "../../device/src/printf.rs"]
 mod runtime;
 
-use lanefold_cpu::abi::PrintKind;
+use lanefold_abi::group::PrintKind;
 
 use crate::Reader;
 

@@ -6,12 +6,12 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use blake3::{Hash, OUT_LEN};
+use lanefold_abi::Variant;
 use lanefold_compiler::cpu::{Binary, Generator, Product, Stage};
 use lanefold_compiler::{Cache, Job, Source};
-use lanefold_cpu::Variant;
 
 use crate::{Reader, replace_file};
+use blake3::{Hash, OUT_LEN};
 
 const KERNEL: &str = "define spir_kernel void @k(ptr addrspace(1) %out, i32 %n) { ret void }";
 /// Where the checksum of a program binary is.

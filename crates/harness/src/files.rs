@@ -5,8 +5,8 @@ use std::io::{self, IsTerminal, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use lanefold_launch::Error;
-use lanefold_launch::limits::{self, SOURCE_BYTES};
+use lanefold_abi::Error;
+use lanefold_abi::limits::{self, SOURCE_BYTES};
 use tempfile::NamedTempFile;
 
 use crate::interrupt;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgAction, Args};
-use lanefold_launch::{Error, ParamKind, Range, Signature, find_kernel};
+use lanefold_abi::{Error, ParamKind, Range, Signature, find_kernel};
 
 use crate::arguments::{self, Given};
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 use std::time::Duration;
 
-use lanefold_launch::Error;
+use lanefold_abi::Error;
 
 use crate::arguments::{self, Buffer, npy, numbers};
 use crate::{Trial, files};

@@ -4,7 +4,7 @@ use std::any::{TypeId, type_name};
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use lanefold_launch::{Element, Items, Layout, Number, Param, ParamKind};
+use lanefold_abi::{Element, Items, Layout, Number, Param, ParamKind};
 
 /// That of a value, or of the elements of a buffer.
 #[derive(Clone, Copy, Debug)]

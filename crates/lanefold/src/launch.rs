@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use bytemuck::{NoUninit, Pod};
-use lanefold_runtime::{self as runtime, Argument, Queue};
+use lanefold_device::{self as runtime, Argument, Queue};
 
 use crate::element_type::ElementType;
 use crate::{Diagnostic, Error};
@@ -157,7 +157,7 @@ fn sizes(list: &[usize]) -> Vec<u64> {
     list.iter().map(|&size| size as u64).collect()
 }
 
-fn check_types(kernel: &runtime::Signature, args: &[Arg]) -> Result<(), lanefold_launch::Error> {
+fn check_types(kernel: &runtime::Signature, args: &[Arg]) -> Result<(), lanefold_abi::Error> {
     // The run time reports a wrong count, which is the likelier cause.
     if args.len() != kernel.params.len() {
         return Ok(());

@@ -132,7 +132,7 @@ impl Program {
     pub fn load(&self) -> Result<Executable, Error> {
         let mut log = Log::default();
         let inner =
-            lanefold_runtime::Executable::new(&self.job, &mut log).map_err(Error::from_compiler)?;
+            lanefold_device::Executable::new(&self.job, &mut log).map_err(Error::from_compiler)?;
         Ok(Executable { inner, diagnostics: Diagnostic::from_log(log) })
     }
 

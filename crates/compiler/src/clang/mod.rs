@@ -5,7 +5,7 @@ pub(crate) mod recoding;
 
 use std::path::Path;
 
-use lanefold_launch::limits::SOURCE_TOKENS;
+use lanefold_abi::limits::SOURCE_TOKENS;
 use lanefold_llvm::clang::{self, Translation};
 
 pub(crate) use self::program::by_program;

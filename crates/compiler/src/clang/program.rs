@@ -6,7 +6,7 @@ use std::process::{ExitStatus, Output, Stdio};
 
 use super::recoding::Recoding;
 use crate::{Error, Source, tools};
-use lanefold_launch::limits::TOOL_BYTES;
+use lanefold_abi::limits::TOOL_BYTES;
 use lanefold_llvm::clang::Translation;
 
 /// Runs clang as a program, in place of the one that is built in.

@@ -2,7 +2,8 @@
 
 use std::sync::OnceLock;
 
-use lanefold_cpu::{Lds, RegionSummary, Variant};
+use lanefold_abi::{Lds, Variant};
+use lanefold_cpu::RegionSummary;
 use lanefold_llvm::with_deep_stack;
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! The constructors of program-scope variables, as one kernel that runs before the program's first launch.
 
-use lanefold_cpu::Signature;
+use lanefold_abi::Signature;
 use lanefold_llvm::{Builder, CallingConvention, Function, Module};
 use lanefold_passes::Diagnostic;
 

@@ -1,6 +1,6 @@
 //! What a host program may ask about a kernel, beyond what a launch needs.
 
-use lanefold_cpu::Signature;
+use lanefold_abi::Signature;
 use lanefold_llvm::{Function, Inst, Module, Opcode, TypeKind};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LocalNeeds;
@@ -102,7 +102,7 @@ fn attributes(kernel: Function) -> String {
 fn hinted_type(kernel: Function) -> Option<String> {
     let operand = |index| kernel.metadata("vec_type_hint")?.operand(index)?.as_constant();
     let ((scalar, count), is_signed) = (operand(0)?.ty().lanes(), operand(1)?.as_uint()? != 0);
-    let number = lanefold_cpu::Number::ALL.into_iter().find(|number| {
+    let number = lanefold_abi::Number::ALL.into_iter().find(|number| {
         number.size() as u64 == scalar.size()
             && number.is_float() == (scalar.kind() == TypeKind::Float)
             && (number.is_float() || number.is_unsigned() != is_signed)

@@ -11,17 +11,19 @@ pub mod language;
 mod product;
 mod variables;
 
-use lanefold_cpu::{Lds, Signature, Specialised, Variant};
+use lanefold_abi::{Lds, Signature, Variant};
+use lanefold_cpu::Specialised;
 use lanefold_llvm::{CallingConvention, FileKind, Function, Machine, Module, with_deep_stack};
 use lanefold_passes::analysis::placeholders::opencl_kernels;
 use serde::{Deserialize, Serialize};
+
+use crate::job::{Device, verify_after};
+use crate::{Emit, Error, Job, Log, library, nvidia, sub_groups, undefined};
 
 pub use self::binary::{Binary, Stage};
 pub use self::code::{Code, Generator};
 pub use self::description::{Description, Qualifiers};
 pub use self::product::Product;
-use crate::job::{Device, verify_after};
-use crate::{Emit, Error, Job, Log, library, nvidia, sub_groups, undefined};
 
 /// The group size that `build` compiles for, unless a kernel requires another.
 pub const SAMPLE_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
@@ -91,7 +93,7 @@ impl Program {
         let constructing = constructors::make_kernel(module, &constructors)?;
         log.record(lanefold_passes::select_device_code(module))?;
         log.record(sub_groups::check_required_size(module, |_| {
-            lanefold_cpu::SUB_GROUP_SIZE.into()
+            lanefold_abi::SUB_GROUP_SIZE.into()
         }))?;
         log.record(lanefold_passes::lower_blocks(module, None))?;
         lanefold_cpu::lower_enqueues(module, &mut kernels, job.options.debug)?;

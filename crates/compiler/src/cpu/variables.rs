@@ -1,6 +1,6 @@
 //! Program-scope variables, which must exist once although each kernel is compiled by itself.
 
-use lanefold_cpu::Signature;
+use lanefold_abi::Signature;
 use lanefold_llvm::{FileKind, Global, Linkage, Machine, Module, Opcode, Value, Variable};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LOCAL_SPACE;

@@ -3,8 +3,8 @@
 
 use std::mem::offset_of;
 
-use lanefold_cpu::MAX_LANES;
-use lanefold_cpu::abi::{ALIGNMENT, FRAME_MARGIN, Group};
+use lanefold_abi::group::{FRAME_MARGIN, Group};
+use lanefold_abi::{ALIGNMENT, MAX_LANES};
 use lanefold_llvm::{Function, Module};
 
 use crate::Error;

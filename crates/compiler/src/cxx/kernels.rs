@@ -1,7 +1,8 @@
 //! Compiles the kernels that are marked in a host's IR, for the CPU.
 
 use indexmap::{IndexMap, IndexSet};
-use lanefold_cpu::{RegionSummary, Variant};
+use lanefold_abi::Variant;
+use lanefold_cpu::RegionSummary;
 use lanefold_llvm::{CallingConvention, Function, Machine, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::rewrite::symbols::resolve_aliases;
@@ -11,8 +12,7 @@ use super::markers::{self, Compiled};
 use super::reach::{self, Reach};
 use super::{host_symbols, indirect, maths, obstacles};
 use crate::job::verify_after;
-use crate::library;
-use crate::{Error, Log};
+use crate::{Error, Log, library};
 
 /// The frame is on the stack, which on the program's threads may be small.
 const MAX_FRAME_BYTES: u64 = 512 << 10;

@@ -5,7 +5,7 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::process::{Output, Stdio};
 
-use lanefold_launch::limits::{self, SOURCE_BYTES};
+use lanefold_abi::limits::{self, SOURCE_BYTES};
 use lanefold_llvm::Module;
 
 use super::jobs::Job;

@@ -1,7 +1,7 @@
 //! Gives kernels the names that the source has for them: `blur`, `filters::blur`, `sum<float,256>`,
 //! and only where that would be ambiguous, `blur(float*,int)`.
 
-use lanefold_cpu::Signature;
+use lanefold_abi::Signature;
 use lanefold_llvm::Module;
 
 use crate::names;

@@ -10,12 +10,13 @@ mod variables;
 
 use std::path::Path;
 
-use lanefold_cpu::Signature;
+use lanefold_abi::Signature;
 use lanefold_llvm::Module;
 use lanefold_passes::{Architecture, Processor};
 
 use crate::conversions::{self, Convention};
 use crate::{Error, Log, Options, Source, TargetId, amd, clang, job, nvidia};
+
 pub(crate) use assembly::IS_PTX;
 pub(crate) use builtins::map_to_opencl;
 pub(crate) use variables::set_initial_value;

@@ -1,7 +1,6 @@
 //! Describes a kernel's parameters in the metadata that clang attaches to OpenCL's.
 
-use lanefold_cpu::Signature;
-use lanefold_launch::{Composition, Member, Number, Repetition};
+use lanefold_abi::{Composition, Member, Number, Repetition, Signature};
 use lanefold_llvm::{DebugKind, DebugType, Function, Metadata};
 
 const GLOBAL_SPACE: i64 = 1;

@@ -1,6 +1,6 @@
 //! The initial values of variables, such as those that a host program would copy to them.
 
-use lanefold_launch::{InitialValue, Items, Layout};
+use lanefold_abi::{InitialValue, Items, Layout};
 use lanefold_llvm::{Builder, Function, Inst, Module, Type, TypeKind, Value};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::symbols_in;

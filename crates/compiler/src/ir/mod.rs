@@ -4,7 +4,7 @@ mod nesting;
 
 use std::borrow::Cow;
 
-use lanefold_launch::limits::TYPE_DEPTH;
+use lanefold_abi::limits::TYPE_DEPTH;
 use lanefold_llvm::{Location, Module};
 use lanefold_passes::Diagnostic;
 

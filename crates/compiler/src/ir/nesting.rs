@@ -3,7 +3,7 @@
 
 use std::collections::hash_map::Entry;
 
-use lanefold_launch::limits::TYPE_DEPTH;
+use lanefold_abi::limits::TYPE_DEPTH;
 use rustc_hash::FxHashMap;
 
 /// A type with a name.

@@ -7,8 +7,8 @@
 //! A launch has one block of dynamic shared memory, so a local pointer becomes an offset into that. It
 //! has no number of dimensions, so a kernel that asks for it gets one more parameter.
 
-use lanefold_launch::ptx::MAX_BLOCK_THREADS;
-use lanefold_launch::{ALIGNMENT, Signature};
+use lanefold_abi::ptx::MAX_BLOCK_THREADS;
+use lanefold_abi::{ALIGNMENT, Signature};
 use lanefold_llvm::{Builder, CallingConvention, Function, Module, Type, Value, Variable};
 use lanefold_passes::KERNEL_BODY_PREFIX;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;

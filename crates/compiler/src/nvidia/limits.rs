@@ -1,6 +1,6 @@
 //! Finds kernels that ask for more than the GPU has. Its driver would refuse the whole file.
 
-use lanefold_launch::ptx::MAX_BLOCK_THREADS;
+use lanefold_abi::ptx::MAX_BLOCK_THREADS;
 use lanefold_llvm::{Function, Module};
 use lanefold_passes::analysis::frame::align_up;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;

@@ -1,7 +1,7 @@
 //! Readies IR that was made for an NVIDIA GPU for the CPU's pipeline, which is how the GPU passes are
 //! tested by execution. Kernels get their names and parameters back, and the rest stays as it is.
 
-use lanefold_launch::ptx::MAX_BLOCK_THREADS;
+use lanefold_abi::ptx::MAX_BLOCK_THREADS;
 use lanefold_llvm::{Function, Inst, Module, Opcode, Value};
 use lanefold_passes::analysis::local::LOCAL_SPACE;
 

@@ -1,6 +1,6 @@
 //! Describes the kernels to whoever launches the PTX.
 
-use lanefold_launch::ptx::{self, Kind, MAX_BLOCK_THREADS};
+use lanefold_abi::ptx::{self, Kind, MAX_BLOCK_THREADS};
 use lanefold_llvm::{Function, Module};
 use lanefold_passes::Diagnostic;
 
@@ -25,7 +25,7 @@ fn of_kernel(kernel: Function) -> Result<ptx::Kernel, Diagnostic> {
             .int_bits()
             .is_none_or(|bits| bits == 1 || (bits >= 8 && bits.is_power_of_two()))
     };
-    let describe = |(index, param): (usize, &lanefold_launch::Param)| match ptx::Param::of(param)
+    let describe = |(index, param): (usize, &lanefold_abi::Param)| match ptx::Param::of(param)
         .filter(|_| fits(index))
     {
         Some(offset) if is(IS_OFFSET, index) => {

@@ -1,22 +1,11 @@
 //! The address of each LDS variable, and how much LDS a kernel has.
 
+use lanefold_abi::Lds;
 use lanefold_llvm::Function;
 use lanefold_passes::analysis::frame::{align_up, lay_out_around};
 use lanefold_passes::analysis::local::{Local, Storage};
 use lanefold_passes::{Diagnostic, Processor};
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
-
-/// What a launch must know of a kernel's LDS, which is the start of its frame.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Lds {
-    /// The bytes that its variables take. Local arguments follow.
-    pub static_bytes: u64,
-    /// Whether it has variables with no size, which start there too.
-    pub has_dynamic: bool,
-    /// The most that a group can have on the kernel's processor.
-    pub limit: u64,
-}
 
 pub struct Layout {
     pub lds: Lds,

@@ -15,7 +15,7 @@ mod waves;
 use lanefold_llvm::{Function, Machine, Module};
 use lanefold_passes::{Diagnostic, Processor};
 
-pub use layout::{Layout, Lds};
+pub use layout::Layout;
 
 use crate::Error;
 

@@ -5,13 +5,14 @@
 
 use std::mem::offset_of;
 
+use lanefold_abi::ALIGNMENT;
+use lanefold_abi::group::{Fault, Group};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::frame::{Item, lay_out};
 
 use super::Layout;
-use crate::abi::{ALIGNMENT, Fault, Group};
 use crate::builtins::group_address;
 use crate::emit::Patterns;
 use crate::inputs::LOCAL;

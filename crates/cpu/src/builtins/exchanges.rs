@@ -5,13 +5,10 @@
 //! the mask says which of them take part, and values change hands in registers. Lanes that must leave
 //! lockstep are [suspended](crate::waiting).
 
+use lanefold_abi::group::Wait;
 use lanefold_llvm::{Builder, Function, Inst, Module, Type, Value};
 
 use super::Query;
-use crate::abi::Wait;
-
-/// The work-items of an OpenCL sub-group, on every machine. Only the last of a group may have fewer.
-pub const SUB_GROUP_SIZE: u32 = 32;
 
 /// What `library/` and the header for HIP and CUDA put before an operation's name and a size.
 const SOURCE_PREFIX: &str = "__lanefold_";

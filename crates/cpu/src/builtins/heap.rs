@@ -1,9 +1,8 @@
 //! `malloc` and `free` in kernels, as CUDA and HIP have them.
 
+use lanefold_abi::group::{FREE, MALLOC};
 use lanefold_llvm::Module;
 use lanefold_llvm::clang::DECLARED_IN_SOURCE;
-
-use crate::abi::{FREE, MALLOC};
 
 /// Binds both to the run time's heap. In OpenCL C they are names like any other.
 pub fn use_device_heap(module: &Module) {

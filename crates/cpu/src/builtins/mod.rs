@@ -11,7 +11,6 @@ mod spaces;
 
 use lanefold_llvm::{Builder, Function, Module};
 
-pub use exchanges::SUB_GROUP_SIZE;
 pub(crate) use exchanges::{Exchange, sub_group_size};
 pub use heap::use_device_heap;
 pub(crate) use overloads::describe_processor;

@@ -1,11 +1,11 @@
-//! `printf`, as a call of the group's [`PrintFunction`](crate::abi::PrintFunction).
+//! `printf`, as a call of the group's [`PrintFunction`](lanefold_abi::group::PrintFunction).
 
 use std::mem::offset_of;
 
+use lanefold_abi::group::{Group, PrintKind};
 use lanefold_llvm::{Builder, Inst, Module, Opcode, TypeKind, Value};
 
 use super::group_address;
-use crate::abi::{Group, PrintKind};
 use crate::emit::Patterns;
 
 /// Marks a call whose target is the run time's.

@@ -17,7 +17,7 @@ pub enum Query {
     GroupCount,
     GlobalOffset,
     Dimensions,
-    /// The address of the [`Group`](crate::abi::Group).
+    /// The address of the [`Group`](lanefold_abi::group::Group).
     Group,
     /// The address of the frame.
     Frame,
@@ -78,7 +78,7 @@ impl Query {
     }
 }
 
-/// The address of the [`Group`](crate::abi::Group).
+/// The address of the [`Group`](lanefold_abi::group::Group).
 pub(crate) fn group_address<'m>(builder: &Builder<'m>) -> Value<'m> {
     let module = builder.module();
     builder.cast(

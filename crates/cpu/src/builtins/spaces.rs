@@ -3,10 +3,10 @@
 
 use std::mem::offset_of;
 
+use lanefold_abi::group::Group;
 use lanefold_llvm::{Builder, Function, IntPredicate, Opcode, Value};
 
 use super::{Query, group_address};
-use crate::abi::Group;
 use crate::emit::Patterns;
 
 const CONSTANT_SPACE: u32 = 4;

@@ -4,13 +4,14 @@
 //! only have captured, the kernel also takes the images of the launch that started it all. It has
 //! as many of each shape as any kernel of the program, so that a captured handle means the same.
 
+use lanefold_abi::{ParamKind, Shape, Signature};
 use lanefold_llvm::{CallingConvention, Function, Global, Module, Opcode};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::mentions::closure;
 
-use crate::images::{self, Shape};
+use crate::emit;
+use crate::images;
 use crate::inputs::LOCAL;
-use crate::{ParamKind, Signature, emit};
 
 const GLOBAL: u32 = 1;
 

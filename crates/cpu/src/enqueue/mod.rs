@@ -14,10 +14,11 @@ mod ranges;
 mod requests;
 
 use indexmap::IndexSet;
+use lanefold_abi::Signature;
 use lanefold_llvm::Module;
 use lanefold_passes::Diagnostic;
 
-use crate::{Signature, amdgcn};
+use crate::amdgcn;
 
 /// Lowers the built-ins, and adds the blocks to the end of `kernels`. Unless `explains`, every
 /// failure to enqueue has the same code. Calls that OpenCL does not allow are left to be reported.

@@ -2,10 +2,10 @@
 
 use std::mem::offset_of;
 
+use lanefold_abi::group::NdRange;
 use lanefold_llvm::{Builder, Function, Type, Value};
 use lanefold_passes::analysis::mangling;
 
-use crate::abi::NdRange;
 use crate::builtins::define_as;
 use crate::emit::Patterns;
 

@@ -1,14 +1,14 @@
-//! The built-ins that become calls of the group's [`RequestFunction`](crate::abi::RequestFunction).
+//! The built-ins that become calls of the group's [`RequestFunction`](lanefold_abi::group::RequestFunction).
 //!
 //! Before its arguments, one that enqueues a command says whether the kernel looks at the result.
 
 use std::mem::offset_of;
 
 use indexmap::IndexSet;
+use lanefold_abi::group::{Group, Request};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Type, Value};
 use lanefold_passes::analysis::mangling;
 
-use crate::abi::{Group, Request};
 use crate::builtins::group_address;
 use crate::emit::Patterns;
 

@@ -9,10 +9,10 @@
 //! The thread's stack would not do: work-items share it, and it does not outlast a barrier. This one is
 //! a private array like any other.
 
-use lanefold_launch::limits::DYNAMIC_STACK_BYTES;
+use lanefold_abi::group::Fault;
+use lanefold_abi::limits::DYNAMIC_STACK_BYTES;
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 
-use crate::abi::Fault;
 use crate::bind::report;
 use crate::builtins::group_address;
 use crate::emit::Patterns;

@@ -1,6 +1,6 @@
 //! Chooses what is inlined: everything, unless the kernel would grow beyond reason.
 
-use lanefold_launch::limits::INLINED_INSTRUCTIONS;
+use lanefold_abi::limits::INLINED_INSTRUCTIONS;
 use lanefold_llvm::{Function, Inst};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::{callees, callees_first};

@@ -8,12 +8,13 @@ mod inlining;
 mod stack;
 mod unsupported;
 
+use lanefold_abi::Lds;
 use lanefold_llvm::{CallingConvention, Function, Machine, Module};
 use lanefold_passes::analysis::mentions::is_list;
 use lanefold_passes::rewrite::prototype::allow_unset_arguments;
 use lanefold_passes::rewrite::symbols::resolve_aliases;
 
-use crate::amdgcn::{self, Lds};
+use crate::amdgcn;
 use crate::builtins::{self, Query};
 use crate::{Error, sanitize};
 

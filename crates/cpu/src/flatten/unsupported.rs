@@ -1,5 +1,6 @@
 //! Finds what is left in a flattened kernel that the CPU back end cannot run.
 
+use lanefold_abi::Signature;
 use lanefold_llvm::{AtomicOp, Function, Inst, Module, Opcode, TypeKind};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::cfg::Cfg;
@@ -7,7 +8,6 @@ use lanefold_passes::analysis::spin::{SpinLoop, spin_loops};
 use rustc_hash::FxHashMap;
 
 use super::inlining::needs_group;
-use crate::Signature;
 use crate::analysis::object;
 
 pub(super) fn find(module: &Module, kernel: Function) -> Option<Diagnostic> {

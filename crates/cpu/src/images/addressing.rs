@@ -3,16 +3,16 @@
 //! Whatever the coordinates, every address lies in the image. That costs little: the fast version of
 //! a region tests a clamp once for a whole tile.
 
+use lanefold_abi::images::{Addressing, Sampler, Shape};
 use lanefold_llvm::Opcode::{FAdd, FMul, FPToSI, FSub, SIToFP};
 use lanefold_llvm::{Builder, IntPredicate, Module, Type, TypeKind, Value};
 
 use super::pixel::clamp_float;
-use super::{Addressing, Sampler, Shape};
 
 /// Further from an image than this, one coordinate is as good as another.
 const FAR: f64 = (1 << 30) as f64;
 
-/// The fields of an [`abi::Image`](crate::abi::Image).
+/// The fields of an [`abi::Image`](lanefold_abi::group::Image).
 #[derive(Clone, Copy)]
 pub(super) struct Memory<'m> {
     pixels: Value<'m>,

@@ -4,15 +4,15 @@
 //! constants for both. One that has not, since the optimiser has merged two calls or a block has
 //! captured its image, gets a switch.
 
+use lanefold_abi::images::{Bindings, Format, MEANINGFUL_BITS, Sampler, Shape};
+use lanefold_abi::{ParamKind, Signature};
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
 use lanefold_passes::rewrite::prototype::successor;
 
 use super::addressing::Memory;
 use super::built_in::{BuiltIn, Operation, is_handle};
-use super::sampler::MEANINGFUL_BITS;
-use super::{Bindings, Format, Sampler, Shape, coordinates, pixel};
+use super::{coordinates, pixel};
 use crate::emit::Patterns;
-use crate::{ParamKind, Signature};
 
 /// An image parameter.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ struct Image<'m> {
     memory: Memory<'m>,
 }
 
-/// Afterwards each image parameter is an [`abi::Image`](crate::abi::Image), passed by value.
+/// Afterwards each image parameter is an [`abi::Image`](lanefold_abi::group::Image), passed by value.
 pub fn bind(kernel: Function, signature: &Signature, bindings: &Bindings) {
     let module = kernel.module();
     let images = bind_parameters(kernel, signature, bindings);

@@ -1,9 +1,8 @@
 //! Recognises the image built-ins.
 
+use lanefold_abi::images::Shape;
 use lanefold_llvm::{Function, Type, TypeKind};
 use lanefold_passes::analysis::mangling;
-
-use super::Shape;
 
 /// Starts the name of a built-in that waits to be bound, which no library may define meanwhile.
 pub const PREFIX: &str = "lanefold.image.";

@@ -15,22 +15,7 @@ mod addressing;
 mod bind;
 mod built_in;
 mod coordinates;
-mod format;
 mod pixel;
-mod sampler;
 
 pub(crate) use bind::bind;
 pub(crate) use built_in::{PREFIX, is_built_in, reserve};
-pub use format::{ChannelOrder, ChannelType, Component, Format};
-pub use lanefold_launch::{Access, Shape};
-pub use sampler::{Addressing, Sampler};
-
-/// What is compiled in of a launch's images and samplers, each in the order of the parameters.
-/// Where the lists end early, the defaults stand in.
-#[derive(Clone, Default, PartialEq, Eq, Hash, Debug)]
-pub struct Bindings {
-    /// The format of each image.
-    pub formats: Vec<Format>,
-    /// Each sampler.
-    pub samplers: Vec<Sampler>,
-}

@@ -3,11 +3,11 @@
 //! In between, a channel is an `i32` if its type is an integer type and a `float` if not. Narrow
 //! channels move as whole words, so that a row of pixels is a plain vector and needs no shuffle.
 
+use lanefold_abi::images::{ChannelType, Component, Format};
 use lanefold_llvm::Opcode::{self, FAdd, FMul, FPExt, FPToSI, FPTrunc, SIToFP};
 use lanefold_llvm::{Builder, Module, Type, TypeKind, Value};
 
 use super::bind::assemble;
-use super::{ChannelType, Component, Format};
 
 const WORD_BYTES: usize = 4;
 const SRGB_TABLE: &str = "lanefold.srgb";

@@ -3,10 +3,12 @@
 mod cost;
 mod summary;
 
+use lanefold_abi::{MAX_LANES, Variant};
 use lanefold_llvm::{Function, Inst, Opcode};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::spin::may_poll;
 
+use crate::Simd;
 use crate::analysis::{Divergence, Order, Speculation};
 use crate::builtins::{CALLS_HOST, Exchange, sub_group_size};
 use crate::combine::combine_fields;
@@ -16,11 +18,9 @@ use crate::tile::{Grid, Tile};
 use crate::vectorise::{self, Version, can_widen};
 use crate::waiting::Suspension;
 use crate::words::access_as_words;
-use crate::{Simd, Variant};
+
 pub use summary::{Fallback, FallbackKind, Mode, RegionSummary, ScalarCause};
 
-/// The most work-items that run at the same time.
-pub const MAX_LANES: u32 = 64;
 /// A larger region gets one version. More would take long to compile and gain little.
 const MAX_TUNED_INSTS: usize = 4000;
 /// A tile has no more registers than keep the code below this, since compiling takes time in proportion.

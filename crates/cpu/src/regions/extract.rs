@@ -1,13 +1,13 @@
 //! Copies the blocks of each region into a function of its own.
 
 use indexmap::{IndexMap, IndexSet};
+use lanefold_abi::Variant;
 use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Type, Value};
 use lanefold_passes::analysis::cfg::reverse_post_order;
 use rustc_hash::FxHashMap;
 
 use super::storage::Home;
 use super::{Cuts, DONE, Liveness, PREFIX, Region, Storage, TORN};
-use crate::Variant;
 use crate::emit::{self, Patterns, copy_with, padded};
 use crate::inputs::{self, Input};
 

@@ -18,12 +18,13 @@ mod inductions;
 mod recompute;
 mod storage;
 
+use lanefold_abi::Variant;
 use lanefold_llvm::{Function, Opcode};
 
 use crate::analysis::{Divergence, Liveness, Order, Shape};
 use crate::frame::Frame;
 use crate::inputs::Input;
-use crate::{Variant, waiting};
+use crate::waiting;
 use cuts::Cuts;
 use storage::Storage;
 

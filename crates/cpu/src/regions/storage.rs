@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use lanefold_abi::Variant;
 use lanefold_llvm::{Inst, Opcode, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Cuts, Liveness};
-use crate::Variant;
 use crate::emit::padded;
 use crate::frame::Frame;
 

@@ -3,11 +3,11 @@
 //! A work-item that meets a fault tells of it and returns. The others of its group look for a fault
 //! wherever another may have run meanwhile, and return too, so that none goes on with wrong data.
 
+use lanefold_abi::group::Event;
 use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::mentions::symbolic_operands;
 
-use super::abi::Event;
 use super::helpers::calls_one_of;
 use super::marks::{Access, Mark};
 use super::provenance::{Provenance, Tracker, address, has_address};

@@ -1,9 +1,8 @@
 //! Calls that stand for the checks to come. LLVM knows nothing of their targets, so it keeps them in
 //! their places, and leaves alone the variables that they point to.
 
+use lanefold_abi::group::Event;
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
-
-use super::abi::Event;
 
 const PREFIX: &str = "lanefold.mark.";
 /// How many values are looked at for the places that a pointer may be at.

@@ -10,7 +10,6 @@
 //! to be wrong. The marks become [checks] after inlining, when the [provenance] of most pointers can be
 //! read off the code. No check of bounds looks at an address, so landing in another object hides nothing.
 
-pub mod abi;
 mod casts;
 mod checks;
 mod helpers;
@@ -19,13 +18,14 @@ mod provenance;
 mod rounds;
 mod watcher;
 
+use lanefold_abi::{ALIGNMENT, Signature};
 use lanefold_llvm::{Function, Location, Module};
 use lanefold_passes::KERNEL_BODY_PREFIX;
 
-use crate::abi::ALIGNMENT;
-use crate::{Error, Signature};
-pub use casts::align_by_type;
+use crate::Error;
 use watcher::{Texts, Watcher};
+
+pub use casts::align_by_type;
 
 /// The attribute of a kernel that is to be checked.
 const REQUESTED: &str = "lanefold-sanitize";

@@ -6,6 +6,7 @@
 
 use std::mem::offset_of;
 
+use lanefold_abi::group::{Event, Group, MALLOC, Object};
 use lanefold_llvm::{
     Builder, Function, Inst, IntPredicate, Module, Opcode, TypeKind, Value, Variable,
 };
@@ -14,9 +15,7 @@ use lanefold_passes::decision::PrivateVariable;
 use rustc_hash::FxHashMap;
 
 use super::SOURCE_NAME;
-use super::abi::{Event, Object};
 use super::watcher::Watcher;
-use crate::abi::{Group, MALLOC};
 use crate::emit::Patterns;
 
 /// How far the arithmetic that makes an integer is searched for an address.

@@ -1,14 +1,13 @@
-//! Calls of the run time's [`WatchFunction`](super::abi::WatchFunction).
+//! Calls of the run time's [`WatchFunction`](lanefold_abi::group::WatchFunction).
 
 use std::cell::RefCell;
 use std::mem::offset_of;
 
+use lanefold_abi::group::{Event, Group, ID_BITS};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Location, Module, Value};
 use rustc_hash::FxHashMap;
 
-use super::abi::{Event, ID_BITS};
 use super::provenance::Provenance;
-use crate::abi::Group;
 use crate::builtins::{CALLS_HOST, Query, group_address};
 use crate::emit::Patterns;
 
@@ -30,7 +29,7 @@ impl<'m> Texts<'m> {
         self.address_of(self.module.const_bytes(&[text.as_bytes(), &[0]].concat()))
     }
 
-    /// The address of an instruction's [`Site`](super::abi::Site), or null if it has no line.
+    /// The address of an instruction's [`Site`](lanefold_abi::group::Site), or null if it has no line.
     fn site(&self, inst: Inst<'m>) -> Value<'m> {
         let module = self.module;
         let link = |caller: Value<'m>, Location { file, line, column }| {

@@ -4,10 +4,10 @@
 //! needs no mask. Neither does the frame: no other thread uses it and it has margins, so inactive
 //! lanes may read what is there and write it back.
 
+use lanefold_abi::group::FRAME_MARGIN;
 use lanefold_llvm::{Inst, IntPredicate, Opcode, Type, Value};
 
 use super::{Vectoriser, quads};
-use crate::abi::FRAME_MARGIN;
 use crate::analysis::Shape;
 use crate::emit::{Patterns, copy_with};
 use crate::inputs::LOCAL;

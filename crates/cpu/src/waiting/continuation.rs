@@ -9,10 +9,10 @@
 //!
 //! A value that is live at any point stays in its slot throughout, which keeps the rest in SSA form.
 
+use lanefold_abi::group::Wait;
 use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Value};
 use rustc_hash::FxHashMap;
 
-use super::abi::Wait;
 use super::points::Point;
 use super::queue::{Queue, WaiterAddress};
 use super::slots::Slots;

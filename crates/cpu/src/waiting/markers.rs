@@ -1,5 +1,6 @@
 //! Marks the places in a kernel at which a work-item may have to let others run.
 
+use lanefold_abi::{Signature, Variant};
 use lanefold_llvm::{Builder, Function, Inst, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::locks::{critical_sections, swaps_constants};
@@ -8,8 +9,8 @@ use lanefold_passes::analysis::spin::{Activity, spin_loops};
 use super::ITERATIONS_BEFORE_EXIT;
 use crate::analysis::object;
 use crate::builtins::{Exchange, Query};
+use crate::emit;
 use crate::inputs::Input;
-use crate::{Signature, Variant, emit};
 
 /// The iterations after which a loop that does work takes its exit.
 const ITERATIONS_OF_WORK: i64 = 1 << 20;

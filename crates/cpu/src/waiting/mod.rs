@@ -15,28 +15,28 @@
 //! warp then finishes the region in the [continuation], a copy of the region that can start at any point and
 //! stops at every [`Wait`]. The run time's scheduler pairs the lanes and chooses which go on.
 
-pub mod abi;
 mod continuation;
 mod markers;
 mod points;
 mod queue;
 mod slots;
 
+use lanefold_abi::group::Wait;
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Value};
 use rustc_hash::FxHashMap;
 
-use self::abi::Wait;
-pub use self::markers::{
-    has_spin_loops, mark_spin_loops, mark_volatile_accesses, unmark_critical_sections,
-};
-pub use self::points::{Exit, may_be_overtaken, reachable_from_polls};
-pub use self::queue::Queue;
 use self::slots::Slots;
 use crate::analysis::{Divergence, Order};
 use crate::builtins::Exchange;
 use crate::emit::Patterns;
 use crate::frame::Frame;
 use crate::inputs::Input;
+
+pub use self::markers::{
+    has_spin_loops, mark_spin_loops, mark_volatile_accesses, unmark_critical_sections,
+};
+pub use self::points::{Exit, may_be_overtaken, reachable_from_polls};
+pub use self::queue::Queue;
 
 /// The iterations after which a spin loop takes its exit.
 const ITERATIONS_BEFORE_EXIT: i64 = 1024;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use lanefold_abi::group::Wait;
 use lanefold_llvm::{Inst, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::locks::{critical_sections, swaps_constants};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::abi::Wait;
 use crate::analysis::{Divergence, Order};
 use crate::builtins::Exchange;
 

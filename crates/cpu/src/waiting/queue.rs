@@ -2,10 +2,9 @@
 
 use std::mem::offset_of;
 
+use lanefold_abi::group::{Group, Step, Turn, Wait, Waiter};
 use lanefold_llvm::{Builder, IntPredicate, Opcode, Type, Value};
 
-use super::abi::{Step, Turn, Wait, Waiter};
-use crate::abi::Group;
 use crate::emit::Patterns;
 use crate::frame::Frame;
 use crate::inputs::Input;

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Parser;
+use lanefold_abi::Error;
 use lanefold_cuda::Gpu;
 use lanefold_harness::{Request, arguments, files};
-use lanefold_launch::Error;
 
 /// Runs a kernel of a PTX file on an NVIDIA GPU. It needs only the GPU's driver.
 #[derive(Parser)]

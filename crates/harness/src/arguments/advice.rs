@@ -1,7 +1,7 @@
 //! How to give an array the dtype that a parameter wants. Each text continues a sentence that starts
 //! with the file's name.
 
-use lanefold_launch::Number;
+use lanefold_abi::Number;
 use npyz::{TypeChar, TypeStr};
 
 /// For a dtype that is no number of ours.

@@ -1,6 +1,6 @@
 //! NumPy's types as OpenCL's.
 
-use lanefold_launch::{Layout, Number};
+use lanefold_abi::{Layout, Number};
 use npyz::{DType, Field, TypeChar, TypeStr};
 
 /// The numbers of one item, and how many it has. A truth value is a byte, and a complex number is two reals.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lanefold_launch::{Items, Param, limits};
+use lanefold_abi::{Items, Param, limits};
 
 use super::{Buffer, npy};
 

@@ -1,6 +1,6 @@
 //! The buffers of `zeros:N`, `iota:N` and `random:N`.
 
-use lanefold_launch::Param;
+use lanefold_abi::Param;
 
 use super::{Buffer, numbers};
 

@@ -10,7 +10,7 @@ pub mod numbers;
 mod setting;
 mod words;
 
-use lanefold_launch::{GuardedBytes, Number, Param, limits};
+use lanefold_abi::{GuardedBytes, Number, Param, limits};
 
 pub(crate) use file::Format;
 pub use setting::read_setting;

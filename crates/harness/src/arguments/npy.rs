@@ -3,7 +3,7 @@
 use std::io;
 
 use half::f16;
-use lanefold_launch::{Items, Layout, Number, Param};
+use lanefold_abi::{Items, Layout, Number, Param};
 use npyz::{AutoSerialize, DType, Endianness, WriterBuilder};
 
 use super::dtype::{is_row_of, layout_of, number_of};

@@ -1,7 +1,7 @@
 //! OpenCL's numbers as text and as little-endian bytes.
 
 use half::f16;
-use lanefold_launch::Number;
+use lanefold_abi::Number;
 
 /// With `any_sign`, an integer may be signed or unsigned, as in LLVM IR.
 pub fn parse(number: Number, text: &str, any_sign: bool) -> Result<Vec<u8>, String> {

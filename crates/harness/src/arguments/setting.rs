@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lanefold_launch::{Error, InitialValue, Param, ParamKind};
+use lanefold_abi::{Error, InitialValue, Param, ParamKind};
 
 use super::file::{Format, read_file};
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lanefold_launch::{Element, Error, NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
+use lanefold_abi::{Element, Error, NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
 
 use super::advice::is_bfloat16;
 use super::file::{Format, read_file};

@@ -8,7 +8,7 @@ use std::ops::Range as Span;
 use std::process::{Command, ExitCode, ExitStatus};
 
 use lanefold_compiler::{Emit, Error, Job, Log, Source};
-use lanefold_runtime::{Argument, Executable, GuardedBytes, Launch};
+use lanefold_device::{Argument, Executable, GuardedBytes, Launch};
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::{Kernel, Range, Space, Table};
@@ -215,7 +215,7 @@ fn launch(
     let [global, local, offset] = [range.global, range.local, range.offset]
         .map(|sizes| sizes[..range.dimensions].iter().map(|&size| size as u64).collect());
     let launch = Launch {
-        range: lanefold_runtime::Range { global, local, offset },
+        range: lanefold_device::Range { global, local, offset },
         width: route.width(kernel),
         threads: Some(threads),
         fill: Some(0xa5),

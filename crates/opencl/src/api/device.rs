@@ -133,7 +133,7 @@ fn identity(name: cl_device_info) -> Option<Info> {
 
 fn execution(name: cl_device_info) -> Option<Info> {
     Some(match name {
-        CL_DEVICE_MAX_COMPUTE_UNITS => (lanefold_runtime::cores() as cl_uint).into(),
+        CL_DEVICE_MAX_COMPUTE_UNITS => (lanefold_device::cores() as cl_uint).into(),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => (*HOST.megahertz).into(),
         CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => 3u32.into(),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => Info::list(&[MAX_GROUP_ITEMS; 3]),

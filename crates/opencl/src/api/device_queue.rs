@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use lanefold_runtime::MAX_EVENTS;
+use lanefold_device::MAX_EVENTS;
 use opencl_sys::*;
 
 use crate::boundary::{Address, Handle, Info, Object, Result, ensure};
 use crate::objects::device::QUEUE_PROPERTIES;
 use crate::objects::{Context, Device, DeviceQueue, Setting};
 
-const PREFERRED_BYTES: usize = lanefold_runtime::Queue::PREFERRED_BYTES;
-const MAX_BYTES: usize = lanefold_runtime::Queue::MAX_BYTES;
+const PREFERRED_BYTES: usize = lanefold_device::Queue::PREFERRED_BYTES;
+const MAX_BYTES: usize = lanefold_device::Queue::MAX_BYTES;
 /// There is no limit, but programs size arrays by this answer.
 const MAX_QUEUES: cl_uint = 256;
 
@@ -23,7 +23,7 @@ pub(super) fn create(
 ) -> Result<Arc<DeviceQueue>> {
     let bytes = bytes.map_or(PREFERRED_BYTES, |bytes| bytes as usize);
     ensure(bytes <= MAX_BYTES, CL_INVALID_VALUE)?;
-    let (queue, handle) = (lanefold_runtime::Queue::new(bytes), Handle::default());
+    let (queue, handle) = (lanefold_device::Queue::new(bytes), Handle::default());
     let new = Arc::new(DeviceQueue {
         context: context.clone(),
         queue,

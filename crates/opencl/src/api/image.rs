@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanefold_runtime::images::{Access, ChannelOrder, Format, Shape};
+use lanefold_device::images::{Access, ChannelOrder, Format, Shape};
 use opencl_sys::*;
 
 use super::buffer::checked_properties;

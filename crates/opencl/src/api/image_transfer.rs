@@ -92,7 +92,7 @@ pub fn enqueue_fill_image(
     region: In<usize>,
 ) -> Result<Command> {
     let Region { layout, block, .. } = Region::of(&queue, &image, origin, region)?;
-    let _mode = lanefold_runtime::StandardArithmetic::enter();
+    let _mode = lanefold_device::StandardArithmetic::enter();
     let pixel = layout.pixel(colour).ok_or(CL_INVALID_VALUE)?;
     Ok(Command::new(queue, CL_COMMAND_FILL_IMAGE, move || block.fill(&pixel)))
 }

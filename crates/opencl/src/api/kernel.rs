@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::sync::Arc;
 
-use lanefold_runtime::ParamKind;
+use lanefold_device::ParamKind;
 use opencl_sys::*;
 
 use super::{device_queue, image, sampler};

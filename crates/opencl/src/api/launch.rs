@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use lanefold_runtime::{Range, Signature};
+use lanefold_device::{Range, Signature};
 use opencl_sys::*;
 
 use crate::boundary::{Address, Function, In, NativeKernel, Result, ensure};

@@ -87,7 +87,7 @@ pub fn admit_thread() {
             let probe = || black_box(__real_malloc(ROOM_BYTES));
             let room = Some(probe()).filter(|block| !block.is_null());
             libc::free(room.or_else(|| free_parts(&RESERVE, probe)).unwrap_or(null_mut()));
-            lanefold_runtime::prepare_thread();
+            lanefold_device::prepare_thread();
             libc::pthread_setspecific(key, std::ptr::dangling());
         }
     }

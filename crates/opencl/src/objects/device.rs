@@ -11,13 +11,13 @@ use crate::boundary::{Handle, Object, heap, object};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Of buffers, sub-buffers and shared virtual memory: that of the widest type.
-pub const ALIGNMENT: usize = lanefold_cpu::abi::ALIGNMENT as usize;
+pub const ALIGNMENT: usize = lanefold_abi::ALIGNMENT as usize;
 pub const LOCAL_MEMORY_BYTES: u64 = 512 << 10;
-pub const MAX_GROUP_ITEMS: usize = lanefold_runtime::limits::GROUP_ITEMS as usize;
-pub const SUB_GROUP_ITEMS: usize = lanefold_cpu::SUB_GROUP_SIZE as usize;
+pub const MAX_GROUP_ITEMS: usize = lanefold_device::limits::GROUP_ITEMS as usize;
+pub const SUB_GROUP_ITEMS: usize = lanefold_abi::SUB_GROUP_SIZE as usize;
 /// Of a program-scope variable or a constant buffer. Larger ones work too.
 pub const MAX_VARIABLE_BYTES: u64 = 256 << 20;
-pub const PREFERRED_GROUP_MULTIPLE: usize = lanefold_cpu::PREFERRED_GROUP_MULTIPLE as usize;
+pub const PREFERRED_GROUP_MULTIPLE: usize = lanefold_abi::PREFERRED_GROUP_MULTIPLE as usize;
 pub const QUEUE_PROPERTIES: cl_command_queue_properties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
@@ -44,7 +44,7 @@ object!(Platform, CL_INVALID_PLATFORM);
 object!(Device, CL_INVALID_DEVICE);
 
 pub static PLATFORM: Lazy<Arc<Platform>> = Lazy::new(|| {
-    lanefold_runtime::start_logging();
+    lanefold_device::start_logging();
     let platform = everlasting();
     // Later, memory may be short.
     let _: &Device = &DEVICE;

@@ -9,7 +9,7 @@ use crate::boundary::{Handle, object};
 
 pub struct DeviceQueue {
     pub context: Arc<Context>,
-    pub queue: lanefold_runtime::Queue,
+    pub queue: lanefold_device::Queue,
     pub properties: cl_command_queue_properties,
     /// The properties as the host program listed them.
     pub property_list: Vec<cl_queue_properties>,

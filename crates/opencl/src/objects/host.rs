@@ -26,7 +26,7 @@ impl Default for Host {
             vendor: Lazy::new(|| processor("vendor_id").unwrap_or("unknown".into())),
             megahertz: Lazy::new(|| megahertz().unwrap_or(0) as u32),
             cache_bytes: Lazy::new(|| last_cache_bytes().unwrap_or(0)),
-            memory_bytes: Lazy::new(lanefold_launch::memory_bytes),
+            memory_bytes: Lazy::new(lanefold_abi::memory_bytes),
         }
     }
 }

@@ -1,8 +1,8 @@
 //! How the bytes of a memory object form an image.
 
 use half::f16;
-use lanefold_runtime::Image;
-use lanefold_runtime::images::{self, ChannelOrder, ChannelType, Format};
+use lanefold_device::Image;
+use lanefold_device::images::{self, ChannelOrder, ChannelType, Format};
 use opencl_sys::*;
 
 use super::{Memory, Shape};

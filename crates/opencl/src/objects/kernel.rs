@@ -5,7 +5,7 @@
 use std::sync::{Arc, Weak};
 
 use lanefold_compiler::cpu::Description;
-use lanefold_runtime::{Argument, Failure, Launch, Range, Report, Signature, images};
+use lanefold_device::{Argument, Failure, Launch, Range, Report, Signature, images};
 use lanefold_threads::sync::Mutex;
 use opencl_sys::*;
 
@@ -34,7 +34,7 @@ pub enum Setting {
     Pointer(Address),
     Local(u64),
     Sampler(images::Sampler),
-    Queue(lanefold_runtime::Queue),
+    Queue(lanefold_device::Queue),
 }
 
 impl Kernel {

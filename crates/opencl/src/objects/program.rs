@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lanefold_compiler::cpu::{Binary, Description, Product, Stage};
 use lanefold_compiler::{Job, Options, Source};
-use lanefold_runtime::Executable;
+use lanefold_device::Executable;
 use lanefold_threads::fork;
 use lanefold_threads::sync::{Mutex, MutexGuard};
 use opencl_sys::*;

@@ -6,7 +6,7 @@ mod shared;
 
 use std::collections::BTreeMap;
 
-use lanefold_launch::ptx;
+use lanefold_abi::ptx;
 use lanefold_llvm::Module;
 use lanefold_passes::{Diagnostic, Processor, promote_alloca};
 

@@ -7,7 +7,7 @@
 //! That is refused where the code shows it. Where it depends on masks or trip counts that only a launch
 //! knows, each thread keeps the set of those that it has missed, and traps if one of them comes late.
 
-use lanefold_cpu::Signature;
+use lanefold_abi::Signature;
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 use rustc_hash::FxHashSet;
 

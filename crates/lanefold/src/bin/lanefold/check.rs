@@ -8,8 +8,8 @@ use std::path::Path;
 
 use lanefold::{Diagnostic, Program};
 use lanefold_compiler::{Job, Language, Log, Source, Target, gpu};
+use lanefold_device::{Executable, Launch, Range, Signature};
 use lanefold_harness::files;
-use lanefold_runtime::{Executable, Launch, Range, Signature};
 
 use crate::arguments::{self, Buffer, Given, numbers, seeded};
 use crate::command_line::Check;

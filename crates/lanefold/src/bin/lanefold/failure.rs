@@ -52,8 +52,8 @@ impl From<lanefold_compiler::Error> for Failure {
     }
 }
 
-impl From<lanefold_launch::Error> for Failure {
-    fn from(error: lanefold_launch::Error) -> Failure {
+impl From<lanefold_abi::Error> for Failure {
+    fn from(error: lanefold_abi::Error) -> Failure {
         lanefold_compiler::Error::from(error).into()
     }
 }

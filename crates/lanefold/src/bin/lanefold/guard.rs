@@ -13,7 +13,7 @@ use std::os::fd::FromRawFd;
 use std::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use std::{mem, ptr};
 
-use lanefold_runtime::{Failure, NULL_PAGE_BYTES, STACK_BYTES, Signature};
+use lanefold_device::{Failure, NULL_PAGE_BYTES, STACK_BYTES, Signature};
 
 use crate::arguments::Given;
 
@@ -105,7 +105,7 @@ impl Messages {
 extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the system passes valid information, and the messages are never freed.
     unsafe {
-        if !lanefold_runtime::is_in_kernel() {
+        if !lanefold_device::is_in_kernel() {
             libc::signal(signal, libc::SIG_DFL);
             libc::raise(signal);
             return;
@@ -128,7 +128,7 @@ extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
 
 fn tell_printed(heading: &str) {
     let mut last = None;
-    lanefold_runtime::salvage_printed(|text| {
+    lanefold_device::salvage_printed(|text| {
         let Some(&end) = text.last() else { return };
         if last.replace(end).is_none() {
             tell(heading.as_bytes());

@@ -22,7 +22,7 @@ use lanefold_harness::files;
 
 fn main() -> ExitCode {
     failure::report_panics_as_bugs();
-    lanefold_runtime::start_logging();
+    lanefold_device::start_logging();
     let command_line = CommandLine::read();
     let _tidiness = lanefold_harness::interrupt::stay_tidy();
     match std::panic::catch_unwind(|| execute(&command_line?)) {

@@ -5,8 +5,8 @@ mod reference;
 use std::fmt::Write;
 
 use lanefold_compiler::Log;
-use lanefold_runtime::images::{Addressing, ChannelOrder, ChannelType, Format, Sampler, Shape};
-use lanefold_runtime::{Argument, Executable, Launch, Range};
+use lanefold_device::images::{Addressing, ChannelOrder, ChannelType, Format, Sampler, Shape};
+use lanefold_device::{Argument, Executable, Launch, Range};
 use reference::{Picture, encode};
 
 use crate::{Ir, Source};

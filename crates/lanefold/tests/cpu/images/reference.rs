@@ -1,8 +1,8 @@
 //! The specification's rules for images, written out a second time.
 
 use half::f16;
-use lanefold_runtime::images::{Addressing, ChannelOrder, ChannelType, Format, Sampler, Shape};
-use lanefold_runtime::{Argument, GuardedBytes, Image};
+use lanefold_device::images::{Addressing, ChannelOrder, ChannelType, Format, Sampler, Shape};
+use lanefold_device::{Argument, GuardedBytes, Image};
 
 /// An image with gaps after its rows and slices.
 pub struct Picture {

@@ -1,7 +1,7 @@
 //! CUDA's functions, each with the bound that its programming guide states.
 
 use lanefold_compiler::{Emit, Job, Log, Source};
-use lanefold_runtime::Executable;
+use lanefold_device::Executable;
 
 use super::functions::{self, Function};
 use super::samples::{DOUBLE, FLOAT, Format};

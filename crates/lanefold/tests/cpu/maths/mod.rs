@@ -10,7 +10,7 @@ mod samples;
 use lanefold::{Arg, Launch};
 use lanefold_compiler::cpu::Foreign;
 use lanefold_compiler::{Emit, Job, Log, Source};
-use lanefold_runtime::{Argument, Executable, Range};
+use lanefold_device::{Argument, Executable, Range};
 
 use crate::{check, launch, load, table};
 use functions::{FUNCTIONS, Function};
@@ -179,7 +179,7 @@ fn evaluate(
         buffer(results.as_mut_ptr().cast(), true),
     ];
     let range = Range { global: vec![samples.len() as u64], ..Range::default() };
-    let launch = lanefold_runtime::Launch { range, width, ..Default::default() };
+    let launch = lanefold_device::Launch { range, width, ..Default::default() };
     // SAFETY: each work-item has an element of both buffers.
     unsafe { executable.launch(kernel, &launch, &args) }.expect("it runs");
     results

@@ -5,7 +5,7 @@ mod instructions;
 mod refusals;
 
 use lanefold::{Arg, Emit, Executable, Launch, Program, Report};
-use lanefold_launch::ptx::{self, Kind};
+use lanefold_abi::ptx::{self, Kind};
 
 use crate::table;
 

@@ -3,8 +3,8 @@
 pub mod seeded;
 
 use lanefold::Arg;
+use lanefold_device::{Argument, Queue};
 pub use lanefold_harness::arguments::{Buffer, Given, NO_IMAGES, numbers, read_all, read_setting};
-use lanefold_runtime::{Argument, Queue};
 
 pub fn for_runtime(given: &mut Given) -> Argument {
     match given {

@@ -1,7 +1,7 @@
 //! Makes up arguments. Integers are small and buffers large, since any integer may be an index.
 
 use fastrand::Rng;
-use lanefold_launch::{NO_OPAQUE_ARGUMENTS, Number, Param, ParamKind, Signature};
+use lanefold_abi::{NO_OPAQUE_ARGUMENTS, Number, Param, ParamKind, Signature};
 
 use super::{Buffer, Given, numbers};
 use crate::failure::Failure;
@@ -37,7 +37,7 @@ pub fn make_all(
             Ok(Given::Buffer(buffer))
         }
         ParamKind::Local => Ok(Given::Local(LOCAL_BYTES)),
-        ParamKind::Queue => Ok(Given::Queue(lanefold_runtime::Queue::PREFERRED_BYTES)),
+        ParamKind::Queue => Ok(Given::Queue(lanefold_device::Queue::PREFERRED_BYTES)),
         ParamKind::Image { .. } | ParamKind::Sampler => Err(super::NO_IMAGES.to_owned()),
         ParamKind::Opaque => Err(NO_OPAQUE_ARGUMENTS.to_owned()),
     };

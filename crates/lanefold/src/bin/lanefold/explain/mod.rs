@@ -13,8 +13,8 @@ use lanefold_compiler::cpu::SAMPLE_LOCAL_SIZE;
 use lanefold_compiler::explain::report::{CpuKernel, Report};
 use lanefold_compiler::explain::{amd_kernels, code_object_kernels, cpu_regions, nvidia_kernels};
 use lanefold_compiler::{Error, Log, Source, Target};
+use lanefold_device::{Executable, Launch, Range};
 use lanefold_harness::files;
-use lanefold_runtime::{Executable, Launch, Range};
 use serde::Serialize;
 
 use crate::Show;
@@ -100,8 +100,7 @@ fn chosen<Kernel>(
 ) -> Result<Vec<Kernel>, Failure> {
     match &request.kernel {
         Some(wanted) => {
-            let at =
-                lanefold_launch::find_kernel(wanted, kernels.iter().map(|it| name(it).as_str()))?;
+            let at = lanefold_abi::find_kernel(wanted, kernels.iter().map(|it| name(it).as_str()))?;
             Ok(vec![kernels.swap_remove(at)])
         }
         None if kernels.is_empty() => Err(match &request.sources.files[..] {

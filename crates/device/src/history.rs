@@ -1,0 +1,79 @@
+//! Decides how much of a launch is compiled in, by what the kernel's earlier launches were like.
+//!
+//! Most kernels are always launched in the same way, so the first launch takes all that it sees for
+//! constant. What turns out to change is then left to run time, which bounds the compiling.
+
+use lanefold_abi::{Signature, Variant};
+
+use crate::Argument;
+
+/// Longer loops are not unrolled, so their bounds gain nothing.
+const MAX_COMPILED_BOUND: u8 = 16;
+/// Further sizes share code with others that round up to the same powers of two.
+const MAX_EXACT_SIZES: usize = 8;
+
+/// That of one kernel.
+#[derive(Default)]
+pub(crate) struct History {
+    /// The loop bounds that have been small and the same in all launches, once there has been one.
+    steady_bounds: Option<Vec<(usize, u8)>>,
+    exact_sizes: Vec<[u32; 3]>,
+}
+
+impl History {
+    pub fn adapt(&mut self, variant: &mut Variant, kernel: &Signature, arguments: &[Argument]) {
+        let bounds = (0..arguments.len()).filter(|&index| kernel.params[index].bounds_loop);
+        let small: Vec<_> =
+            bounds.filter_map(|index| Some((index, small_value(&arguments[index])?))).collect();
+        let steady = self.steady_bounds.get_or_insert_with(|| small.clone());
+        steady.retain(|bound| small.contains(bound));
+        variant.constants.clone_from(steady);
+
+        if self.exact_sizes.contains(&variant.local_size) {
+            return;
+        }
+        if self.exact_sizes.len() < MAX_EXACT_SIZES {
+            self.exact_sizes.push(variant.local_size);
+        } else {
+            variant.local_size = variant.local_size.map(u32::next_power_of_two);
+            (variant.is_rounded_up, variant.ragged) = (true, true);
+        }
+    }
+}
+
+fn small_value(argument: &Argument) -> Option<u8> {
+    let Argument::Value(bytes) = argument else { return None };
+    let (&low, high) = bytes.split_first()?;
+    (low <= MAX_COMPILED_BOUND && high.iter().all(|&byte| byte == 0)).then_some(low)
+}
+
+#[cfg(test)]
+mod tests {
+    use lanefold_compiler::{Job, Log, Source};
+    use rustc_hash::FxHashSet;
+
+    use super::*;
+    use crate::Executable;
+
+    #[test]
+    fn only_steady_loop_bounds_are_compiled_in_and_variants_stay_few() {
+        let text = "kernel void k(int steady, int moving, int factor) {
+            for (int i = 0; i < 2 * steady + 1; i++) for (int j = 0; j < moving; j++) printf(\"%d\", factor);
+        }";
+        let job = Job { sources: vec![Source::new("k.cl", text)], ..Job::default() };
+        let executable = Executable::new(&job, &mut Log::default()).expect("it compiles");
+        let mut history = History::default();
+        let variants: Vec<_> = (1..=1024u32)
+            .map(|size| {
+                let arguments =
+                    [3, size % 10, 5].map(|it| Argument::Value(it.to_ne_bytes().into()));
+                let mut variant = Variant::of_size([size, 1, 1]);
+                history.adapt(&mut variant, &executable.kernels()[0], &arguments);
+                variant
+            })
+            .collect();
+        assert_eq!(variants[0].constants, [(0, 3), (1, 1)]);
+        assert_eq!(variants[10].constants, [(0, 3)]);
+        assert_eq!(FxHashSet::from_iter(variants).len(), MAX_EXACT_SIZES + 7);
+    }
+}
