@@ -90,13 +90,6 @@ pub enum ParamKind {
 }
 
 impl Signature {
-    /// The attribute that marks a kernel from HIP or CUDA, with the size of its warps.
-    pub const WARP_SIZE_ATTRIBUTE: &str = "lanefold-warp-size";
-    /// The metadata of such a kernel that has the size of what each parameter points to, or 0.
-    pub const POINTEE_SIZES: &str = "lanefold.pointee_sizes";
-    /// That which has the members of each parameter's struct. A name does not identify a struct of C++.
-    pub const MEMBERS: &str = "lanefold.members";
-
     /// What messages call a parameter: its name, or else its index.
     pub fn label(&self, index: usize) -> String {
         Some(self.params[index].name.clone())

@@ -1,9 +1,9 @@
 //! Holds a kernel to the size of sub-group that it requires.
 
+use lanefold_ir::mangling;
 use lanefold_llvm::{Function, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::callees_first;
-use lanefold_passes::analysis::mangling;
 
 const ATTRIBUTE: &str = "intel_reqd_sub_group_size";
 

@@ -1,14 +1,12 @@
 //! Specialises a flattened kernel for one variant: its queries become parameters and constants.
 
-use std::mem::offset_of;
-
 use lanefold_abi::Variant;
-use lanefold_abi::group::{Fault, Group};
-use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
+use lanefold_abi::group::Fault;
+use lanefold_ir::space::LOCAL;
+use lanefold_ir::{Builtin, CrossLane, Patterns, Query, edit};
+use lanefold_llvm::{Builder, Function, IntPredicate, Opcode, Value};
 
-use crate::builtins::{Query, sub_group_size};
-use crate::emit::{self, Patterns};
-use crate::inputs::{self, Input, LOCAL};
+use crate::inputs::{self, Input};
 use crate::tile::Grid;
 use crate::waiting;
 
@@ -21,9 +19,9 @@ const SCRATCH: &str = "lanefold.scratch";
 pub fn bind(kernel: Function, variant: &Variant) -> Variant {
     let module = kernel.module();
     waiting::mark_volatile_accesses(kernel);
-    let arranged = arrange(variant, sub_group_size(module));
+    let arranged = arrange(variant, CrossLane::sub_group_size(module));
     let bound = inputs::declare(module, KERNEL, &arranged, &kernel.value_type().params());
-    let (builder, mut args) = (emit::start_function(bound), inputs::other_params(bound));
+    let (builder, mut args) = (edit::start_function(bound), inputs::other_params(bound));
     for &(index, value) in &variant.constants {
         args[index] = args[index].ty().const_int(value.into());
     }
@@ -55,11 +53,13 @@ pub fn bind(kernel: Function, variant: &Variant) -> Variant {
             call.replace_with(answers.to(query, call.operand(0)));
         }
     }
-    for trap in bound.insts().into_iter().filter(|&inst| is_trap(inst)) {
-        report(&Builder::before(trap), Input::Group.of(bound), Fault::Trap);
+    for trap in
+        bound.insts().into_iter().filter(|&inst| Builtin::called_by(inst) == Some(Builtin::Trap))
+    {
+        edit::record_fault(&Builder::before(trap), Input::Group.of(bound), Fault::Trap);
         trap.erase();
     }
-    return_instead_of_unreachable(bound);
+    edit::return_instead_of_unreachable(bound);
     arranged
 }
 
@@ -74,26 +74,6 @@ fn arrange(variant: &Variant, sub_group_size: Option<u32>) -> Variant {
             ..variant.clone()
         },
         None => variant.clone(),
-    }
-}
-
-pub fn is_trap(inst: Inst) -> bool {
-    let name = inst.intrinsic_name();
-    matches!(name.as_deref(), Some("llvm.trap" | "llvm.debugtrap" | "llvm.ubsantrap"))
-}
-
-/// Records a fault in the group.
-pub fn report<'m>(builder: &Builder<'m>, group: Value<'m>, fault: Fault) {
-    let field = builder.advance(group, offset_of!(Group, fault) as i64);
-    builder.store(builder.module().const_i32(fault as i64), field);
-}
-
-/// Some front ends end a work-item with `unreachable`, and the others must still finish.
-pub fn return_instead_of_unreachable(function: Function) {
-    let ends = function.blocks().into_iter().map(|block| block.terminator());
-    for end in ends.filter(|end: &Inst| end.opcode() == Opcode::Unreachable) {
-        Builder::before(end).ret(None);
-        end.erase();
     }
 }
 

@@ -7,10 +7,10 @@
 //! Each of the three would be a scatter, while together they cover a row without a gap. Accesses that
 //! are contiguous across work-items, as in a stencil, are better left apart.
 
+use lanefold_ir::Patterns;
 use lanefold_llvm::{Builder, Inst, Opcode, Value};
 
 use crate::analysis::Divergence;
-use crate::emit::Patterns;
 
 /// Longer runs cost more to transpose than they save.
 const MAX_RUN: usize = 4;

@@ -4,6 +4,7 @@
 //! where their accesses allow, which makes an access at a uniform index one vector access.
 
 use lanefold_abi::{ALIGNMENT, MAX_LANES, Variant};
+use lanefold_ir::{Patterns, Query};
 use lanefold_llvm::{Builder, Function, Inst, Opcode, Value};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::frame::{align_up, lay_out};
@@ -13,8 +14,6 @@ use lanefold_passes::rewrite::private::{Interleaving, interleave};
 use lanefold_passes::rewrite::substitute;
 use rustc_hash::FxHashMap;
 
-use crate::builtins::Query;
-use crate::emit::Patterns;
 use crate::inputs::Input;
 use crate::waiting::has_spin_loops;
 

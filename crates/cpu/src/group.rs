@@ -4,12 +4,12 @@ use std::mem::offset_of;
 
 use lanefold_abi::group::{Fault, Group};
 use lanefold_abi::{ALIGNMENT, ParamKind, Signature, Variant};
+use lanefold_ir::space::LOCAL;
+use lanefold_ir::{Patterns, edit};
 use lanefold_llvm::{Block, Builder, Function, IntPredicate, Module, Opcode, Value};
 use rustc_hash::FxHashMap;
 
-use crate::bind;
-use crate::emit::{self, Patterns};
-use crate::inputs::{self, Input, LOCAL};
+use crate::inputs::{self, Input};
 use crate::plan::{Execution, Plan, Vectorised};
 use crate::regions::{DONE, Region, TORN};
 use crate::tile::{Grid, Tile};
@@ -45,7 +45,7 @@ pub fn build<'m>(
     function.attributes().add("nounwind");
     function.attributes().set_text("prefer-vector-width", "512");
 
-    let b = emit::start_function(function);
+    let b = edit::start_function(function);
     let entry = module.function(&regions[0].0.name).expect("regions are kept");
     let mut group = GroupBuilder {
         arguments: load_arguments(&b, function, signature, entry),
@@ -160,7 +160,7 @@ impl<'m> GroupBuilder<'_, 'm> {
         let call =
             Call { outcome, trailing: self.arguments.iter().copied().chain(shared).collect() };
         let scalar = module.function(&region.name).expect("regions are kept");
-        emit::mark_inline(scalar);
+        edit::mark_inline(scalar);
         let single = Grid::of(self.variant).tile(1, 1);
         let run_scalar =
             |position| _ = b.call(scalar, &self.arguments_for(&call, position, single));
@@ -199,7 +199,7 @@ impl<'m> GroupBuilder<'_, 'm> {
         let cases: Vec<_> = onward.chain([(TORN, torn)]).collect();
         b.switch(b.read(module.int_type(32), outcome), done, &cases);
         b.move_to_end(torn);
-        bind::report(b, self.function.params()[1], Fault::DivergentBarriers);
+        edit::record_fault(b, self.function.params()[1], Fault::DivergentBarriers);
         b.jump(done);
         Builder::at_end(done).ret(None);
     }
@@ -273,7 +273,7 @@ impl<'m> GroupBuilder<'_, 'm> {
                 b.binary(Opcode::URem, steps, self.number(sizes[axis]))
             })
         };
-        emit::mark_inline(suspension.continuation);
+        edit::mark_inline(suspension.continuation);
         suspension.queue.drain(b, [params[1], params[2]], warp.lanes(), |first| {
             let Some(vector) = plan.vector_continuation else {
                 return b.count(self.number(0), self.number(warp.lanes()), 1, |lane| {

@@ -1,30 +1,34 @@
 //! What a kernel demands of the way in which its work-items are grouped.
 
+use lanefold_ir::names::attribute;
+use lanefold_ir::space::LOCAL;
+use lanefold_ir::{Arch, Builtin, Placeholder};
 use lanefold_llvm::{Function, Global, Inst, Opcode};
+use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 use lanefold_passes::analysis::local::{Local, Storage};
-use lanefold_passes::analysis::mangling;
 use lanefold_passes::analysis::mentions::closure;
 use lanefold_passes::analysis::spin::{may_poll, may_poll_repeatedly};
 
-use crate::inputs::LOCAL;
-use crate::{amdgcn, builtins};
-
+/// What the back end allows a kernel that states no limit.
+const AMD_DEFAULT_MAX_ITEMS: u64 = 1024;
 const MAX_SMALL_ARRAY_BYTES: u64 = 64 << 10;
-/// Every built-in that tells of the group or waits for it has one of these in its name. Output
-/// comes group by group, and a trap names its group.
-const TELLTALES: [&str; 7] =
-    ["printf", "llvm.trap", "group", "local", "barrier", "llvm.nvvm.", "llvm.amdgcn."];
 
 /// Whether the group size must divide the global size. Clang says where OpenCL lifts that rule.
 pub fn must_be_uniform(kernel: Function) -> bool {
-    let promise = kernel.attributes().text("uniform-work-group-size");
-    promise.as_deref() != Some("false") || amdgcn::is_its_target(kernel.module())
+    let promise = kernel.attributes().text(attribute::UNIFORM_GROUPS);
+    promise.as_deref() != Some("false") || Arch::of(kernel.module()) == Some(Arch::Amdgcn)
 }
 
-/// The most work-items in a group, if CUDA's `__launch_bounds__` states that.
-pub fn launch_bound(kernel: Function) -> Option<u64> {
-    let sizes = kernel.attributes().text("nvvm.maxntid")?;
-    sizes.split(',').try_fold(1u64, |items, size| items.checked_mul(size.parse().ok()?))
+/// The most work-items in a group, if a GPU's back end would limit that.
+pub fn max_items(kernel: Function) -> Option<u64> {
+    let for_amd = || {
+        let sizes = kernel.attributes().text(attribute::AMD_GROUP_SIZES)?;
+        sizes.split_once(',')?.1.trim().parse().ok()
+    };
+    match Arch::of(kernel.module()) {
+        Some(Arch::Amdgcn) => Some(for_amd().unwrap_or(AMD_DEFAULT_MAX_ITEMS)),
+        _ => Some(LaunchBounds::of(kernel)).filter(|it| it.required_size.is_none())?.max_threads,
+    }
 }
 
 /// Whether it uses a local variable whose size is left to the launch.
@@ -37,24 +41,24 @@ pub fn has_dynamic_locals(kernel: Function) -> bool {
 
 /// Whether the kernel might behave differently in groups of another size.
 pub fn is_observed(kernel: Function) -> bool {
-    let tells = |symbol: &Global| {
-        let name = symbol.name();
-        let base = mangling::split(&name).map_or(name.as_str(), |(base, _)| base);
-        let is_unset = || symbol.as_variable().is_some_and(is_local_for_cpu_triple);
-        let is_built_in = symbol.is_declaration() || base.starts_with('_');
-        symbol.address_space() == LOCAL
-            || symbol.as_function().is_some_and(has_large_array)
-            || is_unset()
-            || (is_built_in && TELLTALES.iter().any(|word| base.contains(word)))
+    let observes = |symbol: &Global| match symbol.as_function() {
+        Some(function) => {
+            Builtin::of(function).is_some_and(Builtin::observes_groups) || has_large_array(function)
+        }
+        None => {
+            symbol.address_space() == LOCAL
+                || symbol.as_variable().is_some_and(is_local_for_cpu_triple)
+                || Placeholder::named(&symbol.name()).is_some_and(Placeholder::observes_groups)
+        }
     };
-    amdgcn::is_its_target(kernel.module())
-        || closure([kernel.global()], |_| Vec::new()).iter().any(tells)
+    Arch::of(kernel.module()) == Some(Arch::Amdgcn)
+        || closure([kernel.global()], |_| Vec::new()).iter().any(observes)
         // Only the work-items of one group can wait for one another.
         || may_poll_repeatedly(kernel, |inst| may_poll(inst) || uses_atomic_function(inst), |_| true)
 }
 
 fn uses_atomic_function(inst: Inst) -> bool {
-    inst.is_used() && inst.callee().is_some_and(builtins::is_atomic_function)
+    inst.is_used() && matches!(Builtin::called_by(inst), Some(Builtin::Atomic(_)))
 }
 
 /// A larger group might then not fit in memory.

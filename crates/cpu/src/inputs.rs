@@ -1,11 +1,8 @@
 //! The one form of work-item queries: parameters that precede the kernel's own.
 
 use lanefold_abi::Variant;
+use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Function, Module, Type, Value};
-
-/// The address space of work-group memory. The frame lies in it, so a pointer's type tells that no
-/// other thread can reach what it points to.
-pub const LOCAL: u32 = lanefold_passes::analysis::local::LOCAL_SPACE;
 
 /// Something that a work-item gets from the code that runs its group.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]

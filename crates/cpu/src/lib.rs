@@ -5,14 +5,12 @@
 
 #![forbid(unsafe_code)]
 
-mod amdgcn;
 mod analysis;
 mod bind;
 mod builtins;
 mod combine;
-mod emit;
 mod enqueue;
-mod flatten;
+pub mod flatten;
 mod frame;
 mod group;
 mod grouping;
@@ -26,7 +24,6 @@ mod param_types;
 mod pipeline;
 mod plan;
 mod regions;
-mod sanitize;
 mod signature;
 mod simd;
 mod simplify;
@@ -37,22 +34,16 @@ mod waiting;
 mod walks;
 mod words;
 
-pub use bind::return_instead_of_unreachable;
 pub use builtins::{derive_overloads, tell_library, use_device_heap};
-pub use emit::mark_inline;
 pub use enqueue::lower_enqueues;
-pub use flatten::{flatten, too_much_inlining};
+pub use flatten::too_much_inlining;
 pub use frame::check_local;
 use lanefold_passes::Diagnostic;
 pub use param_types::members_of;
 pub use pipeline::{Specialised, specialise};
 pub use plan::{Fallback, FallbackKind, Mode, RegionSummary, ScalarCause};
-pub use sanitize::{align_by_type, sanitize};
 pub use signature::signature_of;
 pub use simd::Simd;
-
-/// Marks a call whose target may lie outside the module. It stays as it is, and lanes make it in turn.
-pub const MAY_CALL_ANYTHING: &str = "lanefold-may-call-anything";
 
 /// Why there is no work-group function.
 #[derive(Debug)]

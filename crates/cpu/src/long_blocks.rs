@@ -1,8 +1,7 @@
 //! Cuts very long blocks, since the code generator's time grows with the square of a block's length.
 
+use lanefold_ir::Patterns;
 use lanefold_llvm::{Builder, Function, IntPredicate, Opcode};
-
-use crate::emit::Patterns;
 
 const MAX_WHOLE_INSTS: usize = 1000;
 const PIECE_INSTS: usize = 250;

@@ -1,11 +1,10 @@
 //! Rewrites that make the work-group function safe and fast on a CPU, once its form is settled.
 
+use lanefold_ir::Patterns;
+use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{
     AtomicOp, Builder, Function, Inst, IntPredicate, Opcode, Ordering, TypeKind, Value,
 };
-
-use crate::emit::Patterns;
-use crate::inputs::LOCAL;
 
 /// Keeps integer division from trapping. OpenCL lets a division by zero yield any value, and lanes
 /// that are inactive divide whatever they hold.

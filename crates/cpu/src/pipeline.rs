@@ -2,6 +2,7 @@
 
 use lanefold_abi::limits::FRAME_BYTES;
 use lanefold_abi::{Signature, Variant};
+use lanefold_ir::edit;
 use lanefold_llvm::{Function, Machine, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::cfg::Cfg;
@@ -189,7 +190,7 @@ impl Steps<'_> {
 
     fn canonicalise(&mut self, previous: &str, functions: &[&str]) -> Result<(), Error> {
         self.run(previous, "lower-switch")?;
-        functions.iter().for_each(|name| bind::return_instead_of_unreachable(self.function(name)));
+        functions.iter().for_each(|name| edit::return_instead_of_unreachable(self.function(name)));
         Ok(self.module.run_passes(
             &format!("function(unreachableblockelim,{CANONICALISE})"),
             Some(self.machine),

@@ -2,14 +2,15 @@
 
 use lanefold_abi::limits::GROUP_ITEMS;
 use lanefold_abi::{Access, Member, Param, ParamKind, Shape, Signature};
+use lanefold_ir::names::metadata;
+use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Function, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 
 use crate::frame::DYNAMIC_LOCAL_BYTES;
-use crate::inputs::LOCAL;
 use crate::param_types::{accessed_type, element_from_ir, element_from_source, members_of};
-use crate::{amdgcn, grouping, loop_bounds};
+use crate::{grouping, loop_bounds};
 
 /// Reads a kernel's parameters and the metadata that clang attaches.
 pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
@@ -28,7 +29,7 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
     }
     let for_nvidia = || LaunchBounds::of(kernel).required_size.map(Vec::from);
     let required_size =
-        match kernel.metadata_integers("reqd_work_group_size").or_else(for_nvidia).as_deref() {
+        match kernel.metadata_integers(metadata::REQUIRED_SIZE).or_else(for_nvidia).as_deref() {
             None => None,
             Some(&[x, y, z])
                 if [x, y, z].iter().all(|&size| u32::try_from(size).is_ok_and(|size| size > 0)) =>
@@ -42,10 +43,7 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
                 .within(kernel));
             }
         };
-    let max_group_items = amdgcn::max_group_items(kernel)
-        .or(grouping::launch_bound(kernel))
-        .unwrap_or(GROUP_ITEMS)
-        .min(GROUP_ITEMS);
+    let max_group_items = grouping::max_items(kernel).unwrap_or(GROUP_ITEMS).min(GROUP_ITEMS);
     let shares_memory = params.iter().any(|param| param.kind == ParamKind::Local);
     Ok(Signature {
         name: kernel.name(),
@@ -62,20 +60,21 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
 fn describe(kernel: Function, index: usize, param: Value) -> Param {
     let recorded = |list: &str| kernel.metadata(list)?.operand(index);
     let text = |list: &str| recorded(list)?.as_text();
-    let space = recorded("kernel_arg_addr_space").and_then(|space| space.as_constant()?.as_uint());
+    let space = recorded(metadata::ARG_SPACE).and_then(|space| space.as_constant()?.as_uint());
     let attributes = kernel.param_attributes(index);
     let by_value = attributes.ty("byval").or(attributes.ty("byref"));
-    let base_type = text("kernel_arg_base_type");
-    let qualifiers = text("kernel_arg_type_qual").unwrap_or_default();
+    let base_type = text(metadata::ARG_BASE_TYPE);
+    let qualifiers = text(metadata::ARG_QUALIFIERS).unwrap_or_default();
+    let is_qualified = |word| qualifiers.split(' ').any(|each| each == word);
     let is_pointer = by_value.is_none() && param.ty().address_space().is_some();
     let is_opaque = !param.ty().is_sized()
         || param.ty().kind() == TypeKind::Target
-        || qualifiers.contains("pipe")
+        || is_qualified("pipe")
         || base_type
             .as_ref()
             .is_some_and(|name| name == "sampler_t" || (is_pointer && !name.ends_with('*')));
     let kind = if is_opaque {
-        let access = Access::named(&text("kernel_arg_access_qual").unwrap_or_default());
+        let access = Access::named(&text(metadata::ARG_ACCESS).unwrap_or_default());
         match base_type.as_deref().unwrap_or_default() {
             "sampler_t" => ParamKind::Sampler,
             "queue_t" => ParamKind::Queue,
@@ -88,14 +87,14 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
         ParamKind::Local
     } else {
         let is_only_read = attributes.has("readonly") || attributes.has("readnone");
-        ParamKind::Buffer { writable: !qualifiers.contains("const") && !is_only_read }
+        ParamKind::Buffer { writable: !is_qualified("const") && !is_only_read }
     };
     let element = match &base_type {
         Some(spelling) if !is_opaque => element_from_source(spelling),
         None if is_pointer => accessed_type(param).and_then(element_from_ir),
         _ => None,
     };
-    let stated_size = recorded(Signature::POINTEE_SIZES)
+    let stated_size = recorded(metadata::ARG_POINTEE_SIZE)
         .and_then(|size| Some(size.as_constant()?.as_uint()? as usize))
         .filter(|&size| size > 0);
     let record = by_value.or_else(|| {
@@ -103,7 +102,7 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
         let find = |kind| kernel.module().named_type(&format!("{kind}.{name}"));
         ["struct", "class", "union"].into_iter().filter_map(find).find(|ty: &Type| ty.is_sized())
     });
-    let members = match text(Signature::MEMBERS) {
+    let members = match text(metadata::ARG_MEMBERS) {
         Some(stated) => Member::read_all(&stated),
         None => record.filter(|_| element.is_none()).map(members_of),
     };
@@ -112,8 +111,8 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
         pointee_size: stated_size
             .or(element.map(|element| element.number.size() * element.stored_count()))
             .or(record.filter(|_| is_pointer).map(|ty| ty.size() as usize)),
-        name: text("kernel_arg_name").unwrap_or_else(|| param.name()),
-        type_name: text("kernel_arg_type")
+        name: text(metadata::ARG_NAME).unwrap_or_else(|| param.name()),
+        type_name: text(metadata::ARG_TYPE)
             .unwrap_or_else(|| by_value.unwrap_or(param.ty()).to_string()),
         element: element.or_else(|| element_from_ir(param.ty()).filter(|_| !is_opaque)),
         has_source_type: base_type.is_some(),

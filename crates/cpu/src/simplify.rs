@@ -1,10 +1,9 @@
 //! Removes from the optimised kernel what would mislead or hinder the later stages.
 
+use lanefold_ir::Patterns;
+use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Builder, Function, Inst, Opcode, Value};
 use rustc_hash::FxHashMap;
-
-use crate::emit::Patterns;
-use crate::inputs::LOCAL;
 
 /// A copy or fill of up to this many bytes becomes loads and stores, which can be vectorised.
 const MAX_EXPANDED_BYTES: u64 = 256;

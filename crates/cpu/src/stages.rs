@@ -3,11 +3,11 @@
 //! A barrier does no harm where every work-item that has not returned must pass exactly once,
 //! provided that none of them waits for another in some other way.
 
+use lanefold_ir::names::attribute::CALLS_HOST;
+use lanefold_ir::{CrossLane, Query};
 use lanefold_llvm::{Block, Builder, Function, Inst, Opcode};
 use lanefold_passes::analysis::cfg::Cfg;
 use rustc_hash::FxHashSet;
-
-use crate::builtins::{CALLS_HOST, Exchange, Query};
 
 const MAX_WHOLE_INSTS: usize = 4000;
 const STAGE_INSTS: usize = 2000;
@@ -27,7 +27,7 @@ pub fn separate(kernel: Function) {
         // Work-items that skip a barrier or a meeting of their warp would come to the next barrier while
         // the others wait for them.
         let waits = |&inst: &Inst| {
-            barriers.contains(&inst) || Exchange::of(inst).is_some_and(Exchange::takes_mask)
+            barriers.contains(&inst) || CrossLane::of(inst).is_some_and(CrossLane::takes_mask)
         };
         if !is_passed_once && block.insts().iter().any(waits) {
             return;
@@ -50,7 +50,7 @@ pub fn separate(kernel: Function) {
 /// One work-item's lines of output belong together, and one that holds a lock must not wait for those
 /// that spin on it.
 fn must_run_through(inst: Inst) -> bool {
-    Exchange::of(inst) == Some(Exchange::Yield)
+    CrossLane::of(inst) == Some(CrossLane::Yield)
         || (inst.is_call() && inst.attributes().has(CALLS_HOST))
 }
 

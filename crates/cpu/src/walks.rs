@@ -7,11 +7,11 @@
 //! Each round is a gather. Unrolled, the loads of several rounds are neighbours, and
 //! [combine](crate::combine) into one load for each lane and a transposition.
 
+use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Block, Function, Inst, Opcode, Value};
 
 use crate::Simd;
 use crate::analysis::{Divergence, Order, Speculation};
-use crate::inputs::LOCAL;
 use crate::tile::Grid;
 use crate::vectorise::Access;
 

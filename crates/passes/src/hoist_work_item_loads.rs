@@ -18,11 +18,13 @@
 //! that neither writes it nor lets its address escape, itself or in what it reaches.
 
 use indexmap::IndexMap;
-use lanefold_llvm::{Attributes, Builder, Function, Inst, Module, Opcode, Type, Use};
-use lanefold_llvm::{Value, Variable};
+use lanefold_ir::Placeholder;
+use lanefold_llvm::{
+    Attributes, Builder, Function, Inst, Module, Opcode, Type, Use, Value, Variable,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::analysis::placeholders::{Placeholder, opencl_kernels};
+use crate::analysis::placeholders::opencl_kernels;
 use crate::analysis::reach::Reach;
 use crate::analysis::web::{Web, is_choice, pointer_copy_of};
 use crate::rewrite::mirror::{Mirror, erase_unused};

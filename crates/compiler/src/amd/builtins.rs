@@ -88,7 +88,7 @@ fn link_ours(module: &mut Module) -> Result<bool, Error> {
     let added = add_library(module, |module| library::AMD.link(module))?;
     for function in &added {
         // A call would cost the kernel a stack, and keep a switch on the order and the scope.
-        lanefold_cpu::mark_inline(*function);
+        lanefold_ir::edit::mark_inline(*function);
         for inst in function.insts() {
             if inst.is_call() {
                 inst.attributes().remove("noinline");

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
+use lanefold_ir::mangling;
 use lanefold_llvm::Module;
-use lanefold_passes::analysis::mangling;
 use lanefold_passes::{Diagnostic, Processor};
 
 use super::modes::Modes;

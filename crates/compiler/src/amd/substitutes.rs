@@ -1,7 +1,7 @@
 //! Takes from lanefold's own library the maths functions that libclc 22 or ROCm's libraries get wrong.
 
+use lanefold_ir::mangling;
 use lanefold_llvm::{Function, Module};
-use lanefold_passes::analysis::mangling;
 
 use crate::gpu::retarget::definitions;
 use crate::{Error, library};

@@ -5,6 +5,7 @@ mod binary;
 mod code;
 mod constructors;
 mod description;
+mod flatten;
 mod handles;
 pub mod language;
 
@@ -24,6 +25,7 @@ pub use self::binary::{Binary, Stage};
 pub use self::code::{Code, Generator};
 pub use self::description::{Description, Qualifiers};
 pub use self::product::Product;
+pub(crate) use flatten::flatten;
 
 /// The group size that `build` compiles for, unless a kernel requires another.
 pub const SAMPLE_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
@@ -103,7 +105,7 @@ impl Program {
         let processor = job.options.foreign_cpu.clone();
         let variables = variables::share(module, &machine(&processor)?)?;
         if job.options.sanitizes {
-            lanefold_cpu::sanitize(module, &kernels, crate::names::of_variable);
+            lanefold_sanitize::instrument::request(module, &kernels, crate::names::of_variable);
         }
         Ok(Program {
             is_sanitized: job.options.sanitizes,
@@ -132,12 +134,9 @@ impl Program {
         }
         Log::default().record(lanefold_passes::select_device_code(&module))?;
         lanefold_cpu::use_device_heap(&module);
-        let lds = lanefold_cpu::flatten::<Error>(
-            &mut module,
-            &signature.name,
-            &machine(&self.processor)?,
-            |module| library::CPU.link(module),
-        )?;
+        let lds = flatten(&mut module, &signature.name, &machine(&self.processor)?, |module| {
+            library::CPU.link(module)
+        })?;
         undefined::check(&module, |name| {
             name.starts_with("lanefold.") || library::is_from_host(name)
         })?;

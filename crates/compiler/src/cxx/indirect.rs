@@ -9,7 +9,7 @@
 //! wrong guess only costs time.
 
 use indexmap::IndexSet;
-use lanefold_cpu::MAY_CALL_ANYTHING;
+use lanefold_ir::names::attribute::MAY_CALL_ANYTHING;
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Module, Opcode, Use, Value};
 use rustc_hash::FxHashMap;
 

@@ -135,9 +135,7 @@ impl Kernel {
         module.run_passes(SIMPLIFY, None)?;
         maths::redirect(&module, &[]);
 
-        match lanefold_cpu::flatten::<Error>(&mut module, name, machine, |module| {
-            library::CPU.link(module)
-        }) {
+        match crate::cpu::flatten(&mut module, name, machine, |module| library::CPU.link(module)) {
             Err(Error::Input(causes)) => return Ok(decline(&causes[0].message)),
             other => other?,
         };

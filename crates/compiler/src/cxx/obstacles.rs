@@ -5,7 +5,7 @@
 //! obstacle runs as the host's own code, one element after another on each thread.
 
 use indexmap::IndexSet;
-use lanefold_cpu::MAY_CALL_ANYTHING;
+use lanefold_ir::names::attribute::MAY_CALL_ANYTHING;
 use lanefold_llvm::{CallingConvention, Function, Inst, Linkage, Module, Opcode, TypeKind, Value};
 
 use super::{maths, reach};

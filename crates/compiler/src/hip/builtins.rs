@@ -1,8 +1,8 @@
 //! Turns calls of the C maths library, and of the header's `__opencl_` functions, into calls of
 //! OpenCL's built-ins. The first also arrive as intrinsics, from the inline functions of `<cmath>`.
 
+use lanefold_ir::mangling;
 use lanefold_llvm::{Builder, Function, Module, Opcode, Type, TypeKind};
-use lanefold_passes::analysis::mangling;
 
 const PREFIX: &str = "__opencl_";
 const LIBDEVICE_PREFIX: &str = "__nv_";

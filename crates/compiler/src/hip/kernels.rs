@@ -1,7 +1,7 @@
 //! Gives kernels the names that the source has for them: `blur`, `filters::blur`, `sum<float,256>`,
 //! and only where that would be ambiguous, `blur(float*,int)`.
 
-use lanefold_abi::Signature;
+use lanefold_ir::names::attribute;
 use lanefold_llvm::Module;
 
 use crate::names;
@@ -22,7 +22,7 @@ const LITERAL_TYPES: [&str; 10] = [
 
 pub(super) fn name_as_in_source(module: &Module) {
     let mut kernels = module.functions();
-    kernels.retain(|function| function.attributes().has(Signature::WARP_SIZE_ATTRIBUTE));
+    kernels.retain(|function| function.attributes().has(attribute::WARP_SIZE));
     let plain: Vec<_> = kernels.iter().map(|it| tidy(&names::of_function(&it.name()))).collect();
     for (kernel, name) in kernels.iter().zip(&plain) {
         let is_overloaded = plain.iter().filter(|&other| other == name).count() > 1;

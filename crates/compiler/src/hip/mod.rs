@@ -10,7 +10,7 @@ mod variables;
 
 use std::path::Path;
 
-use lanefold_abi::Signature;
+use lanefold_ir::names::attribute;
 use lanefold_llvm::Module;
 use lanefold_passes::{Architecture, Processor};
 
@@ -120,7 +120,7 @@ pub(crate) fn translate(
 
     let mut module = job::parse(&bitcode, &source.name)?;
     for kernel in module.kernels() {
-        kernel.attributes().set_text(Signature::WARP_SIZE_ATTRIBUTE, &warp_size.to_string());
+        kernel.attributes().set_text(attribute::WARP_SIZE, &warp_size.to_string());
         params::describe(kernel);
     }
     hide_unit_id(&module);

@@ -1,6 +1,7 @@
 //! Describes a kernel's parameters in the metadata that clang attaches to OpenCL's.
 
-use lanefold_abi::{Composition, Member, Number, Repetition, Signature};
+use lanefold_abi::{Composition, Member, Number, Repetition};
+use lanefold_ir::names::metadata;
 use lanefold_llvm::{DebugKind, DebugType, Function, Metadata};
 
 const GLOBAL_SPACE: i64 = 1;
@@ -28,10 +29,10 @@ pub(super) fn describe(kernel: Function) {
     );
     attach("kernel_arg_addr_space", numbers(&|ty| pointee(ty).map_or(0, |_| GLOBAL_SPACE)));
     attach(
-        Signature::POINTEE_SIZES,
+        metadata::ARG_POINTEE_SIZE,
         numbers(&|ty| pointee(ty).flatten().and_then(bare).map_or(0, |it| it.size() as i64)),
     );
-    attach(Signature::MEMBERS, texts(&|ty| Member::write_all(&members(ty))));
+    attach(metadata::ARG_MEMBERS, texts(&|ty| Member::write_all(&members(ty))));
 }
 
 /// The numbers of the struct that a parameter is or points to, unless they are all alike.

@@ -37,7 +37,7 @@ fn check_complete(standard: &str) {
         faults = link_and_inspect(module, |module| super::CPU.link(module));
         Ok::<_, Error>(())
     };
-    lanefold_cpu::flatten(&mut module, "k", &machine, link).expect("it links");
+    crate::cpu::flatten(&mut module, "k", &machine, link).expect("it links");
     assert!(faults.is_empty(), "missing or wrong: {faults:#?}");
 }
 

@@ -1,7 +1,7 @@
 //! Uses the GPU's quicker arithmetic where it keeps the error bounds that OpenCL sets.
 
+use lanefold_ir::mangling;
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode};
-use lanefold_passes::analysis::mangling;
 
 use crate::Options;
 

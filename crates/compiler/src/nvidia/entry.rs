@@ -7,8 +7,9 @@
 //! A launch has one block of dynamic shared memory, so a local pointer becomes an offset into that. It
 //! has no number of dimensions, so a kernel that asks for it gets one more parameter.
 
+use lanefold_abi::ALIGNMENT;
 use lanefold_abi::ptx::MAX_BLOCK_THREADS;
-use lanefold_abi::{ALIGNMENT, Signature};
+use lanefold_ir::names::metadata;
 use lanefold_llvm::{Builder, CallingConvention, Function, Module, Type, Value, Variable};
 use lanefold_passes::KERNEL_BODY_PREFIX;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
@@ -39,8 +40,8 @@ const KERNEL_METADATA: [&str; 9] = [
     "kernel_arg_type",
     "kernel_arg_type_qual",
     "reqd_work_group_size",
-    Signature::MEMBERS,
-    Signature::POINTEE_SIZES,
+    metadata::ARG_MEMBERS,
+    metadata::ARG_POINTEE_SIZE,
 ];
 
 pub(super) fn adapt_kernels(module: &Module) {

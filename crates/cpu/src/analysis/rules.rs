@@ -5,10 +5,10 @@
 //! widening of an index that might wrap. There the rule names the piece that nearly every tile lies
 //! in, and a [`Check`] that the tile does.
 
+use lanefold_ir::CrossLane;
 use lanefold_llvm::{Inst, IntPredicate, Opcode, Value};
 
 use super::{Linear, Shape};
-use crate::builtins::Exchange;
 
 /// How deep an extension is pushed into the arithmetic beneath it.
 const MAX_DISTRIBUTION_DEPTH: u32 = 5;
@@ -81,9 +81,9 @@ impl<'m> Rules<'_, 'm> {
     /// whole group is analysed as one column, and its sub-groups may disagree.
     fn is_agreed(&self, inst: Inst<'m>) -> bool {
         self.columns > 1
-            && match Exchange::of(inst) {
-                Some(Exchange::Ballot | Exchange::MaskedBallot | Exchange::Active) => true,
-                Some(Exchange::Shuffle | Exchange::MaskedShuffle) => {
+            && match CrossLane::of(inst) {
+                Some(CrossLane::Ballot | CrossLane::MaskedBallot | CrossLane::Active) => true,
+                Some(CrossLane::Shuffle | CrossLane::MaskedShuffle) => {
                     (self.shape)(inst.operand(1)).is_uniform()
                 }
                 _ => false,

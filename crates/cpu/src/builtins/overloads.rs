@@ -7,11 +7,10 @@
 //! convert_int4_sat_rte(char4)         calls  convert_int_sat(char) for each element
 //! ```
 
+use lanefold_ir::Patterns;
+use lanefold_ir::edit::define_as;
+use lanefold_ir::mangling::{self, MangledParam, Name};
 use lanefold_llvm::{Builder, Function, Machine, Module, Opcode, Type, TypeKind, Value};
-
-use super::define_as;
-use super::mangling::{self, Name, Param};
-use crate::emit::Patterns;
 
 /// The library's question whether the processor has a fused multiply-add.
 const HAS_FMA: &str = "lanefold.has_fma";
@@ -89,8 +88,8 @@ fn derive(
 }
 
 /// A CPU's calling convention passes some vectors as integers or in memory.
-fn is_passed_plainly(params: &[Param], types: &[Type]) -> bool {
-    let agrees = |(param, ty): (&Param, &Type)| match ty.address_space() {
+fn is_passed_plainly(params: &[MangledParam], types: &[Type]) -> bool {
+    let agrees = |(param, ty): (&MangledParam, &Type)| match ty.address_space() {
         Some(_) => param.is_pointer,
         None => !param.is_pointer && ty.lanes().1 == param.lanes,
     };
@@ -109,7 +108,7 @@ fn is_shuffle(base: &str, ty: Type) -> bool {
 }
 
 /// A conversion's name loses its width, and between integers its rounding mode.
-fn scalar_name(base: &str, first: &Param) -> String {
+fn scalar_name(base: &str, first: &MangledParam) -> String {
     if !base.starts_with("convert_") {
         return base.into();
     }

@@ -3,13 +3,9 @@
 use std::mem::offset_of;
 
 use lanefold_abi::group::{Group, PrintKind};
+use lanefold_ir::names::attribute::CALLS_HOST;
+use lanefold_ir::{Patterns, Query};
 use lanefold_llvm::{Builder, Inst, Module, Opcode, TypeKind, Value};
-
-use super::group_address;
-use crate::emit::Patterns;
-
-/// Marks a call whose target is the run time's.
-pub(crate) const CALLS_HOST: &str = "lanefold-calls-host";
 
 /// Lowers the calls whose arguments OpenCL allows. Others are left to be reported.
 pub(crate) fn lower_printf(module: &Module) {
@@ -39,7 +35,7 @@ fn lower(call: Inst) {
     for (&value, at) in words.iter().zip(0..) {
         b.store(value, b.advance(buffer.value(), 8 * at));
     }
-    let group = group_address(&b);
+    let group = Query::group_address(&b);
     let print = b.read(pointer, b.advance(group, offset_of!(Group, print) as i64));
     let format = b.cast(Opcode::AddrSpaceCast, args[0], pointer);
     let ty = call.ty().function(&[pointer, pointer, pointer, word]);

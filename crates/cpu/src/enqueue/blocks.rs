@@ -5,13 +5,12 @@
 //! as many of each shape as any kernel of the program, so that a captured handle means the same.
 
 use lanefold_abi::{ParamKind, Shape, Signature};
+use lanefold_ir::names::metadata;
+use lanefold_ir::space::LOCAL;
+use lanefold_ir::{Builtin, edit};
 use lanefold_llvm::{CallingConvention, Function, Global, Module, Opcode};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::mentions::closure;
-
-use crate::emit;
-use crate::images;
-use crate::inputs::LOCAL;
 
 const GLOBAL: u32 = 1;
 
@@ -45,9 +44,9 @@ pub(super) fn make_kernel(block: Function, kernels: &[Signature]) -> Result<Sign
     // The context is the runtime's own copy.
     ["noalias", "readonly"].into_iter().for_each(|promise| kernel.param_attributes(0).add(promise));
     let names: Vec<_> = spelled.iter().map(|(_, name)| module.metadata_text(name)).collect();
-    kernel.set_metadata("kernel_arg_base_type", Some(module.metadata_node(&names)));
+    kernel.set_metadata(metadata::ARG_BASE_TYPE, Some(module.metadata_node(&names)));
 
-    let b = emit::start_function(kernel);
+    let b = edit::start_function(kernel);
     let fit = |(param, ty)| b.cast(Opcode::AddrSpaceCast, param, ty);
     let args: Vec<_> = kernel.params().into_iter().zip(params).map(fit).collect();
     if block.calling_convention().is_kernel() {
@@ -59,7 +58,9 @@ pub(super) fn make_kernel(block: Function, kernels: &[Signature]) -> Result<Sign
 }
 
 fn inherited_images(block: Function, kernels: &[Signature]) -> impl Iterator<Item = Shape> {
-    let is_built_in = |symbol: &Global| symbol.as_function().is_some_and(images::is_built_in);
+    let is_built_in = |symbol: &Global| {
+        matches!(symbol.as_function().and_then(Builtin::of), Some(Builtin::Image(_)))
+    };
     let uses_images = closure([block.global()], |_| Vec::new()).iter().any(is_built_in);
     Shape::ALL.into_iter().filter(move |_| uses_images).flat_map(move |wanted| {
         let count = |kernel: &Signature| {

@@ -15,10 +15,9 @@ mod requests;
 
 use indexmap::IndexSet;
 use lanefold_abi::Signature;
+use lanefold_ir::Arch;
 use lanefold_llvm::Module;
 use lanefold_passes::Diagnostic;
-
-use crate::amdgcn;
 
 /// Lowers the built-ins, and adds the blocks to the end of `kernels`. Unless `explains`, every
 /// failure to enqueue has the same code. Calls that OpenCL does not allow are left to be reported.
@@ -27,7 +26,7 @@ pub fn lower_enqueues(
     kernels: &mut Vec<Signature>,
     explains: bool,
 ) -> Result<(), Diagnostic> {
-    if amdgcn::is_its_target(module) {
+    if Arch::of(module) == Some(Arch::Amdgcn) {
         return Ok(());
     }
     blocks::demote_clang_kernels(module, kernels);

@@ -3,11 +3,9 @@
 use std::mem::offset_of;
 
 use lanefold_abi::group::NdRange;
+use lanefold_ir::edit::define_as;
+use lanefold_ir::{Patterns, mangling};
 use lanefold_llvm::{Builder, Function, Type, Value};
-use lanefold_passes::analysis::mangling;
-
-use crate::builtins::define_as;
-use crate::emit::Patterns;
 
 const OFFSET: usize = offset_of!(NdRange, offset);
 const GLOBAL: usize = offset_of!(NdRange, global);

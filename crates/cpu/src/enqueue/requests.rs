@@ -6,11 +6,8 @@ use std::mem::offset_of;
 
 use indexmap::IndexSet;
 use lanefold_abi::group::{Group, Request};
+use lanefold_ir::{Patterns, Query, mangling};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Type, Value};
-use lanefold_passes::analysis::mangling;
-
-use crate::builtins::group_address;
-use crate::emit::Patterns;
 
 /// `CLK_ENQUEUE_FAILURE`.
 const FAILURE: i64 = -101;
@@ -92,10 +89,10 @@ fn ask<'m>(b: &Builder<'m>, request: Request, args: &[Value<'m>]) -> Value<'m> {
         };
         b.store(widened, b.advance(words, 8 * at));
     }
-    let group = group_address(b);
+    let group = Query::group_address(b);
     let function = b.read(pointer, b.advance(group, offset_of!(Group, request) as i64));
     let args = [group, module.const_i32(request as i64), words, word.const_int(args.len() as i64)];
     let call = b.call_pointer(word.function(&args.map(Value::ty)), function, &args);
-    call.attributes().add(crate::MAY_CALL_ANYTHING);
+    call.attributes().add(lanefold_ir::names::attribute::MAY_CALL_ANYTHING);
     call.value()
 }

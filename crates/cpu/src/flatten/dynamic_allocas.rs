@@ -11,11 +11,8 @@
 
 use lanefold_abi::group::Fault;
 use lanefold_abi::limits::DYNAMIC_STACK_BYTES;
+use lanefold_ir::{Patterns, Query, edit};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
-
-use crate::bind::report;
-use crate::builtins::group_address;
-use crate::emit::Patterns;
 
 /// Keeps the stacks of neighbouring work-items from falling on the same sets of the cache.
 const STAGGER_BYTES: u64 = 64;
@@ -93,7 +90,7 @@ impl<'m> Stack<'m> {
         let overflow = b.new_block();
         b.expect(fits, onward, overflow);
         b.move_to_end(overflow);
-        report(b, group_address(b), Fault::StackOverflow);
+        edit::record_fault(b, Query::group_address(b), Fault::StackOverflow);
         b.ret(None);
 
         let b = Builder::before(alloca);

@@ -5,17 +5,16 @@
 //! so they pass to empty functions.
 
 use indexmap::IndexMap;
+use lanefold_ir::Patterns;
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Module, Opcode, Use};
-
-use crate::emit::Patterns;
 
 pub(super) fn make_calls_direct(module: &Module) {
     let is_indirect = |call: &Inst| {
         call.opcode() == Opcode::Call
             && call.callee().is_none()
             && !call.called_operand().is_inline_asm()
-            && !call.attributes().has(crate::builtins::CALLS_HOST)
-            && !call.attributes().has(crate::MAY_CALL_ANYTHING)
+            && !call.attributes().has(lanefold_ir::names::attribute::CALLS_HOST)
+            && !call.attributes().has(lanefold_ir::names::attribute::MAY_CALL_ANYTHING)
     };
     let calls: Vec<_> =
         module.functions().into_iter().flat_map(Function::insts).filter(is_indirect).collect();

@@ -1,18 +1,15 @@
 //! Chooses what is inlined: everything, unless the kernel would grow beyond reason.
 
 use lanefold_abi::limits::INLINED_INSTRUCTIONS;
-use lanefold_llvm::{Function, Inst};
+use lanefold_ir::space::LOCAL;
+use lanefold_ir::{Builtin, CrossLane, ImageFunction, Placeholder, Query, edit};
+use lanefold_llvm::{Function, Global, Inst};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::{callees, callees_first};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::mentions::symbols_in;
-use lanefold_passes::analysis::placeholders::Placeholder;
 use lanefold_passes::analysis::spin::may_poll;
 use rustc_hash::FxHashMap;
-
-use crate::builtins::Query;
-use crate::emit;
-use crate::inputs::LOCAL;
 
 /// Past this many instructions, big helpers that can stay functions do, and lanes call them in turn.
 const MAX_FLAT_INSTS: u64 = 40_000;
@@ -42,7 +39,7 @@ pub(super) fn choose(kernel: Function, may_keep_calls: bool) -> Result<(), Diagn
     }
     for (function, closure) in closures {
         if function != kernel && !(stays(closure) && function.uses().len() > 1) {
-            emit::mark_inline(function);
+            edit::mark_inline(function);
         }
     }
     Ok(())
@@ -82,12 +79,13 @@ fn closures<'m>(
 }
 
 pub(super) fn needs_group(inst: Inst) -> bool {
-    inst.intrinsic_name().is_some_and(|name| name == "llvm.trap")
-        || symbols_in(inst.value()).into_iter().any(|symbol| {
-            let name = symbol.name();
-            symbol.address_space() == LOCAL
-                || name.starts_with(Query::PREFIX)
-                || name.starts_with(crate::images::PREFIX)
-                || Placeholder::ALL.iter().any(|&(placeholder, _)| placeholder == name)
-        })
+    let is_of_group = |symbol: Global| match symbol.as_function() {
+        Some(function) => {
+            Query::of(function).is_some() || ImageFunction::reserved(function).is_some()
+        }
+        None => symbol.address_space() == LOCAL || Placeholder::named(&symbol.name()).is_some(),
+    };
+    Builtin::called_by(inst) == Some(Builtin::Trap)
+        || CrossLane::of(inst).is_some()
+        || symbols_in(inst.value()).into_iter().any(is_of_group)
 }

@@ -1,6 +1,7 @@
 //! Finds what is left in a flattened kernel that the CPU back end cannot run.
 
-use lanefold_abi::Signature;
+use lanefold_ir::Builtin;
+use lanefold_ir::names::attribute;
 use lanefold_llvm::{AtomicOp, Function, Inst, Module, Opcode, TypeKind};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::cfg::Cfg;
@@ -11,16 +12,12 @@ use super::inlining::needs_group;
 use crate::analysis::object;
 
 pub(super) fn find(module: &Module, kernel: Function) -> Option<Diagnostic> {
-    let has_warps = kernel.attributes().has(Signature::WARP_SIZE_ATTRIBUTE);
+    let has_warps = kernel.attributes().has(attribute::WARP_SIZE);
     let helpers = module.functions().into_iter().filter(|it| *it != kernel && !it.is_declaration());
     let lone: FxHashMap<_, _> = helpers.flat_map(|it| needs_others(it, has_warps)).collect();
     let complaint = |inst: Inst| {
         let is_outside = inst.function() != kernel;
-        let foreign_intrinsic = inst.intrinsic_name().filter(|name| {
-            ["llvm.amdgcn.", "llvm.nvvm.", "llvm.r600.", "llvm.spv."]
-                .iter()
-                .any(|vendor| name.starts_with(vendor))
-        });
+        let is_foreign = matches!(Builtin::called_by(inst), Some(Builtin::Intrinsic(_)));
         let mut types = inst.operands().chain([inst.value()]).map(|value| value.ty());
         Some(match inst.opcode() {
             _ if inst.callee().is_some_and(|callee| callee.value_type() != inst.called_type()) => {
@@ -36,12 +33,8 @@ pub(super) fn find(module: &Module, kernel: Function) -> Option<Diagnostic> {
             Opcode::Invoke | Opcode::Resume => "an exception".into(),
             Opcode::IndirectBr | Opcode::CallBr => "a computed jump".into(),
             Opcode::Call if inst.called_operand().is_inline_asm() => "inline assembly".into(),
-            _ => match foreign_intrinsic {
-                Some(name) => format!("the intrinsic {name}"),
-                None => {
-                    format!("a value of type {}", types.find(|ty| ty.kind() == TypeKind::Target)?)
-                }
-            },
+            _ if is_foreign => format!("the intrinsic {}", inst.intrinsic_name()?),
+            _ => format!("a value of type {}", types.find(|ty| ty.kind() == TypeKind::Target)?),
         })
     };
     let diagnose = |inst: Inst| {

@@ -6,13 +6,12 @@
 
 use lanefold_abi::images::{Bindings, Format, MEANINGFUL_BITS, Sampler, Shape};
 use lanefold_abi::{ParamKind, Signature};
+use lanefold_ir::{ImageFunction, ImageOperation, Patterns};
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
 use lanefold_passes::rewrite::prototype::successor;
 
 use super::addressing::Memory;
-use super::built_in::{BuiltIn, Operation, is_handle};
 use super::{coordinates, pixel};
-use crate::emit::Patterns;
 
 /// An image parameter.
 #[derive(Clone, Copy)]
@@ -29,13 +28,13 @@ pub fn bind(kernel: Function, signature: &Signature, bindings: &Bindings) {
     let images = bind_parameters(kernel, signature, bindings);
     let mut accesses = Vec::new();
     for function in module.functions() {
-        let Some(built_in) = BuiltIn::of(function) else { continue };
+        let Some(built_in) = ImageFunction::reserved(function) else { continue };
         for call in function.users().into_iter().filter(|call| call.callee() == Some(function)) {
             match built_in {
-                BuiltIn::MakeSampler => {
+                ImageFunction::MakeSampler => {
                     call.replace_with(handle(&Builder::before(call), call.operand(0), call.ty()))
                 }
-                BuiltIn::On(shape, operation) => accesses.push((call, shape, operation)),
+                ImageFunction::On(shape, operation) => accesses.push((call, shape, operation)),
             }
         }
     }
@@ -79,7 +78,7 @@ fn bind_parameters<'m>(
             ParamKind::Sampler => samplers.next().copied().unwrap_or_default().bits() as i64,
             _ => continue,
         };
-        before.replace_uses_with(match is_handle(before.ty()) {
+        before.replace_uses_with(match ImageFunction::is_handle(before.ty()) {
             true => handle(&b, module.const_i32(number), before.ty()),
             false => before.ty().poison(),
         });
@@ -104,7 +103,7 @@ fn number_of<'m>(b: &Builder<'m>, handle: Value<'m>) -> Value<'m> {
     }
 }
 
-fn lower<'m>(call: Inst<'m>, operation: Operation, images: &[(i64, Image<'m>)]) {
+fn lower<'m>(call: Inst<'m>, operation: ImageOperation, images: &[(i64, Image<'m>)]) {
     let (b, head, args, ty) = (Builder::before(call), call.block(), call.args(), call.ty());
     let rest = call.split_block_before();
     head.terminator().erase();
@@ -112,20 +111,22 @@ fn lower<'m>(call: Inst<'m>, operation: Operation, images: &[(i64, Image<'m>)]) 
     let module = call.module();
     let code = |number: i64| ty.const_int(number);
     let result = choose(&b, number_of(&b, args[0]), images, ty, |image| match operation {
-        Operation::Read { has_sampler: false } => read(&b, image, Sampler::default(), args[1], ty),
-        Operation::Read { has_sampler: true } => {
+        ImageOperation::Read { has_sampler: false } => {
+            read(&b, image, Sampler::default(), args[1], ty)
+        }
+        ImageOperation::Read { has_sampler: true } => {
             let bits = b.and(number_of(&b, args[1]), module.const_i32(MEANINGFUL_BITS as i64));
             let samplers: Vec<_> = Sampler::all().map(|it| (it.bits() as i64, it)).collect();
             choose(&b, bits, &samplers, ty, |sampler| read(&b, image, sampler, args[2], ty))
         }
-        Operation::Write => {
+        ImageOperation::Write => {
             write(&b, image, args[1], args[2]);
             nothing(module, ty)
         }
-        Operation::Size(axis) => b.resize(image.memory.size[axis], ty, false),
-        Operation::Sizes => assemble(&b, ty, &image.memory.size[..image.shape.dimensions()]),
-        Operation::ChannelType => code(image.format.channel as i64),
-        Operation::ChannelOrder => code(image.format.order as i64),
+        ImageOperation::Size(axis) => b.resize(image.memory.size[axis], ty, false),
+        ImageOperation::Sizes => assemble(&b, ty, &image.memory.size[..image.shape.dimensions()]),
+        ImageOperation::ChannelType => code(image.format.channel as i64),
+        ImageOperation::ChannelOrder => code(image.format.order as i64),
     });
     b.jump(rest);
     if ty.is_void() { call.erase() } else { call.replace_with(result) }

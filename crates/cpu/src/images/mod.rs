@@ -13,9 +13,7 @@
 
 mod addressing;
 mod bind;
-mod built_in;
 mod coordinates;
 mod pixel;
 
 pub(crate) use bind::bind;
-pub(crate) use built_in::{PREFIX, is_built_in, reserve};

@@ -5,12 +5,12 @@
 //! values no longer fit the registers. The figures are those of a core that issues two vector
 //! operations in a cycle; only their ratios matter.
 
+use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Inst, Metadata, Opcode, Type, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Simd;
 use crate::analysis::{Divergence, Order, Shape};
-use crate::inputs::LOCAL;
 use crate::tile::Tile;
 use crate::vectorise::{Access, is_merged, is_serial};
 

@@ -4,16 +4,18 @@ mod cost;
 mod summary;
 
 use lanefold_abi::{MAX_LANES, Variant};
+use lanefold_ir::CrossLane;
+use lanefold_ir::names::attribute::CALLS_HOST;
+use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Function, Inst, Opcode};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::spin::may_poll;
 
 use crate::Simd;
 use crate::analysis::{Divergence, Order, Speculation};
-use crate::builtins::{CALLS_HOST, Exchange, sub_group_size};
 use crate::combine::combine_fields;
 use crate::frame::Frame;
-use crate::inputs::{Input, LOCAL};
+use crate::inputs::Input;
 use crate::tile::{Grid, Tile};
 use crate::vectorise::{self, Version, can_widen};
 use crate::waiting::Suspension;
@@ -151,8 +153,8 @@ fn shares_columns<'m>(
 fn sub_group_tile(region: Function, grid: Grid) -> Result<Option<Tile>, Diagnostic> {
     let insts = region.insts();
     let exchanges =
-        insts.iter().any(|&inst| Exchange::of(inst).is_some_and(|it| it != Exchange::Yield));
-    let size = exchanges.then(|| sub_group_size(region.module()));
+        insts.iter().any(|&inst| CrossLane::of(inst).is_some_and(|it| it != CrossLane::Yield));
+    let size = exchanges.then(|| CrossLane::sub_group_size(region.module()));
     let Some(size) = size.flatten() else { return Ok(None) };
     if let Some(inst) = insts.into_iter().find(|&inst| has_odd_type(inst)) {
         let message = "so large a value cannot be used on the CPU beside a sub-group function";
@@ -195,7 +197,7 @@ fn must_stay_scalar(order: &Order, variant: &Variant) -> Option<ScalarCause> {
             inst.is_call() && inst.attributes().has(CALLS_HOST) && !precedes_fault(inst);
         let is_poll = may_poll(inst) && !order.loops[block].is_empty();
         // Work-items that wait for one another are suspended one by one.
-        if is_poll || Exchange::of(inst) == Some(Exchange::Yield) {
+        if is_poll || CrossLane::of(inst) == Some(CrossLane::Yield) {
             Some(ScalarCause::MaySpin(inst.location()))
         } else if may_print {
             Some(ScalarCause::Prints(inst.location()))

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use lanefold_ir::CrossLane;
+use lanefold_ir::names::attribute::CALLS_HOST;
 use lanefold_llvm::{Function, Inst, Location, Opcode};
 
 use super::{Execution, Plan};
 use crate::analysis::{Divergence, Shape};
-use crate::builtins::{CALLS_HOST, Exchange};
 use crate::vectorise::{Access, is_serial};
 
 /// One region of a work-group function.
@@ -116,13 +117,15 @@ pub(super) fn lane_by_lane(divergence: &Divergence) -> Vec<Fallback> {
 }
 
 fn call(inst: Inst) -> Option<Fallback> {
-    (inst.is_call() && inst.intrinsic_name().is_none() && Exchange::of(inst).is_none()).then(|| {
-        let callee = match inst.attributes().has(CALLS_HOST) {
-            true => Some("printf".into()),
-            false => inst.callee().map(|callee| callee.name()),
-        };
-        Fallback { location: inst.location(), kind: FallbackKind::Call(callee) }
-    })
+    (inst.is_call() && inst.intrinsic_name().is_none() && CrossLane::of(inst).is_none()).then(
+        || {
+            let callee = match inst.attributes().has(CALLS_HOST) {
+                true => Some("printf".into()),
+                false => inst.callee().map(|callee| callee.name()),
+            };
+            Fallback { location: inst.location(), kind: FallbackKind::Call(callee) }
+        },
+    )
 }
 
 fn operation(inst: Inst) -> String {

@@ -3,11 +3,11 @@
 //! Every barrier is a cut. So is a block that several regions would each need a copy of, provided
 //! that all work-items reach it together; this keeps the code linear in the number of barriers.
 
+use lanefold_ir::Query;
 use lanefold_llvm::{Block, Function, Inst, Opcode};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::Divergence;
-use crate::builtins::Query;
 use crate::waiting;
 
 pub(super) struct Cut<'m> {

@@ -2,13 +2,15 @@
 
 use indexmap::{IndexMap, IndexSet};
 use lanefold_abi::Variant;
+use lanefold_ir::edit::copy_with;
+use lanefold_ir::patterns::padded;
+use lanefold_ir::{Patterns, edit};
 use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Type, Value};
 use lanefold_passes::analysis::cfg::reverse_post_order;
 use rustc_hash::FxHashMap;
 
 use super::storage::Home;
 use super::{Cuts, DONE, Liveness, PREFIX, Region, Storage, TORN};
-use crate::emit::{self, Patterns, copy_with, padded};
 use crate::inputs::{self, Input};
 
 pub(super) fn extract_all<'m>(
@@ -31,7 +33,7 @@ pub(super) fn extract_all<'m>(
             inputs::declare(kernel.module(), &name, variant, &own.chain(types).collect::<Vec<_>>());
         let (blocks, successors) = extent(cuts, number);
         let mut extraction = Extraction {
-            b: emit::start_function(function),
+            b: edit::start_function(function),
             values: kernel.params().into_iter().zip(function.params()).collect(),
             copies: blocks.iter().map(|&block| (block, function.append_block(""))).collect(),
             is_wary: successors.iter().any(|&next| !cuts.all[next].is_converged),
@@ -47,7 +49,7 @@ pub(super) fn extract_all<'m>(
         };
         extraction.resume(number, function.params().split_off(kernel.params().len()));
         extraction.copy_blocks(&blocks);
-        emit::promote_variables(function);
+        edit::promote_variables(function);
         let Extraction { writes, outcome_bytes, .. } = extraction;
         Region {
             name: function.name(),

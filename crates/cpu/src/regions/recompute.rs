@@ -3,11 +3,11 @@
 //! That saves a store and a load for each work-item. Above all, an index that is computed from the
 //! ids keeps its stride, which one that has been through memory would lose.
 
+use lanefold_ir::edit::copy_with;
 use lanefold_llvm::{Builder, Inst, Opcode, Value};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Liveness, needed_at};
-use crate::emit::copy_with;
 
 /// The most instructions that are repeated for one value.
 const MAX_RECOMPUTED_INSTS: u32 = 24;

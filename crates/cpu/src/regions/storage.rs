@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use lanefold_abi::Variant;
+use lanefold_ir::patterns::padded;
 use lanefold_llvm::{Inst, Opcode, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Cuts, Liveness};
-use crate::emit::padded;
 use crate::frame::Frame;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

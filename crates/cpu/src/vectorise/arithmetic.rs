@@ -1,9 +1,9 @@
 //! Instructions whose results vary, as operations on vectors.
 
+use lanefold_ir::patterns::leaves;
 use lanefold_llvm::{Inst, Opcode, Type, Value};
 
 use super::Vectoriser;
-use crate::emit::leaves;
 
 impl<'m> Vectoriser<'_, 'm> {
     /// The parts of the result of an instruction that is not [serial](super::is_serial).

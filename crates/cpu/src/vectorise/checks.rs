@@ -1,11 +1,11 @@
 //! The first lane of linear values, and the tests that the other lanes follow from it.
 
+use lanefold_ir::edit::copy_with;
 use lanefold_llvm::IntPredicate::{self, Eq, Ne, Sge, Sle, Ugt, Ule};
 use lanefold_llvm::{Inst, Opcode, Type, Value};
 
 use super::Vectoriser;
 use crate::analysis::{Check, distributes_extension};
-use crate::emit::copy_with;
 
 impl<'m> Vectoriser<'_, 'm> {
     /// Computes a linear instruction for the first lane of a row.

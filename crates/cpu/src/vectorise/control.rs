@@ -5,13 +5,13 @@
 //! written; the slots become SSA values afterwards. A branch on a uniform condition stays a branch,
 //! and a block that may have no active lane is skipped along with all that it dominates.
 
+use lanefold_ir::Patterns;
 use lanefold_llvm::{Block, Inst, Opcode, Value};
 use rustc_hash::FxHashMap;
 
 use super::Vectoriser;
 use super::lanes::Lanes;
 use super::suspend::Parked;
-use crate::emit::Patterns;
 use crate::waiting::Suspension;
 
 /// A harmless block of up to this many instructions is cheaper to run than to test for.

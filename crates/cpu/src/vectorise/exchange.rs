@@ -1,34 +1,34 @@
 //! Operations among the work-items of a sub-group, in a tile that is one.
 
+use lanefold_ir::patterns::padded;
+use lanefold_ir::{CrossLane, Patterns};
 use lanefold_llvm::{Inst, Value};
 
 use super::Vectoriser;
 use super::lanes::Lanes;
-use crate::builtins::Exchange;
-use crate::emit::{Patterns, padded};
 
 impl<'m> Vectoriser<'_, 'm> {
-    pub(super) fn exchange(&self, call: Inst<'m>, exchange: Exchange) -> Lanes<'m> {
+    pub(super) fn exchange(&self, call: Inst<'m>, exchange: CrossLane) -> Lanes<'m> {
         let defined =
             |index| self.parts(call.operand(index)).into_iter().map(|it| self.b.freeze(it));
         let fill = |(value, filler)| self.b.select(self.active(), value, filler);
         match exchange {
-            Exchange::Lane => Lanes::varying(vec![self.constant_lanes(call.ty(), i64::from)]),
-            Exchange::Fill => {
+            CrossLane::Lane => Lanes::varying(vec![self.constant_lanes(call.ty(), i64::from)]),
+            CrossLane::Fill => {
                 Lanes::varying(defined(0).zip(self.parts(call.operand(1))).map(fill).collect())
             }
-            Exchange::Shuffle => self.shuffle(self.parts(call.operand(0)), call),
-            Exchange::MaskedShuffle => {
+            CrossLane::Shuffle => self.shuffle(self.parts(call.operand(0)), call),
+            CrossLane::MaskedShuffle => {
                 self.shuffle(defined(0).map(|word| fill((word, word.ty().zero()))).collect(), call)
             }
-            Exchange::Active => {
+            CrossLane::Active => {
                 Lanes::uniform(self.b.resize(self.bits(self.active()), call.ty(), false))
             }
-            Exchange::Ballot | Exchange::MaskedBallot => {
+            CrossLane::Ballot | CrossLane::MaskedBallot => {
                 let votes = defined(0).fold(self.active(), |mask, votes| self.b.and(mask, votes));
                 Lanes::uniform(self.b.resize(self.bits(votes), call.ty(), false))
             }
-            Exchange::Sync | Exchange::MaskedSync | Exchange::Lockstep | Exchange::Yield => {
+            CrossLane::Sync | CrossLane::MaskedSync | CrossLane::Lockstep | CrossLane::Yield => {
                 Lanes::default()
             }
         }

@@ -4,10 +4,10 @@
 //! instructions and NEON has no other way to do. Inactive lanes repeat the access of an active one,
 //! so nothing branches.
 
+use lanefold_ir::Patterns;
 use lanefold_llvm::{Inst, Opcode, Value};
 
 use super::Vectoriser;
-use crate::emit::Patterns;
 
 impl<'m> Vectoriser<'_, 'm> {
     pub(super) fn gather(&self, load: Inst<'m>) -> Vec<Value<'m>> {

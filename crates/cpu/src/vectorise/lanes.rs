@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
+use lanefold_ir::Patterns;
 use lanefold_llvm::{IntPredicate, Opcode, Type, TypeKind, Value};
 
 use super::{Vectoriser, quads};
 use crate::analysis::Shape;
-use crate::emit::Patterns;
 
 /// The most scalars that one value may consist of.
 const MAX_PARTS: u64 = 64;

@@ -5,12 +5,13 @@
 //! lanes may read what is there and write it back.
 
 use lanefold_abi::group::FRAME_MARGIN;
+use lanefold_ir::Patterns;
+use lanefold_ir::edit::copy_with;
+use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Inst, IntPredicate, Opcode, Type, Value};
 
 use super::{Vectoriser, quads};
 use crate::analysis::Shape;
-use crate::emit::{Patterns, copy_with};
-use crate::inputs::LOCAL;
 
 /// A row is loaded whole if at least one in this many of its elements is wanted.
 const MAX_SPARSENESS: u64 = 4;

@@ -22,22 +22,21 @@ mod quads;
 mod serial;
 mod suspend;
 
+use lanefold_ir::{CrossLane, Patterns, edit};
 use lanefold_llvm::{Block, Builder, Function, Inst, Module, Opcode, Value};
 use rustc_hash::FxHashMap;
 
-pub use atomics::is_merged;
-use lanes::Lanes;
-pub use lanes::can_widen;
-pub use memory::Access;
-pub use serial::is_serial;
-
 use crate::Simd;
 use crate::analysis::{Divergence, Linear, Shape, Speculation};
-use crate::builtins::Exchange;
-use crate::emit::{self, Patterns};
 use crate::inputs::Input;
 use crate::tile::Tile;
 use crate::waiting::Suspension;
+use lanes::Lanes;
+
+pub use atomics::is_merged;
+pub use lanes::can_widen;
+pub use memory::Access;
+pub use serial::is_serial;
 
 /// What to make of a region.
 pub struct Version<'a, 'm> {
@@ -59,7 +58,7 @@ pub fn vectorise<'m>(version: &Version<'_, 'm>) -> Function<'m> {
     params.push(module.int_type(32));
     let name = format!("{}.{}", version.region.name(), version.tile);
     let function = module.add_function(&name, module.int_type(1).function(&params));
-    let builder = emit::start_function(function);
+    let builder = edit::start_function(function);
     let give_up = builder.new_block();
     Builder::at_end(give_up).ret(Some(module.const_bool(false)));
 
@@ -79,8 +78,8 @@ pub fn vectorise<'m>(version: &Version<'_, 'm>) -> Function<'m> {
         vectoriser.emit_early_checks(speculation);
     }
     control::emit_blocks(&mut vectoriser, version.suspension);
-    emit::promote_variables(function);
-    emit::mark_inline(function);
+    edit::promote_variables(function);
+    edit::mark_inline(function);
     function
 }
 
@@ -151,7 +150,7 @@ impl<'m> Vectoriser<'_, 'm> {
         if self.values.contains_key(&inst.value()) {
             return;
         }
-        if let Some(exchange) = Exchange::of(inst) {
+        if let Some(exchange) = CrossLane::of(inst) {
             self.values.insert(inst.value(), self.exchange(inst, exchange));
             return;
         }

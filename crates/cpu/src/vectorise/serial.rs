@@ -1,11 +1,12 @@
 //! The last resort: an instruction that runs for one active lane after another.
 
+use lanefold_ir::edit::copy_with;
+use lanefold_ir::patterns::{leaves, padded};
+use lanefold_ir::{CrossLane, Patterns};
 use lanefold_llvm::{Inst, IntPredicate, Opcode, Type, TypeKind, Value};
 
 use super::Vectoriser;
 use crate::analysis::{Divergence, Shape};
-use crate::builtins::Exchange;
-use crate::emit::{Patterns, copy_with, leaves, padded};
 
 /// Whether an instruction has no form that serves all lanes at once.
 pub fn is_serial<'m>(inst: Inst<'m>, divergence: &Divergence<'_, 'm>) -> bool {
@@ -24,7 +25,7 @@ pub fn is_serial<'m>(inst: Inst<'m>, divergence: &Divergence<'_, 'm>) -> bool {
         }
         Opcode::AtomicRMW => !super::is_merged(inst, divergence),
         Opcode::AtomicCmpXchg | Opcode::VAArg => true,
-        Opcode::Call if Exchange::of(inst).is_some() => false,
+        Opcode::Call if CrossLane::of(inst).is_some() => false,
         Opcode::Call => !inst.callee().is_some_and(|callee| {
             let fits =
                 |(index, argument)| !callee.keeps_argument_scalar(index) || is_uniform(argument);

@@ -1,10 +1,9 @@
 //! The exits by which a warp leaves a vector version for the region's [continuation](crate::waiting).
 
+use lanefold_ir::{CrossLane, Patterns};
 use lanefold_llvm::{Block, Inst, IntPredicate, Value};
 
 use super::Vectoriser;
-use crate::builtins::Exchange;
-use crate::emit::Patterns;
 use crate::inputs::Input;
 use crate::waiting::Suspension;
 
@@ -24,7 +23,7 @@ impl<'m> Vectoriser<'_, 'm> {
     pub(super) fn must_suspend(&self, call: Inst<'m>, parked: &[Parked<'m>]) -> Value<'m> {
         let b = &self.b;
         let is_stuck = |operand: Value<'m>| {
-            if Exchange::of(call) == Some(Exchange::Yield) {
+            if CrossLane::of(call) == Some(CrossLane::Yield) {
                 return Suspension::is_overdue(b, operand);
             }
             let rivals = parked.iter().filter(|it| it.are_rivals).map(|it| it.mask);

@@ -10,6 +10,7 @@
 //! A value that is live at any point stays in its slot throughout, which keeps the rest in SSA form.
 
 use lanefold_abi::group::Wait;
+use lanefold_ir::{CrossLane, Patterns};
 use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Value};
 use rustc_hash::FxHashMap;
 
@@ -17,8 +18,6 @@ use super::points::Point;
 use super::queue::{Queue, WaiterAddress};
 use super::slots::Slots;
 use crate::analysis::{Liveness, needed_at};
-use crate::builtins::Exchange;
-use crate::emit::Patterns;
 use crate::frame::Frame;
 use crate::inputs::Input;
 
@@ -74,7 +73,7 @@ pub(super) fn build<'m>(
     }
     rewriter.dispatch(&entries, is_vectorised);
     if !is_vectorised {
-        let is_lane = |&inst: &Inst| Exchange::of(inst) == Some(Exchange::Lane);
+        let is_lane = |&inst: &Inst| CrossLane::of(inst) == Some(CrossLane::Lane);
         let lanes = function.insts().into_iter().filter(is_lane);
         lanes.for_each(|call| call.replace_with(Input::Lane.of(function)));
     }
@@ -135,7 +134,7 @@ impl<'m> Rewriter<'_, 'm> {
         }
         let waiter = self.waiter(&b);
         if matches!(wait, Wait::Sync | Wait::Ballot | Wait::Shuffle) {
-            waiter.set_members(load(Exchange::mask_of(original)));
+            waiter.set_members(load(CrossLane::mask_of(original)));
         }
         if matches!(wait, Wait::Ballot | Wait::Shuffle) {
             waiter.set_value(b.freeze(load(original.operand(0))));
@@ -151,7 +150,7 @@ impl<'m> Rewriter<'_, 'm> {
 
     /// Replaces an exchange that the scheduler has carried out.
     fn take_result(&self, call: Inst<'m>) {
-        if Exchange::of(call).is_none_or(|exchange| exchange.wait() == Some(Wait::Converge)) {
+        if CrossLane::of(call).is_none_or(|exchange| exchange.wait() == Some(Wait::Converge)) {
             return;
         }
         if call.ty().is_void() {

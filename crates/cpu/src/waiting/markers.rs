@@ -1,15 +1,16 @@
 //! Marks the places in a kernel at which a work-item may have to let others run.
 
-use lanefold_abi::{Signature, Variant};
+use lanefold_abi::Variant;
+use lanefold_ir::names::attribute;
+use lanefold_ir::{CrossLane, Query};
 use lanefold_llvm::{Builder, Function, Inst, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::locks::{critical_sections, swaps_constants};
 use lanefold_passes::analysis::spin::{Activity, spin_loops};
+use lanefold_passes::rewrite::counter::count_iterations;
 
 use super::ITERATIONS_BEFORE_EXIT;
 use crate::analysis::object;
-use crate::builtins::{Exchange, Query};
-use crate::emit;
 use crate::inputs::Input;
 
 /// The iterations after which a loop that does work takes its exit.
@@ -21,8 +22,7 @@ const MAX_ADDRESS_DEPTH: u32 = 8;
 /// barrier. So the lanes gather before such an access, and before the next access of any kind. They need not for
 /// the one read that a loop spins on.
 pub fn mark_volatile_accesses(kernel: Function) {
-    let size =
-        kernel.attributes().text(Signature::WARP_SIZE_ATTRIBUTE).and_then(|size| size.parse().ok());
+    let size = kernel.attributes().text(attribute::WARP_SIZE).and_then(|size| size.parse().ok());
     let Some(size @ (32 | 64)) = size else { return };
     let is_shared = |access: &Inst| {
         access.address().is_some_and(|at| object(at).operation() != Some(Opcode::Alloca))
@@ -39,11 +39,11 @@ pub fn mark_volatile_accesses(kernel: Function) {
             let is_volatile =
                 access.is_volatile() && !access.is_atomic() && !exempt.contains(&access);
             if std::mem::replace(&mut follows_volatile, is_volatile) || is_volatile {
-                Exchange::Lockstep.call(&Builder::before(access), size, &[]);
+                CrossLane::Lockstep.call(&Builder::before(access), size, &[]);
             }
         }
         if follows_volatile {
-            Exchange::Lockstep.call(&Builder::before(block.terminator()), size, &[]);
+            CrossLane::Lockstep.call(&Builder::before(block.terminator()), size, &[]);
         }
     }
 }
@@ -51,7 +51,7 @@ pub fn mark_volatile_accesses(kernel: Function) {
 /// Lanes pass through a lock that the whole group shares one by one, so they need not gather under it. That keeps
 /// its region scalar, where nobody has to be suspended.
 pub fn unmark_critical_sections(kernel: Function, variant: &Variant) {
-    let is_marker = |inst: &Inst| Exchange::of(*inst) == Some(Exchange::Lockstep);
+    let is_marker = |inst: &Inst| CrossLane::of(*inst) == Some(CrossLane::Lockstep);
     if !kernel.insts().iter().any(is_marker) {
         return;
     }
@@ -92,7 +92,7 @@ fn is_common<'m>(value: Value<'m>, ids: &[Value<'m>], depth: u32) -> bool {
     })
 }
 
-/// Starts each spin loop with an [`Exchange::Yield`]. A loop that always passes a barrier lets the others run there.
+/// Starts each spin loop with an [`CrossLane::Yield`]. A loop that always passes a barrier lets the others run there.
 pub fn mark_spin_loops(kernel: Function) {
     let (cfg, module) = (Cfg::of(kernel), kernel.module());
     let barriers = Query::Barrier.calls(module);
@@ -107,18 +107,18 @@ pub fn mark_spin_loops(kernel: Function) {
             continue;
         }
         let b = Builder::before(cfg.blocks[spin.header].first_insertion_point());
-        let (count, usual) = (emit::count_iterations(&cfg, spin.header), ITERATIONS_BEFORE_EXIT);
+        let (count, usual) = (count_iterations(&cfg, spin.header), ITERATIONS_BEFORE_EXIT);
         let iterations = match spin.activity {
             // More iterations would change nothing, so the first counts for all.
             Activity::Idle => b.mul(count, module.const_i64(usual)),
             Activity::Waiting => count,
             Activity::Working => b.add(count, module.const_i64(usual - ITERATIONS_OF_WORK)),
         };
-        Exchange::Yield.call(&b, 1, &[iterations]);
+        CrossLane::Yield.call(&b, 1, &[iterations]);
     }
 }
 
 /// Whether [`mark_spin_loops`] has found one.
 pub fn has_spin_loops(kernel: Function) -> bool {
-    kernel.insts().into_iter().any(|inst| Exchange::of(inst) == Some(Exchange::Yield))
+    kernel.insts().into_iter().any(|inst| CrossLane::of(inst) == Some(CrossLane::Yield))
 }

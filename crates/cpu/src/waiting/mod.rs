@@ -22,13 +22,12 @@ mod queue;
 mod slots;
 
 use lanefold_abi::group::Wait;
+use lanefold_ir::{CrossLane, Patterns};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Value};
 use rustc_hash::FxHashMap;
 
 use self::slots::Slots;
 use crate::analysis::{Divergence, Order};
-use crate::builtins::Exchange;
-use crate::emit::Patterns;
 use crate::frame::Frame;
 use crate::inputs::Input;
 
@@ -76,7 +75,7 @@ impl<'m> Suspension<'m> {
             continuation::build(&points, needs_lockstep, queue, &mut slots, frame);
         let numbers = (0..points.len()).map(continuation::arrival);
         Some(Suspension {
-            spins: exits.keys().any(|&inst| Exchange::of(inst) == Some(Exchange::Yield)),
+            spins: exits.keys().any(|&inst| CrossLane::of(inst) == Some(CrossLane::Yield)),
             points: points.iter().map(|point| point.before).zip(numbers.zip(live)).collect(),
             exits,
             continuation,
@@ -97,7 +96,7 @@ impl<'m> Suspension<'m> {
         self.slots.store(b, value, parts);
     }
 
-    /// Whether a spin loop takes its exit, given the operand of its [`Exchange::Yield`].
+    /// Whether a spin loop takes its exit, given the operand of its [`CrossLane::Yield`].
     pub fn is_overdue(b: &Builder<'m>, iterations: Value<'m>) -> Value<'m> {
         b.icmp(IntPredicate::Sge, iterations, iterations.ty().const_int(ITERATIONS_BEFORE_EXIT))
     }

@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use lanefold_abi::group::Wait;
+use lanefold_ir::CrossLane;
 use lanefold_llvm::{Inst, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::locks::{critical_sections, swaps_constants};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Divergence, Order};
-use crate::builtins::Exchange;
 
 /// A place where a warp may be suspended. Blocks are given by their positions.
 pub struct Exit {
@@ -29,23 +29,23 @@ pub(super) struct Point<'m> {
 /// For each block, whether it follows a spin loop with no barrier between. `is_barrier` tells the blocks that
 /// start with one.
 pub fn reachable_from_polls(order: &Order, is_barrier: impl Fn(usize) -> bool) -> Vec<bool> {
-    order.reachable_from(blocks_with(order, |it| it == Exchange::Yield), |to| !is_barrier(to))
+    order.reachable_from(blocks_with(order, |it| it == CrossLane::Yield), |to| !is_barrier(to))
 }
 
 /// For each block, whether a work-item may have to pass its start before another can reach it. A region
 /// must not end there, unless at a barrier of the kernel's own.
 pub fn may_be_overtaken(group: &Divergence, is_barrier: impl Fn(usize) -> bool) -> Vec<bool> {
     let (order, is_open) = (group.order, |to| !is_barrier(to));
-    let meetings = || blocks_with(order, Exchange::takes_mask);
+    let meetings = || blocks_with(order, CrossLane::takes_mask);
     let after = order.reachable_from(meetings().filter(|&it| !group.is_converged(it)), is_open);
     let before = order.reaching(meetings(), is_open);
     let after_poll = reachable_from_polls(order, &is_barrier);
     (0..order.blocks.len()).map(|at| after_poll[at] || (after[at] && before[at])).collect()
 }
 
-fn blocks_with(order: &Order, is_meant: impl Fn(Exchange) -> bool) -> impl Iterator<Item = usize> {
+fn blocks_with(order: &Order, is_meant: impl Fn(CrossLane) -> bool) -> impl Iterator<Item = usize> {
     let holds = move |&block: &usize| {
-        order.blocks[block].insts().into_iter().filter_map(Exchange::of).any(&is_meant)
+        order.blocks[block].insts().into_iter().filter_map(CrossLane::of).any(&is_meant)
     };
     (0..order.blocks.len()).filter(holds)
 }
@@ -56,7 +56,7 @@ pub(super) fn exits<'m>(
     order: &Order<'m>,
     versions: &[&Divergence<'_, 'm>],
 ) -> FxHashMap<Inst<'m>, Exit> {
-    let can_meet = order.reaching(blocks_with(order, Exchange::takes_mask), |_| true);
+    let can_meet = order.reaching(blocks_with(order, CrossLane::takes_mask), |_| true);
     let mut exits = FxHashMap::default();
     for (position, block) in order.blocks.iter().enumerate() {
         let awaited = || versions.iter().flat_map(|version| &version.waiting[position]).copied();
@@ -64,15 +64,15 @@ pub(super) fn exits<'m>(
         // The masks whose lanes are known to be here.
         let mut present = FxHashSet::default();
         for inst in block.insts() {
-            let may_wait = match Exchange::of(inst) {
-                Some(Exchange::Yield) => true,
-                Some(Exchange::Active) => {
+            let may_wait = match CrossLane::of(inst) {
+                Some(CrossLane::Yield) => true,
+                Some(CrossLane::Active) => {
                     present.insert(inst.value());
                     false
                 }
                 Some(exchange) if exchange.takes_mask() => {
                     !present.contains(&source_of_mask(inst))
-                        && present.insert(Exchange::mask_of(inst))
+                        && present.insert(CrossLane::mask_of(inst))
                         && rivals().next().is_some()
                 }
                 _ => false,
@@ -89,7 +89,7 @@ pub(super) fn exits<'m>(
 }
 
 fn source_of_mask(exchange: Inst<'_>) -> Value<'_> {
-    let mut mask = Exchange::mask_of(exchange);
+    let mut mask = CrossLane::mask_of(exchange);
     // Each of these can only drop lanes.
     while matches!(mask.operation(), Some(Opcode::ZExt))
         || (mask.operation() == Some(Opcode::And) && mask.operand(1).as_uint() == Some(0xffff_ffff))
@@ -125,7 +125,7 @@ pub(super) fn choose<'m>(
         let (first, mut previous) = (block.first_insertion_point(), (None, None));
         let closed_loop = order.successors[position].iter().find(|&&target| target <= position);
         for inst in block.insts() {
-            let own = Exchange::of(inst).and_then(Exchange::wait);
+            let own = CrossLane::of(inst).and_then(CrossLane::wait);
             let wait = match own {
                 _ if inst == block.terminator() => {
                     closed_loop.and_then(|it| at_latch.get(it)).copied()

@@ -3,9 +3,9 @@
 use std::mem::offset_of;
 
 use lanefold_abi::group::{Group, Step, Turn, Wait, Waiter};
+use lanefold_ir::Patterns;
 use lanefold_llvm::{Builder, IntPredicate, Opcode, Type, Value};
 
-use crate::emit::Patterns;
 use crate::frame::Frame;
 use crate::inputs::Input;
 

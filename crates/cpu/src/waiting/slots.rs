@@ -1,9 +1,10 @@
 //! Where a suspended work-item keeps its values.
 
+use lanefold_ir::Patterns;
+use lanefold_ir::patterns::{leaves, padded};
 use lanefold_llvm::{Builder, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
 
-use crate::emit::{Patterns, leaves, padded};
 use crate::frame::Frame;
 use crate::inputs::Input;
 

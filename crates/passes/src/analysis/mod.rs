@@ -8,7 +8,6 @@ mod index_sets;
 pub mod launch_bounds;
 pub mod local;
 pub mod locks;
-pub mod mangling;
 pub mod mentions;
 pub mod placeholders;
 pub mod private;

@@ -1,8 +1,7 @@
 //! As much of Itanium name mangling as free functions need.
 
+use lanefold_ir::mangling;
 use lanefold_llvm::{Type, TypeKind};
-
-use crate::analysis::mangling;
 
 /// The name of a mangled function that is in no namespace and has parameters.
 pub fn demangle(symbol: &str) -> Option<&str> {

@@ -1,5 +1,6 @@
 //! Edits that more than one pass or target makes.
 
+pub mod counter;
 pub mod features;
 pub mod mirror;
 pub mod private;

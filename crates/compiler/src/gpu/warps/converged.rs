@@ -51,7 +51,7 @@ pub(in crate::gpu) fn name_converged_threads(
     if asks(module) {
         // The structuriser needs one exit.
         let asking = definitions(module).filter(|&it| !questions(it).is_empty());
-        asking.for_each(lanefold_cpu::return_instead_of_unreachable);
+        asking.for_each(lanefold_ir::edit::return_instead_of_unreachable);
         module.run_passes(STRUCTURISE, None)?;
         definitions(module).for_each(answer);
     }

@@ -7,7 +7,7 @@
 //! That is refused where the code shows it. Where it depends on masks or trip counts that only a launch
 //! knows, each thread keeps the set of those that it has missed, and traps if one of them comes late.
 
-use lanefold_abi::Signature;
+use lanefold_ir::names::attribute;
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 use rustc_hash::FxHashSet;
 
@@ -50,7 +50,7 @@ pub(super) fn find_split<'m>(
     contested: &[Inst<'m>],
 ) -> Option<Conflict<'m>> {
     let function = lanes.cfg.blocks[0].function();
-    let stated = function.attributes().text(Signature::WARP_SIZE_ATTRIBUTE);
+    let stated = function.attributes().text(attribute::WARP_SIZE);
     let warp: usize = stated?.parse().ok().filter(|&size| size > 0)?;
     contested.iter().find_map(|&branch| {
         let (block, sides) =

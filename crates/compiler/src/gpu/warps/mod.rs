@@ -140,7 +140,7 @@ fn inline_functions_that(
                 || callees(function).any(|it| inlined.contains(&it))
         };
         if !function.is_declaration() && !is_kernel(&function) && reaches() && is_open(function) {
-            lanefold_cpu::mark_inline(function);
+            lanefold_ir::edit::mark_inline(function);
             inlined.insert(function);
         }
     }

@@ -1,8 +1,8 @@
 //! The `convert_` functions, but for those from floating point to an integer. The generator confuses
 //! the signs of integers, and knows no `convert_double` or `convert_half`.
 
+use lanefold_ir::mangling;
 use lanefold_llvm::{Builder, CallingConvention, Function, Opcode, Type, Value};
-use lanefold_passes::analysis::mangling;
 
 /// Gives a declaration of one of them its body.
 pub(super) fn define(function: Function) {

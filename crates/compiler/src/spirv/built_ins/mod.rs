@@ -3,8 +3,8 @@
 
 mod conversions;
 
+use lanefold_ir::mangling;
 use lanefold_llvm::Module;
-use lanefold_passes::analysis::mangling;
 use rustc_hash::FxHashSet;
 
 use super::retarget;

@@ -4,14 +4,14 @@
 //! its upper half zero. Arithmetic on them is done on `i32`, they take four bytes in memory, and every
 //! `getelementptr` is turned into bytes while AMD's layout is still in force.
 
+use lanefold_ir::Patterns;
+use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Block, Builder, Function, Inst, Module, Opcode, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use super::Layout;
-use super::spaces::{PRIVATE, Spaces};
-use crate::emit::Patterns;
-use crate::inputs::LOCAL;
+use crate::Layout;
+use crate::spaces::{PRIVATE, Spaces};
 
 fn narrow_space(ty: Type) -> Option<u32> {
     ty.address_space().filter(|space| [LOCAL, PRIVATE].contains(space))

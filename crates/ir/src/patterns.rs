@@ -1,11 +1,11 @@
 //! Small patterns of IR that several stages build.
 
-use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Type, TypeKind, Value};
-use lanefold_passes::analysis::cfg::Cfg;
+use lanefold_llvm::{Block, Builder, IntPredicate, Type, TypeKind, Value};
 
 /// How much likelier the expected side of a branch is taken to be.
 const EXPECTED_ODDS: i64 = 32;
 
+/// What a [`Builder`] can do beyond single instructions.
 pub trait Patterns<'m> {
     /// A new block of the function being built.
     fn new_block(&self) -> Block<'m>;
@@ -169,56 +169,4 @@ pub fn padded(ty: Type<'_>) -> Type<'_> {
     }
     let bytes = ty.module().int_type(8 * scalar.size() as u32);
     if ty.is_scalar() { bytes } else { bytes.vector(lanes) }
-}
-
-/// Adds an `i64` to a loop's header that counts its iterations from 0.
-pub fn count_iterations<'m>(cfg: &Cfg<'m>, header: usize) -> Value<'m> {
-    let block = cfg.blocks[header];
-    let (b, module) = (Builder::before(block.first_insertion_point()), block.function().module());
-    let count = b.phi(module.int_type(64));
-    let next = b.add(count.value(), module.const_i64(1));
-    for from in block.predecessors() {
-        let is_latch = cfg.number(from).is_some_and(|from| cfg.is_in_loop(from, header));
-        count.add_incoming(if is_latch { next } else { module.const_i64(0) }, from);
-    }
-    count.value()
-}
-
-/// Starts the body of a function, leaving its entry block to stack slots.
-pub fn start_function(function: Function<'_>) -> Builder<'_> {
-    let builder = Builder::at_end(function.append_block(""));
-    let body = builder.new_block();
-    builder.jump(body);
-    builder.move_to_end(body);
-    builder
-}
-
-/// Turns the slots made by [`Patterns::variable`] into SSA values.
-pub fn promote_variables(function: Function<'_>) {
-    let mut slots = function.entry().insts();
-    slots.pop();
-    function.promote_to_registers(slots);
-}
-
-/// Adds a copy of an instruction, with each operand passed through `map`.
-pub fn copy_with<'m>(
-    builder: &Builder<'m>,
-    inst: Inst<'m>,
-    map: impl FnMut(Value<'m>) -> Value<'m>,
-) -> Inst<'m> {
-    let operands: Vec<_> = inst.operands().map(map).collect();
-    let copy = builder.copy(inst.value());
-    for (index, operand) in operands.into_iter().enumerate() {
-        copy.set_operand(index, operand);
-    }
-    copy
-}
-
-/// Makes a function vanish into its callers at the next inlining.
-pub fn mark_inline(function: Function) {
-    for obstacle in ["noinline", "optnone"] {
-        function.attributes().remove(obstacle);
-    }
-    function.attributes().add("alwaysinline");
-    function.internalize();
 }

@@ -7,7 +7,9 @@ use lanefold_passes::analysis::local::{Local, Storage};
 use lanefold_passes::{Diagnostic, Processor};
 use rustc_hash::FxHashMap;
 
+/// Where the LDS variables of a kernel lie.
 pub struct Layout {
+    /// What a launch must know.
     pub lds: Lds,
     /// By the variable's name.
     pub(super) addresses: FxHashMap<String, u64>,

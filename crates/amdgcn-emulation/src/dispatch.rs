@@ -1,12 +1,11 @@
 //! The dispatch packet and the implicit arguments, from which AMD's libraries read a launch's sizes.
 
+use lanefold_ir::{Patterns, Query};
 use lanefold_llvm::{Builder, Function, Inst, Opcode, Value};
 use lanefold_passes::Diagnostic;
 
-use super::Layout;
-use super::spaces::lds_bytes;
-use crate::builtins::Query;
-use crate::emit::Patterns;
+use crate::Layout;
+use crate::spaces::lds_bytes;
 
 const PACKET_BYTES: u64 = 64;
 const IMPLICIT_BYTES: u64 = 256;

@@ -4,6 +4,7 @@
 //! wherever another may have run meanwhile, and return too, so that none goes on with wrong data.
 
 use lanefold_abi::group::Event;
+use lanefold_ir::{Builtin, CrossLane, Patterns, Query};
 use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::mentions::symbolic_operands;
@@ -13,9 +14,6 @@ use super::marks::{Access, Mark};
 use super::provenance::{Provenance, Tracker, address, has_address};
 use super::rounds;
 use super::watcher::Watcher;
-use crate::bind::is_trap;
-use crate::builtins::{Query, sub_group_size};
-use crate::emit::Patterns;
 
 pub(super) fn insert<'m>(
     function: Function<'m>,
@@ -30,7 +28,7 @@ pub(super) fn insert<'m>(
     let (nothing, unknown) = (module.const_i64(0), Provenance::unknown(module));
 
     // Work-items that run in step may go round a loop for ever once one of them is missing.
-    let is_in_step = sub_group_size(module).is_some();
+    let is_in_step = CrossLane::sub_group_size(module).is_some();
     let mut stops = if is_in_step { starts_of_loops(function) } else { Vec::new() };
     if watcher.is_in_kernel() {
         stops.push(start);
@@ -51,7 +49,7 @@ pub(super) fn insert<'m>(
                 tell(Event::Unreachable, nothing, inst);
                 stops.push(inst);
             }
-            None if is_trap(inst) => {
+            None if Builtin::called_by(inst) == Some(Builtin::Trap) => {
                 tell(Event::Trap, nothing, inst);
                 stops.push(inst);
             }
@@ -96,7 +94,11 @@ pub(super) fn insert<'m>(
     }
     insts
         .into_iter()
-        .filter(|&inst| Mark::of(inst).is_some() || is_trap(inst) || is_meeting(inst))
+        .filter(|&inst| {
+            Mark::of(inst).is_some()
+                || Builtin::called_by(inst) == Some(Builtin::Trap)
+                || is_meeting(inst)
+        })
         .for_each(Inst::erase);
 }
 

@@ -3,6 +3,10 @@
 //! This is how the GPU passes are tested by execution. LDS and each work-item's scratch become byte
 //! arrays, and the 32-bit pointers into them stay offsets, so addresses that a pass has computed or
 //! stored mean what they mean on the GPU. Every access through one is checked.
+//!
+//! Internal to lanefold: this interface may change in any release.
+
+#![forbid(unsafe_code)]
 
 mod dispatch;
 mod intrinsics;
@@ -12,37 +16,16 @@ mod promises;
 mod spaces;
 mod waves;
 
-use lanefold_llvm::{Function, Machine, Module};
+use lanefold_llvm::{Error, Function, Machine, Module};
 use lanefold_passes::{Diagnostic, Processor};
 
 pub use layout::Layout;
 
-use crate::Error;
-
-/// What the back end allows a kernel that states no limit.
-const DEFAULT_MAX_GROUP_ITEMS: u64 = 1024;
-
-pub fn is_its_target(module: &Module) -> bool {
-    module.triple().starts_with("amdgcn")
-}
-
-/// The most work-items in a group, if this is a kernel for an AMD GPU.
-pub fn max_group_items(kernel: Function) -> Option<u64> {
-    let stated = || {
-        kernel
-            .attributes()
-            .text("amdgpu-flat-work-group-size")?
-            .split_once(',')?
-            .1
-            .trim()
-            .parse()
-            .ok()
-    };
-    is_its_target(kernel.module()).then(|| stated().unwrap_or(DEFAULT_MAX_GROUP_ITEMS))
-}
-
 /// Does what needs the functions as they are, before they are inlined.
-pub fn prepare(module: &mut Module, kernel: &str) -> Result<Layout, Error> {
+pub fn prepare<E>(module: &mut Module, kernel: &str) -> Result<Layout, E>
+where
+    E: From<Diagnostic> + From<Error>,
+{
     let function = module.function(kernel).expect("the caller has found it");
     promises::check(function)?;
     let layout = Layout::of(function, Processor::of(function).unwrap_or(Processor::GENERIC))?;

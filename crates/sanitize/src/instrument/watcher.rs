@@ -4,12 +4,12 @@ use std::cell::RefCell;
 use std::mem::offset_of;
 
 use lanefold_abi::group::{Event, Group, ID_BITS};
+use lanefold_ir::names::attribute::CALLS_HOST;
+use lanefold_ir::{Patterns, Query};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Location, Module, Value};
 use rustc_hash::FxHashMap;
 
 use super::provenance::Provenance;
-use crate::builtins::{CALLS_HOST, Query, group_address};
-use crate::emit::Patterns;
 
 /// The constants that messages are made of. Each exists once.
 pub(super) struct Texts<'m> {
@@ -77,12 +77,16 @@ impl<'a, 'm> Watcher<'a, 'm> {
             let id = Query::LocalId.ask(b, module.const_i32(dimension.into()));
             b.shl(id, module.const_i64((dimension * ID_BITS).into()))
         };
-        self.passed.unwrap_or_else(|| [group_address(b), b.or(b.or(part(0), part(1)), part(2))])
+        self.passed
+            .unwrap_or_else(|| [Query::group_address(b), b.or(b.or(part(0), part(1)), part(2))])
     }
 
     /// The address of a field of the group.
     pub fn field(&self, b: &Builder<'m>, offset: usize) -> Value<'m> {
-        b.advance(self.passed.map_or_else(|| group_address(b), |[group, _]| group), offset as i64)
+        b.advance(
+            self.passed.map_or_else(|| Query::group_address(b), |[group, _]| group),
+            offset as i64,
+        )
     }
 
     /// Whether no work-item of the group has met a fault.

@@ -7,15 +7,14 @@ use std::mem::offset_of;
 
 use lanefold_abi::ALIGNMENT;
 use lanefold_abi::group::{Fault, Group};
+use lanefold_ir::space::LOCAL;
+use lanefold_ir::{Patterns, Query};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::frame::{Item, lay_out};
 
-use super::Layout;
-use crate::builtins::group_address;
-use crate::emit::Patterns;
-use crate::inputs::LOCAL;
+use crate::Layout;
 
 pub(super) const PRIVATE: u32 = 5;
 /// The null pointer of both spaces, since 0 is an address.
@@ -49,7 +48,7 @@ struct Space<'m> {
 pub(super) fn lds_bytes<'m>(b: &Builder<'m>) -> Value<'m> {
     b.read(
         b.module().int_type(32),
-        b.advance(group_address(b), offset_of!(Group, lds_bytes) as i64),
+        b.advance(Query::group_address(b), offset_of!(Group, lds_bytes) as i64),
     )
 }
 
@@ -216,7 +215,8 @@ impl<'m> Spaces<'m> {
         let (byte, word) = (module.int_type(8), module.int_type(32));
         let scratch = b.alloca(byte.array(self.scratch.aperture.max(MIN_SCRATCH_BYTES)));
         scratch.set_alignment(ALIGNMENT);
-        let fill = b.read(byte, b.advance(group_address(&b), offset_of!(Group, fill) as i64));
+        let fill =
+            b.read(byte, b.advance(Query::group_address(&b), offset_of!(Group, fill) as i64));
         let bytes = module.const_i64(self.scratch.aperture as i64);
         b.intrinsic(
             "llvm.memset",
@@ -247,7 +247,7 @@ impl<'m> Spaces<'m> {
             end.erase();
             let code = b.read(word, fault);
             b.either(b.icmp(IntPredicate::Eq, code, word.zero()), Vec::new, || {
-                b.store(code, b.advance(group_address(&b), offset_of!(Group, fault) as i64));
+                b.store(code, b.advance(Query::group_address(&b), offset_of!(Group, fault) as i64));
                 Vec::new()
             });
             b.ret(None);

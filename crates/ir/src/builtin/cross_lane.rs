@@ -1,28 +1,27 @@
-//! What the work-items of a sub-group do together. OpenCL's sub-group functions, the warp functions of
+//! Cross-lane operations. OpenCL's sub-group functions, the warp functions of
 //! CUDA and HIP, and AMD's wave intrinsics are all made of these few operations.
 //!
 //! A region that holds one runs in tiles of exactly one sub-group. Its lanes are then in lockstep,
-//! the mask says which of them take part, and values change hands in registers. Lanes that must leave
-//! lockstep are [suspended](crate::waiting).
+//! the mask says which of them take part, and values move between registers. Lanes that must leave
+//! lockstep are suspended.
 
 use lanefold_abi::group::Wait;
 use lanefold_llvm::{Builder, Function, Inst, Module, Type, Value};
 
-use super::Query;
-
 /// What `library/` and the header for HIP and CUDA put before an operation's name and a size.
 const SOURCE_PREFIX: &str = "__lanefold_";
-const KIND: &str = "lanefold-exchange";
+const KIND: &str = "lanefold-cross-lane";
 const SIZE: &str = "lanefold-sub-group-size";
 
+/// What the lanes of a sub-group do together.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Exchange {
+pub enum CrossLane {
     /// `i32 ()`: the work-item's number in its sub-group.
     Lane,
     /// `T (T value, T filler)`: the value, with the filler in the lanes that are not active. Those
     /// compute along until the next branch, so they can relay the partial results of a scan.
     Fill,
-    /// `T (T value, i32 lane)`: a value that comes from [`Exchange::Fill`], as that lane has it.
+    /// `T (T value, i32 lane)`: a value that comes from [`CrossLane::Fill`], as that lane has it.
     Shuffle,
     /// `i64 (i1)`: a bit for each active lane in which the condition holds.
     Ballot,
@@ -31,9 +30,9 @@ pub enum Exchange {
     /// `i32 (i32 value, i32 lane, i64 mask)`: the value as that lane has it, or 0 if it takes no part. Like the
     /// next two, it waits for the lanes that the mask names, wherever in the kernel they make their call.
     MaskedShuffle,
-    /// `i64 (i1, i64 mask)`: as [`Exchange::Ballot`]. Only the bits in the mask count.
+    /// `i64 (i1, i64 mask)`: as [`CrossLane::Ballot`]. Only the bits in the mask count.
     MaskedBallot,
-    /// `void (i64 mask)`: as [`Exchange::Sync`].
+    /// `void (i64 mask)`: as [`CrossLane::Sync`].
     MaskedSync,
     /// `void ()`: gathers the lanes, except those that are stuck in a spin loop.
     Lockstep,
@@ -44,9 +43,9 @@ pub enum Exchange {
     Yield,
 }
 
-impl Exchange {
-    const ALL: [Exchange; 11] = {
-        use Exchange::*;
+impl CrossLane {
+    const ALL: [CrossLane; 11] = {
+        use CrossLane::*;
         [
             Lane,
             Fill,
@@ -64,37 +63,38 @@ impl Exchange {
 
     fn name(self) -> &'static str {
         match self {
-            Exchange::Lane => "lane",
-            Exchange::Fill => "fill",
-            Exchange::Shuffle => "shuffle",
-            Exchange::Ballot => "ballot",
-            Exchange::Sync => "sync",
-            Exchange::MaskedShuffle => "masked_shuffle",
-            Exchange::MaskedBallot => "masked_ballot",
-            Exchange::MaskedSync => "masked_sync",
-            Exchange::Lockstep => "lockstep",
-            Exchange::Active => "active",
-            Exchange::Yield => "yield",
+            CrossLane::Lane => "lane",
+            CrossLane::Fill => "fill",
+            CrossLane::Shuffle => "shuffle",
+            CrossLane::Ballot => "ballot",
+            CrossLane::Sync => "sync",
+            CrossLane::MaskedShuffle => "masked_shuffle",
+            CrossLane::MaskedBallot => "masked_ballot",
+            CrossLane::MaskedSync => "masked_sync",
+            CrossLane::Lockstep => "lockstep",
+            CrossLane::Active => "active",
+            CrossLane::Yield => "yield",
         }
     }
 
     /// What a suspended work-item waits for before it makes the call.
     pub fn wait(self) -> Option<Wait> {
         Some(match self {
-            Exchange::Lane => return None,
-            Exchange::Fill | Exchange::Shuffle | Exchange::Ballot | Exchange::Sync => {
+            CrossLane::Lane => return None,
+            CrossLane::Fill | CrossLane::Shuffle | CrossLane::Ballot | CrossLane::Sync => {
                 Wait::Converge
             }
-            Exchange::MaskedShuffle => Wait::Shuffle,
-            Exchange::MaskedBallot => Wait::Ballot,
-            Exchange::MaskedSync => Wait::Sync,
-            Exchange::Lockstep | Exchange::Active => Wait::Lockstep,
-            Exchange::Yield => Wait::Poll,
+            CrossLane::MaskedShuffle => Wait::Shuffle,
+            CrossLane::MaskedBallot => Wait::Ballot,
+            CrossLane::MaskedSync => Wait::Sync,
+            CrossLane::Lockstep | CrossLane::Active => Wait::Lockstep,
+            CrossLane::Yield => Wait::Poll,
         })
     }
 
+    /// Whether its last operand names the lanes that it waits for.
     pub fn takes_mask(self) -> bool {
-        matches!(self, Exchange::MaskedShuffle | Exchange::MaskedBallot | Exchange::MaskedSync)
+        matches!(self, CrossLane::MaskedShuffle | CrossLane::MaskedBallot | CrossLane::MaskedSync)
     }
 
     /// The mask of a call that takes one.
@@ -102,18 +102,19 @@ impl Exchange {
         *call.args().last().expect("the mask comes last")
     }
 
-    pub fn of(inst: Inst) -> Option<Exchange> {
+    /// The operation that an instruction from [`CrossLane::call`] performs.
+    pub fn of(inst: Inst) -> Option<CrossLane> {
         let name = inst.callee()?.attributes().text(KIND)?;
-        Exchange::ALL.into_iter().find(|exchange| exchange.name() == name)
+        CrossLane::ALL.into_iter().find(|operation| operation.name() == name)
     }
 
     /// The operation and size that a declaration such as `__lanefold_ballot_32` stands for.
-    pub(super) fn named(name: &str, declaration: Function) -> Option<(Exchange, u32)> {
+    pub(super) fn named(name: &str, declaration: Function) -> Option<(CrossLane, u32)> {
         let (name, size) = name.strip_prefix(SOURCE_PREFIX)?.rsplit_once('_')?;
-        let exchange = Exchange::ALL.into_iter().find(|exchange| exchange.name() == name)?;
+        let operation = CrossLane::ALL.into_iter().find(|operation| operation.name() == name)?;
         let (size, ty) = (size.parse().ok()?, declaration.value_type());
         let operand = ty.params().first().copied().unwrap_or(ty.return_type());
-        (matches!(size, 32 | 64) && ty == exchange.ty(operand)).then_some((exchange, size))
+        (matches!(size, 32 | 64) && ty == operation.ty(operand)).then_some((operation, size))
     }
 
     fn ty(self, operand: Type<'_>) -> Type<'_> {
@@ -121,15 +122,15 @@ impl Exchange {
         let ([bit, word, mask], void) =
             ([1, 32, 64].map(|it| module.int_type(it)), module.void_type());
         match self {
-            Exchange::Lane => word.function(&[]),
-            Exchange::Fill => operand.function(&[operand, operand]),
-            Exchange::Shuffle => operand.function(&[operand, word]),
-            Exchange::Ballot => mask.function(&[bit]),
-            Exchange::Sync | Exchange::Lockstep => void.function(&[]),
-            Exchange::MaskedShuffle => word.function(&[word, word, mask]),
-            Exchange::MaskedBallot => mask.function(&[bit, mask]),
-            Exchange::MaskedSync | Exchange::Yield => void.function(&[mask]),
-            Exchange::Active => mask.function(&[]),
+            CrossLane::Lane => word.function(&[]),
+            CrossLane::Fill => operand.function(&[operand, operand]),
+            CrossLane::Shuffle => operand.function(&[operand, word]),
+            CrossLane::Ballot => mask.function(&[bit]),
+            CrossLane::Sync | CrossLane::Lockstep => void.function(&[]),
+            CrossLane::MaskedShuffle => word.function(&[word, word, mask]),
+            CrossLane::MaskedBallot => mask.function(&[bit, mask]),
+            CrossLane::MaskedSync | CrossLane::Yield => void.function(&[mask]),
+            CrossLane::Active => mask.function(&[]),
         }
     }
 
@@ -137,7 +138,7 @@ impl Exchange {
     pub fn call<'m>(self, b: &Builder<'m>, size: u32, args: &[Value<'m>]) -> Value<'m> {
         let module = b.module();
         let operand = args.first().map_or(module.void_type(), |first| first.ty());
-        let symbol = format!("{}{self:?}.{size}.{operand}", Query::PREFIX);
+        let symbol = format!("lanefold.cross_lane.{self:?}.{size}.{operand}");
         let function = module.function(&symbol).unwrap_or_else(|| {
             let function = module.add_function(&symbol, self.ty(operand));
             function.attributes().add("nounwind");
@@ -148,10 +149,10 @@ impl Exchange {
         });
         b.call(function, args).value()
     }
-}
 
-/// The size of the sub-groups within which the module's code exchanges anything.
-pub fn sub_group_size(module: &Module) -> Option<u32> {
-    let used = module.functions().into_iter().filter(|function| function.is_used());
-    used.filter_map(|function| function.attributes().text(SIZE)?.parse().ok()).max()
+    /// The size of the sub-groups in which the module's cross-lane operations work, if it has any.
+    pub fn sub_group_size(module: &Module) -> Option<u32> {
+        let used = module.functions().into_iter().filter(|function| function.is_used());
+        used.filter_map(|function| function.attributes().text(SIZE)?.parse().ok()).max()
+    }
 }

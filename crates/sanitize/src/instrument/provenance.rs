@@ -7,6 +7,7 @@
 use std::mem::offset_of;
 
 use lanefold_abi::group::{Event, Group, MALLOC, Object};
+use lanefold_ir::Patterns;
 use lanefold_llvm::{
     Builder, Function, Inst, IntPredicate, Module, Opcode, TypeKind, Value, Variable,
 };
@@ -16,7 +17,6 @@ use rustc_hash::FxHashMap;
 
 use super::SOURCE_NAME;
 use super::watcher::Watcher;
-use crate::emit::Patterns;
 
 /// How far the arithmetic that makes an integer is searched for an address.
 const MAX_INTEGER_DEPTH: u32 = 6;

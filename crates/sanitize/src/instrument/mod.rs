@@ -22,7 +22,8 @@ use lanefold_abi::{ALIGNMENT, Signature};
 use lanefold_llvm::{Function, Location, Module};
 use lanefold_passes::KERNEL_BODY_PREFIX;
 
-use crate::Error;
+use lanefold_llvm::Error;
+use lanefold_passes::Diagnostic;
 use watcher::{Texts, Watcher};
 
 pub use casts::align_by_type;
@@ -37,7 +38,7 @@ const OURS: &str = "lanefold_";
 const SIMPLIFYING_ROUNDS: usize = 3;
 
 /// Asks that the kernels be checked. `source_name` tells what messages call a variable's symbol.
-pub fn sanitize(module: &Module, kernels: &[Signature], source_name: impl Fn(&str) -> String) {
+pub fn request(module: &Module, kernels: &[Signature], source_name: impl Fn(&str) -> String) {
     for kernel in kernels.iter().filter_map(|kernel| module.function(&kernel.name)) {
         kernel.attributes().add(REQUESTED);
     }
@@ -52,13 +53,13 @@ pub fn sanitize(module: &Module, kernels: &[Signature], source_name: impl Fn(&st
 }
 
 /// A module whose accesses have been marked.
-pub(crate) struct Marked {
+pub struct Marked {
     /// Where clang's wrapper calls the kernel's body, which is no call of the source.
     wrapper: Option<Location>,
 }
 
 /// Marks the accesses of a kernel and its callees, if it is to be checked.
-pub(crate) fn mark(kernel: Function) -> Option<Marked> {
+pub fn mark(kernel: Function) -> Option<Marked> {
     kernel.attributes().has(REQUESTED).then(|| {
         marks::mark(kernel.module());
         let body = kernel.module().function(&format!("{KERNEL_BODY_PREFIX}{}", kernel.name()));
@@ -80,7 +81,7 @@ impl Marked {
     }
 
     /// Turns the marks into checks.
-    pub fn check(self, kernel: Function) -> Result<(), Error> {
+    pub fn check(self, kernel: Function) -> Result<(), Diagnostic> {
         let helpers = helpers::pass_context(kernel)?;
         let texts = Texts::new(kernel.module(), self.wrapper);
         for &function in [&kernel].into_iter().chain(&helpers) {

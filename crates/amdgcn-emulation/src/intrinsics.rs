@@ -1,10 +1,9 @@
 //! Bodies for AMD's intrinsics. One that has none here is later reported by name.
 
-use lanefold_llvm::{Function, Module};
+use lanefold_ir::edit::define_as;
+use lanefold_llvm::{Error, Function, Module};
 
-use super::Layout;
-use crate::Error;
-use crate::builtins::define_as;
+use crate::Layout;
 
 /// Intrinsics for scheduling and waiting, which mean nothing where one thread runs the whole group.
 /// A split barrier does all its work when it waits.
@@ -89,7 +88,7 @@ pub(super) fn link_definitions(module: &mut Module) -> Result<(), Error> {
             function.erase();
         }
     }
-    Ok(module.link_library(&library.to_bitcode())?)
+    module.link_library(&library.to_bitcode())
 }
 
 fn has_unknown_swizzle(function: Function) -> bool {

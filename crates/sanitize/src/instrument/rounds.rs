@@ -3,9 +3,8 @@
 
 use lanefold_llvm::{Builder, Function, Inst, Value};
 use lanefold_passes::analysis::cfg::Cfg;
+use lanefold_passes::rewrite::counter::count_iterations;
 use rustc_hash::FxHashMap;
-
-use crate::emit::count_iterations;
 
 /// Odd, so that a difference in any one counter changes the sum.
 const MIXER: i64 = 0x2545_f491_4f6c_dd1d;

@@ -1,8 +1,8 @@
 //! The intrinsics by which the lanes of a wave work together. A wave is a sub-group.
 
+use lanefold_ir::CrossLane;
+use lanefold_ir::edit::define_as;
 use lanefold_llvm::{Builder, Function, Module, Value};
-
-use crate::builtins::{Exchange, define_as};
 
 const NAMES: [&str; 7] =
     ["ballot", "ds.bpermute", "mbcnt.hi", "mbcnt.lo", "readfirstlane", "readlane", "wave.barrier"];
@@ -20,10 +20,10 @@ fn answer<'m>(b: &Builder<'m>, name: &str, function: Function<'m>, size: u32) ->
     let (module, params) = (b.module(), function.params());
     let (word, wide) = (module.int_type(32), module.int_type(64));
     let read = |value: Value<'m>, lane| {
-        let filled = Exchange::Fill.call(b, size, &[value, value.ty().zero()]);
-        Exchange::Shuffle.call(b, size, &[filled, lane])
+        let filled = CrossLane::Fill.call(b, size, &[value, value.ty().zero()]);
+        CrossLane::Shuffle.call(b, size, &[filled, lane])
     };
-    let ballot = |condition| Exchange::Ballot.call(b, size, &[condition]);
+    let ballot = |condition| CrossLane::Ballot.call(b, size, &[condition]);
     Some(match name {
         "ballot" => b.resize(ballot(params[0]), function.value_type().return_type(), false),
         "ds.bpermute" => read(params[1], b.lshr(params[0], word.const_int(2))),
@@ -34,14 +34,14 @@ fn answer<'m>(b: &Builder<'m>, name: &str, function: Function<'m>, size: u32) ->
             read(params[0], b.resize(first.value(), word, false))
         }
         "mbcnt.lo" | "mbcnt.hi" => {
-            let lane = b.resize(Exchange::Lane.call(b, size, &[]), wide, false);
+            let lane = b.resize(CrossLane::Lane.call(b, size, &[]), wide, false);
             let below = b.not(b.shl(wide.const_int(-1), lane));
             let half = b.lshr(below, wide.const_int(if name == "mbcnt.hi" { 32 } else { 0 }));
             let counted = b.and(b.resize(half, word, false), params[0]);
             b.add(b.intrinsic("llvm.ctpop", word, &[counted]).value(), params[1])
         }
         _ => {
-            Exchange::Sync.call(b, size, &[]);
+            CrossLane::Sync.call(b, size, &[]);
             return None;
         }
     })

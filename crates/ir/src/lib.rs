@@ -1,0 +1,19 @@
+//! The vocabulary of kernel IR: its built-ins, address spaces and names, and common ways to build it.
+//! Internal to lanefold: this interface may change in any release.
+
+#![forbid(unsafe_code)]
+
+mod arch;
+mod builtin;
+pub mod edit;
+pub mod mangling;
+pub mod names;
+pub mod patterns;
+pub mod space;
+
+pub use arch::Arch;
+pub use builtin::{
+    AtomicFunction, Builtin, CrossLane, ImageFunction, ImageOperation, Placeholder, Query, Scope,
+    SpaceQuery,
+};
+pub use patterns::Patterns;

@@ -1,0 +1,9 @@
+//! The numbers of address spaces, on which AMD's and NVIDIA's triples agree.
+
+/// Memory that all work-items and the host see.
+pub const GLOBAL: u32 = 1;
+/// Work-group memory. On the CPU the whole frame lies in it, so a pointer's type tells that no other
+/// thread can reach what it points to.
+pub const LOCAL: u32 = 3;
+/// Memory that no kernel writes.
+pub const CONSTANT: u32 = 4;
