@@ -4,8 +4,8 @@ use std::path::Path;
 use std::time::Duration;
 
 use lanefold_abi::{ALIGNMENT, Error, Grid, ptx};
-use lanefold_harness::arguments::Given;
-use lanefold_harness::{Outcome, Request, Trial};
+use lanefold_cli_support::arguments::Given;
+use lanefold_cli_support::{Outcome, Request, Trial};
 
 use crate::driver::{Kernel, Memory};
 use crate::{Gpu, entry, geometry, printed};

@@ -1,7 +1,7 @@
 //! What `run` reads: the words after `--`, the files that they name, and the signature in a PTX file.
 
 use lanefold_abi::{Element, Member, Number, Param, ParamKind, Signature, ptx};
-use lanefold_harness::arguments::{self, Given, numbers};
+use lanefold_cli_support::arguments::{self, Given, numbers};
 
 use crate::{Reader, replace_file};
 

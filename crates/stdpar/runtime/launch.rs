@@ -1,4 +1,4 @@
-//! Deals the work of a C++ algorithm to threads. `include/lanefold/kernel.h` declares these functions.
+//! Divides the work of a C++ algorithm among threads. `include/lanefold/kernel.h` declares these functions.
 //! Object files outlive releases, so a name that is exported here keeps its meaning for ever.
 
 #![allow(unsafe_code, reason = "this is the border to C++")]
@@ -10,17 +10,18 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use lanefold_threads::Partition;
 use lanefold_threads::fork::Lazy;
 
 /// A thread is asked to help only for this much work, which is about what waking it costs.
 const WORTHWHILE: Duration = Duration::from_micros(8);
-/// Into how many claims a thread's stretch is cut: enough to balance uneven work.
-const CLAIMS_PER_STRETCH: usize = 32;
+/// Enough to balance uneven work.
+const CHUNKS_PER_THREAD: usize = 24;
 /// How often a launch that was expected to be short looks whether it is.
 const SOLO_CHECKS: usize = 4;
 
 #[repr(C)]
-struct Launch {
+struct AlgorithmLaunch {
     algorithm: *const c_char,
     elements: usize,
     width: usize,
@@ -33,10 +34,10 @@ struct Launch {
 }
 
 // SAFETY: the execution policy is the program's promise that threads may share the task.
-unsafe impl Sync for Launch {}
+unsafe impl Sync for AlgorithmLaunch {}
 
 #[unsafe(no_mangle)]
-extern "C" fn __lanefold_launch_v1(launch: &Launch) {
+extern "C" fn __lanefold_launch_v1(launch: &AlgorithmLaunch) {
     if launch.count > 0 {
         // Starting and waking threads may change it.
         let error = errno().get();
@@ -45,7 +46,7 @@ extern "C" fn __lanefold_launch_v1(launch: &Launch) {
     }
 }
 
-fn run(launch: &Launch) {
+fn run(launch: &AlgorithmLaunch) {
     let threads = threads_for(launch.count, launch.history.load(Relaxed));
     log(launch, threads);
     // SAFETY: the header pairs the task with its context, and the ranges lie within the count.
@@ -58,7 +59,7 @@ fn run(launch: &Launch) {
         0 => 1,
         left => {
             let threads = if done == 0 { threads } else { threads_for(left, 0) };
-            deal(done..launch.count, launch.granule, threads, &task);
+            run_in_parallel(done..launch.count, launch.granule, threads, &task);
             threads
         }
     };
@@ -103,36 +104,20 @@ fn run_briefly(
     done
 }
 
-/// Aligned so that threads do not share a cache line.
-#[repr(align(128))]
-struct Stretch {
-    next: AtomicUsize,
-    end: usize,
-}
-
-/// Each thread has a stretch, the same in every launch so that its cache stays warm. It helps with the
-/// stretches of others when its own is done.
-fn deal(
+fn run_in_parallel(
     units: Range<usize>,
     granule: usize,
     threads: usize,
     task: &(impl Fn(Range<usize>) + Sync),
 ) {
-    let share = units.len().div_ceil(threads);
-    let granule = granule.min(share);
-    let share = share.next_multiple_of(granule);
-    let claim = share.div_ceil(CLAIMS_PER_STRETCH).next_multiple_of(granule);
-    let stretch = |start: usize| Stretch { next: start.into(), end: units.end.min(start + share) };
-    let stretches: Vec<_> = units.clone().step_by(share).map(stretch).collect();
+    // Few units may be long ones, so a granule must not leave threads without work.
+    let granule = granule.min(units.len().div_ceil(threads));
+    let threads = threads.min(units.len().div_ceil(granule));
+    let partition = Partition::new(units, threads, granule, CHUNKS_PER_THREAD);
     let modes = FloatModes::current();
-    lanefold_threads::run(stretches.len(), &|thread| {
+    lanefold_threads::run(threads, &|thread| {
         modes.adopt();
-        for Stretch { next, end } in stretches[thread..].iter().chain(&stretches[..thread]) {
-            let claims = std::iter::repeat_with(|| next.fetch_add(claim, Relaxed));
-            for first in claims.take_while(|first| first < end) {
-                task(first..(first + claim).min(*end));
-            }
-        }
+        partition.chunks(thread).for_each(task);
     });
 }
 
@@ -161,7 +146,7 @@ unsafe extern "C" {
     fn fesetmode(modes: &FloatModes) -> c_int;
 }
 
-fn log(launch: &Launch, threads: usize) {
+fn log(launch: &AlgorithmLaunch, threads: usize) {
     static IS_WANTED: Lazy<bool> = Lazy::new(|| {
         let level = std::env::var_os("LANEFOLD_LOG").unwrap_or_default();
         ["info", "debug", "trace"].iter().any(|verbose| level.eq_ignore_ascii_case(verbose))
@@ -169,7 +154,7 @@ fn log(launch: &Launch, threads: usize) {
     if *IS_WANTED {
         // SAFETY: the header passes a string literal.
         let algorithm = unsafe { CStr::from_ptr(launch.algorithm) }.to_string_lossy();
-        let Launch { elements, width, .. } = launch;
+        let AlgorithmLaunch { elements, width, .. } = launch;
         let line = format!(
             "INFO launch of std::{algorithm}: {elements} elements, width {width}, {threads} threads\n"
         );
@@ -179,12 +164,12 @@ fn log(launch: &Launch, threads: usize) {
 }
 
 #[test]
-fn each_unit_is_dealt_once() {
+fn each_unit_runs_once() {
     for (units, granule, threads) in
         [(0..1, 64, 1), (3..10, 64, 4), (64..100_001, 16, 7), (0..9, 1, 9)]
     {
         let visits: Vec<_> = (0..units.end).map(|_| AtomicUsize::new(0)).collect();
-        deal(units.clone(), granule, threads, &|range| {
+        run_in_parallel(units.clone(), granule, threads, &|range| {
             visits[range].iter().for_each(|visit| _ = visit.fetch_add(1, Relaxed));
         });
         for (unit, visit) in visits.into_iter().enumerate() {

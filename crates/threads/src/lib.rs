@@ -8,6 +8,7 @@
 
 pub mod fork;
 pub mod memory;
+mod partition;
 mod pool;
 mod signal;
 pub mod sync;
@@ -19,6 +20,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Barrier};
 use std::thread::{Builder, JoinHandle};
 
+pub use partition::Partition;
 use pool::{Pool, Progress};
 
 /// The most threads that take part in one launch.

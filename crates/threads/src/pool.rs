@@ -72,7 +72,7 @@ struct Worker {
     avoided_core: AtomicUsize,
 }
 
-struct Launch<'a> {
+struct ForkJoin<'a> {
     task: &'a (dyn Fn(usize) + Sync),
     /// The positions of the workers that may still have to be woken.
     next_to_wake: AtomicUsize,
@@ -80,7 +80,7 @@ struct Launch<'a> {
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
-impl Launch<'_> {
+impl ForkJoin<'_> {
     fn tagged(&self, tag: usize) -> usize {
         ptr::from_ref(self).expose_provenance() | tag
     }
@@ -119,7 +119,7 @@ impl Pool {
 
     pub fn run(&'static self, threads: usize, progress: Progress, task: &(dyn Fn(usize) + Sync)) {
         let launch =
-            Launch { task, next_to_wake: 0.into(), end_to_wake: 0.into(), panic: None.into() };
+            ForkJoin { task, next_to_wake: 0.into(), end_to_wake: 0.into(), panic: None.into() };
         let own = threads.min(MAX_THREADS) - 1;
         let prompt = own.max(cores() - 1);
         let mut spare =
@@ -152,7 +152,7 @@ impl Pool {
         }
     }
 
-    fn wake_some(&'static self, launch: &Launch) {
+    fn wake_some(&'static self, launch: &ForkJoin) {
         let end = launch.end_to_wake.load(SeqCst);
         let next = |at: usize| (at < end).then_some(at + 1);
         std::iter::from_fn(|| launch.next_to_wake.fetch_update(SeqCst, SeqCst, next).ok())
@@ -195,7 +195,7 @@ impl Pool {
             let address = state & !TAGS;
             if state & OFFERED != 0 && worker.change(state, address | RUNNING) {
                 // SAFETY: the caller keeps the launch alive while this worker's state names it.
-                let launch = unsafe { &*ptr::with_exposed_provenance::<Launch>(address) };
+                let launch = unsafe { &*ptr::with_exposed_provenance::<ForkJoin>(address) };
                 self.wake_some(launch);
                 launch.run_share(worker.share.load(Relaxed));
                 worker.state.store(IDLE, SeqCst);
@@ -210,7 +210,7 @@ impl Worker {
         self.state.compare_exchange(from, to, SeqCst, SeqCst).is_ok()
     }
 
-    fn offer(&self, launch: &Launch, share: usize, stands_by: bool) -> bool {
+    fn offer(&self, launch: &ForkJoin, share: usize, stands_by: bool) -> bool {
         let is_free = self.change(IDLE, RESERVED);
         if is_free {
             self.share.store(share, Relaxed);

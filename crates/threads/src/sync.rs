@@ -136,6 +136,11 @@ impl Condvar {
         }
     }
 
+    /// Wakes one who waits.
+    pub fn notify_one(&self) {
+        self.inner.notify_one();
+    }
+
     /// Wakes all who wait. The caller must hold the mutex.
     pub fn notify_all(&self) {
         if self.has_waiters.load(Relaxed) {

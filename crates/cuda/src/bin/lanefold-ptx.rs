@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use lanefold_abi::Error;
+use lanefold_cli_support::{Request, arguments, files};
 use lanefold_cuda::Gpu;
-use lanefold_harness::{Request, arguments, files};
 
 /// Runs a kernel of a PTX file on an NVIDIA GPU. It needs only the GPU's driver.
 #[derive(Parser)]
@@ -22,7 +22,7 @@ struct CommandLine {
 }
 
 fn main() -> ExitCode {
-    let _tidiness = lanefold_harness::interrupt::stay_tidy();
+    let _tidiness = lanefold_cli_support::interrupt::stay_tidy();
     let Err(error) = run(&CommandLine::parse()) else { return ExitCode::SUCCESS };
     files::tell(format_args!("error: {error}"));
     ExitCode::from(if matches!(error, Error::Request(_)) { 2 } else { 1 })

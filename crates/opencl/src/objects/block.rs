@@ -5,18 +5,18 @@
 use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use lanefold_threads::Partition;
 use opencl_sys::CL_INVALID_VALUE;
 
 use super::Memory;
 use crate::boundary::{Address, Result, ensure};
 
 /// A pattern is repeated to this length, and then copied from the cache.
-const FILL_STRETCH: usize = 4096;
+const FILL_BYTES: usize = 4096;
 
 /// One core cannot use all the bandwidth of memory, so each of several copies this much at a time.
-const PART_BYTES: usize = 1 << 20;
+const CHUNK_BYTES: usize = 1 << 20;
 
 /// Where a box lies, from the start of some memory.
 #[derive(Clone, Copy)]
@@ -110,18 +110,18 @@ impl Block {
                 unsafe { ptr::copy(from.cast::<u8>(), to.cast(), part.len()) }
             };
             let are_apart = from.number().abs_diff(to.number()) >= length;
-            if are_apart { in_parts(length, copy) } else { copy(0..length) }
+            if are_apart { in_chunks(length, copy) } else { copy(0..length) }
         }
     }
 
     /// Each row must be a whole number of patterns.
     pub fn fill(&self, pattern: &[u8]) {
-        let stretch = pattern.repeat(FILL_STRETCH.div_ceil(pattern.len()));
+        let repeated = pattern.repeat(FILL_BYTES.div_ceil(pattern.len()));
         for (row, length) in self.rows(self.shape.is_contiguous()) {
-            for offset in (0..length).step_by(stretch.len()) {
-                let (to, count) = (row.plus(offset).pointer(), stretch.len().min(length - offset));
+            for offset in (0..length).step_by(repeated.len()) {
+                let (to, count) = (row.plus(offset).pointer(), repeated.len().min(length - offset));
                 // SAFETY: the bytes lie in the row, and the row in the block.
-                unsafe { ptr::copy_nonoverlapping(stretch.as_ptr(), to.cast(), count) };
+                unsafe { ptr::copy_nonoverlapping(repeated.as_ptr(), to.cast(), count) };
             }
         }
     }
@@ -137,13 +137,11 @@ impl Block {
     }
 }
 
-fn in_parts(length: usize, work: impl Fn(Range<usize>) + Sync) {
-    let (next, threads) =
-        (AtomicUsize::new(0), (length / PART_BYTES).min(lanefold_threads::cores()));
-    lanefold_threads::run(threads, &|_| {
-        let starts = std::iter::repeat_with(|| next.fetch_add(PART_BYTES, Relaxed));
-        starts
-            .take_while(|&start| start < length)
-            .for_each(|start| work(start..length.min(start + PART_BYTES)));
-    });
+fn in_chunks(length: usize, work: impl Fn(Range<usize>) + Sync) {
+    let threads = (length / CHUNK_BYTES).min(lanefold_threads::cores());
+    if threads < 2 {
+        return work(0..length);
+    }
+    let partition = Partition::new(0..length, threads, CHUNK_BYTES, usize::MAX);
+    lanefold_threads::run(threads, &|thread| partition.chunks(thread).for_each(&work));
 }

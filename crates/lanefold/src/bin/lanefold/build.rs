@@ -1,8 +1,8 @@
 //! `lanefold build`.
 
 use lanefold::{Diagnostic, Emit, Program};
+use lanefold_cli_support::files;
 use lanefold_compiler::Log;
-use lanefold_harness::files;
 
 use crate::command_line::Build;
 use crate::depfile::Depfile;

@@ -7,9 +7,9 @@
 use std::path::Path;
 
 use lanefold::{Diagnostic, Program};
+use lanefold_cli_support::files;
 use lanefold_compiler::{Job, Language, Log, Source, Target, gpu};
 use lanefold_device::{Executable, Launch, Range, Signature};
-use lanefold_harness::files;
 
 use crate::arguments::{self, Buffer, Given, numbers, seeded};
 use crate::command_line::Check;
@@ -61,7 +61,7 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
         None => listed.kernels(),
     };
     if kernels.is_empty() || (kernels.len() > 1 && !request.args.is_empty()) {
-        return Err(lanefold_harness::no_single_kernel(
+        return Err(lanefold_cli_support::no_single_kernel(
             &request.input.file,
             kernels.iter().map(|kernel| kernel.name.as_str()),
         )

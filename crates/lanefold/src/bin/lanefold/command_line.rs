@@ -8,9 +8,9 @@ use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use lanefold::Emit;
+use lanefold_cli_support::arguments::HELP as ARGUMENTS;
+use lanefold_cli_support::files;
 use lanefold_compiler::{Language, Options, Pass, Target};
-use lanefold_harness::arguments::HELP as ARGUMENTS;
-use lanefold_harness::files;
 
 use crate::depfile::Depfile;
 use crate::failure::Failure;
@@ -114,7 +114,7 @@ pub struct Run {
     #[command(flatten)]
     pub input: Input,
     #[command(flatten)]
-    pub launch: lanefold_harness::Request,
+    pub launch: lanefold_cli_support::Request,
     /// Fill a __device__ or __constant__ variable from a .npy or .bin file
     #[arg(long, value_name = "NAME=FILE")]
     pub set: Vec<String>,

@@ -4,8 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use lanefold_cli_support::files;
 use lanefold_compiler::Includes;
-use lanefold_harness::files;
 
 use crate::failure::Failure;
 

@@ -38,7 +38,7 @@ static IS_REPORTED: AtomicBool = AtomicBool::new(false);
 pub fn watch(kernel: &Signature, given: &[Given], note: &str) {
     // An earlier list is leaked, since a handler may be reading it.
     MESSAGES.store(Box::into_raw(Box::new(Messages::of(kernel, given, note))), Ordering::Release);
-    lanefold_harness::interrupt::before_ending(|| {
+    lanefold_cli_support::interrupt::before_ending(|| {
         tell_printed("the kernel was interrupted, and had printed:\n")
     });
     // SAFETY: the handler calls only what is allowed in one, and the structures are plain data.
@@ -122,7 +122,7 @@ extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context: *mut 
         let message = messages.choose(signal, address, stack_pointer(&*context.cast()));
         tell(message.as_bytes());
         tell_printed(&messages.before_printed);
-        lanefold_harness::interrupt::exit_at_once(1);
+        lanefold_cli_support::interrupt::exit_at_once(1);
     }
 }
 

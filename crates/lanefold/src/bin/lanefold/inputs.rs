@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Args};
 use lanefold::Program;
+use lanefold_cli_support::files::{is_same_file, is_stream, read};
 use lanefold_compiler::Language;
-use lanefold_harness::files::{is_same_file, is_stream, read};
 
 use crate::failure::Failure;
 

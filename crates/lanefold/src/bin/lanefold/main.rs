@@ -18,13 +18,13 @@ use std::process::ExitCode;
 use command_line::{Command, CommandLine, Opt};
 use failure::Failure;
 use lanefold::{Diagnostic, Emit, Program, Severity};
-use lanefold_harness::files;
+use lanefold_cli_support::files;
 
 fn main() -> ExitCode {
     failure::report_panics_as_bugs();
     lanefold_device::start_logging();
     let command_line = CommandLine::read();
-    let _tidiness = lanefold_harness::interrupt::stay_tidy();
+    let _tidiness = lanefold_cli_support::interrupt::stay_tidy();
     match std::panic::catch_unwind(|| execute(&command_line?)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(failure)) => {

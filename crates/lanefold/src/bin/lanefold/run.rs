@@ -1,8 +1,8 @@
 //! The `run` command.
 
 use lanefold::{Emit, Executable, Launch, Program, Report};
+use lanefold_cli_support::{Outcome, Trial};
 use lanefold_cuda::Gpu;
-use lanefold_harness::{Outcome, Trial};
 use lanefold_passes::Processor;
 
 use crate::arguments::{self, Given};

@@ -3,8 +3,10 @@
 pub mod seeded;
 
 use lanefold::Arg;
+pub use lanefold_cli_support::arguments::{
+    Buffer, Given, NO_IMAGES, numbers, read_all, read_setting,
+};
 use lanefold_device::{Argument, Queue};
-pub use lanefold_harness::arguments::{Buffer, Given, NO_IMAGES, numbers, read_all, read_setting};
 
 pub fn for_runtime(given: &mut Given) -> Argument {
     match given {

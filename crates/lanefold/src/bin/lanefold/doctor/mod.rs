@@ -9,7 +9,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::thread;
 
-use lanefold_harness::files;
+use lanefold_cli_support::files;
 
 use crate::failure::Failure;
 

@@ -15,7 +15,7 @@ pub struct Places {
 impl Places {
     pub fn within(files: &[PathBuf]) -> Places {
         let main = match files {
-            [file] if lanefold_harness::files::is_stream(file) => Some("<stdin>".into()),
+            [file] if lanefold_cli_support::files::is_stream(file) => Some("<stdin>".into()),
             [file] => Some(plain(file)),
             _ => None,
         };

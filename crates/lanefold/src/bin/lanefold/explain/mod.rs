@@ -9,12 +9,12 @@ mod nvidia;
 use std::path::Path;
 
 use lanefold::{Diagnostic, Program};
+use lanefold_cli_support::files;
 use lanefold_compiler::cpu::SAMPLE_LOCAL_SIZE;
 use lanefold_compiler::explain::report::{CpuKernel, Report};
 use lanefold_compiler::explain::{amd_kernels, code_object_kernels, cpu_regions, nvidia_kernels};
 use lanefold_compiler::{Error, Log, Source, Target};
 use lanefold_device::{Executable, Launch, Range};
-use lanefold_harness::files;
 use serde::Serialize;
 
 use crate::Show;
@@ -104,7 +104,7 @@ fn chosen<Kernel>(
             Ok(vec![kernels.swap_remove(at)])
         }
         None if kernels.is_empty() => Err(match &request.sources.files[..] {
-            [file] => lanefold_harness::no_single_kernel(file, std::iter::empty()).into(),
+            [file] => lanefold_cli_support::no_single_kernel(file, std::iter::empty()).into(),
             _ => Failure::input("none of the files has a kernel"),
         }),
         None => Ok(kernels),
