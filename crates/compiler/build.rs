@@ -1,7 +1,7 @@
 //! Compiles each file of the OpenCL C library to a piece of bitcode, and lists which piece defines which symbol.
 
-#[path = "src/cpu/language.rs"]
-mod language;
+#[path = "src/frontends/extensions.rs"]
+mod extensions;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -84,7 +84,7 @@ fn compile(tools: &Path, unit: Unit, bitcode: PathBuf) -> Result<Piece> {
     let Unit { source, indexes, macros } = unit;
     let device = match indexes[0].starts_with("AMD") {
         true => FOR_ANY_AMD_GPU.map(String::from).into(),
-        false => language::front_end_arguments(),
+        false => extensions::front_end_arguments(),
     };
     run(Command::new(tools.join("clang"))
         .args(device)

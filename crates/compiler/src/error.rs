@@ -71,3 +71,8 @@ impl From<lanefold_llvm::Error> for Error {
 fn lines(diagnostics: &[Diagnostic]) -> String {
     diagnostics.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n")
 }
+
+/// A failed operation on a file.
+pub(crate) fn cannot(action: &str, path: &std::path::Path, cause: std::io::Error) -> Error {
+    Error::Environment(format!("cannot {action} {}: {cause}", path.display()))
+}

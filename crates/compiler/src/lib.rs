@@ -1,45 +1,35 @@
-//! From source to artefact: the front end and one pipeline for each target. Internal to lanefold:
-//! this interface may change in any release.
+//! From source to artefact. Internal to lanefold: this interface may change in any release.
+//!
+//! Each layer uses only those above it in this list:
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `inputs` | Sources, languages, options and targets |
+//! | `log` | Warnings, progress and file dependencies |
+//! | `toolchain` | LLVM's programs, the built-in libraries and the disk cache |
+//! | `checks` | What every pipeline refuses |
+//! | `frontends` | From sources to one linked module |
+//! | `targets` | One pipeline for each kind of device |
+//! | `explain` | Reports on what the pipelines decided |
 
 #![forbid(unsafe_code)]
 
-mod amd;
-mod bulk;
-mod cache;
-mod clang;
-mod conversions;
-pub mod cpu;
-pub mod cxx;
-mod encoding;
+mod checks;
+mod demangle;
 mod error;
 pub mod explain;
-pub mod gpu;
-mod hip;
-mod includes;
-pub mod installation;
-mod ir;
-mod job;
-mod language;
-mod libclc;
-mod library;
-mod names;
-mod nvidia;
-mod options;
-mod source;
-mod spirv;
-mod sub_groups;
-mod surroundings;
-mod target;
-mod tools;
-mod undefined;
+mod frontends;
+mod inputs;
+mod log;
+mod targets;
+mod toolchain;
 
-pub use cache::Cache;
 pub use error::Error;
-pub use includes::Includes;
-pub use job::{Emit, Job, Log, Progress};
+pub use frontends::extensions;
+pub use inputs::{Emit, Job, Language, Options, Source, Target, TargetId};
 pub use lanefold_abi::InitialValue;
 pub use lanefold_passes::Pass;
-pub use language::Language;
-pub use options::Options;
-pub use source::Source;
-pub use target::{Target, TargetId};
+pub use log::{Includes, Log, Progress};
+pub use targets::{Stages, cpu, cxx, stages};
+pub use toolchain::cache::Cache;
+pub use toolchain::installation;

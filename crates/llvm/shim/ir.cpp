@@ -115,6 +115,7 @@ void lf_drop_assumptions(Instruction *inst) {
 
 BasicBlock *lf_split_before(Instruction *inst) { return inst->getParent()->splitBasicBlock(inst); }
 
+bool lf_is_target_intrinsic(unsigned id) { return id && Intrinsic::isTargetIntrinsic(id); }
 bool lf_is_elementwise_intrinsic(unsigned id) { return isTriviallyVectorizable(id); }
 bool lf_intrinsic_operand_is_scalar(unsigned id, unsigned operand) {
   return isVectorIntrinsicWithScalarOpAtArg(id, operand, nullptr);

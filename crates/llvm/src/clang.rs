@@ -74,7 +74,7 @@ fn attempt(
     contents: Option<&[u8]>,
     mut files: &mut dyn Files,
 ) -> Result<Translation, String> {
-    crate::machine::initialize();
+    crate::ffi::initialize();
     let fixed = ["clang", "-resource-dir", RESOURCES];
     let words = fixed.into_iter().chain(arguments.iter().map(String::as_str)).chain(["-"]);
     let words: Vec<_> = words.map(c_string).collect();

@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_char, c_int, c_uint, c_void};
 use std::marker::PhantomData;
+use std::sync::Once;
 
 use llvm_sys::core::LLVMDisposeMessage;
 use llvm_sys::prelude::*;
+use llvm_sys::target::*;
 use llvm_sys::target_machine::LLVMTargetMachineRef;
-
-use crate::plugin::{Hooks, ReportKind};
 
 /// Calls LLVM with nothing but handles, numbers and borrowed slices. A call that transfers
 /// ownership or reads through a returned pointer gets its own `unsafe` block and reason instead.
@@ -203,6 +203,20 @@ pub fn list<T>(
     std::iter::successors(present(first), move |&raw| present(ffi!(next(raw))))
 }
 
+/// Sets up LLVM's process-wide state.
+pub fn initialize() {
+    static ONCE: Once = Once::new();
+    // SAFETY: `Once` keeps other threads out of LLVM until its registries are filled.
+    ONCE.call_once(|| unsafe {
+        lf_catch_fatal_errors();
+        LLVM_InitializeAllTargetInfos();
+        LLVM_InitializeAllTargets();
+        LLVM_InitializeAllTargetMCs();
+        LLVM_InitializeAllAsmPrinters();
+        LLVM_InitializeAllAsmParsers();
+    });
+}
+
 type V = LLVMValueRef;
 
 #[allow(improper_ctypes, reason = "the shim treats a sink's buffer as opaque")]
@@ -223,6 +237,18 @@ unsafe extern "C" {
         machine: LLVMTargetMachineRef,
         message: Sink,
     ) -> Status;
+    pub fn lf_replace_address_space(
+        module: LLVMModuleRef,
+        from: c_uint,
+        to: c_uint,
+        message: Sink,
+    ) -> Status;
+    pub fn lf_replace_target_types(
+        module: LLVMModuleRef,
+        names: *const Text,
+        count: usize,
+        message: Sink,
+    ) -> Status;
     pub fn lf_optimize(
         module: LLVMModuleRef,
         machine: LLVMTargetMachineRef,
@@ -239,19 +265,8 @@ unsafe extern "C" {
         message: Sink,
     ) -> Status;
 
-    pub fn lf_register_plugin(builder: Opaque, hooks: &Hooks);
     pub fn lf_keep_hidden(symbol: LLVMValueRef);
     pub fn lf_machine_optimizes(machine: LLVMTargetMachineRef) -> bool;
-    pub fn lf_report(
-        context: LLVMContextRef,
-        kind: ReportKind,
-        pass: *const c_char,
-        message: Text,
-        function: V,
-        file: Text,
-        line: c_uint,
-        column: c_uint,
-    );
 
     pub fn lf_detach(value: V);
     pub fn lf_free_detached(value: V);
@@ -280,6 +295,7 @@ unsafe extern "C" {
     pub fn lf_drop_assumptions(inst: V);
     pub fn lf_drop_fast_math(inst: V);
     pub fn lf_split_before(inst: V) -> LLVMBasicBlockRef;
+    pub fn lf_is_target_intrinsic(id: c_uint) -> bool;
     pub fn lf_is_elementwise_intrinsic(id: c_uint) -> bool;
     pub fn lf_intrinsic_operand_is_scalar(id: c_uint, operand: c_uint) -> bool;
     pub fn lf_declare_intrinsic(module: LLVMModuleRef, id: c_uint, ty: LLVMTypeRef) -> V;

@@ -32,7 +32,7 @@ unsafe impl Sync for Loader {}
 impl Loader {
     /// A loader with nothing in it.
     pub fn new() -> Result<Loader, Error> {
-        crate::machine::initialize();
+        crate::ffi::initialize();
         let mut jit = ptr::null_mut();
         check(ffi!(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut())))?;
         let loader = Loader { jit };

@@ -16,45 +16,21 @@
 #[macro_use]
 mod ffi;
 
-mod atomic;
-mod attributes;
-mod block;
-mod builder;
 pub mod clang;
-mod constant;
-mod debug_types;
 mod error;
-mod function;
-mod global;
-mod inst;
+mod ir;
 mod jit;
 mod machine;
-mod metadata;
-mod module;
-mod opcode;
 mod optimizer;
 mod plugin;
 mod stack;
-mod types;
-mod value;
 
-pub use attributes::Attributes;
-pub use block::Block;
-pub use builder::Builder;
-pub use debug_types::{DebugField, DebugKind, DebugType};
 pub use error::Error;
-pub use function::{CallingConvention, Function};
-pub use global::{Global, Linkage, Variable};
-pub use inst::Inst;
+pub use ir::*;
 pub use jit::Loader;
 pub use machine::{FileKind, Machine};
-pub use metadata::{Location, Metadata};
-pub use module::Module;
-pub use opcode::{AtomicOp, IntPredicate, Opcode, Ordering};
 pub use plugin::{CodeGenerator, Plugin, PluginInfo, RawModule, Report, ReportKind};
 pub use stack::{abandon_compilation, is_compiling, with_deep_stack};
-pub use types::{Type, TypeKind};
-pub use value::{GepOffsets, Use, Value};
 
 /// The folder of LLVM's programs on the machine that built this crate.
 pub const BINARY_DIR: &str = env!("LANEFOLD_LLVM_BINDIR");

@@ -1,7 +1,6 @@
 //! LLVM's code generator for one processor.
 
 use std::ptr;
-use std::sync::Once;
 
 use llvm_sys::target::*;
 use llvm_sys::target_machine::*;
@@ -111,18 +110,4 @@ impl Drop for Machine {
         // SAFETY: the machine is ours.
         unsafe { LLVMDisposeTargetMachine(self.raw) };
     }
-}
-
-/// Sets up LLVM's process-wide state.
-pub(crate) fn initialize() {
-    static ONCE: Once = Once::new();
-    // SAFETY: `Once` keeps other threads out of LLVM until its registries are filled.
-    ONCE.call_once(|| unsafe {
-        lf_catch_fatal_errors();
-        LLVM_InitializeAllTargetInfos();
-        LLVM_InitializeAllTargets();
-        LLVM_InitializeAllTargetMCs();
-        LLVM_InitializeAllAsmPrinters();
-        LLVM_InitializeAllAsmParsers();
-    });
 }

@@ -1,4 +1,4 @@
-//! LLVM's default optimisation pipeline, with a pass of the caller's inside it.
+//! Runs LLVM's passes: a given list, or the default pipeline with a pass of the caller's inside it.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::{ptr, thread};
@@ -16,6 +16,15 @@ struct Hook<'a> {
 }
 
 impl Module {
+    /// Runs LLVM's passes, given in the syntax of `opt -passes`.
+    pub fn run_passes(&mut self, pipeline: &str, machine: Option<&Machine>) -> Result<(), Error> {
+        let machine = machine.map_or(ptr::null_mut(), |machine| machine.raw);
+        let pipeline = c_string(pipeline);
+        self.attempt(|module, message| {
+            ffi!(lf_run_passes(module.raw, pipeline.as_ptr(), machine, message))
+        })
+    }
+
     /// Optimises as clang does at a level from 0 to 3.
     ///
     /// Above level 0, `edit` gets each definition after calls have been inlined into it and before

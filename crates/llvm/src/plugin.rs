@@ -151,7 +151,7 @@ impl Global<'_> {
 
 /// The callbacks that the shim's passes make.
 #[repr(C)]
-pub(crate) struct Hooks {
+struct Hooks {
     replaced_pass: Text<'static>,
     deferred_pass_class: Text<'static>,
     deferred_pass_name: Text<'static>,
@@ -322,4 +322,18 @@ mod tests {
         let names: Vec<_> = host.functions().iter().map(|function| function.name()).collect();
         assert_eq!(names, ["kept"]);
     }
+}
+
+unsafe extern "C" {
+    fn lf_register_plugin(builder: Opaque, hooks: &Hooks);
+    fn lf_report(
+        context: LLVMContextRef,
+        kind: ReportKind,
+        pass: *const c_char,
+        message: Text,
+        function: LLVMValueRef,
+        file: Text,
+        line: u32,
+        column: u32,
+    );
 }

@@ -6,7 +6,7 @@ use lanefold_cpu::{self as cpu, RegionSummary, ScalarCause};
 
 use super::report::{Fallback, FallbackKind, Lines, Location, Mode, Region};
 use super::{at, count_equals};
-use crate::names;
+use crate::demangle;
 
 /// Describes the regions of one work-group function.
 pub fn cpu_regions(summaries: &[RegionSummary]) -> Vec<Region> {
@@ -71,7 +71,7 @@ fn fallback(fallback: &cpu::Fallback) -> Fallback {
         cpu::FallbackKind::Scatter => (FallbackKind::Scatter, None),
         cpu::FallbackKind::Serial(what) => (FallbackKind::LaneByLane, Some(what.clone())),
         cpu::FallbackKind::Call(callee) => {
-            (FallbackKind::Call, callee.as_deref().map(names::of_function))
+            (FallbackKind::Call, callee.as_deref().map(demangle::of_function))
         }
     };
     Fallback { location: fallback.location.clone().map(Location::from), kind, what, count: 1 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanefold_compiler::cpu::language;
+use lanefold_compiler::extensions;
 use opencl_sys::*;
 
 use super::{device_queue, image, platform};
@@ -217,7 +217,7 @@ fn language(name: cl_device_info) -> Option<Info> {
                 .map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))),
         ),
         CL_DEVICE_OPENCL_C_FEATURES => {
-            Info::versions(language::FEATURES.iter().map(|&name| (name, platform::API_VERSION)))
+            Info::versions(extensions::FEATURES.iter().map(|&name| (name, platform::API_VERSION)))
         }
         CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT => {
             has_feature("__opencl_c_generic_address_space").into()

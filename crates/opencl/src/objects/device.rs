@@ -3,7 +3,7 @@
 use std::io::stderr;
 use std::sync::Arc;
 
-use lanefold_compiler::cpu::language;
+use lanefold_compiler::extensions;
 use lanefold_threads::fork::{self, Lazy};
 use opencl_sys::*;
 
@@ -56,11 +56,11 @@ pub static PLATFORM: Lazy<Arc<Platform>> = Lazy::new(|| {
 pub static DEVICE: Lazy<Arc<Device>> = Lazy::new(everlasting);
 
 pub fn extensions() -> impl Iterator<Item = &'static str> {
-    language::EXTENSIONS.iter().copied().chain(API_EXTENSIONS)
+    extensions::EXTENSIONS.iter().copied().chain(API_EXTENSIONS)
 }
 
 pub fn has_feature(name: &str) -> bool {
-    language::FEATURES.contains(&name)
+    extensions::FEATURES.contains(&name)
 }
 
 fn everlasting<T: Object + Default>() -> Arc<T> {

@@ -2,7 +2,7 @@
 
 use object::{Bytes, LittleEndian, U64};
 
-use crate::source::BUNDLE_MAGIC;
+use crate::inputs::source::BUNDLE_MAGIC;
 
 /// One file of a bundle.
 pub struct Entry<'a> {

@@ -7,7 +7,7 @@ use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
 
 use super::{bundle, lds, metadata, occupancy};
 use crate::explain::report::{self, AmdKernel};
-use crate::source::{BUNDLE_MAGIC, COMPRESSED_BUNDLE_MAGIC};
+use crate::inputs::source::{BUNDLE_MAGIC, COMPRESSED_BUNDLE_MAGIC};
 use crate::{Error, Source};
 
 /// What precedes the target id, in the metadata and in a bundle's index.

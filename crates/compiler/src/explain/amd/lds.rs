@@ -3,9 +3,9 @@
 use lanefold_passes::decision::{self, Decision};
 
 use super::metadata;
+use crate::demangle;
 use crate::explain::gpu::History;
 use crate::explain::report::{LdsKind, LdsVariable};
-use crate::names;
 
 /// The frame in order of address, and then what a launch adds to it.
 pub fn map(history: &History, metadata: &metadata::Kernel) -> Vec<LdsVariable> {
@@ -29,7 +29,7 @@ pub fn outline(metadata: &metadata::Kernel) -> Vec<LdsVariable> {
         kind,
         offset: Some(offset),
         bytes,
-        used_by: vec![names::of_function(&metadata.name)],
+        used_by: vec![demangle::of_function(&metadata.name)],
     };
     let size = metadata.lds_bytes;
     let fixed = (size > 0).then(|| part("all variables", LdsKind::Static, 0, Some(size)));
@@ -44,7 +44,7 @@ fn arguments(metadata: &metadata::Kernel) -> impl Iterator<Item = LdsVariable> {
         kind: LdsKind::Argument,
         offset: None,
         bytes: None,
-        used_by: vec![names::of_function(&metadata.name)],
+        used_by: vec![demangle::of_function(&metadata.name)],
     })
 }
 
@@ -60,7 +60,7 @@ fn describe(
         Some(_) => LdsKind::Promoted,
     };
     let used_by = match kind {
-        LdsKind::Promoted => vec![names::of_function(kernel)],
+        LdsKind::Promoted => vec![demangle::of_function(kernel)],
         _ => history.users_of(symbol),
     };
     LdsVariable {

@@ -5,7 +5,7 @@ use lanefold_passes::decision::{Decision, PrivateVariable};
 
 use super::History;
 use super::outline::KernelOutline;
-use super::wording::{Verdict, Wording};
+use super::verdicts::{Verdict, Wording};
 use crate::Options;
 use crate::explain::count_equals;
 use crate::explain::report::{Array, Location};

@@ -5,7 +5,7 @@
 
 pub mod arrays;
 pub mod outline;
-mod wording;
+mod verdicts;
 
 use std::collections::BTreeSet;
 
@@ -13,8 +13,8 @@ use lanefold_llvm::Module;
 use lanefold_passes::{Diagnostic, Processor};
 
 use super::report::{Function, Location, Source};
-use crate::gpu::Milestone;
-use crate::{Log, names};
+use crate::targets::gpu::Milestone;
+use crate::{Log, demangle};
 use outline::{KernelOutline, Outline};
 
 /// The intrinsics that stand for something that the author wrote.
@@ -84,7 +84,7 @@ impl History<'_> {
         let mut users = Vec::new();
         let functions = self.written.functions().chain(self.optimised.functions());
         for user in functions.filter(|function| function.lds.contains(symbol)) {
-            let name = names::of_function(&user.symbol);
+            let name = demangle::of_function(&user.symbol);
             if !users.contains(&name) {
                 users.push(name);
             }
@@ -96,11 +96,11 @@ impl History<'_> {
     pub fn name_of(&self, symbol: &str) -> String {
         let prefix = format!("{}.", self.written.itself.symbol);
         let own = symbol.strip_prefix(&prefix).unwrap_or(symbol);
-        names::with_parameters(own).unwrap_or_else(|| own.into())
+        demangle::with_parameters(own).unwrap_or_else(|| own.into())
     }
 
     fn functions(&self) -> Vec<Function> {
-        let kernel = names::of_function(&self.written.itself.symbol);
+        let kernel = demangle::of_function(&self.written.itself.symbol);
         // The optimiser names the copies that it specialises by adding a suffix.
         let remains = |symbol: &str| {
             let mut suffixes =
@@ -112,7 +112,7 @@ impl History<'_> {
         let has_lines = self.written.itself.location.is_some();
         let own = own.filter(|callee| callee.location.is_some() || !has_lines);
         own.map(|callee| Function {
-            name: names::of_function(&callee.symbol),
+            name: demangle::of_function(&callee.symbol),
             location: callee.location.clone().map(Location::from),
             inlined: !remains(&callee.symbol),
         })
@@ -128,6 +128,6 @@ impl History<'_> {
         let symbols = missing
             .map(|callee| callee.symbol.as_str())
             .filter(|it| !is_generic(it) && !it.starts_with(SPECIAL_REGISTERS));
-        symbols.map(names::of_function).collect::<BTreeSet<_>>().into_iter().collect()
+        symbols.map(demangle::of_function).collect::<BTreeSet<_>>().into_iter().collect()
     }
 }

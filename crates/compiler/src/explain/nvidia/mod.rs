@@ -12,7 +12,8 @@ use lanefold_passes::{Diagnostic, Processor, promote_alloca};
 
 use super::gpu::{History, Recording, arrays};
 use super::report::{Array, NvidiaKernel, NvidiaResources, Place};
-use crate::gpu::{self, Milestone};
+use crate::targets::gpu::{Build, Milestone};
+use crate::targets::vendor_of;
 use crate::{Emit, Error, Job, Log, Options, TargetId};
 
 pub use ptxas::find_ptxas;
@@ -22,12 +23,13 @@ pub fn nvidia_kernels(job: &Job, id: TargetId, log: &mut Log) -> Result<Vec<Nvid
     let (processor, options) = (id.processor, &job.options);
     let needs_trial = !options.promotes_on_nvidia && options.level > 0;
     let (mut recording, mut copy) = (Recording::default(), None);
-    let ptx = gpu::build(job, id, Emit::Assembly, log, &mut |milestone, module, log| {
+    let mut observe = |milestone, module: &Module, log: &Log| {
         recording.note(milestone, module, log, processor);
         if needs_trial && matches!(milestone, Milestone::Optimised) {
             copy = Some(module.to_bitcode());
         }
-    })?;
+    };
+    let ptx = Build::new(vendor_of(id), job, id, log, &mut observe)?.run(Emit::Assembly)?;
     let trial = copy.map(|bitcode| try_promotion(&bitcode, processor)).transpose()?;
     let figures = ptxas::assemble(&ptx, processor, log)?;
     let entries = renamed_entries(&ptx);

@@ -4,15 +4,15 @@ use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::frame::{self, Item};
 use lanefold_passes::decision::{Decision, Home, Outcome};
 
+use crate::demangle;
 use crate::explain::gpu::History;
 use crate::explain::report::{LdsKind, LdsVariable};
-use crate::names;
 
 /// The static variables in order of address, then what a launch adds, and the static bytes.
 pub fn map(history: &History) -> (Vec<LdsVariable>, u64) {
     let kernel = &history.written.itself.symbol;
     let row = |name, kind, used_by| LdsVariable { name, kind, offset: None, bytes: None, used_by };
-    let own = |name, kind| row(name, kind, vec![names::of_function(kernel)]);
+    let own = |name, kind| row(name, kind, vec![demangle::of_function(kernel)]);
     let named = |symbol: &str, kind| row(history.name_of(symbol), kind, history.users_of(symbol));
 
     let needed = &history.optimised.unplaced_lds;

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use lanefold::{Diagnostic, Program};
 use lanefold_cli_support::files;
-use lanefold_compiler::{Job, Language, Log, Source, Target, gpu};
+use lanefold_compiler::{Job, Language, Log, Source, Stages, Target, stages};
 use lanefold_device::{Executable, Launch, Range, Signature};
 
 use crate::arguments::{self, Buffer, Given, numbers, seeded};
@@ -41,8 +41,8 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
     // Without the promotion, there would be nothing to compare for NVIDIA.
     let program = program.promote_alloca(true);
     let mut log = Log::default();
-    let gpu::Stages { linked, before, after } =
-        gpu::stages(request.input.add_to(program)?.job(), id, &FILLS, &mut log)?;
+    let Stages { linked, before, after } =
+        stages(request.input.add_to(program)?.job(), id, &FILLS, &mut log)?;
     show(&Diagnostic::from_log(log));
     let mut after =
         request.against.as_deref().map_or(Ok(Source::new("after.bc", after)), Source::read)?;

@@ -1,0 +1,213 @@
+//! The kernels of a C++ source, as IR for an AMD GPU.
+//!
+//! Clang compiles the whole program for the device, and selection keeps what the kernels reach. Clang
+//! does not say there what it has changed, so the checks are made on the host's IR.
+
+pub mod driver;
+pub mod markers;
+pub mod maths;
+pub mod reachability;
+pub mod support;
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+
+use lanefold_llvm::{Builder, Global, Inst, Linkage, Module, Opcode, Type, TypeKind, Variable};
+use lanefold_passes::analysis::mentions::is_list;
+use lanefold_passes::rewrite::symbols::resolve_aliases;
+use lanefold_passes::{Architecture, Diagnostic};
+
+use self::reachability::Reach;
+use self::support::Support;
+use super::amd_arguments;
+use crate::checks::verify_after;
+use crate::error::cannot;
+use crate::frontends::recoding::Recoding;
+use crate::toolchain::library::add_library;
+use crate::toolchain::{library, tools};
+use crate::{Error, Log, Options, Source, TargetId};
+
+/// Marks a function that has a `catch`.
+pub(crate) const CATCHES: &str = "lanefold-catches";
+/// An exception that leaves a kernel ends the program, so nothing has to be cleaned up.
+const DROP_LANDING_PADS: &str = "function(lower-invoke,unreachableblockelim)";
+
+pub(crate) fn translate(
+    source: &Source,
+    options: &Options,
+    gpu: Option<TargetId>,
+    log: &mut Log,
+) -> Result<Module, Error> {
+    let id =
+        gpu.filter(|id| id.processor.architecture == Architecture::Amdgcn).ok_or_else(|| {
+            let name = &source.name;
+            Error::input(format!(
+                "{name}: C++ can be built for an AMD GPU, or into a program by 'lanefold c++'. \
+            If it has kernels of CUDA or HIP, give -x cuda or -x hip"
+            ))
+        })?;
+    let support = Support::install()?;
+    let scratch = support.scratch();
+    let spooled = scratch.join(Path::new(&source.name).file_name().unwrap_or("source".as_ref()));
+    let input = match &source.path {
+        Some(path) => path,
+        None => fs::write(&spooled, &source.bytes)
+            .map(|()| &spooled)
+            .map_err(|cause| cannot("write", &spooled, cause))?,
+    };
+    let recoding = Recoding::of(source)?;
+    let front_end = |side: &[OsString], log: &mut Log| {
+        let output = tools::CLANG.run(|clang| {
+            clang.args(support.driver_arguments()).args(["-c", "-emit-llvm", "-o", "-"]);
+            clang.arg(if options.debug { "-g" } else { "-gline-tables-only" });
+            clang.args([&format!("-O{}", options.level), "-fdebug-compilation-dir=."]);
+            clang.args(["-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"]);
+            clang.args(&options.front_end).args(side);
+            clang.args(recoding.for_driver()).arg("--").arg(input);
+        })?;
+        let words = String::from_utf8_lossy(&output.stderr).trim_end().to_owned();
+        if !output.status.success() {
+            return Err(Error::FrontEnd(words));
+        }
+        log.front_end.extend(Some(words).filter(|words| !words.is_empty()));
+        Ok(Module::parse(&output.stdout, &source.name)?)
+    };
+
+    let host = checked_copy(&front_end(&["-xc++".into()], log)?)?;
+    if !markers::are_in(&host) {
+        return Err(Error::input(format!(
+            "{} has no kernels: it calls no algorithm of ours with std::execution::par_unseq",
+            source.name
+        )));
+    }
+    log.record(reachability::findings(&Reach::of_all(&host), differs_on_device))?;
+
+    let mut device = front_end(&device_arguments(id, options, scratch)?, &mut Log::default())?;
+    maths::redirect(&device, &["lgamma", "logb", "nextafter", "remainder", "tgamma"]);
+    trap_instead_of_failing(&device);
+    log.record(lanefold_passes::select_accelerator_code(&device, None))?;
+    leave_variables_to_loader(&device);
+    add_library(&mut device, |device| library::AMD_C.link(device))?;
+    verify_after("select-accelerator-code", &device)?;
+    Ok(device)
+}
+
+/// The host's module with no landing pads, unless a kernel reaches what no kernel may.
+pub(crate) fn checked_copy(host: &Module) -> Result<Module, Error> {
+    let mut copy = Module::parse(&host.to_bitcode(), "kernels")?;
+    resolve_aliases(&copy, copy.globals().into_iter().filter(|global| !global.is_alias()));
+    // Nothing will show the handlers once the landing pads are gone.
+    let handlers = copy.function("__cxa_begin_catch").map(|it| it.users()).unwrap_or_default();
+    handlers.into_iter().for_each(|call| call.function().attributes().add(CATCHES));
+    for function in copy.functions() {
+        ["optnone", "noinline"].into_iter().for_each(|it| function.attributes().remove(it));
+    }
+    copy.run_passes(DROP_LANDING_PADS, None)?;
+    Log::default()
+        .record(reachability::findings(&Reach::of_all(&copy), reachability::forbidden))?;
+    Ok(copy)
+}
+
+/// Unlike the symbol, the declaration is not assumed to lie near the code.
+pub(crate) fn replace_with_declaration<'m>(symbol: Global<'m>, name: &str) -> Variable<'m> {
+    let module = symbol.module();
+    let declaration = module.add_variable("", module.int_type(8).array(0), symbol.address_space());
+    symbol.replace_uses_with(declaration.value());
+    symbol.erase();
+    declaration.set_name(name);
+    declaration
+}
+
+/// Selection leaves some of the host's variables hidden, which the linker would resolve to null, and
+/// inline ones defined, which would give the device a copy of its own.
+fn leave_variables_to_loader(module: &Module) {
+    module.globals().into_iter().filter(|&it| is_list(it)).for_each(|list| list.erase());
+    for variable in module.variables() {
+        if variable.address_space() == module.globals_address_space()
+            && (variable.is_declaration() || !variable.is_read_only())
+        {
+            replace_with_declaration(variable.global(), &variable.name())
+                .set_linkage(Linkage::ExternalWeak);
+        }
+    }
+}
+
+/// Clang insists on finding AMD's libraries, of which our header needs nothing.
+fn device_arguments(
+    id: TargetId,
+    options: &Options,
+    folder: &Path,
+) -> Result<Vec<OsString>, Error> {
+    let make = || {
+        ["thrust", "rocprim"].iter().try_for_each(|name| fs::create_dir(folder.join(name)))?;
+        fs::write(folder.join("hipstdpar_lib.hpp"), "")
+    };
+    make().map_err(|cause| cannot("write in", folder, cause))?;
+    let fixed = [
+        "-xhip",
+        "--hipstdpar",
+        "--cuda-device-only",
+        "--no-gpu-bundle-output",
+        "-nogpuinc",
+        "-nogpulib",
+        "-w",
+        // The device has none of the helpers that recover infinities.
+        "-fcomplex-arithmetic=improved",
+        "-fno-discard-value-names",
+    ];
+    let paths =
+        ["", "-thrust", "-prim"].map(|it| format!("--hipstdpar{it}-path={}", folder.display()));
+    let arguments = fixed
+        .map(String::from)
+        .into_iter()
+        .chain(paths)
+        .chain([format!("--offload-arch={id}")])
+        .chain(amd_arguments::common(id, options));
+    Ok(arguments.map(OsString::from).collect())
+}
+
+fn differs_on_device(inst: Inst) -> Option<Diagnostic> {
+    if reachability::is_indirect_call(inst) {
+        return Some(Diagnostic::error(
+            "Accelerator does not support a function pointer or virtual call, which may lead to the host's code",
+        ));
+    }
+    let laid_out = match inst.opcode() {
+        Opcode::Alloca => Some(inst.allocated_type()),
+        Opcode::GetElementPtr => Some(inst.indexed_type()),
+        _ => None,
+    };
+    let mut types = inst.operands().chain([inst.value()]).map(|value| value.ty()).chain(laid_out);
+    types.any(holds_long_double).then(|| {
+        Diagnostic::error(
+            "Accelerator does not support long double, which would be laid out as a double",
+        )
+    })
+}
+
+fn holds_long_double(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Float => ty.size() > 8,
+        TypeKind::Array(element, _) => holds_long_double(element),
+        TypeKind::Struct => ty.fields().into_iter().any(holds_long_double),
+        _ => false,
+    }
+}
+
+/// `abort`, a failed `assert` and the standard library's checks end a kernel as well as it can be ended.
+fn trap_instead_of_failing(module: &Module) {
+    for function in module.functions() {
+        let is_fatal = function.is_declaration()
+            && function.attributes().has("noreturn")
+            && function.intrinsic_name().is_none();
+        if is_fatal || reachability::reports_misuse(&function.name()) {
+            for call in function.users().into_iter().filter(|it| {
+                it.callee() == Some(function) && it.opcode() == Opcode::Call && !it.is_used()
+            }) {
+                Builder::before(call).intrinsic("llvm.trap", module.void_type(), &[]);
+                call.erase();
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The headers that stand in for the vendors' kits.
+
+use std::{fs, io};
+
+use tempfile::TempDir;
+
+use crate::inputs::Dialect;
+use crate::{Error, Language};
+
+/// The header that precedes every source.
+pub(super) const LANGUAGE: &str = "lanefold/kernels.h";
+/// What messages call the folder, which is gone by the time they are read.
+pub(super) const SHOWN_FOLDER: &str = "<built-in>";
+
+macro_rules! embed {
+    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../../hip/", $name)))),*] };
+}
+
+const OURS: &[(&str, &str)] = embed![
+    "atomics.h",
+    "c_library.h",
+    "caches.h",
+    "complex.h",
+    "constants.h",
+    "conversions.h",
+    "cooperative_groups.h",
+    "cuda_host.h",
+    "extra_maths.h",
+    "half.h",
+    "half_arithmetic.h",
+    "half_conversions.h",
+    "heap.h",
+    "hip_host.h",
+    "host.h",
+    "intrinsics.h",
+    "kernels.h",
+    "lanes.h",
+    "maths.h",
+    "packed.h",
+    "ptx.h",
+    "spaces.h",
+    "threads.h",
+    "vector_operators.h",
+    "vectors.h",
+    "warps.h",
+];
+
+/// Each of ours, with the names under which programs include it.
+const ALIASES: [(&str, &[&str]); 5] = [
+    (
+        "cuda_host.h",
+        &[
+            "cuda.h",
+            "cuda_profiler_api.h",
+            "cuda_runtime.h",
+            "cuda_runtime_api.h",
+            "device_atomic_functions.h",
+            "device_functions.h",
+            "device_launch_parameters.h",
+            "driver_types.h",
+            "math_constants.h",
+            "math_functions.h",
+            "vector_functions.h",
+            "vector_types.h",
+        ],
+    ),
+    (
+        "hip_host.h",
+        &[
+            "hip/device_functions.h",
+            "hip/hip_common.h",
+            "hip/hip_runtime.h",
+            "hip/hip_runtime_api.h",
+            "hip/hip_vector_types.h",
+            "hip/math_functions.h",
+        ],
+    ),
+    ("complex.h", &["cuComplex.h", "hip/hip_complex.h"]),
+    ("half.h", &["cuda_bf16.h", "cuda_fp16.h", "hip/hip_bf16.h", "hip/hip_fp16.h"]),
+    (
+        "cooperative_groups.h",
+        &[
+            "cooperative_groups.h",
+            "cooperative_groups/reduce.h",
+            "cooperative_groups/scan.h",
+            "hip/hip_cooperative_groups.h",
+        ],
+    ),
+];
+
+/// Writes them to a folder that lasts as long as the result.
+pub(super) fn unpack(dialect: Dialect) -> io::Result<TempDir> {
+    let folder = TempDir::new()?;
+    let write = |name: &str, text: &str| {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().expect("it is within the folder"))?;
+        fs::write(path, text)
+    };
+    for (name, text) in OURS {
+        write(&format!("lanefold/{name}"), text)?;
+    }
+    // With the other dialect's headers, a program would get the wrong macros and warp size.
+    for (ours, alias) in aliases().filter(|&(_, alias)| dialect_of(alias) == dialect) {
+        write(alias, &format!("#include <lanefold/{ours}>\n"))?;
+    }
+    Ok(folder)
+}
+
+/// Clang's messages, with a note if it missed a header of the other dialect.
+pub(super) fn explain_failure(messages: String, dialect: Dialect) -> Error {
+    let missed = aliases().map(|(_, alias)| alias).find(|alias| {
+        dialect_of(alias) != dialect && messages.contains(&format!("'{alias}' file not found"))
+    });
+    let error = Error::FrontEnd(messages);
+    let Some(alias) = missed else { return error };
+    let owner = Language::Hip(dialect_of(alias)).title();
+    let option = owner.to_lowercase();
+    error.note(format!("<{alias}> is a header of {owner}: compile this source with -x {option}"))
+}
+
+fn aliases() -> impl Iterator<Item = (&'static str, &'static str)> {
+    ALIASES.into_iter().flat_map(|(ours, aliases)| aliases.iter().map(move |&alias| (ours, alias)))
+}
+
+fn dialect_of(alias: &str) -> Dialect {
+    if alias.starts_with("hip/") { Dialect::Hip } else { Dialect::Cuda }
+}

@@ -1,0 +1,107 @@
+//! From sources to one linked module. Clang reads all but IR.
+
+pub(crate) mod amd_arguments;
+mod clang;
+pub(crate) mod conversions;
+pub(crate) mod cxx;
+pub mod extensions;
+pub(crate) mod hip;
+mod includes;
+mod ir;
+pub(crate) mod nvidia_arguments;
+pub(crate) mod opencl;
+pub(crate) mod recoding;
+
+use lanefold_llvm::Module;
+use lanefold_passes::{Architecture, Diagnostic};
+
+use crate::checks::size_limits;
+use crate::{Error, Job, Language, Log, Options, Progress, Source, TargetId};
+
+/// What the front ends compile for.
+pub(crate) struct Device {
+    /// What clang needs to compile OpenCL C for it.
+    pub arguments: Vec<String>,
+    pub gpu: Option<TargetId>,
+}
+
+impl Device {
+    /// A device that is no particular GPU.
+    pub fn described_by(arguments: Vec<String>) -> Device {
+        Device { arguments, gpu: None }
+    }
+
+    pub fn gpu(id: TargetId, options: &Options) -> Device {
+        let mut arguments = match id.processor.architecture {
+            Architecture::Amdgcn | Architecture::R600 => amd_arguments::for_opencl(id, options),
+            Architecture::Nvptx => nvidia_arguments::for_opencl(id.processor),
+        };
+        // Remarks call arrays by their names.
+        arguments.push("-fno-discard-value-names".into());
+        Device { arguments, gpu: Some(id) }
+    }
+}
+
+impl Job {
+    /// Reads, verifies and links all sources.
+    pub(crate) fn link(&self, device: &Device, log: &mut Log) -> Result<Module, Error> {
+        let (first, others) = self
+            .sources
+            .split_first()
+            .ok_or_else(|| Error::Request("no source was given".into()))?;
+        let mut linked = self.read(first, device, log)?;
+        for source in others {
+            let module = self.read(source, device, log)?;
+            let refuse = |cause| Error::input(format!("cannot link {}: {cause}", source.name));
+            let (ours, theirs) = (linked.triple(), module.triple());
+            let differ = ours.split('-').next() != theirs.split('-').next();
+            if differ && !ours.is_empty() && !theirs.is_empty() {
+                return Err(refuse(format!("it is for {theirs}, and {} for {ours}", first.name)));
+            }
+            linked.link(&module).map_err(|cause| refuse(cause.to_string()))?;
+        }
+        log.record(linked.take_warnings().into_iter().map(Diagnostic::warning).collect())?;
+        if self.sources.iter().any(|source| matches!(source.language(), Ok(Language::Hip(_)))) {
+            hip::finish(&mut linked)?;
+        }
+        size_limits::check(&linked)?;
+        self.options
+            .initial_values
+            .iter()
+            .try_for_each(|value| hip::set_initial_value(value, &linked))?;
+        log.report(Progress::Linked);
+        Ok(linked)
+    }
+
+    fn read(&self, source: &Source, device: &Device, log: &mut Log) -> Result<Module, Error> {
+        log.report(Progress::Reading(source.name.clone()));
+        let Some(mut includes) = log.includes.take() else {
+            return translate(source, &self.options, device, log);
+        };
+        let module =
+            includes.watch(&self.options, |options| translate(source, options, device, log));
+        log.includes = Some(includes);
+        module
+    }
+}
+
+fn translate(
+    source: &Source,
+    options: &Options,
+    device: &Device,
+    log: &mut Log,
+) -> Result<Module, Error> {
+    let language = source.language()?;
+    let module = match language {
+        Language::Ir => ir::read(source),
+        Language::Hip(dialect) => hip::translate(source, dialect, device.gpu, options, log),
+        Language::Cxx => cxx::translate(source, options, device.gpu, log),
+        Language::OpenCl => opencl::translate(source, options, &device.arguments, log)
+            .and_then(|bitcode| ir::parse(&bitcode, &source.name)),
+    };
+    let module = module.map_err(|error| source.explain(error))?;
+    if options.sanitizes && language != Language::Ir {
+        lanefold_sanitize::instrument::align_by_type(&module);
+    }
+    Ok(module)
+}

@@ -1,0 +1,45 @@
+//! Describes an NVIDIA GPU to clang.
+
+use lanefold_passes::Processor;
+
+use super::extensions;
+
+/// The parts of the names of those extensions and features that only the CPU has.
+const CPU_ONLY: [&str; 4] = ["image", "clustered", "non_uniform_arithmetic", "all_devices"];
+
+pub(super) fn for_opencl(processor: &Processor) -> Vec<String> {
+    let mut arguments =
+        extensions::arguments_with(|name| !CPU_ONLY.iter().any(|it| name.contains(it)));
+    arguments.extend([
+        format!("-march={}", name_for_clang(processor)),
+        format!("--cuda-feature={}", ptx_feature(processor)),
+        // Source that is shared with CUDA would take this for a sign of that language.
+        "-U__CUDA_ARCH__".into(),
+    ]);
+    arguments
+}
+
+/// The number in a processor's name: 90 for `sm_90a`.
+pub(crate) fn generation(processor: &Processor) -> u32 {
+    let digits = processor.name.trim_matches(|letter: char| !letter.is_ascii_digit());
+    digits.parse().expect("the name has a number")
+}
+
+/// Clang does not know the names of families, such as `sm_100f`.
+pub(crate) fn name_for_clang(processor: &Processor) -> &'static str {
+    processor.name.trim_end_matches('f')
+}
+
+/// A driver refuses PTX that is newer than itself. So this is the version of CUDA 12.0, or else the
+/// first that knows the processor.
+pub(crate) fn ptx_feature(processor: &Processor) -> String {
+    let version = match generation(processor) {
+        88 | 110 => 90,
+        103 | 121 => 88,
+        _ if processor.name.ends_with('f') => 88,
+        120 => 87,
+        100 | 101 => 86,
+        _ => 80,
+    };
+    format!("+ptx{version}")
+}

@@ -1,0 +1,41 @@
+//! What a compilation is asked to do.
+
+pub(crate) mod encoding;
+mod language;
+mod options;
+pub(crate) mod source;
+mod target;
+
+pub use language::{Dialect, Language};
+pub use options::{Foreign, Options};
+pub use source::Source;
+pub use target::{Target, TargetId};
+
+/// Sources to be linked and compiled together.
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Job {
+    /// The inputs.
+    pub sources: Vec<Source>,
+    /// How to compile them.
+    pub options: Options,
+}
+
+impl Job {
+    /// Whether all sources are OpenCL C.
+    pub(crate) fn is_opencl(&self) -> bool {
+        self.sources.iter().all(|source| matches!(source.language(), Ok(Language::OpenCl)))
+    }
+}
+
+/// The form of the output.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Emit {
+    /// What the device's loader takes.
+    Object,
+    /// Assembly text.
+    Assembly,
+    /// LLVM IR as text.
+    Ir,
+    /// LLVM IR as bitcode.
+    Bitcode,
+}

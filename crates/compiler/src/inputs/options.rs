@@ -1,0 +1,135 @@
+//! Build options, spelled as clang spells them.
+
+use std::path::PathBuf;
+
+use crate::{Error, InitialValue, Source};
+
+/// Options whose value may be the next word.
+const WITH_VALUE: [&str; 7] = ["-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include"];
+
+const CODE_OBJECT_VERSION: &str = "-mcode-object-version=";
+const UNSAFE_FP_ATOMICS: &str = "-munsafe-fp-atomics";
+
+/// How to compile.
+#[derive(Clone, Debug, Hash)]
+pub struct Options {
+    /// What only the front end needs.
+    pub(crate) front_end: Vec<String>,
+    /// From 0 to 3.
+    pub(crate) level: u8,
+    /// Whether the output keeps debug information.
+    pub(crate) debug: bool,
+    /// Files that `#include` finds by their names before any on disk.
+    pub headers: Vec<Source>,
+    /// What some variables of HIP or CUDA start as.
+    pub initial_values: Vec<InitialValue>,
+    /// The folder of the ROCm device libraries.
+    pub device_libs: Option<PathBuf>,
+    /// The version of an AMD code object, from 4 to 6.
+    pub(crate) code_object_version: Option<u64>,
+    /// Whether HIP's atomics on floats may assume that memory is coarse-grained, on AMD's GPUs.
+    pub(crate) has_unsafe_fp_atomics: bool,
+    /// Whether private arrays are promoted for NVIDIA's GPUs too.
+    pub promotes_on_nvidia: bool,
+    /// Whether kernels on the CPU check their accesses and barriers.
+    pub sanitizes: bool,
+    /// A CPU to compile for in place of the host.
+    pub foreign_cpu: Option<Foreign>,
+}
+
+/// A processor other than the one that this program runs on.
+#[derive(Clone, Debug, Hash)]
+pub struct Foreign {
+    /// The target triple.
+    pub triple: &'static str,
+    /// LLVM's name for the processor.
+    pub processor: &'static str,
+    /// Its features, as LLVM spells them.
+    pub features: &'static str,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Options {
+            front_end: Vec::new(),
+            level: 3,
+            debug: false,
+            headers: Vec::new(),
+            initial_values: Vec::new(),
+            device_libs: None,
+            code_object_version: None,
+            has_unsafe_fp_atomics: false,
+            promotes_on_nvidia: false,
+            sanitizes: false,
+            foreign_cpu: None,
+        }
+    }
+}
+
+impl Options {
+    /// Those of clang's options that are taken.
+    pub const TAKEN: &str = "-D NAME[=VALUE]  -U NAME  -I DIR  -isystem DIR  -iquote DIR  -idirafter DIR  -include FILE  \
+        -O0..-O3  -g  -w  -W...  -cl-...  -std=...  -mcode-object-version=4..6  -munsafe-fp-atomics";
+
+    /// The error for any other.
+    pub fn refuse(word: &str) -> Error {
+        let taken = Self::TAKEN;
+        Error::Request(format!(
+            "unknown build option '{word}': of clang's, these are taken: {taken}"
+        ))
+    }
+
+    /// How many words the clang option that starts with `word` takes, or 0 if it is none of ours.
+    pub fn words_of(word: &str) -> usize {
+        if WITH_VALUE.contains(&word) {
+            return 2;
+        }
+        let prefixes = ["-O", "-W", "-cl-", "-std=", CODE_OBJECT_VERSION].iter().chain(&WITH_VALUE);
+        usize::from(
+            matches!(word, "-g" | "-w" | UNSAFE_FP_ATOMICS)
+                || prefixes.into_iter().any(|p| word.starts_with(p)),
+        )
+    }
+
+    /// Whether any of these options for the front end was given.
+    pub(crate) fn has_any(&self, flags: &[&str]) -> bool {
+        self.front_end.iter().any(|word| flags.contains(&word.as_str()))
+    }
+
+    /// Applies those of clang's options that are [taken](Self::TAKEN).
+    pub fn apply(&mut self, words: impl IntoIterator<Item = String>) -> Result<(), Error> {
+        let mut words = words.into_iter();
+        while let Some(word) = words.next() {
+            match (word.as_str(), Self::words_of(&word)) {
+                (_, 0) | ("-include-pch", _) => return Err(Self::refuse(&word)),
+                ("-g", _) => self.debug = true,
+                ("-O0" | "-cl-opt-disable", _) => self.level = 0,
+                ("-O" | "-O1", _) => self.level = 1,
+                ("-O2", _) => self.level = 2,
+                ("-O3", _) => self.level = 3,
+                _ if word.starts_with("-O") => {
+                    return Err(Error::Request(format!("'{word}' is not one of -O0 to -O3")));
+                }
+                (UNSAFE_FP_ATOMICS, _) => self.has_unsafe_fp_atomics = true,
+                _ if word.starts_with(CODE_OBJECT_VERSION) => {
+                    let version = word[CODE_OBJECT_VERSION.len()..].parse().ok();
+                    let version = version.filter(|it| (4..=6).contains(it));
+                    let unknown =
+                        || Error::Request(format!("'{word}': the versions are 4, 5 and 6"));
+                    self.code_object_version = Some(version.ok_or_else(unknown)?);
+                }
+                // Clang would hand these on unchecked, as internal options that can write files.
+                _ if word.starts_with("-Wp,") => {
+                    self.apply(word.split(',').skip(1).map(String::from))?
+                }
+                (_, 1) => self.front_end.push(word),
+                _ => {
+                    let missing = || Error::Request(format!("'{word}' needs a value"));
+                    let value = words.next().ok_or_else(missing)?;
+                    self.front_end.extend([word, value]);
+                }
+            }
+        }
+        Ok(())
+    }
+}

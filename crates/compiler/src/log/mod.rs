@@ -1,0 +1,59 @@
+//! What a compilation yields besides its output.
+
+pub(crate) mod dependencies;
+
+use std::path::PathBuf;
+use std::sync::mpsc::Sender;
+
+use indexmap::IndexSet;
+use lanefold_passes::Diagnostic;
+
+use self::dependencies::FileDependencies;
+use crate::Error;
+
+/// What a compilation had to say short of an error.
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    /// Clang's warnings, ready to print, one entry for each source that has any.
+    pub front_end: Vec<String>,
+    /// Warnings and remarks of later steps.
+    pub diagnostics: Vec<Diagnostic>,
+    /// What the result depends on besides the job.
+    pub(crate) dependencies: FileDependencies,
+    /// If there is a list, the files that the sources include are added to it.
+    pub includes: Option<Includes>,
+    /// Where to tell how far the compilation has come.
+    pub progress: Option<Sender<Progress>>,
+}
+
+/// A list of the files that sources include, to be filled by a compilation.
+#[derive(Clone, Debug, Default)]
+pub struct Includes {
+    /// Whether the system's headers count.
+    pub with_system_headers: bool,
+    /// In the order in which they were first read. None is one of lanefold's own.
+    pub files: IndexSet<PathBuf>,
+}
+
+/// A point that a compilation has reached.
+#[derive(Clone, Debug)]
+pub enum Progress {
+    /// The front end starts on the source of this name.
+    Reading(String),
+    /// All sources are one module.
+    Linked,
+}
+
+impl Log {
+    pub(crate) fn report(&self, progress: Progress) {
+        self.progress.iter().for_each(|watcher| _ = watcher.send(progress.clone()));
+    }
+
+    /// Keeps a step's findings, and fails if any is an error.
+    pub(crate) fn record(&mut self, findings: Vec<Diagnostic>) -> Result<(), Error> {
+        let (errors, others): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(Diagnostic::is_error);
+        self.diagnostics.extend(others);
+        if errors.is_empty() { Ok(()) } else { Err(Error::Input(errors)) }
+    }
+}

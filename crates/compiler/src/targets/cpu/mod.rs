@@ -1,0 +1,253 @@
+//! The pipeline for the CPU. It has three stages, so that a program pays only for the kernels that it
+//! launches, and a kernel only once for what all its launches share.
+
+mod binary;
+mod constructors;
+mod description;
+mod flatten;
+mod generator;
+mod product;
+mod variables;
+
+use lanefold_abi::{Lds, Signature, Variant};
+use lanefold_cpu::Specialised;
+use lanefold_llvm::{
+    CallingConvention, FileKind, Function, Machine, Module, TypeKind, with_deep_stack,
+};
+use lanefold_passes::analysis::placeholders::opencl_kernels;
+use serde::{Deserialize, Serialize};
+
+use crate::checks::{sub_group_size, undefined, verify_after};
+use crate::frontends::{Device, extensions};
+use crate::targets::nvidia;
+use crate::toolchain::library;
+use crate::{Emit, Error, Job, Log};
+
+pub use self::binary::{Binary, Stage};
+pub use self::description::{Description, Qualifiers};
+pub(crate) use self::flatten::flatten;
+pub use self::generator::{Code, Generator};
+pub use self::product::Product;
+pub use crate::inputs::Foreign;
+
+/// The group size that `build` compiles for, unless a kernel requires another.
+pub const SAMPLE_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
+const CODE_GENERATOR_LEVEL: u8 = 2;
+/// Clang's types for a SPIR triple, which are pointers for every other.
+const SPIR_HANDLES: [&str; 4] =
+    ["spirv.Image", "spirv.Sampler", "spirv.Queue", "spirv.DeviceEvent"];
+
+/// Linked sources, with the kernels that they hold.
+#[derive(Serialize, Deserialize)]
+pub struct Program {
+    /// The kernels, in the order of the source, then those that run blocks, and then that of the
+    /// constructors.
+    pub kernels: Vec<Signature>,
+    /// An object file that defines the writable program-scope variables, which all kernels share.
+    #[serde(with = "serde_bytes")]
+    pub variables: Option<Vec<u8>>,
+    /// The bytes that those take.
+    pub variable_bytes: u64,
+    /// Whether its kernels check themselves.
+    pub is_sanitized: bool,
+    #[serde(with = "serde_bytes")]
+    bitcode: Vec<u8>,
+    #[serde(skip)]
+    processor: Option<Foreign>,
+}
+
+/// One kernel, with all that it calls.
+pub struct Kernel {
+    /// Its LDS, if it was made for an AMD GPU.
+    pub lds: Option<Lds>,
+    signature: Signature,
+    bitcode: Vec<u8>,
+    processor: Option<Foreign>,
+}
+
+impl Program {
+    /// Runs the front end and the passes that concern the whole program.
+    pub fn new(job: &Job, log: &mut Log) -> Result<Program, Error> {
+        with_deep_stack(|| {
+            let mut arguments = extensions::front_end_arguments();
+            arguments.extend(job.options.sanitizes.then(|| "-fno-discard-value-names".into()));
+            let mut module = job.link(&Device::described_by(arguments), log)?;
+            let has_handles = |function: &Function| {
+                let ty = function.value_type();
+                ty.params()
+                    .into_iter()
+                    .chain([ty.return_type()])
+                    .any(|it| it.kind() == TypeKind::Target)
+            };
+            if module.functions().iter().any(has_handles) {
+                module.replace_target_types(&SPIR_HANDLES)?;
+            }
+            Program::of_module(&module, job, log)
+        })
+    }
+
+    fn of_module(module: &Module, job: &Job, log: &mut Log) -> Result<Program, Error> {
+        check_layout(module)?;
+        nvidia::raise(module);
+        let constructors = constructors::take(module)?;
+        // LLVM would take a program's own `expf` for the C library's.
+        let definitions = module.functions().into_iter().filter(|it| !it.is_declaration());
+        definitions.for_each(|function| function.attributes().add("nobuiltin"));
+        let mut kernels: Vec<_> = kernels(module)
+            .into_iter()
+            .map(lanefold_cpu::signature_of)
+            .collect::<Result<_, _>>()?;
+        let constructing = constructors::make_kernel(module, &constructors)?;
+        log.record(lanefold_passes::select_device_code(module))?;
+        log.record(sub_group_size::check_required_size(module, |_| {
+            lanefold_abi::SUB_GROUP_SIZE.into()
+        }))?;
+        log.record(lanefold_passes::lower_blocks(module, None))?;
+        lanefold_cpu::lower_enqueues(module, &mut kernels, job.options.debug)?;
+        kernels.extend(constructing);
+        verify_after("lowering blocks", module)?;
+        variables::recognise_locals(module, &kernels);
+        let processor = job.options.foreign_cpu.clone();
+        let variables = variables::share(module, &machine(&processor)?)?;
+        if job.options.sanitizes {
+            lanefold_sanitize::instrument::request(module, &kernels, crate::demangle::of_variable);
+        }
+        Ok(Program {
+            is_sanitized: job.options.sanitizes,
+            kernels,
+            variables,
+            variable_bytes: variables::shared_bytes(module),
+            bitcode: module.to_bitcode(),
+            processor,
+        })
+    }
+
+    /// The position of the kernel that constructs the program-scope variables, if any need that.
+    pub fn constructors(&self) -> Option<usize> {
+        self.kernels.iter().rposition(|kernel| kernel.name == constructors::KERNEL)
+    }
+
+    /// Keeps one kernel, links its built-ins and flattens it.
+    pub fn kernel(&self, signature: &Signature) -> Result<Kernel, Error> {
+        let mut module = Module::parse(&self.bitcode, &signature.name)?;
+        for other in
+            module.functions().into_iter().filter(|function| function.name() != signature.name)
+        {
+            if other.calling_convention().is_kernel() {
+                other.set_calling_convention(CallingConvention::C);
+            }
+        }
+        Log::default().record(lanefold_passes::select_device_code(&module))?;
+        lanefold_cpu::use_device_heap(&module);
+        let lds = flatten(&mut module, &signature.name, &machine(&self.processor)?, |module| {
+            library::CPU.link(module)
+        })?;
+        undefined::check(&module, |name| {
+            name.starts_with("lanefold.") || library::is_from_host(name)
+        })?;
+        Ok(Kernel {
+            lds,
+            signature: signature.clone(),
+            bitcode: module.to_bitcode(),
+            processor: self.processor.clone(),
+        })
+    }
+}
+
+impl Kernel {
+    /// An object file that defines the work-group function `symbol`.
+    pub fn compile(
+        &self,
+        variant: &Variant,
+        symbol: &str,
+    ) -> Result<(Vec<u8>, Specialised), Error> {
+        let machine = machine(&self.processor)?;
+        let (mut module, facts) = self.specialise(variant, symbol, &machine)?;
+        let object = machine.emit(&mut module, FileKind::Object)?;
+        tracing::debug!("finished generating code");
+        Ok((object, facts))
+    }
+
+    fn specialise(
+        &self,
+        variant: &Variant,
+        symbol: &str,
+        machine: &Machine,
+    ) -> Result<(Module, Specialised), Error> {
+        let mut module = Module::parse(&self.bitcode, &self.signature.name)?;
+        let facts =
+            lanefold_cpu::specialise(&mut module, &self.signature, variant, machine, symbol)?;
+        Ok((module, facts))
+    }
+}
+
+/// The work-group functions of all kernels, for a person to read.
+pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
+    let program = Program::new(job, log)?;
+    let (mut all, machine) = (Module::new("kernels"), machine(&program.processor)?);
+    machine.adopt(&all);
+    for signature in &program.kernels {
+        let local_size = signature.required_size.unwrap_or(SAMPLE_LOCAL_SIZE);
+        let variant = Variant::of_size(local_size);
+        let symbol = format!("{}.group", signature.name);
+        all.link(&program.kernel(signature)?.specialise(&variant, &symbol, &machine)?.0)?;
+    }
+    Ok(match emit {
+        Emit::Ir => all.to_string().into_bytes(),
+        Emit::Bitcode => all.to_bitcode(),
+        Emit::Assembly => machine.emit(&mut all, FileKind::Assembly)?,
+        Emit::Object => machine.emit(&mut all, FileKind::Object)?,
+    })
+}
+
+/// Front ends that mark kernels with metadata alone get the calling convention added. Clang's also
+/// leaves that metadata on functions that are not kernels, so the convention has the last word.
+fn kernels(module: &Module) -> Vec<Function<'_>> {
+    let mut kernels = module.kernels();
+    if kernels.is_empty() {
+        kernels = opencl_kernels(module);
+        kernels
+            .iter()
+            .for_each(|kernel| kernel.set_calling_convention(CallingConvention::SPIR_KERNEL));
+    }
+    kernels
+}
+
+/// What code for the host depends on, for the key of a [`Cache`](crate::Cache).
+pub fn describe_host() -> Result<[String; 3], Error> {
+    let host = machine(&None)?;
+    Ok([host.triple(), host.processor(), host.features()])
+}
+
+fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {
+    Ok(match processor {
+        Some(Foreign { triple, processor, features }) => {
+            Machine::new(triple, processor, features, CODE_GENERATOR_LEVEL)?
+        }
+        None => Machine::host(CODE_GENERATOR_LEVEL)?,
+    })
+}
+
+/// Offsets in the IR were computed for its own target, and must mean the same on the host.
+fn check_layout(module: &Module) -> Result<(), Error> {
+    let has_wide_pointers = (0..=5).all(|space| module.pointer_type(space).size() == 8);
+    let is_like_host = has_wide_pointers && module.alloca_address_space() == 0;
+    if module.triple().starts_with("amdgcn")
+        || (is_like_host && !module.data_layout().starts_with('E'))
+    {
+        return Ok(());
+    }
+    Err(Error::input(format!(
+        "IR for {} cannot run on the CPU, which needs little-endian data and 64-bit pointers in every address space",
+        module.triple()
+    )))
+}
+
+impl From<lanefold_cpu::Error> for Error {
+    fn from(error: lanefold_cpu::Error) -> Error {
+        match error {
+            lanefold_cpu::Error::Unsupported(diagnostics) => Error::Input(diagnostics),
+            lanefold_cpu::Error::Bug(cause) => Error::Bug(cause),
+        }
+    }
+}

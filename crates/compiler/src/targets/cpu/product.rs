@@ -1,0 +1,68 @@
+//! Compiles, links or builds a program as a host API does: to a binary and a log, through the cache.
+
+use lanefold_llvm::with_deep_stack;
+use serde::{Deserialize, Serialize};
+
+use super::{Binary, Description, Program, Stage};
+use crate::checks::undefined;
+use crate::frontends::{Device, extensions};
+use crate::log::dependencies::FileDependencies;
+use crate::{Cache, Error, Job, Log};
+
+/// What a job has come to.
+#[derive(Serialize, Deserialize)]
+pub struct Product {
+    /// What can be stored, or linked further.
+    pub binary: Binary,
+    /// At the stage of an executable: what can be run, and a description of each of its kernels.
+    pub program: Option<(Program, Vec<Description>)>,
+    /// Warnings, ready to print.
+    pub log: String,
+}
+
+impl Product {
+    /// Takes a job to a stage. A failure comes with all that was said on the way to it.
+    pub fn of(job: &Job, stage: Stage, cache: Option<&Cache>) -> Result<Product, String> {
+        let search_paths = ["CPATH", "C_INCLUDE_PATH"].map(std::env::var_os);
+        let slot = cache.map(|cache| (cache, cache.key((job, stage, &search_paths))));
+        let stored =
+            slot.as_ref().and_then(|(cache, key)| cache.get::<(FileDependencies, Product)>(key));
+        if let Some((_, product)) = stored.filter(|(dependencies, _)| dependencies.are_unchanged())
+        {
+            tracing::debug!("found the program in the cache");
+            return Ok(product);
+        }
+        let mut log = Log::default();
+        let outcome = with_deep_stack(|| make(job, stage, &mut log));
+        let lines = log.front_end.iter().cloned().chain(warnings(&log));
+        let said: String = lines.map(|line| line + "\n").collect();
+        let product =
+            Product { log: said.clone(), ..outcome.map_err(|error| format!("{said}{error}\n"))? };
+        if let Some((cache, key)) = slot.filter(|_| log.dependencies.are_complete()) {
+            cache.put(&key, &(&log.dependencies, &product));
+        }
+        Ok(product)
+    }
+}
+
+fn make(job: &Job, stage: Stage, log: &mut Log) -> Result<Product, Error> {
+    let module = job.link(&Device::described_by(extensions::front_end_arguments()), log)?;
+    tracing::debug!("finished the front end");
+    let binary = Binary { stage, bitcode: module.to_bitcode() };
+    if stage != Stage::Executable {
+        return Ok(Product { binary, program: None, log: String::new() });
+    }
+    let program = Program::of_module(&module, job, log)?;
+    let descriptions = Description::of_all(&module, &program.kernels)?;
+    // Kernels are flattened when they are launched, which is too late for a build log.
+    if undefined::may_remain(&module) {
+        program.kernels.iter().try_for_each(|kernel| program.kernel(kernel).map(drop))?;
+    }
+    Ok(Product { binary, program: Some((program, descriptions)), log: String::new() })
+}
+
+fn warnings(log: &Log) -> impl Iterator<Item = String> {
+    let is_warning =
+        |each: &&lanefold_passes::Diagnostic| each.severity > lanefold_passes::Severity::Remark;
+    log.diagnostics.iter().filter(is_warning).map(ToString::to_string)
+}

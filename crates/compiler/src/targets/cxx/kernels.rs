@@ -1,0 +1,205 @@
+//! Compiles the kernels that are marked in a host's IR, for the CPU.
+
+use indexmap::{IndexMap, IndexSet};
+use lanefold_abi::Variant;
+use lanefold_cpu::RegionSummary;
+use lanefold_llvm::{CallingConvention, Function, Machine, Module};
+use lanefold_passes::Diagnostic;
+
+use super::wrappers::{self, Body, GROUP_SIZE};
+use super::{devirtualise, host_symbols, legality};
+use crate::checks::verify_after;
+use crate::frontends::cxx::markers::{self, Compiled};
+use crate::frontends::cxx::reachability::Reach;
+use crate::frontends::cxx::{checked_copy, maths};
+use crate::toolchain::library;
+use crate::{Error, Log};
+
+/// The frame is on the stack, which on the program's threads may be small.
+const MAX_FRAME_BYTES: u64 = 512 << 10;
+
+/// Sees through the layers of templates, so that `std::pow(x, 2)` is known as a square while it still
+/// has the C library's name.
+const SIMPLIFY: &str = "function(lower-expect,sroa,early-cse,simplifycfg),\
+    cgscc(inline,function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg)),globaldce";
+/// Removes a work-item's copy of the body, while the original is known not to change.
+const READ_BODY_IN_PLACE: &str = "function(sroa,instcombine<no-verify-fixpoint>)";
+/// Moves what all groups share out of the loop over them. InstCombine would spoil the masks.
+const TIDY_LOOP: &str = "always-inline,globaldce,function(sroa,early-cse,loop-mssa(licm),adce)";
+
+const X86_64_V3: &str = "+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe";
+
+/// Replaces the host's markers, and returns the functions that the replacements name, if there are any.
+pub(super) fn compile(host: &mut Module, log: &mut Log) -> Result<Option<Module>, Error> {
+    let Some(&item) = markers::find(host).keys().next() else { return Ok(None) };
+    let processor = Processor::for_kernels_of(item)?;
+    host.run_passes("name-anon-globals", None)?;
+    let (selected, kernels) = select(checked_copy(host)?, &processor)?;
+
+    let (mut all, mut compiled) = (Module::new("kernels"), IndexMap::new());
+    processor.machine.adopt(&all);
+    for kernel in kernels {
+        match kernel.compile(&selected, &processor) {
+            Ok(Some((module, width))) => {
+                all.link(&module)?;
+                let needs_x86_64_v3 = processor.is_beyond_host;
+                compiled
+                    .insert(kernel.item, Compiled { entry: kernel.name, width, needs_x86_64_v3 });
+            }
+            Ok(None) => {}
+            // The host's own code gives the right result.
+            Err(Error::Bug(cause)) => log.diagnostics.push(Diagnostic::warning(format!(
+                "a kernel will not use SIMD, because of a bug in lanefold: {cause}"
+            ))),
+            Err(other) => return Err(other),
+        }
+    }
+    markers::resolve(host, &compiled);
+    Ok((!compiled.is_empty()).then_some(all))
+}
+
+/// Strips the copy to the kernels that can use SIMD, and returns it as bitcode.
+fn select(mut copy: Module, processor: &Processor) -> Result<(Vec<u8>, Vec<Kernel>), Error> {
+    copy.strip_debug_info();
+    let reaches = Reach::of_all(&copy);
+    devirtualise::guess_targets(&copy, &reaches);
+    let (mut kernels, mut copied) = (Vec::new(), IndexSet::new());
+    for Reach { item, .. } in reaches {
+        let closure = legality::closure(item);
+        match legality::find(&closure) {
+            Some(obstacle) => _ = decline::<()>(&obstacle),
+            None => {
+                let name = format!("lanefold.kernel.{}", kernels.len());
+                kernels.push(Kernel { name, item: item.name(), body: Body::of(item) });
+                copied.extend(closure);
+            }
+        }
+    }
+    host_symbols::refer_to_host(&copy, &copied);
+    for Kernel { name, item, body } in &kernels {
+        wrappers::add_kernel(&mut copy, name, &host_symbols::copy_name(item), *body)?;
+    }
+    Log::default().record(lanefold_passes::select_device_code(&copy))?;
+    if !processor.host_fuses {
+        maths::unfuse(&copy);
+    }
+    verify_after("selecting the kernels", &copy)?;
+    Ok((copy.to_bitcode(), kernels))
+}
+
+fn decline<T>(cause: &str) -> Option<T> {
+    tracing::info!("a kernel will not use SIMD, because of {cause}");
+    None
+}
+
+struct Kernel {
+    name: String,
+    /// The host's name for its work-item function.
+    item: String,
+    body: Body,
+}
+
+impl Kernel {
+    /// A module that defines the function `name`, and its width, unless the host's code has to serve.
+    fn compile(
+        &self,
+        selected: &[u8],
+        processor: &Processor,
+    ) -> Result<Option<(Module, u32)>, Error> {
+        let (name, machine) = (self.name.as_str(), &processor.machine);
+        let mut module = Module::parse(selected, name)?;
+        for other in module.functions().into_iter().filter(|it| it.name() != name) {
+            other.set_calling_convention(CallingConvention::C);
+        }
+        Log::default().record(lanefold_passes::select_device_code(&module))?;
+        let signature = lanefold_cpu::signature_of(module.function(name).expect("it is a root"))?;
+        module.run_passes(SIMPLIFY, None)?;
+        maths::redirect(&module, &[]);
+
+        match crate::targets::cpu::flatten(&mut module, name, machine, |module| {
+            library::CPU.link(module)
+        }) {
+            Err(Error::Input(causes)) => return Ok(decline(&causes[0].message)),
+            other => other?,
+        };
+        module.run_passes(READ_BODY_IN_PLACE, Some(machine))?;
+        if legality::moves_long_double(&module) {
+            return Ok(decline("a long double"));
+        }
+        let variant = Variant { is_unsequenced: true, ..Variant::of_size([GROUP_SIZE, 1, 1]) };
+        let group = format!("{name}.group");
+        let facts =
+            match lanefold_cpu::specialise(&mut module, &signature, &variant, machine, &group)
+                .map_err(Error::from)
+            {
+                Err(Error::Input(causes)) => return Ok(decline(&causes[0].message)),
+                other => other?,
+            };
+        if facts.frame_bytes > MAX_FRAME_BYTES {
+            return Ok(decline("large local variables"));
+        }
+        wrappers::add_loop(&mut module, name, &group, self.body, facts.frame_bytes)?;
+        module
+            .functions()
+            .into_iter()
+            .filter(|it| !it.is_declaration())
+            .for_each(|it| processor.claim(it));
+        module.run_passes(TIDY_LOOP, Some(machine))?;
+        host_symbols::drop_constants(&module);
+        verify_after("wrapping a kernel", &module)?;
+        let width = facts.regions.iter().map(RegionSummary::width).max().unwrap_or(1);
+        Ok(Some((module, width)))
+    }
+}
+
+/// What the kernels are compiled for.
+struct Processor {
+    machine: Machine,
+    tuning: String,
+    /// Whether the program must test for it before it runs a kernel.
+    is_beyond_host: bool,
+    /// Whether the host's code has an instruction that multiplies and adds.
+    host_fuses: bool,
+}
+
+impl Processor {
+    /// The host's own, unless that is the first x86-64, which a program gets by saying nothing.
+    fn for_kernels_of(item: Function) -> Result<Processor, Error> {
+        let triple = item.module().triple();
+        if !triple.starts_with(&format!("{}-", std::env::consts::ARCH))
+            || item.module().pointer_type(0).size() != 8
+        {
+            return Err(Error::input(format!(
+                "par_unseq cannot be compiled for {triple}, which is not this machine"
+            )));
+        }
+        let text = |name| item.attributes().text(name).unwrap_or_default();
+        let (name, features) = (text("target-cpu"), text("target-features"));
+        let has = |feature| features.split(',').any(|each| each == feature);
+        let is_beyond_host = name == "x86-64"
+            && !has("+avx2")
+            && !X86_64_V3
+                .split(',')
+                .any(|it| features.split(',').any(|each| each == it.replace('+', "-")));
+        let machine = match is_beyond_host {
+            true => Machine::new(&triple, "x86-64-v3", &format!("{features},{X86_64_V3}"), 2)?,
+            false => Machine::new(&triple, &name, &features, 2)?,
+        };
+        let host_fuses = has("+fma") || !triple.starts_with("x86_64");
+        Ok(Processor { machine, tuning: text("tune-cpu"), is_beyond_host, host_fuses })
+    }
+
+    /// Makes a function this processor's, in a module that is another's.
+    fn claim(&self, function: Function) {
+        let attributes = function.attributes();
+        attributes.set_text("target-cpu", &self.machine.processor());
+        attributes.set_text("target-features", &self.machine.features());
+        if !self.tuning.is_empty() {
+            attributes.set_text("tune-cpu", &self.tuning);
+        }
+        attributes.set_text("prefer-vector-width", "512");
+        attributes.remove("min-legal-vector-width");
+        // For debuggers and profilers.
+        attributes.set_number("uwtable", 2);
+    }
+}

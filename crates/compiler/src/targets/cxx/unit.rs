@@ -1,0 +1,145 @@
+//! Compiles one source file, with our steps between those of clang.
+
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
+use std::path::Path;
+use std::process::{Output, Stdio};
+
+use lanefold_abi::limits::{self, SOURCE_BYTES};
+use lanefold_llvm::Module;
+
+use super::{host_symbols, kernels};
+use crate::checks::verify_after;
+use crate::error::cannot;
+use crate::frontends::cxx::driver::Job;
+use crate::frontends::cxx::support::Support;
+use crate::frontends::cxx::{checked_copy, markers};
+use crate::frontends::recoding::Recoding;
+use crate::inputs::encoding;
+use crate::{Error, Log, Source};
+
+/// Does the work of a job that generates code, and says whether it succeeded.
+pub(super) fn compile(
+    job: &Job,
+    interposes: bool,
+    support: &Support,
+    tell: &dyn Fn(&str),
+) -> Result<bool, Error> {
+    let unit =
+        Unit { job, bitcode: &support.scratch().join("unit.bc"), standard_input: spool(job)? };
+    let mut log = Log::default();
+    let outcome = unit.compile(interposes, &mut log, tell);
+    log.diagnostics.iter().for_each(|warning| tell(&warning.to_string()));
+    if matches!(outcome, Ok(true)) {
+        return outcome;
+    }
+    // An older output must not pass for this one's.
+    if let Some(stale) = job.value("-o").map(Path::new).filter(|path| path.is_file()) {
+        fs::remove_file(stale).map_err(|cause| cannot("remove", stale, cause))?;
+    }
+    match outcome {
+        Err(error @ Error::Input(_)) => tell(&error.to_string()),
+        other => return other,
+    }
+    Ok(false)
+}
+
+struct Unit<'a> {
+    job: &'a Job,
+    /// Where the module passes between clang and us.
+    bitcode: &'a Path,
+    /// The source, if it has no file from which to read it again.
+    standard_input: Option<File>,
+}
+
+impl Unit<'_> {
+    fn compile(&self, interposes: bool, log: &mut Log, tell: &dyn Fn(&str)) -> Result<bool, Error> {
+        let Output { status, stderr, .. } = self.translate(&[])?;
+        String::from_utf8_lossy(&stderr).lines().for_each(tell);
+        if !status.success() {
+            return Ok(false);
+        }
+        let finish = self.job.clone().reading_bitcode(self.bitcode);
+        let mut host = self.read()?;
+        if !interposes && !markers::are_in(&host) {
+            return finish.run();
+        }
+        if interposes {
+            lanefold_passes::declare_allocation_replacements(&host);
+            log.record(lanefold_passes::interpose_allocations(&host, None))?;
+            verify_after("interpose-allocations", &host)?;
+        }
+        let kernels = kernels::compile(&mut host, log).map_err(|error| self.with_lines(error))?;
+        let Some(kernels) = kernels else {
+            self.write(&host)?;
+            return finish.run();
+        };
+
+        let shared = host_symbols::keep(&host, &kernels);
+        self.write(&host)?;
+        if !finish.clone().writing_bitcode(self.bitcode).run()? {
+            return Ok(false);
+        }
+        let mut host = self.read()?;
+        host_symbols::join(&mut host, &kernels, &shared)?;
+        verify_after("joining the kernels to the host", &host)?;
+        self.write(&host)?;
+        // At -O0 each of the host's functions is marked as not to be optimised.
+        let is_optimised = self
+            .job
+            .words
+            .iter()
+            .any(|word| word.to_str().is_some_and(|it| it.starts_with("-O") && it != "-O0"));
+        finish.with(["-disable-llvm-passes"]).with((!is_optimised).then_some("-O2")).run()
+    }
+
+    /// Runs the front end alone, and keeps what it says.
+    fn translate(&self, options: &[&str]) -> Result<Output, Error> {
+        let job = self.job.clone().writing_bitcode(self.bitcode).with(["-disable-llvm-passes"]);
+        // A pipe can be read only once, and what cannot be read at all is for clang to report.
+        let file = self.job.input().map(Path::new).filter(|path| path.is_file());
+        let source = file.and_then(|path| Source::read(path).ok());
+        let recoding = source.as_ref().map(Recoding::of).transpose()?.unwrap_or_default();
+        let input = self.standard_input.as_ref().map_or(Ok(Stdio::inherit()), rewound);
+        let input = input.map_err(|cause| cannot("read", "standard input".as_ref(), cause))?;
+        job.with(options.iter().copied())
+            .with(recoding.for_front_end())
+            .run_on(input, Stdio::piped())
+    }
+
+    /// The same complaints with their source lines, which only a failed compilation pays for.
+    fn with_lines(&self, error: Error) -> Error {
+        let again = || {
+            let options = ["-w", "-debug-info-kind=line-tables-only"];
+            self.translate(&options).ok().filter(|output| output.status.success())?;
+            checked_copy(&self.read().ok()?).err()
+        };
+        if matches!(error, Error::Input(_)) { again().unwrap_or(error) } else { error }
+    }
+
+    fn read(&self) -> Result<Module, Error> {
+        let bytes = fs::read(self.bitcode).map_err(|cause| cannot("read", self.bitcode, cause))?;
+        Module::parse(&bytes, "host")
+            .map_err(|cause| Error::Environment(format!("cannot read what clang wrote: {cause}")))
+    }
+
+    fn write(&self, module: &Module) -> Result<(), Error> {
+        fs::write(self.bitcode, module.to_bitcode())
+            .map_err(|cause| cannot("write", self.bitcode, cause))
+    }
+}
+
+fn spool(job: &Job) -> Result<Option<File>, Error> {
+    let copy = || {
+        let mut file = tempfile::tempfile()?;
+        let text = limits::read_stream(io::stdin(), SOURCE_BYTES)?;
+        file.write_all(&encoding::decode(text)).map(|()| file)
+    };
+    let file = job.input().is_some_and(|name| name == "-").then(copy).transpose();
+    file.map_err(|cause| cannot("read", "standard input".as_ref(), cause))
+}
+
+fn rewound(mut file: &File) -> io::Result<Stdio> {
+    file.rewind()?;
+    Ok(file.try_clone()?.into())
+}

@@ -1,0 +1,251 @@
+//! Bridges the two ways in which GPUs run a warp.
+//!
+//! CUDA since Volta lets any thread wait for another, and promises nothing about which threads are together.
+//! AMD's GPUs and older ones of NVIDIA's run a wave in lockstep, where threads are together but cannot wait.
+//! So for the first kind, functions that take no mask are given [one](converged). For the second, a
+//! [meeting](meetings) or a [spin loop](locks) that needs a thread to wait is refused.
+
+mod active_masks;
+mod divergent_sync;
+mod lane_values;
+mod spin_locks;
+
+use indexmap::IndexSet;
+use lanefold_llvm::{Builder, Function, Inst, Module, Value};
+use lanefold_passes::analysis::calls::{callees, callees_first};
+use lanefold_passes::analysis::cfg::Cfg;
+use lanefold_passes::analysis::spin::{may_poll, may_poll_repeatedly};
+use lanefold_passes::{Architecture, Diagnostic, Processor};
+use rustc_hash::FxHashSet;
+
+use self::active_masks::CONVERGED;
+use self::lane_values::Lanes;
+use super::retarget::definitions;
+use crate::Error;
+use crate::checks::size_limits;
+use crate::frontends::nvidia_arguments;
+
+pub(super) use self::active_masks::name_converged_threads;
+
+/// The header calls this with the mask of each `_sync` function, and the first lane of the warp in its wave.
+const MEMBERS: &str = "__lanefold_members";
+/// Nothing here merges or duplicates blocks, so the loops stay those of the source.
+const SIMPLIFY: &str = "function(sroa,early-cse,sccp,instsimplify,lower-switch,lcssa),deadargelim,cgscc(function-attrs)";
+
+/// Resolves `&&` and its kin, and shows the loops as the optimiser will leave them.
+const CANONICALISE: &str = "function(simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,\
+    loop-mssa(licm),instsimplify,lower-switch,loop-simplify,lcssa)";
+
+/// Runs before the optimiser. `own` are the names of the functions that are not a library's.
+pub(super) fn prepare(
+    module: &mut Module,
+    processor: &Processor,
+    own: &FxHashSet<String>,
+) -> Result<(), Error> {
+    if module.function(CONVERGED).is_some() {
+        inline_functions_that(module, |inst| calls(inst, CONVERGED), |_| true)?;
+    }
+    if !runs_in_lockstep(processor) {
+        return Ok(());
+    }
+    let may_spin = |kernel| may_poll_repeatedly(kernel, may_poll, |it| is_open(it, own));
+    if module.function(MEMBERS).is_none() && !definitions(module).filter(is_kernel).any(may_spin) {
+        return Ok(());
+    }
+    // Finding out takes much inlining, which the program itself is spared.
+    let needs = examine(&mut Module::parse(&module.to_bitcode(), "copy")?, processor, own)?;
+    if !needs.is_empty() {
+        inline_functions_that(module, may_wait, |it| is_open(it, own))?;
+        module.run_passes("function(sroa,early-cse)", None)?;
+    }
+    for (name, need) in needs {
+        let Some(function) = module.function(&name) else { continue };
+        let wave = Wave { processor: &processor.running(function) };
+        match need {
+            Need::KeptReleases => _ = spin_locks::keep_releases_in_loops(function, wave),
+            Need::RunTimeCheck => divergent_sync::check_at_run_time(function, wave),
+        }
+    }
+    let markers = module.function(MEMBERS).map(|marker| marker.users()).unwrap_or_default();
+    markers.into_iter().for_each(Inst::erase);
+    Ok(())
+}
+
+/// A library's loops, such as those behind `printf`, are made for lockstep.
+fn is_open(function: Function, own: &FxHashSet<String>) -> bool {
+    own.contains(&function.name()) || !Cfg::of(function).has_cycles()
+}
+
+fn may_wait(inst: Inst) -> bool {
+    inst.is_atomic() || inst.is_volatile() || calls(inst, MEMBERS) || is_barrier(inst)
+}
+
+/// What a function must be given to be right in lockstep.
+enum Need {
+    KeptReleases,
+    RunTimeCheck,
+}
+
+/// Fails for what lockstep cannot do, and otherwise returns the needs of each function, by its name.
+fn examine(
+    copy: &mut Module,
+    processor: &Processor,
+    own: &FxHashSet<String>,
+) -> Result<Vec<(String, Need)>, Error> {
+    let matters = |inst: Inst| may_wait(inst) || lane_values::operation(inst).is_some();
+    inline_functions_that(copy, matters, |it| is_open(it, own))?;
+    copy.run_passes(SIMPLIFY, None)?;
+    let (mut conflicts, mut needs) = (Vec::new(), Vec::new());
+    for function in definitions(copy).filter(|it| own.contains(&it.name())) {
+        if spin_locks::keep_releases_in_loops(
+            function,
+            Wave { processor: &processor.running(function) },
+        ) {
+            needs.push((function.name(), Need::KeptReleases));
+        }
+    }
+    copy.run_passes(CANONICALISE, None)?;
+    for function in definitions(copy).filter(|it| own.contains(&it.name())) {
+        let (cfg, processor) = (Cfg::of(function), processor.running(function));
+        let lanes = Lanes::of(&cfg, processor.wave_size as usize);
+        let contested = divergent_sync::contested_branches(&lanes);
+        let conflict = spin_locks::find_deadlock(&lanes)
+            .or_else(|| divergent_sync::find_split(&lanes, &contested));
+        conflicts.extend(conflict.map(|it| it.describe(&processor)));
+        if !contested.is_empty() {
+            needs.push((function.name(), Need::RunTimeCheck));
+        }
+    }
+    if conflicts.is_empty() { Ok(needs) } else { Err(Error::Input(conflicts)) }
+}
+
+fn runs_in_lockstep(processor: &Processor) -> bool {
+    processor.architecture != Architecture::Nvptx || nvidia_arguments::generation(processor) < 70
+}
+
+fn is_kernel(function: &Function) -> bool {
+    function.calling_convention().is_kernel()
+}
+
+fn calls(inst: Inst, symbol: &str) -> bool {
+    inst.callee().is_some_and(|callee| callee.name() == symbol)
+}
+
+/// Inlines the open functions through which an instruction that matters is reached, and no others: LLVM finds
+/// less in what is inlined before it has been simplified.
+fn inline_functions_that(
+    module: &mut Module,
+    matters: impl Fn(Inst) -> bool,
+    is_open: impl Fn(Function) -> bool,
+) -> Result<(), Error> {
+    let mut inlined = IndexSet::new();
+    for function in callees_first(definitions(module)) {
+        let reaches = || {
+            function.insts().into_iter().any(&matters)
+                || callees(function).any(|it| inlined.contains(&it))
+        };
+        if !function.is_declaration() && !is_kernel(&function) && reaches() && is_open(function) {
+            lanefold_ir::edit::mark_inline(function);
+            inlined.insert(function);
+        }
+    }
+    size_limits::check(module)?;
+    for function in inlined {
+        for call in function.users().into_iter().filter(|it| it.callee() == Some(function)) {
+            // What cannot be inlined is looked at by itself.
+            if call.function() != function {
+                _ = call.inline();
+            }
+        }
+    }
+    Ok(module.run_passes("globaldce", None)?)
+}
+
+/// Two places at which threads of one wave would have to wait for each other.
+enum Conflict<'m> {
+    Meeting([Inst<'m>; 2]),
+    Spin { poll: Inst<'m>, write: Inst<'m> },
+}
+
+impl Conflict<'_> {
+    fn describe(self, processor: &Processor) -> Diagnostic {
+        let (first, second, what, other, advice) = match self {
+            Conflict::Meeting([first, second]) => (
+                first,
+                second,
+                "this warp function waits for threads that make another call",
+                "the other call",
+                "make one call that all threads of the mask reach",
+            ),
+            Conflict::Spin { poll, write } => (
+                poll,
+                write,
+                "this loop waits for a write by another thread of its wave",
+                "the write",
+                "move the write into the loop, or let one thread of each wave wait",
+            ),
+        };
+        let place = second.location().map(|at| format!("{other} is at {at}"));
+        let cause =
+            format!("{}'s waves of {} run in lockstep", processor.name, processor.wave_size);
+        let error = Diagnostic::error(format!("{what}, which cannot be: {cause}")).at(first);
+        place.into_iter().chain([advice.into()]).fold(error, Diagnostic::note)
+    }
+}
+
+/// The operations of a wave, for either vendor.
+#[derive(Clone, Copy)]
+struct Wave<'a> {
+    processor: &'a Processor,
+}
+
+impl Wave<'_> {
+    /// An `i64` with a bit for each active lane in which the condition holds.
+    fn ballot<'m>(self, b: &Builder<'m>, condition: Value<'m>) -> Value<'m> {
+        let (word, wide) = (b.module().int_type(32), b.module().int_type(64));
+        if self.processor.architecture != Architecture::Nvptx {
+            return b.intrinsic("llvm.amdgcn.ballot", wide, &[condition]).value();
+        }
+        let active = b.intrinsic("llvm.nvvm.activemask", word, &[]).value();
+        let votes = b.intrinsic("llvm.nvvm.vote.ballot.sync", word, &[active, condition]);
+        b.resize(votes.value(), wide, false)
+    }
+
+    /// Emits a call that does nothing, and that LLVM may neither delete nor duplicate.
+    fn pin(self, b: &Builder) {
+        match self.processor.architecture {
+            Architecture::Nvptx => {
+                b.intrinsic("llvm.nvvm.activemask", b.module().int_type(32), &[])
+            }
+            _ => b.intrinsic("llvm.amdgcn.wave.barrier", b.module().void_type(), &[]),
+        };
+    }
+}
+
+/// Whether it is a barrier for the whole group.
+fn is_barrier(inst: Inst) -> bool {
+    let prefixes = ["llvm.amdgcn.s.barrier", "llvm.nvvm.barrier.cta."];
+    inst.intrinsic_name().is_some_and(|name| prefixes.iter().any(|it| name.starts_with(it)))
+}
+
+/// The instructions that `is_meant` accepts and that a path from `start` comes to before one that `ends` accepts.
+/// Such a one still counts.
+fn search<'m>(
+    start: Inst<'m>,
+    is_meant: impl Fn(Inst<'m>) -> bool,
+    ends: impl Fn(Inst<'m>) -> bool,
+) -> Vec<Inst<'m>> {
+    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![start]);
+    while let Some(inst) = pending.pop() {
+        if seen.insert(inst) {
+            found.extend(Some(inst).filter(|&it| is_meant(it)));
+            match inst.next() {
+                _ if ends(inst) => {}
+                Some(next) => pending.push(next),
+                None => pending
+                    .extend(inst.block().successors().iter().map(|to| to.first_insertion_point())),
+            }
+        }
+    }
+    found
+}

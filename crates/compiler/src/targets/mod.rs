@@ -1,0 +1,69 @@
+//! One pipeline for each kind of device. `gpu` has what those of `amd` and `nvidia` share.
+
+mod amd;
+pub mod cpu;
+pub mod cxx;
+pub(crate) mod gpu;
+mod nvidia;
+mod spirv;
+mod stages;
+#[cfg(test)]
+mod tests;
+
+use lanefold_llvm::Module;
+use lanefold_passes::{Architecture, Pass};
+
+use self::gpu::{Build, Vendor};
+pub use self::stages::{Stages, stages};
+use crate::checks::verify_after;
+use crate::frontends::Device;
+use crate::{Emit, Error, Job, Log, Target, TargetId};
+
+impl Job {
+    /// Runs named passes and nothing else.
+    pub fn run_passes(
+        &self,
+        names: &[&str],
+        target: Option<Target>,
+        log: &mut Log,
+    ) -> Result<Module, Error> {
+        let passes = names.iter().map(|name| pass_named(name)).collect::<Result<Vec<_>, _>>()?;
+        let gpu = target.and_then(Target::gpu);
+        let processor = gpu.map(|id| id.processor);
+        let device = match gpu.filter(|id| id.processor.architecture != Architecture::R600) {
+            Some(id) => Device::gpu(id, &self.options),
+            None => Device::described_by(vec!["--target=spir64".into()]),
+        };
+        let module = self.link(&device, log)?;
+        for pass in passes {
+            log.record((pass.run)(&module, processor))?;
+            verify_after(pass.name, &module)?;
+        }
+        Ok(module)
+    }
+
+    /// Compiles for a device.
+    pub fn build(&self, target: Target, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
+        match target {
+            Target::Cpu => cpu::build(self, emit, log),
+            Target::Spirv => spirv::build(self, emit, log),
+            Target::Amd(id) | Target::Nvidia(id) => {
+                Build::new(vendor_of(id), self, id, log, &mut |_, _, _| {})?.run(emit)
+            }
+        }
+    }
+}
+
+pub(crate) fn vendor_of(id: TargetId) -> &'static dyn Vendor {
+    match id.processor.architecture {
+        Architecture::Amdgcn | Architecture::R600 => &amd::Amd,
+        Architecture::Nvptx => &nvidia::Nvidia,
+    }
+}
+
+fn pass_named(name: &str) -> Result<Pass, Error> {
+    Pass::named(name).ok_or_else(|| {
+        let known: Vec<_> = Pass::ALL.iter().map(|pass| pass.name).collect();
+        Error::Request(format!("unknown pass '{name}': the passes are {}", known.join(", ")))
+    })
+}

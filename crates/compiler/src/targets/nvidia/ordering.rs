@@ -1,0 +1,105 @@
+//! Keeps the order of accesses that the source asks for, where LLVM would lose it.
+
+use lanefold_llvm::{Attributes, Builder, Function, Global, Inst, Module, Opcode, Ordering};
+use lanefold_passes::analysis::local::LOCAL_SPACE;
+use lanefold_passes::analysis::mentions::closure;
+
+use crate::Error;
+use crate::targets::gpu::retarget::definitions;
+
+/// The first generation whose loads, stores and fences have orders.
+const VOLTA: u32 = 70;
+
+/// The threads for which an access is atomic.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    Block,
+    Device,
+    System,
+}
+
+impl Scope {
+    /// The narrowest that serves an atomic access.
+    pub fn of(access: Inst) -> Scope {
+        let is_shared =
+            access.address().and_then(|it| it.ty().address_space()) == Some(LOCAL_SPACE);
+        if is_shared || access.has_scope("block") || access.has_scope("singlethread") {
+            Scope::Block
+        } else if access.has_scope("device") || access.has_scope("cluster") {
+            Scope::Device
+        } else {
+            Scope::System
+        }
+    }
+
+    fn fence(self) -> &'static str {
+        match self {
+            Scope::Block => "llvm.nvvm.membar.cta",
+            Scope::Device => "llvm.nvvm.membar.gl",
+            Scope::System => "llvm.nvvm.membar.sys",
+        }
+    }
+}
+
+/// Other threads use a `restrict` pointer's memory during a barrier, a fence or an atomic with an order,
+/// and LLVM would carry a value across it. One that is only read keeps its promise, and with it the
+/// read-only cache.
+pub(super) fn let_barriers_order_restricted_pointers(
+    module: &mut Module,
+    level: u8,
+) -> Result<(), Error> {
+    if level == 0 || restricted_across_barriers(module).is_empty() {
+        return Ok(());
+    }
+    module.run_passes("function(sroa),cgscc(function-attrs)", None)?;
+    let written = restricted_across_barriers(module).into_iter().filter(|it| !it.has("readonly"));
+    written.for_each(|param| param.remove("noalias"));
+    Ok(())
+}
+
+fn restricted_across_barriers(module: &Module) -> Vec<Attributes<'_>> {
+    let orders = |symbol: Global| {
+        let has_order = |it: Function| it.insts().into_iter().any(is_ordered);
+        ["llvm.nvvm.bar", "llvm.nvvm.membar"].iter().any(|it| symbol.name().starts_with(it))
+            || symbol.as_function().is_some_and(has_order)
+    };
+    let mut restricted = Vec::new();
+    for function in definitions(module) {
+        let params = (0..function.params().len()).map(|at| function.param_attributes(at));
+        let own: Vec<_> = params.filter(|param| param.has("noalias")).collect();
+        if !own.is_empty() && closure([function.global()], |_| Vec::new()).into_iter().any(orders) {
+            restricted.extend(own);
+        }
+    }
+    restricted
+}
+
+fn is_ordered(inst: Inst) -> bool {
+    inst.is_atomic() && !matches!(inst.ordering(), Ordering::Unordered | Ordering::Monotonic)
+}
+
+/// The code generator drops the order of an atomic update, and before Volta drops or refuses that of
+/// other accesses. Fences around a relaxed access give the same.
+pub(super) fn fence_atomics(module: &Module, generation: u32) {
+    use Ordering::*;
+    let needs_fences = |inst: &Inst| match inst.opcode() {
+        Opcode::AtomicRMW => true,
+        Opcode::AtomicCmpXchg | Opcode::Load | Opcode::Store => {
+            generation < VOLTA && inst.is_atomic()
+        }
+        _ => false,
+    };
+
+    for access in module.functions().into_iter().flat_map(Function::insts).filter(needs_fences) {
+        let fence = Scope::of(access).fence();
+        let fence_before = |inst| Builder::before(inst).intrinsic(fence, module.void_type(), &[]);
+        let order = access.ordering();
+        if matches!(order, Release | AcquireRelease | SequentiallyConsistent) {
+            fence_before(access);
+        }
+        if matches!(order, Acquire | AcquireRelease | SequentiallyConsistent) {
+            fence_before(access.next().expect("an access ends no block"));
+        }
+        access.set_ordering(Monotonic);
+    }
+}

@@ -1,0 +1,143 @@
+//! Makes up for faults of the code generator. An optimiser would undo these edits, and one changes
+//! what the IR means, so they are made on the generator's own copy.
+
+use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, TypeKind, Value, Variable};
+use lanefold_passes::analysis::mentions::symbols_in;
+
+use super::builtins;
+
+const CLK_SNORM_INT8: i64 = 0x10d0;
+/// The most that one instruction can list.
+const MAX_ELEMENTS: u64 = 65532;
+/// The most that a struct may have.
+const MAX_MEMBERS: usize = 16383;
+
+pub(super) fn apply(module: &Module) {
+    for built_in in module.functions().into_iter().filter(|function| function.is_declaration()) {
+        let symbol = built_in.name();
+        let mend = match builtins::name_in(&symbol) {
+            "get_image_channel_data_type" => offset_channel_type,
+            "async_work_group_copy" => state_stride,
+            "printf" => point_at_first_character,
+            _ => continue,
+        };
+        built_in.users().into_iter().for_each(mend);
+    }
+    module.functions().into_iter().flat_map(Function::insts).for_each(mask_in_place_of_truncating);
+    name_parameters(module);
+    module.variables().into_iter().for_each(restructure);
+}
+
+/// It takes SPIR-V's number for a channel's type, which starts at 0, for OpenCL's.
+fn offset_channel_type(call: Inst) {
+    if call.ty().int_bits().is_some() {
+        let b = Builder::before(call);
+        call.replace_with(b.add(b.copy(call.value()).value(), call.ty().const_int(CLK_SNORM_INT8)));
+    }
+}
+
+/// It would make up a stride of 32 bits, where a `size_t` is needed.
+fn state_stride(call: Inst) {
+    let (Some(callee), &[to, from, count, event]) = (call.callee(), &call.args()[..]) else {
+        return;
+    };
+    let symbol = callee.name().replace("21async_work_group_", "29async_work_group_strided_");
+    let symbol =
+        symbol.replace("m9ocl_event", "mm9ocl_event").replace("j9ocl_event", "jj9ocl_event");
+    let args = [to, from, count, count.ty().const_int(1), event];
+    let (module, ty) = (call.module(), call.ty().function(&args.map(Value::ty)));
+    let strided = module.function(&symbol).unwrap_or_else(|| module.add_function(&symbol, ty));
+    if strided.value_type() == ty {
+        strided.set_calling_convention(callee.calling_convention());
+        call.replace_call(strided, &args);
+    }
+}
+
+/// It would pass a pointer to the whole array, which SPIR-V has not always allowed.
+fn point_at_first_character(call: Inst) {
+    let Some(&format) = call.args().first().filter(|it| it.ty().address_space().is_some()) else {
+        return;
+    };
+    let (b, zero) = (Builder::before(call), call.module().const_i32(0));
+    let (array, unfolded) = (format.as_variable().map(|it| it.value_type()), b.freeze(zero));
+    let first = match array.filter(|ty| matches!(ty.kind(), TypeKind::Array(..))) {
+        Some(array) => b.gep(array, format, &[zero, unfolded]),
+        None => b.offset(format, unfolded),
+    };
+    call.set_operand(0, first);
+}
+
+/// It would turn a `zext` of a `trunc` into a mask too, but of the result's type, whatever the source's.
+fn mask_in_place_of_truncating(extension: Inst) {
+    let narrow = (extension.opcode() == Opcode::ZExt).then(|| extension.operand(0).as_inst());
+    if let Some(narrow) = narrow.flatten().filter(|inst| inst.opcode() == Opcode::Trunc) {
+        let (b, source) = (Builder::before(extension), narrow.operand(0));
+        let mask = source.ty().const_int((1 << narrow.ty().lanes().0.bits()) - 1);
+        extension.replace_with(b.resize(b.and(source, mask), extension.ty(), false));
+    }
+}
+
+/// It would leave out the names that `clGetKernelArgInfo` tells.
+fn name_parameters(module: &Module) {
+    for kernel in module.functions() {
+        let names =
+            kernel.metadata("kernel_arg_name").map(|list| list.operands()).unwrap_or_default();
+        for (param, name) in kernel.params().into_iter().zip(names) {
+            name.and_then(|name| name.as_text()).inspect(|name| param.set_name(name));
+        }
+    }
+}
+
+/// It gives each address in an initial value the type of what is there. The elements of an array
+/// would then differ in type, as only the fields of a struct may. Nor does it split a long table.
+fn restructure(old: Variable) {
+    let value = old.initializer().map(with_structs);
+    let Some(value) = value.filter(|value| value.ty() != old.value_type()) else { return };
+    let (name, module) = (old.name(), old.module());
+    old.set_name("");
+    let new = module.add_variable(&name, value.ty(), old.address_space());
+    new.set_initializer(Some(value));
+    new.set_linkage(old.linkage());
+    new.set_alignment(old.alignment());
+    new.move_before(old);
+    if old.is_read_only() {
+        new.set_read_only();
+    }
+    old.replace_uses_with(new.value());
+    old.erase();
+}
+
+/// A constant of the same layout, in which no array holds an address or is too long.
+fn with_structs<'m>(value: Value<'m>) -> Value<'m> {
+    let ty = value.ty();
+    let is_aggregate = matches!(ty.kind(), TypeKind::Array(..) | TypeKind::Struct);
+    let is_long = has_long_array(ty) && !value.is_zero() && !value.is_undefined();
+    if !is_aggregate || (!is_long && symbols_in(value).is_empty()) {
+        return value;
+    }
+    let mut parts: Vec<_> =
+        (0..).map_while(|index| value.element(index)).map(with_structs).collect();
+    let record = |parts: &[Value<'m>]| {
+        let types: Vec<_> = parts.iter().map(|part| part.ty()).collect();
+        let is_packed = types.iter().any(|part| part.alignment() > ty.alignment());
+        value.module().struct_type(&types, is_packed).const_aggregate(parts)
+    };
+    if parts.len() > MAX_MEMBERS {
+        let stays_array =
+            symbols_in(value).is_empty() && parts.iter().all(|it| it.ty() == parts[0].ty());
+        let piece = |parts: &[Value<'m>]| match stays_array {
+            true => parts[0].ty().array(parts.len() as u64).const_aggregate(parts),
+            false => record(parts),
+        };
+        parts = parts.chunks(MAX_MEMBERS).map(piece).collect();
+    }
+    record(&parts)
+}
+
+fn has_long_array(ty: Type) -> bool {
+    match ty.kind() {
+        TypeKind::Array(element, length) => length > MAX_ELEMENTS || has_long_array(element),
+        TypeKind::Struct => ty.fields().into_iter().any(has_long_array),
+        _ => false,
+    }
+}

@@ -1,0 +1,29 @@
+//! The IR: a module, and handles to what it holds.
+
+mod atomic;
+mod attributes;
+mod block;
+mod builder;
+mod constant;
+mod debug_types;
+mod function;
+mod global;
+mod inst;
+mod metadata;
+mod module;
+mod opcode;
+mod types;
+mod value;
+
+pub use attributes::Attributes;
+pub use block::Block;
+pub use builder::Builder;
+pub use debug_types::{DebugField, DebugKind, DebugType};
+pub use function::{CallingConvention, Function};
+pub use global::{Global, Linkage, Variable};
+pub use inst::Inst;
+pub use metadata::{Location, Metadata};
+pub use module::Module;
+pub use opcode::{AtomicOp, IntPredicate, Opcode, Ordering};
+pub use types::{Type, TypeKind};
+pub use value::{GepOffsets, Use, Value};
