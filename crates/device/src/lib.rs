@@ -1,30 +1,24 @@
-//! Loads kernels and launches them on the CPU. Internal to lanefold: this interface may change in any
-//! release.
+//! The CPU as a device: memory, streams, events, modules and launches. It knows no host API, no source
+//! language and no compiler. Internal to lanefold: this interface may change in any release.
 
+mod allocation;
 mod arguments;
-mod arithmetic;
-mod enqueue;
-mod executable;
-mod heap;
-mod history;
-mod image;
-mod loaded;
+mod error;
+mod graph;
+mod launch_tree;
 mod logging;
-mod printf;
-mod sanitize;
-mod stall;
-mod transcript;
-mod warp_scheduler;
+mod module;
+pub mod stream;
 mod workers;
 
-pub use arguments::Argument;
-pub use arithmetic::StandardArithmetic;
-pub use enqueue::{MAX_EVENTS, Queue};
-pub use executable::{Executable, Failure, Launch, Ready, Report};
-pub use image::Image;
-pub use lanefold_abi::limits;
-pub use lanefold_abi::{Element, Number, Param, ParamKind, Signature, images};
-pub use lanefold_abi::{GuardedBytes, NULL_PAGE_BYTES, Range};
-pub use lanefold_threads::{STACK_BYTES, cores};
+pub use allocation::Allocation;
+pub use arguments::{Argument, DeviceQueue, ImageArgument};
+pub use error::{Error, ErrorKind};
+pub use launch_tree::MAX_EVENTS;
 pub use logging::start_logging;
-pub use workers::{is_in_kernel, prepare_thread, salvage_printed};
+pub use module::{
+    CodeGenerator, EntryPoint, LaunchConfig, LaunchReport, LoadedModule, PreparedLaunch,
+};
+pub use workers::{
+    StandardArithmetic, is_in_kernel, prepare_thread, runtime_symbols, salvage_printed,
+};

@@ -1,6 +1,6 @@
 //! `printf` formats, with arguments that need not fit them.
 
-#[path = "../../device/src/printf.rs"]
+#[path = "../../device/src/workers/printf.rs"]
 mod runtime;
 
 use lanefold_abi::group::PrintKind;

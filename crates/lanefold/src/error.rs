@@ -53,22 +53,19 @@ impl Error {
         &self.diagnostics
     }
 
-    /// Not a stable interface.
-    #[doc(hidden)]
-    pub fn from_compiler(error: lanefold_compiler::Error) -> Error {
-        use lanefold_compiler::Error::*;
-        let kind = match &error {
-            Input(findings) => {
-                let diagnostics = findings.iter().map(Diagnostic::from_finding).collect();
-                return Error { kind: ErrorKind::Input, diagnostics };
-            }
-            FrontEnd(_) => ErrorKind::Input,
-            Request(_) => ErrorKind::Request,
-            Environment(_) => ErrorKind::Environment,
-            Bug(_) => ErrorKind::Bug,
+    pub(crate) fn from_compiler(error: lanefold_compiler::Error) -> Error {
+        Error::from_device(lanefold_jit::device_error(error))
+    }
+
+    pub(crate) fn from_device(error: lanefold_device::Error) -> Error {
+        let kind = match error.kind {
+            lanefold_device::ErrorKind::Request => ErrorKind::Request,
+            lanefold_device::ErrorKind::Input => ErrorKind::Input,
+            lanefold_device::ErrorKind::Environment => ErrorKind::Environment,
+            lanefold_device::ErrorKind::Bug => ErrorKind::Bug,
         };
-        let diagnostic = Diagnostic { severity: Severity::Error, text: error.to_string() };
-        Error { kind, diagnostics: vec![diagnostic] }
+        let diagnostic = |text| Diagnostic { severity: Severity::Error, text };
+        Error { kind, diagnostics: error.messages.into_iter().map(diagnostic).collect() }
     }
 }
 
@@ -87,9 +84,7 @@ impl Diagnostic {
         Diagnostic { severity, text: finding.to_string() }
     }
 
-    /// Not a stable interface.
-    #[doc(hidden)]
-    pub fn from_log(log: lanefold_compiler::Log) -> Vec<Diagnostic> {
+    pub(crate) fn from_log(log: lanefold_compiler::Log) -> Vec<Diagnostic> {
         let warning = |text| Diagnostic { severity: Severity::Warning, text };
         let front_end = log.front_end.into_iter().map(warning);
         front_end.chain(log.diagnostics.iter().map(Diagnostic::from_finding)).collect()

@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 use std::time::Duration;
 
 use bytemuck::{NoUninit, Pod};
-use lanefold_device::{self as runtime, Argument, Queue};
+use lanefold_abi::{Range, Signature};
+use lanefold_device::{Argument, DeviceQueue, LaunchConfig, LoadedModule};
 
 use crate::element_type::ElementType;
 use crate::{Diagnostic, Error};
@@ -14,15 +15,14 @@ use crate::{Diagnostic, Error};
 /// A kernel is compiled at its first launch, and again for a few other sizes and widths. Threads
 /// may share an executable. Its program-scope variables keep their values from launch to launch.
 pub struct Executable {
-    pub(crate) inner: runtime::Executable,
+    pub(crate) inner: LoadedModule,
     pub(crate) diagnostics: Vec<Diagnostic>,
 }
 
 /// The work-items to run, and how.
 #[derive(Clone, Debug)]
 pub struct Launch {
-    inner: runtime::Launch,
-    dynamic_local_bytes: Option<u64>,
+    inner: LaunchConfig,
 }
 
 /// What is passed for one parameter of a kernel.
@@ -33,8 +33,6 @@ pub struct Launch {
 #[derive(Debug)]
 pub struct Arg<'a> {
     inner: Argument,
-    /// The size of a buffer.
-    bytes: Option<u64>,
     /// That of a value or a buffer, unless it is raw.
     element_type: Option<ElementType>,
     borrowed: PhantomData<&'a mut [u8]>,
@@ -82,13 +80,10 @@ impl Executable {
         let arguments: Vec<_> = args.iter().map(|arg| arg.inner.clone()).collect();
         let run = |kernel: usize| {
             check_types(&self.inner.kernels()[kernel], args)?;
-            let mut ready = self.inner.ready(kernel, &launch.inner, &arguments)?;
-            let sizes = args.iter().map(|arg| arg.bytes).chain([launch.dynamic_local_bytes]);
-            self.inner.state_sizes(&mut ready, sizes);
             // SAFETY: the arguments borrow their buffers, and the rest is the caller's promise.
-            Ok(unsafe { self.inner.run(&ready) }?)
+            unsafe { self.inner.launch(kernel, &launch.inner, &arguments) }
         };
-        let report = self.inner.find(kernel).and_then(run).map_err(Error::from_compiler)?;
+        let report = self.inner.find(kernel).and_then(run).map_err(Error::from_device)?;
         let printed = String::from_utf8_lossy(&report.printed).into_owned();
         Ok(Report {
             width: report.width as usize,
@@ -97,12 +92,6 @@ impl Executable {
             printed,
             printed_bytes: report.printed,
         })
-    }
-
-    /// For the command, which reads its arguments by their parameters' types. Not a stable interface.
-    #[doc(hidden)]
-    pub fn signature(&self, kernel: &str) -> Result<&runtime::Signature, Error> {
-        Ok(&self.inner.kernels()[self.inner.find(kernel).map_err(Error::from_compiler)?])
     }
 }
 
@@ -115,9 +104,10 @@ impl std::fmt::Debug for Executable {
 impl Launch {
     /// This many work-items in each of one to three dimensions.
     pub fn new(global: &[usize]) -> Launch {
-        let range = runtime::Range { global: sizes(global), ..Default::default() };
-        let inner = runtime::Launch { range, queue: Some(Queue::default()), ..Default::default() };
-        Launch { inner, dynamic_local_bytes: None }
+        let range = Range { global: sizes(global), ..Default::default() };
+        let inner =
+            LaunchConfig { range, queue: Some(DeviceQueue::default()), ..Default::default() };
+        Launch { inner }
     }
 
     /// The size of a group. It must divide the global size, unless the kernel is in OpenCL C 2.0 or
@@ -145,19 +135,13 @@ impl Launch {
         self.inner.threads = Some(threads);
         self
     }
-
-    /// For the command's `--sanitize`: what `extern __shared__` arrays may use. Not a stable interface.
-    #[doc(hidden)]
-    pub fn dynamic_local_bytes(self, bytes: Option<u64>) -> Launch {
-        Launch { dynamic_local_bytes: bytes, ..self }
-    }
 }
 
 fn sizes(list: &[usize]) -> Vec<u64> {
     list.iter().map(|&size| size as u64).collect()
 }
 
-fn check_types(kernel: &runtime::Signature, args: &[Arg]) -> Result<(), lanefold_abi::Error> {
+fn check_types(kernel: &Signature, args: &[Arg]) -> Result<(), lanefold_abi::Error> {
     // The run time reports a wrong count, which is the likelier cause.
     if args.len() != kernel.params.len() {
         return Ok(());
@@ -182,12 +166,12 @@ impl<'a> Arg<'a> {
 
     /// Memory for a `constant` pointer, or a `global` pointer to `const`.
     pub fn buffer<T: NoUninit>(data: &'a [T]) -> Self {
-        Arg::memory(data.as_ptr().cast_mut(), data.len(), false)
+        Arg::memory(data.as_ptr().cast_mut(), false)
     }
 
     /// Memory that the kernel may write.
     pub fn buffer_mut<T: Pod>(data: &'a mut [T]) -> Self {
-        Arg::memory(data.as_mut_ptr(), data.len(), true)
+        Arg::memory(data.as_mut_ptr(), true)
     }
 
     /// As [`Arg::buffer`], for elements of any type, given as their bytes.
@@ -207,19 +191,15 @@ impl<'a> Arg<'a> {
 
     /// A queue for a `queue_t`, in which waiting commands may take this many bytes.
     pub fn queue(bytes: usize) -> Self {
-        Arg::of(Argument::Queue(Queue::new(bytes)))
+        Arg::of(Argument::Queue(DeviceQueue::new(bytes)))
     }
 
-    fn memory<T: 'static>(start: *mut T, length: usize, writable: bool) -> Self {
+    fn memory<T: 'static>(start: *mut T, writable: bool) -> Self {
         let inner = Argument::Buffer { address: start.cast(), writable };
-        Arg {
-            bytes: Some((length * size_of::<T>()) as u64),
-            element_type: Some(ElementType::of::<T>()),
-            ..Arg::of(inner)
-        }
+        Arg { element_type: Some(ElementType::of::<T>()), ..Arg::of(inner) }
     }
 
     fn of(inner: Argument) -> Self {
-        Arg { inner, bytes: None, element_type: None, borrowed: PhantomData }
+        Arg { inner, element_type: None, borrowed: PhantomData }
     }
 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use lanefold_compiler::{Job, Language, Log, Source};
+use lanefold_jit::Jit;
 
 use crate::{Diagnostic, Error, Executable};
 
@@ -108,50 +109,22 @@ impl Program {
         })
     }
 
-    /// For the command, whose `check` and `explain` reach further in. Not a stable interface.
-    #[doc(hidden)]
-    pub fn job(&self) -> &Job {
-        &self.job
-    }
-
-    /// For the command's `--set`. Not a stable interface.
-    #[doc(hidden)]
-    pub fn initial_value(mut self, value: lanefold_compiler::InitialValue) -> Program {
-        self.job.options.initial_values.push(value);
-        self
-    }
-
-    /// For the command's `--sanitize`. Not a stable interface.
-    #[doc(hidden)]
-    pub fn sanitize(mut self, is_wanted: bool) -> Program {
-        self.job.options.sanitizes = is_wanted;
-        self
-    }
-
     /// Makes the program ready to run on the CPU.
     pub fn load(&self) -> Result<Executable, Error> {
         let mut log = Log::default();
-        let inner =
-            lanefold_device::Executable::new(&self.job, &mut log).map_err(Error::from_compiler)?;
+        let inner = Jit::new(&self.job, &mut log).map_err(Error::from_compiler)?.load();
         Ok(Executable { inner, diagnostics: Diagnostic::from_log(log) })
     }
 
     /// Compiles for a target: `cpu`, `spirv`, or a GPU such as `gfx90a` or `sm_90`.
     pub fn build(&self, target: &str, emit: Emit) -> Result<Output, Error> {
-        collect(|log| self.job.build(target.parse()?, emit.into(), log))
-    }
-}
-
-/// For the command, which watches a build itself. Not a stable interface.
-#[doc(hidden)]
-impl From<Emit> for lanefold_compiler::Emit {
-    fn from(emit: Emit) -> Self {
-        match emit {
-            Emit::Object => Self::Object,
-            Emit::Assembly => Self::Assembly,
-            Emit::Ir => Self::Ir,
-            Emit::Bitcode => Self::Bitcode,
-        }
+        let emit = match emit {
+            Emit::Object => lanefold_compiler::Emit::Object,
+            Emit::Assembly => lanefold_compiler::Emit::Assembly,
+            Emit::Ir => lanefold_compiler::Emit::Ir,
+            Emit::Bitcode => lanefold_compiler::Emit::Bitcode,
+        };
+        collect(|log| self.job.build(target.parse()?, emit, log))
     }
 }
 

@@ -4,16 +4,19 @@
 
 use std::ffi::{c_char, c_void};
 use std::mem;
+use std::sync::atomic::Ordering::SeqCst;
 
 use lanefold_threads::fork::Lazy;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::*;
 
 use crate::api::*;
-use crate::boundary::{Address, In, Result, entry, refusal, release, retain};
-use crate::objects::{Context, Event, Kernel, Memory, Platform, Program, Sampler};
+use crate::boundary::{Address, DISPATCH_TABLE, In, Result, entry, refusal, release, retain};
+use crate::objects::{
+    Context, EventObject, KernelObject, Memory, Platform, ProgramObject, Sampler,
+};
 
-pub fn table() -> &'static cl_icd_dispatch {
+fn table() -> &'static cl_icd_dispatch {
     static TABLE: Lazy<cl_icd_dispatch> = Lazy::new(|| cl_icd_dispatch {
         clGetPlatformIDs: entry(platform::get_platform_ids),
         clGetPlatformInfo: entry(platform::get_platform_info),
@@ -51,8 +54,8 @@ pub fn table() -> &'static cl_icd_dispatch {
 
         clWaitForEvents: entry(event::wait_for_events),
         clGetEventInfo: entry(event::get_event_info),
-        clRetainEvent: entry(retain::<Event>),
-        clReleaseEvent: entry(release::<Event>),
+        clRetainEvent: entry(retain::<EventObject>),
+        clReleaseEvent: entry(release::<EventObject>),
         clGetEventProfilingInfo: entry(event::get_event_profiling_info),
         clSetEventCallback: entry(event::set_event_callback),
         clCreateUserEvent: entry(event::create_user_event),
@@ -109,8 +112,8 @@ pub fn table() -> &'static cl_icd_dispatch {
 
         clCreateProgramWithSource: entry(program::create_program_with_source),
         clCreateProgramWithBinary: entry(program::create_program_with_binary),
-        clRetainProgram: entry(retain::<Program>),
-        clReleaseProgram: entry(release::<Program>),
+        clRetainProgram: entry(retain::<ProgramObject>),
+        clReleaseProgram: entry(release::<ProgramObject>),
         clGetProgramInfo: entry(program::get_program_info),
         clGetProgramBuildInfo: entry(program::get_program_build_info),
         clCreateProgramWithBuiltInKernels: entry(program::create_program_with_built_in_kernels),
@@ -121,8 +124,8 @@ pub fn table() -> &'static cl_icd_dispatch {
 
         clCreateKernel: entry(kernel::create_kernel),
         clCreateKernelsInProgram: entry(kernel::create_kernels_in_program),
-        clRetainKernel: entry(retain::<Kernel>),
-        clReleaseKernel: entry(release::<Kernel>),
+        clRetainKernel: entry(retain::<KernelObject>),
+        clReleaseKernel: entry(release::<KernelObject>),
         clSetKernelArg: entry(kernel::set_kernel_arg),
         clSetKernelArgSVMPointer: entry(kernel::set_kernel_arg_svm_pointer),
         clSetKernelExecInfo: entry(kernel::set_kernel_exec_info),
@@ -179,6 +182,7 @@ pub fn table() -> &'static cl_icd_dispatch {
 /// `name` must be null or a C string.
 #[unsafe(export_name = "clGetExtensionFunctionAddress")]
 unsafe extern "C" fn exported_lookup(name: *const c_char) -> *mut c_void {
+    DISPATCH_TABLE.store(std::ptr::from_ref(table()).cast_mut(), SeqCst);
     // SAFETY: the caller's promise.
     table()
         .clGetExtensionFunctionAddress

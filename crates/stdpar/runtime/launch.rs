@@ -117,7 +117,7 @@ fn run_in_parallel(
     let modes = FloatModes::current();
     lanefold_threads::run(threads, &|thread| {
         modes.adopt();
-        partition.chunks(thread).for_each(task);
+        partition.chunks(thread, |_| true).for_each(task);
     });
 }
 

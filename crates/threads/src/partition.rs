@@ -33,13 +33,17 @@ impl Partition {
         Partition { ranges: (0..threads).map(range).collect(), chunk }
     }
 
-    /// Takes chunks for a thread until none is left.
-    pub fn chunks(&self, thread: usize) -> impl Iterator<Item = Range<usize>> {
+    /// Takes chunks for a thread until none is left. It leaves a range at a chunk whose start is not needed.
+    pub fn chunks(
+        &self,
+        thread: usize,
+        is_needed: impl Fn(usize) -> bool + Copy,
+    ) -> impl Iterator<Item = Range<usize>> {
         let ranges = self.ranges[thread..].iter().chain(&self.ranges[..thread]);
         ranges.flat_map(move |Remainder { next, end }| {
             let starts = std::iter::repeat_with(move || next.fetch_add(self.chunk, Relaxed));
             let chunk = move |start: usize| start..(start + self.chunk).min(*end);
-            starts.take_while(move |start| start < end).map(chunk)
+            starts.take_while(move |&start| start < *end && is_needed(start)).map(chunk)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use lanefold::{Arg, Emit, Executable, Launch, Program};
 
-use crate::table;
+use crate::{sanitized, table};
 
 const SOURCE: &str = include_str!("heap_and_stack.cu");
 
@@ -16,9 +16,16 @@ fn run(executable: &Executable, kernel: &str) -> Result<Vec<i32>, String> {
 
 #[test]
 fn kernels_take_memory_while_they_run() {
-    for (name, sanitizes) in [("k.cu", false), ("k.hip", true)] {
-        let executable = Program::new().source(name, SOURCE).sanitize(sanitizes).load().unwrap();
-        let run = |kernel| run(&executable, kernel);
+    let executable = Program::new().source("k.cu", SOURCE).load().unwrap();
+    let module = sanitized::load("k.hip", SOURCE);
+    for sanitizes in [false, true] {
+        let run = |kernel| {
+            if !sanitizes {
+                return run(&executable, kernel);
+            }
+            let mut out = table(16, |i| i);
+            sanitized::launch(&module, kernel, [&[16], &[8]], &mut [&mut out]).map(|()| out)
+        };
         assert_eq!(run("every_new"), Ok(table(16, |i| 1200 + [0, 1, 4, 11][i as usize % 4])));
         run("fill").unwrap();
         assert_eq!(run("drain"), Ok(table(16, |i| 15 - i)));

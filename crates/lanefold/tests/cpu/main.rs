@@ -18,6 +18,7 @@ mod merging;
 mod nvidia;
 mod ragged;
 mod real_atomics;
+mod sanitized;
 mod specialising;
 mod sub_groups;
 mod waiting;
@@ -31,20 +32,25 @@ const WIDTHS: [Option<usize>; 4] = [None, Some(1), Some(4), Some(32)];
 
 /// A text in OpenCL C, unless it is marked as [`Ir`].
 trait Source {
-    fn program(&self) -> Program;
+    fn file(&self) -> (&str, &[u8]);
+
+    fn program(&self) -> Program {
+        let (name, bytes) = self.file();
+        Program::new().source(name, bytes)
+    }
 }
 
 struct Ir<T>(T);
 
 impl<T: AsRef<str> + ?Sized> Source for &T {
-    fn program(&self) -> Program {
-        Program::new().source("test", self.as_ref())
+    fn file(&self) -> (&str, &[u8]) {
+        ("test", T::as_ref(self).as_bytes())
     }
 }
 
 impl<T: AsRef<[u8]>> Source for Ir<T> {
-    fn program(&self) -> Program {
-        Program::new().source("test.ll", self.0.as_ref())
+    fn file(&self) -> (&str, &[u8]) {
+        ("test.ll", self.0.as_ref())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Accesses that several lanes, or several bytes, make as one.
 
 use lanefold::{Arg, Launch};
-use lanefold_device::GuardedBytes;
+use lanefold_abi::GuardedBytes;
 
 use crate::{WIDTHS, check, launch, load, table};
 

@@ -92,7 +92,7 @@ impl Search {
             }
         };
         std::thread::scope(|scope| {
-            (0..lanefold_device::cores()).for_each(|_| _ = scope.spawn(work))
+            (0..lanefold_threads::cores()).for_each(|_| _ = scope.spawn(work))
         });
         let progress = &mut lock().1;
         progress.show();

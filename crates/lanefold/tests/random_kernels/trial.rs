@@ -7,8 +7,10 @@ use std::fmt;
 use std::ops::Range as Span;
 use std::process::{Command, ExitCode, ExitStatus};
 
+use lanefold_abi::GuardedBytes;
 use lanefold_compiler::{Emit, Error, Job, Log, Source};
-use lanefold_device::{Argument, Executable, GuardedBytes, Launch};
+use lanefold_device::{Argument, ErrorKind, LaunchConfig, LoadedModule};
+use lanefold_jit::Jit;
 use serde::{Deserialize, Serialize};
 
 use crate::syntax::{Kernel, Range, Space, Table};
@@ -49,6 +51,7 @@ pub struct Failure {
 enum Fault {
     Mismatch(String),
     Compiler(Error),
+    Launch(lanefold_device::Error),
 }
 
 impl Route {
@@ -124,6 +127,8 @@ impl Trial {
             Err(Fault::Compiler(error @ Error::FrontEnd(_))) => (2, error.to_string()),
             Err(Fault::Compiler(error @ Error::Bug(_))) => (3, error.to_string()),
             Err(Fault::Compiler(error)) => (4, error.to_string()),
+            Err(Fault::Launch(error)) if error.kind == ErrorKind::Bug => (3, error.to_string()),
+            Err(Fault::Launch(error)) => (4, error.to_string()),
         };
         eprintln!("{message}");
         ExitCode::from(status)
@@ -145,7 +150,7 @@ impl Trial {
     }
 }
 
-fn load(source: &str, gpu: Option<&str>) -> Result<Executable, Error> {
+fn load(source: &str, gpu: Option<&str>) -> Result<LoadedModule, Error> {
     let mut job = Job { sources: vec![Source::new("random.cl", source)], ..Job::default() };
     job.options.apply(spell::OPTIONS.map(String::from))?;
     if let Some(gpu) = gpu {
@@ -153,7 +158,7 @@ fn load(source: &str, gpu: Option<&str>) -> Result<Executable, Error> {
         let lowered = job.build(gpu.parse()?, Emit::Bitcode, &mut Log::default())?;
         job = Job { sources: vec![Source::new("random.bc", lowered)], ..Job::default() };
     }
-    Executable::new(&job, &mut Log::default())
+    Jit::new(&job, &mut Log::default()).map(Jit::load)
 }
 
 struct Case {
@@ -167,7 +172,7 @@ impl Case {
         Case { kernel, reference: None }
     }
 
-    fn check(&mut self, executable: &Executable, route: Route) -> Result<(), Fault> {
+    fn check(&mut self, executable: &LoadedModule, route: Route) -> Result<(), Fault> {
         restart_timers();
         let (kernel, range) = (&self.kernel, route.range(&self.kernel));
         self.reference.take_if(|(known, _)| *known != range);
@@ -177,7 +182,7 @@ impl Case {
         let Some(expected) = &reference.1 else { return Ok(()) };
         let tables = kernel.tables.iter().enumerate().filter(|(_, it)| it.space == Space::Global);
         for threads in THREADS {
-            let results = launch(executable, kernel, route, threads).map_err(Fault::Compiler)?;
+            let results = launch(executable, kernel, route, threads).map_err(Fault::Launch)?;
             for (((number, table), got), wanted) in tables.clone().zip(&results).zip(expected) {
                 if let Some(difference) = difference(table, got, wanted) {
                     let seed = kernel.seed;
@@ -192,11 +197,11 @@ impl Case {
 
 /// Returns the tables in global memory.
 fn launch(
-    executable: &Executable,
+    executable: &LoadedModule,
     kernel: &Kernel,
     route: Route,
     threads: usize,
-) -> Result<Vec<GuardedBytes>, Error> {
+) -> Result<Vec<GuardedBytes>, lanefold_device::Error> {
     let (range, mut buffers) = (route.range(kernel), Vec::new());
     let mut buffer = |contents: &[u8]| {
         let mut bytes = GuardedBytes::zeroed(contents.len()).expect("there is memory");
@@ -214,12 +219,12 @@ fn launch(
     }));
     let [global, local, offset] = [range.global, range.local, range.offset]
         .map(|sizes| sizes[..range.dimensions].iter().map(|&size| size as u64).collect());
-    let launch = Launch {
-        range: lanefold_device::Range { global, local, offset },
+    let launch = LaunchConfig {
+        range: lanefold_abi::Range { global, local, offset },
         width: route.width(kernel),
         threads: Some(threads),
         fill: Some(0xa5),
-        ..Launch::default()
+        ..LaunchConfig::default()
     };
     // SAFETY: every generated index is brought into range, and a fault ends only this process.
     unsafe { executable.launch(executable.find(&spell::name(kernel))?, &launch, &arguments) }?;

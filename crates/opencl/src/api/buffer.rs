@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use lanefold_device::Allocation;
 use opencl_sys::*;
 
 use crate::boundary::{Address, Function, In, Info, Object, OnObject, Result, ensure};
 use crate::objects::device::ALIGNMENT;
 use crate::objects::{
-    Allocation, Block, Command, Context, Flags, HOST, Memory, Origin, Queue, Shape,
+    Block, CommandQueue, Context, Flags, HOST, Memory, Origin, QueueCommand, Shape,
 };
 
 pub fn create_buffer(
@@ -98,15 +99,15 @@ pub fn set_mem_object_destructor_callback(
 }
 
 pub fn enqueue_migrate_mem_objects(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     count: cl_uint,
     objects: In<cl_mem>,
     flags: cl_mem_migration_flags,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let objects = super::find_all::<Memory>(objects.required_list(count)?)?;
     objects.iter().try_for_each(|memory| memory.context.ensure_is(&queue.context))?;
     check_migration(flags)?;
-    Ok(Command::empty(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS))
+    Ok(QueueCommand::empty(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS))
 }
 
 pub(super) fn check_migration(flags: cl_mem_migration_flags) -> Result {

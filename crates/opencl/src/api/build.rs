@@ -9,10 +9,10 @@ use opencl_sys::*;
 
 use super::device;
 use crate::boundary::{Address, Created, Function, In, Object, OnObject, Result, ensure, heap};
-use crate::objects::{Context, Program, options};
+use crate::objects::{Context, ProgramObject, options};
 
 pub fn build_program(
-    program: Arc<Program>,
+    program: Arc<ProgramObject>,
     count: cl_uint,
     devices: In<cl_device_id>,
     options: In<c_char>,
@@ -32,7 +32,7 @@ pub fn build_program(
 }
 
 pub fn compile_program(
-    program: Arc<Program>,
+    program: Arc<ProgramObject>,
     count: cl_uint,
     devices: In<cl_device_id>,
     options: In<c_char>,
@@ -72,16 +72,16 @@ pub fn link_program(
 ) -> Result<Created> {
     device::check_list(count, devices)?;
     let (text, notify) = (options.text().unwrap_or_default(), notify.optional(data)?);
-    let inputs = super::find_all::<Program>(inputs.required_list(input_count)?)?;
+    let inputs = super::find_all::<ProgramObject>(inputs.required_list(input_count)?)?;
     let is_library = options::ask_for_library(&text).map_err(|_| CL_INVALID_LINKER_OPTIONS)?;
-    let binary_of = |input: &Arc<Program>| {
+    let binary_of = |input: &Arc<ProgramObject>| {
         let state = input.state();
         let binary = state.binary.as_ref().filter(|binary| binary.stage != Stage::Executable);
         let binary = binary.ok_or(CL_INVALID_OPERATION)?;
         heap::ensure_room_for_copies(state.binary_bytes()).map(|()| binary.source())
     };
     let sources = inputs.iter().map(binary_of).collect::<Result<_>>()?;
-    let program = Arc::new(Program::new(context, None, None));
+    let program = Arc::new(ProgramObject::new(context, None, None));
     let stage = if is_library { Stage::Library } else { Stage::Executable };
     let outcome = program.begin((!options.is_null()).then_some(&text))?.run(
         sources,
@@ -101,7 +101,7 @@ fn read_headers(
 ) -> Result<Vec<Source>> {
     let headers = headers.optional_list(count).ok_or(CL_INVALID_VALUE)?;
     ensure(names.is_null() == (count == 0), CL_INVALID_VALUE)?;
-    let read = |(header, name): (Arc<Program>, In<c_char>)| {
+    let read = |(header, name): (Arc<ProgramObject>, In<c_char>)| {
         let text = header.source.as_deref().ok_or(CL_INVALID_OPERATION)?;
         heap::ensure_room_for_copies(text.len())?;
         Ok(Source::new(name.text().ok_or(CL_INVALID_VALUE)?, text))

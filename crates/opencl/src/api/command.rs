@@ -6,16 +6,17 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use crate::boundary::{Address, Created, In, Object, Out, Reply, Result, heap, release};
-use crate::objects::{Command, Event};
+use crate::objects::{EventObject, QueueCommand};
 
-impl Reply for Command {
+impl Reply for QueueCommand {
     type Tail = (cl_uint, *const cl_event, *mut cl_event);
     type Rest = (cl_uint, In<cl_event>, Out<cl_event>);
     type Return = cl_int;
 
     fn succeed(self, (count, list, event): Self::Rest) -> Result<cl_int> {
         let handles = list.optional_list(count).ok_or(CL_INVALID_EVENT_WAIT_LIST)?;
-        let awaited = super::find_all::<Event>(handles).map_err(|_| CL_INVALID_EVENT_WAIT_LIST)?;
+        let awaited =
+            super::find_all::<EventObject>(handles).map_err(|_| CL_INVALID_EVENT_WAIT_LIST)?;
         enqueue(self, awaited, Some(event))?.succeed(())
     }
 
@@ -25,7 +26,7 @@ impl Reply for Command {
 }
 
 /// A command that maps memory, and the address to return.
-pub struct Mapping(pub Command, pub Address);
+pub struct Mapping(pub QueueCommand, pub Address);
 
 impl Reply for Mapping {
     type Tail = (cl_uint, *const cl_event, *mut cl_event, *mut cl_int);
@@ -41,7 +42,11 @@ impl Reply for Mapping {
     }
 }
 
-pub fn enqueue(command: Command, awaited: Vec<Arc<Event>>, out: Option<Out<cl_event>>) -> Result {
+pub fn enqueue(
+    command: QueueCommand,
+    awaited: Vec<Arc<EventObject>>,
+    out: Option<Out<cl_event>>,
+) -> Result {
     awaited.iter().try_for_each(|event| event.context.ensure_is(&command.queue.context))?;
     heap::ensure_enough()?;
     let event = command.new_event();

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use lanefold_compiler::extensions;
+use lanefold_device::stream::now;
 use opencl_sys::*;
 
 use super::{device_queue, image, platform};
 use crate::boundary::{Address, In, Info, Out, Result, ensure};
+use crate::objects::HOST;
 use crate::objects::device::*;
-use crate::objects::{HOST, now};
 
 /// There is no limit on arguments, but programs size arrays by these answers.
 const MAX_PARAMETER_BYTES: usize = 4096;
@@ -133,7 +134,7 @@ fn identity(name: cl_device_info) -> Option<Info> {
 
 fn execution(name: cl_device_info) -> Option<Info> {
     Some(match name {
-        CL_DEVICE_MAX_COMPUTE_UNITS => (lanefold_device::cores() as cl_uint).into(),
+        CL_DEVICE_MAX_COMPUTE_UNITS => (lanefold_threads::cores() as cl_uint).into(),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => (*HOST.megahertz).into(),
         CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => 3u32.into(),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => Info::list(&[MAX_GROUP_ITEMS; 3]),

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use lanefold_device::images::{Access, ChannelOrder, Format, Shape};
+use lanefold_abi::images::{Access, ChannelOrder, Format, Shape};
+use lanefold_device::Allocation;
 use opencl_sys::*;
 
 use super::buffer::checked_properties;
 use crate::boundary::{Address, In, Info, Object, Out, Result, ensure};
 use crate::objects::image::{self, Layout, MAX_BUFFER_PIXELS, MAX_SIDE, MAX_SLICES};
-use crate::objects::{self, Allocation, Block, Context, Flags, HOST, Memory, Origin, Setting};
+use crate::objects::{self, Block, Context, Flags, HOST, Memory, Origin, Setting};
 
 /// There is no limit, but programs size arrays by this answer.
 const MAX_ARGUMENTS: cl_uint = 128;

@@ -9,10 +9,10 @@ use super::map::map;
 use super::transfer::{copy, transfer, within};
 use crate::boundary::{Address, In, Out, Result, ensure};
 use crate::objects::image::Layout;
-use crate::objects::{Block, Command, Memory, Origin, Queue, Shape};
+use crate::objects::{Block, CommandQueue, Memory, Origin, QueueCommand, Shape};
 
 pub fn enqueue_read_image(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     image: Arc<Memory>,
     is_blocking: bool,
     origin: In<usize>,
@@ -20,7 +20,7 @@ pub fn enqueue_read_image(
     row_pitch: usize,
     slice_pitch: usize,
     host: Address,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let source = Region::of(&queue, &image, origin, region)?;
     let target = source.on_host(host, row_pitch, slice_pitch)?;
     ensure(image.flags.host_may_read(), CL_INVALID_OPERATION)?;
@@ -28,7 +28,7 @@ pub fn enqueue_read_image(
 }
 
 pub fn enqueue_write_image(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     image: Arc<Memory>,
     is_blocking: bool,
     origin: In<usize>,
@@ -36,7 +36,7 @@ pub fn enqueue_write_image(
     row_pitch: usize,
     slice_pitch: usize,
     host: Address,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let target = Region::of(&queue, &image, origin, region)?;
     let source = target.on_host(host, row_pitch, slice_pitch)?;
     ensure(image.flags.host_may_write(), CL_INVALID_OPERATION)?;
@@ -44,13 +44,13 @@ pub fn enqueue_write_image(
 }
 
 pub fn enqueue_copy_image(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     source: Arc<Memory>,
     target: Arc<Memory>,
     source_origin: In<usize>,
     target_origin: In<usize>,
     region: In<usize>,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let formats = [layout_of(&queue, &source)?.format, layout_of(&queue, &target)?.format];
     ensure(formats[0] == formats[1], CL_IMAGE_FORMAT_MISMATCH)?;
     let source = Region::of(&queue, &source, source_origin, region)?;
@@ -59,46 +59,46 @@ pub fn enqueue_copy_image(
 }
 
 pub fn enqueue_copy_image_to_buffer(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     image: Arc<Memory>,
     buffer: Arc<Memory>,
     origin: In<usize>,
     region: In<usize>,
     offset: usize,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let source = Region::of(&queue, &image, origin, region)?;
     let target = source.in_buffer(&queue, &image, &buffer, offset)?;
     Ok(transfer(queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, source.block, target))
 }
 
 pub fn enqueue_copy_buffer_to_image(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     buffer: Arc<Memory>,
     image: Arc<Memory>,
     offset: usize,
     origin: In<usize>,
     region: In<usize>,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let target = Region::of(&queue, &image, origin, region)?;
     let source = target.in_buffer(&queue, &image, &buffer, offset)?;
     Ok(transfer(queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, source, target.block))
 }
 
 pub fn enqueue_fill_image(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     image: Arc<Memory>,
     colour: Address,
     origin: In<usize>,
     region: In<usize>,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let Region { layout, block, .. } = Region::of(&queue, &image, origin, region)?;
     let _mode = lanefold_device::StandardArithmetic::enter();
     let pixel = layout.pixel(colour).ok_or(CL_INVALID_VALUE)?;
-    Ok(Command::new(queue, CL_COMMAND_FILL_IMAGE, move || block.fill(&pixel)))
+    Ok(QueueCommand::new(queue, CL_COMMAND_FILL_IMAGE, move || block.fill(&pixel)))
 }
 
 pub fn enqueue_map_image(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     image: Arc<Memory>,
     is_blocking: bool,
     flags: cl_map_flags,
@@ -115,7 +115,7 @@ pub fn enqueue_map_image(
     row_pitch.set(layout.row_pitch);
     slice_pitch.set(if layout.has_slices() { layout.slice_pitch } else { 0 });
     map(
-        Command::empty(queue, CL_COMMAND_MAP_IMAGE).blocking(is_blocking),
+        QueueCommand::empty(queue, CL_COMMAND_MAP_IMAGE).blocking(is_blocking),
         image,
         flags,
         block.start(),
@@ -132,7 +132,7 @@ struct Region {
 
 impl Region {
     fn of(
-        queue: &Queue,
+        queue: &CommandQueue,
         image: &Arc<Memory>,
         origin: In<usize>,
         region: In<usize>,
@@ -152,7 +152,7 @@ impl Region {
 
     fn in_buffer(
         &self,
-        queue: &Queue,
+        queue: &CommandQueue,
         image: &Memory,
         buffer: &Arc<Memory>,
         offset: usize,
@@ -167,7 +167,7 @@ impl Region {
     }
 }
 
-fn layout_of(queue: &Queue, image: &Memory) -> Result<Layout> {
+fn layout_of(queue: &CommandQueue, image: &Memory) -> Result<Layout> {
     let layout = image.image.ok_or(CL_INVALID_MEM_OBJECT)?;
     image.context.ensure_is(&queue.context).map(|()| layout)
 }

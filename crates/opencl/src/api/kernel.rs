@@ -3,29 +3,29 @@
 use std::ffi::c_char;
 use std::sync::Arc;
 
-use lanefold_device::ParamKind;
+use lanefold_abi::ParamKind;
 use opencl_sys::*;
 
 use super::{device_queue, image, sampler};
 use crate::boundary::{Address, In, Object, Out, Result, ensure, release};
-use crate::objects::{Kernel, Memory, Program, Setting};
+use crate::objects::{KernelObject, Memory, ProgramObject, Setting};
 
-pub fn create_kernel(program: Arc<Program>, name: In<c_char>) -> Result<Arc<Kernel>> {
+pub fn create_kernel(program: Arc<ProgramObject>, name: In<c_char>) -> Result<Arc<KernelObject>> {
     let (built, name) = (program.built()?, name.text().ok_or(CL_INVALID_VALUE)?);
-    let position = built.executable.find(&name).map_err(|_| CL_INVALID_KERNEL_NAME)?;
-    Ok(Arc::new(Kernel::new(program, built, position)))
+    let position = built.module.find(&name).map_err(|_| CL_INVALID_KERNEL_NAME)?;
+    Ok(Arc::new(KernelObject::new(program, built, position)))
 }
 
 pub fn create_kernels_in_program(
-    program: Arc<Program>,
+    program: Arc<ProgramObject>,
     room: cl_uint,
     kernels: Out<cl_kernel>,
     count: Out<cl_uint>,
 ) -> Result {
     let built = program.built()?;
-    let all = built.executable.kernels().len();
+    let all = built.module.kernels().len();
     ensure(kernels.is_null() || room as usize >= all, CL_INVALID_VALUE)?;
-    let create = |position| Arc::new(Kernel::new(program.clone(), built.clone(), position));
+    let create = |position| Arc::new(KernelObject::new(program.clone(), built.clone(), position));
     let made: Vec<_> = (0..if kernels.is_null() { 0 } else { all }).map(create).collect();
     let handles = made.iter().map(|kernel| Ok(kernel.clone().publish()?.pointer()));
     let handles = handles.collect::<Result<Vec<_>>>();
@@ -34,11 +34,16 @@ pub fn create_kernels_in_program(
     Ok(())
 }
 
-pub fn clone_kernel(kernel: Arc<Kernel>) -> Result<Arc<Kernel>> {
+pub fn clone_kernel(kernel: Arc<KernelObject>) -> Result<Arc<KernelObject>> {
     Ok(Arc::new(kernel.duplicate()))
 }
 
-pub fn set_kernel_arg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: Address) -> Result {
+pub fn set_kernel_arg(
+    kernel: Arc<KernelObject>,
+    index: cl_uint,
+    size: usize,
+    value: Address,
+) -> Result {
     let handle = || {
         ensure(size == size_of::<Address>(), CL_INVALID_ARG_SIZE)?;
         Ok::<_, cl_int>(value.to::<Address>().read().filter(|handle| !handle.is_null()))
@@ -79,7 +84,11 @@ pub fn set_kernel_arg(kernel: Arc<Kernel>, index: cl_uint, size: usize, value: A
     Ok(())
 }
 
-pub fn set_kernel_arg_svm_pointer(kernel: Arc<Kernel>, index: cl_uint, value: Address) -> Result {
+pub fn set_kernel_arg_svm_pointer(
+    kernel: Arc<KernelObject>,
+    index: cl_uint,
+    value: Address,
+) -> Result {
     ensure(matches!(kind_of(&kernel, index)?, ParamKind::Buffer { .. }), CL_INVALID_ARG_VALUE)?;
     kernel.set(index as usize, Setting::Pointer(value));
     Ok(())
@@ -87,7 +96,7 @@ pub fn set_kernel_arg_svm_pointer(kernel: Arc<Kernel>, index: cl_uint, value: Ad
 
 /// A kernel sees all memory, so it need not be told of any.
 pub fn set_kernel_exec_info(
-    _: Arc<Kernel>,
+    _: Arc<KernelObject>,
     name: cl_kernel_exec_info,
     size: usize,
     value: Address,
@@ -100,7 +109,7 @@ pub fn set_kernel_exec_info(
     ensure(fits && (size == 0 || !value.is_null()), CL_INVALID_VALUE)
 }
 
-fn kind_of(kernel: &Kernel, index: cl_uint) -> Result<ParamKind> {
+fn kind_of(kernel: &KernelObject, index: cl_uint) -> Result<ParamKind> {
     kernel
         .signature()
         .params

@@ -6,9 +6,9 @@ use opencl_sys::*;
 
 use crate::boundary::{Address, Info, Object, Out, Result, ensure};
 use crate::objects::device::{PREFERRED_GROUP_MULTIPLE, SUB_GROUP_ITEMS};
-use crate::objects::{Device, Kernel};
+use crate::objects::{Device, KernelObject};
 
-pub fn get_kernel_info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info> {
+pub fn get_kernel_info(kernel: Arc<KernelObject>, name: cl_kernel_info) -> Result<Info> {
     Ok(match name {
         CL_KERNEL_FUNCTION_NAME => kernel.signature().name.as_str().into(),
         CL_KERNEL_NUM_ARGS => (kernel.signature().params.len() as cl_uint).into(),
@@ -21,7 +21,7 @@ pub fn get_kernel_info(kernel: Arc<Kernel>, name: cl_kernel_info) -> Result<Info
 }
 
 pub fn get_kernel_arg_info(
-    kernel: Arc<Kernel>,
+    kernel: Arc<KernelObject>,
     index: cl_uint,
     name: cl_kernel_arg_info,
 ) -> Result<Info> {
@@ -59,7 +59,7 @@ pub fn get_kernel_arg_info(
 }
 
 pub fn get_kernel_work_group_info(
-    kernel: Arc<Kernel>,
+    kernel: Arc<KernelObject>,
     device: Address,
     name: cl_kernel_work_group_info,
 ) -> Result<Info> {
@@ -77,7 +77,7 @@ pub fn get_kernel_work_group_info(
 
 /// One answer has as many dimensions as there is room for, so this deals with the room itself.
 pub fn get_kernel_sub_group_info(
-    kernel: Arc<Kernel>,
+    kernel: Arc<KernelObject>,
     device: Address,
     name: cl_kernel_sub_group_info,
     input_size: usize,
@@ -115,7 +115,7 @@ pub fn get_kernel_sub_group_info(
 }
 
 /// All zeros if no size gives that many sub-groups.
-fn local_size_for(kernel: &Kernel, sub_groups: usize, dimensions: usize) -> [usize; 3] {
+fn local_size_for(kernel: &KernelObject, sub_groups: usize, dimensions: usize) -> [usize; 3] {
     let required = kernel.signature().required_size.map(|sizes| sizes.map(|size| size as usize));
     let sizes = required.unwrap_or([sub_groups.saturating_mul(SUB_GROUP_ITEMS), 1, 1]);
     let items: usize = sizes.iter().product();
@@ -124,7 +124,7 @@ fn local_size_for(kernel: &Kernel, sub_groups: usize, dimensions: usize) -> [usi
     if fits && items.div_ceil(SUB_GROUP_ITEMS) == sub_groups { sizes } else { [0; 3] }
 }
 
-fn max_items(kernel: &Kernel) -> usize {
+fn max_items(kernel: &KernelObject) -> usize {
     let signature = kernel.signature();
     let required = signature
         .required_size

@@ -3,24 +3,24 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use lanefold_device::{Range, Signature};
+use lanefold_abi::{Range, Signature};
 use opencl_sys::*;
 
 use crate::boundary::{Address, Function, In, NativeKernel, Result, ensure};
 use crate::objects::device::MAX_GROUP_ITEMS;
-use crate::objects::{Command, Kernel, Memory, Queue};
+use crate::objects::{CommandQueue, KernelObject, Memory, QueueCommand};
 
 /// Ids stay below this, so that they are positive as a `long`.
 const ID_LIMIT: u64 = 1 << 63;
 
 pub fn enqueue_nd_range_kernel(
-    queue: Arc<Queue>,
-    kernel: Arc<Kernel>,
+    queue: Arc<CommandQueue>,
+    kernel: Arc<KernelObject>,
     dimensions: cl_uint,
     offset: In<usize>,
     global: In<usize>,
     local: In<usize>,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     ensure((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION)?;
     let read = |sizes: In<usize>| {
         sizes
@@ -34,7 +34,7 @@ pub fn enqueue_nd_range_kernel(
     launch(queue, &kernel, CL_COMMAND_NDRANGE_KERNEL, range)
 }
 
-pub fn enqueue_task(queue: Arc<Queue>, kernel: Arc<Kernel>) -> Result<Command> {
+pub fn enqueue_task(queue: Arc<CommandQueue>, kernel: Arc<KernelObject>) -> Result<QueueCommand> {
     launch(
         queue,
         &kernel,
@@ -44,14 +44,14 @@ pub fn enqueue_task(queue: Arc<Queue>, kernel: Arc<Kernel>) -> Result<Command> {
 }
 
 pub fn enqueue_native_kernel(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     function: Function<NativeKernel>,
     arguments: Address,
     size: usize,
     count: cl_uint,
     buffers: In<cl_mem>,
     places: In<*const c_void>,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let (buffers, places) =
         buffers.optional_list(count).zip(places.optional_list(count)).ok_or(CL_INVALID_VALUE)?;
     ensure(arguments.is_null() == (size == 0), CL_INVALID_VALUE)?;
@@ -65,26 +65,26 @@ pub fn enqueue_native_kernel(
     }
     let function =
         function.required(if size == 0 { arguments } else { Address::of(copy.as_mut_ptr()) })?;
-    Ok(Command::new(queue, CL_COMMAND_NATIVE_KERNEL, move || {
+    Ok(QueueCommand::new(queue, CL_COMMAND_NATIVE_KERNEL, move || {
         function.call();
         drop((copy, buffers));
     }))
 }
 
 fn launch(
-    queue: Arc<Queue>,
-    kernel: &Kernel,
+    queue: Arc<CommandQueue>,
+    kernel: &KernelObject,
     kind: cl_command_type,
     range: Range,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     kernel.program.context.ensure_is(&queue.context)?;
     // Since OpenCL 2.1, a range may be empty.
     if range.global.is_empty() || range.global.contains(&0) {
-        return kernel.check_arguments().map(|()| Command::empty(queue, kind));
+        return kernel.check_arguments().map(|()| QueueCommand::empty(queue, kind));
     }
     check_global(&range)?;
     check_local(&range, kernel.signature())?;
-    Ok(Command::fallible(queue, kind, kernel.launch(range)?))
+    Ok(QueueCommand::fallible(queue, kind, kernel.launch(range)?))
 }
 
 fn check_global(range: &Range) -> Result {

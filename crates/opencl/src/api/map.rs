@@ -7,10 +7,10 @@ use opencl_sys::*;
 use super::command::Mapping;
 use super::transfer::within;
 use crate::boundary::{Address, Result, ensure};
-use crate::objects::{Command, Memory, Queue, Shape};
+use crate::objects::{CommandQueue, Memory, QueueCommand, Shape};
 
 pub fn enqueue_map_buffer(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     buffer: Arc<Memory>,
     is_blocking: bool,
     flags: cl_map_flags,
@@ -19,17 +19,22 @@ pub fn enqueue_map_buffer(
 ) -> Result<Mapping> {
     let start = within(&queue, &buffer, Shape::linear(offset, size)?)?.start();
     ensure(size > 0, CL_INVALID_VALUE)?;
-    map(Command::empty(queue, CL_COMMAND_MAP_BUFFER).blocking(is_blocking), buffer, flags, start)
+    map(
+        QueueCommand::empty(queue, CL_COMMAND_MAP_BUFFER).blocking(is_blocking),
+        buffer,
+        flags,
+        start,
+    )
 }
 
 pub fn enqueue_unmap_mem_object(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     memory: Arc<Memory>,
     start: Address,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     memory.context.ensure_is(&queue.context)?;
     ensure(memory.mappings.lock().contains(&start), CL_INVALID_VALUE)?;
-    Ok(Command::empty(queue, CL_COMMAND_UNMAP_MEM_OBJECT).on_submit(move || {
+    Ok(QueueCommand::empty(queue, CL_COMMAND_UNMAP_MEM_OBJECT).on_submit(move || {
         let mut mappings = memory.mappings.lock();
         if let Some(position) = mappings.iter().rposition(|&each| each == start) {
             mappings.swap_remove(position);
@@ -38,7 +43,7 @@ pub fn enqueue_unmap_mem_object(
 }
 
 pub(super) fn map(
-    command: Command,
+    command: QueueCommand,
     memory: Arc<Memory>,
     flags: cl_map_flags,
     start: Address,

@@ -8,14 +8,14 @@ use opencl_sys::*;
 
 use crate::boundary::{Address, In, Info, Object, Out, Result, heap};
 use crate::objects::device::DEVICE;
-use crate::objects::{Context, Device, Program};
+use crate::objects::{Context, Device, ProgramObject};
 
 pub fn create_program_with_source(
     context: Arc<Context>,
     count: cl_uint,
     strings: In<*const c_char>,
     lengths: In<usize>,
-) -> Result<Arc<Program>> {
+) -> Result<Arc<ProgramObject>> {
     let (strings, lengths) =
         (strings.pointers(count)?, lengths.list(count as usize).unwrap_or_default());
     let mut source = Vec::<u8>::new();
@@ -28,7 +28,7 @@ pub fn create_program_with_source(
         // Many programs count the terminator in a length.
         source.extend(bytes.split(|&byte| byte == 0).next().unwrap_or_default());
     }
-    Ok(Arc::new(Program::new(context, Some(source), None)))
+    Ok(Arc::new(ProgramObject::new(context, Some(source), None)))
 }
 
 pub fn create_program_with_binary(
@@ -38,7 +38,7 @@ pub fn create_program_with_binary(
     lengths: In<usize>,
     binaries: In<*const u8>,
     statuses: Out<cl_int>,
-) -> Result<Arc<Program>> {
+) -> Result<Arc<ProgramObject>> {
     super::find_all::<Device>(devices.required_list(count)?)?;
     let decode = |(start, length): (In<u8>, usize)| {
         heap::ensure_room_for_copies(length)?;
@@ -51,7 +51,7 @@ pub fn create_program_with_binary(
     let decoded: Vec<_> = given.map(decode).collect();
     statuses.set_all(decoded.iter().map(|each| each.as_ref().err().copied().unwrap_or(CL_SUCCESS)));
     let binary = decoded.into_iter().collect::<Result<Vec<_>>>()?.pop();
-    Ok(Arc::new(Program::new(context, None, binary)))
+    Ok(Arc::new(ProgramObject::new(context, None, binary)))
 }
 
 /// The device has no built-in kernels, so every name is wrong.
@@ -60,12 +60,12 @@ pub fn create_program_with_built_in_kernels(
     count: cl_uint,
     devices: In<cl_device_id>,
     _: Address,
-) -> Result<Arc<Program>> {
+) -> Result<Arc<ProgramObject>> {
     super::find_all::<Device>(devices.required_list(count)?)?;
     Err(CL_INVALID_VALUE)
 }
 
-pub fn get_program_info(program: Arc<Program>, name: cl_program_info) -> Result<Info> {
+pub fn get_program_info(program: Arc<ProgramObject>, name: cl_program_info) -> Result<Info> {
     let binary = || {
         let state = program.state();
         heap::ensure_room_for_copies(state.binary_bytes())
@@ -83,23 +83,20 @@ pub fn get_program_info(program: Arc<Program>, name: cl_program_info) -> Result<
         CL_PROGRAM_IL => Info::Bytes(Vec::new()),
         CL_PROGRAM_BINARY_SIZES => binary()?.len().into(),
         CL_PROGRAM_BINARIES => Info::Indirect(binary()?),
-        CL_PROGRAM_NUM_KERNELS => program.built()?.executable.kernels().len().into(),
+        CL_PROGRAM_NUM_KERNELS => program.built()?.module.kernels().len().into(),
         CL_PROGRAM_KERNEL_NAMES => {
             let built = program.built()?;
-            let names: Vec<_> =
-                built.executable.kernels().iter().map(|it| it.name.as_str()).collect();
+            let names: Vec<_> = built.module.kernels().iter().map(|it| it.name.as_str()).collect();
             names.join(";").into()
         }
-        CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT => {
-            program.built()?.executable.has_constructors().into()
-        }
+        CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT => program.built()?.module.has_constructors().into(),
         CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT => program.built().map(|_| false)?.into(),
         _ => return Err(CL_INVALID_VALUE),
     })
 }
 
 pub fn get_program_build_info(
-    program: Arc<Program>,
+    program: Arc<ProgramObject>,
     _: Arc<Device>,
     name: cl_program_build_info,
 ) -> Result<Info> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanefold_device::images::{self, Addressing};
+use lanefold_abi::images::{self, Addressing};
 use opencl_sys::*;
 
 use crate::boundary::{Address, Handle, In, Info, Object, Result, ensure};

@@ -6,16 +6,16 @@ use opencl_sys::*;
 
 use crate::boundary::{Address, In, Result, ensure};
 use crate::objects::device::ALIGNMENT;
-use crate::objects::{Block, Command, Memory, Queue, Shape};
+use crate::objects::{Block, CommandQueue, Memory, QueueCommand, Shape};
 
 pub fn enqueue_read_buffer(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     buffer: Arc<Memory>,
     is_blocking: bool,
     offset: usize,
     size: usize,
     host: Address,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let source = within(&queue, &buffer, Shape::linear(offset, size)?)?;
     let target = Block::on_host(host, Shape::linear(0, size)?)?;
     ensure(buffer.flags.host_may_read(), CL_INVALID_OPERATION)?;
@@ -23,13 +23,13 @@ pub fn enqueue_read_buffer(
 }
 
 pub fn enqueue_write_buffer(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     buffer: Arc<Memory>,
     is_blocking: bool,
     offset: usize,
     size: usize,
     host: Address,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let target = within(&queue, &buffer, Shape::linear(offset, size)?)?;
     let source = Block::on_host(host, Shape::linear(0, size)?)?;
     ensure(buffer.flags.host_may_write(), CL_INVALID_OPERATION)?;
@@ -37,20 +37,20 @@ pub fn enqueue_write_buffer(
 }
 
 pub fn enqueue_copy_buffer(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     source: Arc<Memory>,
     target: Arc<Memory>,
     source_offset: usize,
     target_offset: usize,
     size: usize,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let source = within(&queue, &source, Shape::linear(source_offset, size)?)?;
     let target = within(&queue, &target, Shape::linear(target_offset, size)?)?;
     copy(queue, CL_COMMAND_COPY_BUFFER, source, target)
 }
 
 pub fn enqueue_read_buffer_rect(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     buffer: Arc<Memory>,
     is_blocking: bool,
     origin: In<usize>,
@@ -61,7 +61,7 @@ pub fn enqueue_read_buffer_rect(
     host_row_pitch: usize,
     host_slice_pitch: usize,
     host: Address,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let source = within(&queue, &buffer, rectangle(origin, region, row_pitch, slice_pitch)?)?;
     let target =
         Block::on_host(host, rectangle(host_origin, region, host_row_pitch, host_slice_pitch)?)?;
@@ -70,7 +70,7 @@ pub fn enqueue_read_buffer_rect(
 }
 
 pub fn enqueue_write_buffer_rect(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     buffer: Arc<Memory>,
     is_blocking: bool,
     origin: In<usize>,
@@ -81,7 +81,7 @@ pub fn enqueue_write_buffer_rect(
     host_row_pitch: usize,
     host_slice_pitch: usize,
     host: Address,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let target = within(&queue, &buffer, rectangle(origin, region, row_pitch, slice_pitch)?)?;
     let source =
         Block::on_host(host, rectangle(host_origin, region, host_row_pitch, host_slice_pitch)?)?;
@@ -90,7 +90,7 @@ pub fn enqueue_write_buffer_rect(
 }
 
 pub fn enqueue_copy_buffer_rect(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     source: Arc<Memory>,
     target: Arc<Memory>,
     source_origin: In<usize>,
@@ -100,7 +100,7 @@ pub fn enqueue_copy_buffer_rect(
     source_slice_pitch: usize,
     target_row_pitch: usize,
     target_slice_pitch: usize,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let from = rectangle(source_origin, region, source_row_pitch, source_slice_pitch)?;
     let to = rectangle(target_origin, region, target_row_pitch, target_slice_pitch)?;
     let shares_a_pitch = from.row_pitch == to.row_pitch || from.slice_pitch == to.slice_pitch;
@@ -110,16 +110,16 @@ pub fn enqueue_copy_buffer_rect(
 }
 
 pub fn enqueue_fill_buffer(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     buffer: Arc<Memory>,
     pattern: Address,
     pattern_size: usize,
     offset: usize,
     size: usize,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     let target = within(&queue, &buffer, Shape::linear(offset, size)?)?;
     let pattern = read_pattern(pattern, pattern_size, offset, size)?;
-    Ok(Command::new(queue, CL_COMMAND_FILL_BUFFER, move || target.fill(&pattern)))
+    Ok(QueueCommand::new(queue, CL_COMMAND_FILL_BUFFER, move || target.fill(&pattern)))
 }
 
 /// A pattern must have the size of one of OpenCL's types, and fit the bytes to fill evenly.
@@ -136,26 +136,26 @@ pub(super) fn read_pattern(
 
 /// Between the host and the device, where the two may be the same memory.
 pub(super) fn transfer(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     kind: cl_command_type,
     source: Block,
     target: Block,
-) -> Command {
-    Command::new(queue, kind, move || target.copy_from(&source))
+) -> QueueCommand {
+    QueueCommand::new(queue, kind, move || target.copy_from(&source))
 }
 
 /// Within the device, where they may not.
 pub(super) fn copy(
-    queue: Arc<Queue>,
+    queue: Arc<CommandQueue>,
     kind: cl_command_type,
     source: Block,
     target: Block,
-) -> Result<Command> {
+) -> Result<QueueCommand> {
     ensure(!source.overlaps(&target), CL_MEM_COPY_OVERLAP)?;
     Ok(transfer(queue, kind, source, target))
 }
 
-pub(super) fn within(queue: &Queue, buffer: &Arc<Memory>, shape: Shape) -> Result<Block> {
+pub(super) fn within(queue: &CommandQueue, buffer: &Arc<Memory>, shape: Shape) -> Result<Block> {
     buffer.ensure_buffer_in(&queue.context)?;
     Block::within(buffer, shape)
 }

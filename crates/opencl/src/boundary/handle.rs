@@ -6,14 +6,18 @@
 
 use std::any::Any;
 use std::collections::{TryReserveError, VecDeque};
+use std::sync::atomic::{AtomicPtr, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak};
 
 use lanefold_threads::fork::{self, Lazy};
+use opencl_sys::cl_icd::cl_icd_dispatch;
 use opencl_sys::{CL_OUT_OF_HOST_MEMORY, cl_int, cl_uint};
 use rustc_hash::FxHashMap;
 
 use super::{Address, Result, ensure, heap};
-use crate::dispatch;
+
+/// What each slot holds. The loader has it set before it can call any entry point.
+pub static DISPATCH_TABLE: AtomicPtr<cl_icd_dispatch> = AtomicPtr::new(std::ptr::null_mut());
 
 /// How many slots must be free before one is used again.
 const RESTING_SLOTS: usize = 4096;
@@ -143,7 +147,7 @@ impl Table {
         let (count, mut batch) = (self.entries.len() + 2 * RESTING_SLOTS, Vec::new());
         batch.try_reserve_exact(count)?;
         self.resting.try_reserve_exact(self.entries.len() + count)?;
-        batch.resize(count, dispatch::table());
+        batch.resize(count, DISPATCH_TABLE.load(SeqCst));
         batch.leak().iter().for_each(|slot| self.resting.push_front(Address::of(slot)));
         Ok(())
     }

@@ -12,7 +12,7 @@ mod pointer;
 pub use callback::*;
 pub use entry::{Created, Reply, entry, refusal};
 pub(crate) use handle::object;
-pub use handle::{Handle, Object, release, retain};
+pub use handle::{DISPATCH_TABLE, Handle, Object, release, retain};
 pub use info::Info;
 use opencl_sys::cl_int;
 pub use pointer::{Address, In, Out};

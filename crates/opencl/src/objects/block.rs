@@ -143,5 +143,5 @@ fn in_chunks(length: usize, work: impl Fn(Range<usize>) + Sync) {
         return work(0..length);
     }
     let partition = Partition::new(0..length, threads, CHUNK_BYTES, usize::MAX);
-    lanefold_threads::run(threads, &|thread| partition.chunks(thread).for_each(&work));
+    lanefold_threads::run(threads, &|thread| partition.chunks(thread, |_| true).for_each(&work));
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::Weak;
 
+use lanefold_device::Allocation;
 use lanefold_threads::sync::Mutex;
 use opencl_sys::{CL_INVALID_CONTEXT, cl_context_properties};
 
-use super::{Allocation, DeviceQueue};
+use super::DeviceCommandQueue;
 use crate::boundary::{Address, Callback, Handle, OnError, OnObject, Result, ensure, object};
 
 #[derive(Default)]
@@ -15,7 +16,7 @@ pub struct Context {
     pub properties: Vec<cl_context_properties>,
     pub destructors: Mutex<Vec<Callback<OnObject>>>,
     /// What `get_default_queue` gives to kernels.
-    pub default_queue: Mutex<Weak<DeviceQueue>>,
+    pub default_queue: Mutex<Weak<DeviceCommandQueue>>,
     on_error: Option<Callback<OnError>>,
     shared_memory: Mutex<BTreeMap<Address, Allocation>>,
     handle: Handle,
@@ -48,7 +49,7 @@ impl Context {
     }
 
     pub fn share(&self, allocation: Allocation) -> Address {
-        let start = allocation.start();
+        let start = Address::of(allocation.start());
         self.shared_memory.lock().insert(start, allocation);
         start
     }

@@ -13,7 +13,7 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Of buffers, sub-buffers and shared virtual memory: that of the widest type.
 pub const ALIGNMENT: usize = lanefold_abi::ALIGNMENT as usize;
 pub const LOCAL_MEMORY_BYTES: u64 = 512 << 10;
-pub const MAX_GROUP_ITEMS: usize = lanefold_device::limits::GROUP_ITEMS as usize;
+pub const MAX_GROUP_ITEMS: usize = lanefold_abi::limits::GROUP_ITEMS as usize;
 pub const SUB_GROUP_ITEMS: usize = lanefold_abi::SUB_GROUP_SIZE as usize;
 /// Of a program-scope variable or a constant buffer. Larger ones work too.
 pub const MAX_VARIABLE_BYTES: u64 = 256 << 20;
@@ -49,7 +49,6 @@ pub static PLATFORM: Lazy<Arc<Platform>> = Lazy::new(|| {
     // Later, memory may be short.
     let _: &Device = &DEVICE;
     heap::fill_reserve();
-    fork::hold_across(super::schedule::lock_all_served);
     fork::hold_across(|| Box::new(stderr().lock()));
     platform
 });

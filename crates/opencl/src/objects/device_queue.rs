@@ -7,13 +7,13 @@ use opencl_sys::{CL_INVALID_COMMAND_QUEUE, cl_command_queue_properties, cl_queue
 use super::Context;
 use crate::boundary::{Handle, object};
 
-pub struct DeviceQueue {
+pub struct DeviceCommandQueue {
     pub context: Arc<Context>,
-    pub queue: lanefold_device::Queue,
+    pub queue: lanefold_device::DeviceQueue,
     pub properties: cl_command_queue_properties,
     /// The properties as the host program listed them.
     pub property_list: Vec<cl_queue_properties>,
     pub handle: Handle,
 }
 
-object!(DeviceQueue, CL_INVALID_COMMAND_QUEUE);
+object!(DeviceCommandQueue, CL_INVALID_COMMAND_QUEUE);

@@ -1,8 +1,8 @@
 //! How the bytes of a memory object form an image.
 
 use half::f16;
-use lanefold_device::Image;
-use lanefold_device::images::{self, ChannelOrder, ChannelType, Format};
+use lanefold_abi::images::{self, ChannelOrder, ChannelType, Format};
+use lanefold_device::ImageArgument;
 use opencl_sys::*;
 
 use super::{Memory, Shape};
@@ -66,7 +66,7 @@ impl Layout {
         let slice = if self.has_slices() { slice } else { 0 };
         let least = row_pitch.checked_mul(self.size[1])?;
         let slice_pitch = chosen(slice, least, row_pitch)?;
-        let is_addressable = least / self.format.size() <= Image::MAX_PIXELS
+        let is_addressable = least / self.format.size() <= ImageArgument::MAX_PIXELS
             && slice_pitch.checked_mul(self.size[2]).is_some();
         is_addressable.then_some(Layout { row_pitch, slice_pitch, ..self })
     }
@@ -107,10 +107,10 @@ impl Layout {
     }
 
     /// For a kernel. Whether that may write there has been checked when the argument was set.
-    pub fn argument(self, memory: &Memory) -> Image {
+    pub fn argument(self, memory: &Memory) -> ImageArgument {
         let Layout { shape, format, size, row_pitch, slice_pitch } = self;
         let address = memory.start.pointer().cast();
-        Image { address, shape, format, size, row_pitch, slice_pitch, writable: true }
+        ImageArgument { address, shape, format, size, row_pitch, slice_pitch, writable: true }
     }
 
     /// The pixel for the host's colour: one float for a depth, and otherwise four floats or integers.

@@ -4,17 +4,18 @@
 
 use std::sync::{Arc, Weak};
 
+use lanefold_abi::{Range, Signature, images};
 use lanefold_compiler::cpu::Description;
-use lanefold_device::{Argument, Failure, Launch, Range, Report, Signature, images};
+use lanefold_device::{Argument, LaunchConfig};
 use lanefold_threads::sync::Mutex;
 use opencl_sys::*;
 
 use super::device::LOCAL_MEMORY_BYTES;
-use super::{Built, Memory, Program};
+use super::{Built, Memory, ProgramObject};
 use crate::boundary::{self, Address, Handle, Result, ensure, heap, object};
 
-pub struct Kernel {
-    pub program: Arc<Program>,
+pub struct KernelObject {
+    pub program: Arc<ProgramObject>,
     built: Arc<Built>,
     /// Among the program's kernels.
     position: usize,
@@ -22,7 +23,7 @@ pub struct Kernel {
     handle: Handle,
 }
 
-object!(Kernel, CL_INVALID_KERNEL);
+object!(KernelObject, CL_INVALID_KERNEL);
 
 /// The argument for one parameter.
 #[derive(Clone)]
@@ -34,23 +35,26 @@ pub enum Setting {
     Pointer(Address),
     Local(u64),
     Sampler(images::Sampler),
-    Queue(lanefold_device::Queue),
+    Queue(lanefold_device::DeviceQueue),
 }
 
-impl Kernel {
-    pub fn new(program: Arc<Program>, built: Arc<Built>, position: usize) -> Kernel {
-        let settings = vec![None; built.executable.kernels()[position].params.len()].into();
-        Kernel { program, built, position, settings, handle: Handle::default() }
+impl KernelObject {
+    pub fn new(program: Arc<ProgramObject>, built: Arc<Built>, position: usize) -> KernelObject {
+        let settings = vec![None; built.module.kernels()[position].params.len()].into();
+        KernelObject { program, built, position, settings, handle: Handle::default() }
     }
 
     /// Another object with the same arguments.
-    pub fn duplicate(&self) -> Kernel {
+    pub fn duplicate(&self) -> KernelObject {
         let settings = self.settings.lock().clone().into();
-        Kernel { settings, ..Kernel::new(self.program.clone(), self.built.clone(), self.position) }
+        KernelObject {
+            settings,
+            ..KernelObject::new(self.program.clone(), self.built.clone(), self.position)
+        }
     }
 
     pub fn signature(&self) -> &Signature {
-        &self.built.executable.kernels()[self.position]
+        &self.built.module.kernels()[self.position]
     }
 
     pub fn description(&self) -> &Description {
@@ -91,10 +95,10 @@ impl Kernel {
         let arguments = self.arguments(&mut in_use)?;
         ensure(self.local_bytes() <= LOCAL_MEMORY_BYTES, CL_OUT_OF_RESOURCES)?;
 
-        let (executable, context) = (self.built.executable.clone(), self.program.context.clone());
+        let (module, context) = (self.built.module.clone(), self.program.context.clone());
         let queue = context.default_queue.lock().upgrade().map(|default| default.queue);
-        let launch = Launch { range, queue, ..Launch::default() };
-        let ready = executable.ready(self.position, &launch, &arguments).map_err(|error| {
+        let config = LaunchConfig { range, queue, ..LaunchConfig::default() };
+        let launch = module.prepare(self.position, &config, &arguments).map_err(|error| {
             let (message, mut state) = (format!("{error}\n"), self.program.state());
             if !state.log.contains(&message) {
                 state.log += &message;
@@ -106,14 +110,15 @@ impl Kernel {
         Ok(move || {
             // SAFETY: the memory objects live until below, and OpenCL makes the host program answer
             // for what its kernels do.
-            let outcome = unsafe { executable.run(&ready) };
+            let outcome = unsafe { module.run(&launch) };
             drop(in_use);
-            let (Ok(Report { printed, .. }) | Err(Failure { printed, .. })) = &outcome;
+            let printed =
+                outcome.as_ref().map_or_else(|error| &error.printed, |report| &report.printed);
             if !printed.is_empty() {
                 boundary::print(printed);
             }
-            outcome.map(drop).map_err(|failure| {
-                context.complain(&failure.error.to_string());
+            outcome.map(drop).map_err(|error| {
+                context.complain(&error.to_string());
                 CL_OUT_OF_RESOURCES
             })
         })

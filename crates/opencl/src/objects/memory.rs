@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use lanefold_device::Allocation;
 use lanefold_threads::sync::Mutex;
 use opencl_sys::*;
 
+use super::Context;
 use super::image::Layout;
-use super::{Allocation, Context};
 use crate::boundary::{Address, Callback, Handle, OnObject, Result, ensure, object};
 
 pub struct Memory {
@@ -37,7 +38,7 @@ pub enum Origin {
 impl Memory {
     pub fn new(context: Arc<Context>, flags: Flags, size: usize, origin: Origin) -> Memory {
         let start = match &origin {
-            Origin::Own(allocation) => allocation.start(),
+            Origin::Own(allocation) => Address::of(allocation.start()),
             Origin::Host(address) => *address,
             Origin::Part(parent, offset) => parent.start.plus(*offset),
         };

@@ -1,13 +1,11 @@
 //! What handles stand for, and the parts that those are made of.
 
-mod allocation;
 mod block;
 mod cache;
 mod context;
 pub mod device;
 mod device_queue;
 mod event;
-mod failure;
 mod host;
 pub mod image;
 mod kernel;
@@ -16,18 +14,15 @@ pub mod options;
 mod program;
 mod queue;
 mod sampler;
-mod schedule;
 
-pub use allocation::Allocation;
 pub use block::{Block, Shape};
 pub use context::Context;
 pub use device::{Device, Platform};
-pub use device_queue::DeviceQueue;
-pub use event::{Event, now};
+pub use device_queue::DeviceCommandQueue;
+pub use event::{EventObject, code_of, status_of};
 pub use host::HOST;
-pub use kernel::{Kernel, Setting};
+pub use kernel::{KernelObject, Setting};
 pub use memory::{Flags, Memory, Origin};
-
-pub use program::{Built, Program};
-pub use queue::{Command, Queue};
+pub use program::{Built, ProgramObject};
+pub use queue::{CommandQueue, QueueCommand};
 pub use sampler::Sampler;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use lanefold_compiler::cpu::{Binary, Description, Product, Stage};
 use lanefold_compiler::{Job, Options, Source};
-use lanefold_device::Executable;
+use lanefold_device::LoadedModule;
+use lanefold_jit::Jit;
 use lanefold_threads::fork;
 use lanefold_threads::sync::{Mutex, MutexGuard};
 use opencl_sys::*;
@@ -16,7 +17,7 @@ use crate::boundary::{Handle, Result, ensure, heap, object};
 /// What build logs call the source.
 const SOURCE_NAME: &str = "program.cl";
 
-pub struct Program {
+pub struct ProgramObject {
     pub context: Arc<Context>,
     pub source: Option<Vec<u8>>,
     /// Whether it was made by linking, and so from neither a source nor a binary.
@@ -27,7 +28,7 @@ pub struct Program {
     handle: Handle,
 }
 
-object!(Program, CL_INVALID_PROGRAM);
+object!(ProgramObject, CL_INVALID_PROGRAM);
 
 pub struct State {
     pub status: cl_build_status,
@@ -47,15 +48,19 @@ impl State {
 
 /// A program that can run.
 pub struct Built {
-    pub executable: Arc<Executable>,
+    pub module: Arc<LoadedModule>,
     /// One for each kernel.
     pub descriptions: Vec<Description>,
     /// Of its program-scope variables.
     pub variable_bytes: usize,
 }
 
-impl Program {
-    pub fn new(context: Arc<Context>, source: Option<Vec<u8>>, binary: Option<Binary>) -> Program {
+impl ProgramObject {
+    pub fn new(
+        context: Arc<Context>,
+        source: Option<Vec<u8>>,
+        binary: Option<Binary>,
+    ) -> ProgramObject {
         let (options, log, built, implicit_build, handle) = Default::default();
         let is_linked = source.is_none() && binary.is_none();
         let state = Mutex::new(State {
@@ -66,7 +71,7 @@ impl Program {
             binary,
             built,
         });
-        Program { context, source, is_linked, state, implicit_build, handle }
+        ProgramObject { context, source, is_linked, state, implicit_build, handle }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -120,7 +125,7 @@ impl Program {
 }
 
 /// A build in progress. Unless it succeeds it has failed, even if a panic ends it.
-pub struct Build<'a>(&'a Program);
+pub struct Build<'a>(&'a ProgramObject);
 
 impl Build<'_> {
     /// Ends it with the cause in the log, and returns `code`.
@@ -143,8 +148,8 @@ impl Build<'_> {
         };
         let built = program.map(|(program, descriptions)| {
             let variable_bytes = program.variable_bytes as usize;
-            let executable = Arc::new(Executable::of(program, CACHE.clone()));
-            Arc::new(Built { executable, descriptions, variable_bytes })
+            let module = Arc::new(Jit::of(program, CACHE.clone()).load());
+            Arc::new(Built { module, descriptions, variable_bytes })
         });
         let mut state = self.0.state();
         (state.status, state.log) = (CL_BUILD_SUCCESS, log);

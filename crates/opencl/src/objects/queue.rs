@@ -2,70 +2,60 @@
 
 use std::sync::Arc;
 
+use lanefold_device::stream::{Action, Command, Stream};
 use opencl_sys::*;
 
-use super::schedule::{Action, Pending, Schedule};
-use super::{Context, Event};
-use crate::boundary::{Handle, Result, ensure, object};
+use super::{Context, EventObject, code_of};
+use crate::boundary::{Handle, Result, ensure, heap, object};
 
-pub struct Queue {
+pub struct CommandQueue {
     pub context: Arc<Context>,
     pub properties: cl_command_queue_properties,
     /// The properties as the host program listed them.
     pub property_list: Vec<cl_queue_properties>,
-    pub(super) schedule: Arc<Schedule>,
+    pub stream: Arc<Stream>,
     handle: Handle,
 }
 
-object!(Queue, CL_INVALID_COMMAND_QUEUE);
+object!(CommandQueue, CL_INVALID_COMMAND_QUEUE);
 
-impl Queue {
+impl CommandQueue {
     pub fn new(
         context: Arc<Context>,
         properties: cl_command_queue_properties,
         property_list: Vec<cl_queue_properties>,
-    ) -> Queue {
+    ) -> CommandQueue {
         let is_in_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
-        let schedule = Arc::new(Schedule::new(is_in_order));
-        Queue { context, properties, property_list, schedule, handle: Handle::default() }
-    }
-
-    pub fn flush(&self) {
-        self.schedule.flush();
+        let stream = Stream::new(is_in_order, properties & CL_QUEUE_PROFILING_ENABLE != 0);
+        CommandQueue { context, properties, property_list, stream, handle: Handle::default() }
     }
 
     /// Fails if a command has, and the host program has not been told.
     pub fn finish(self: Arc<Self>) -> Result {
-        let marker = Command::empty(self, CL_COMMAND_MARKER).blocking(true);
+        let marker = QueueCommand::empty(self, CL_COMMAND_MARKER).blocking(true);
         let event = marker.new_event();
         // The specification gives `clFinish` no code for a failed event.
         marker.submit(&event, Vec::new()).map_err(|_| CL_OUT_OF_RESOURCES)
     }
 }
 
-impl Drop for Queue {
-    fn drop(&mut self) {
-        self.schedule.close();
-    }
-}
-
 /// Something to do, whose own arguments have been checked.
-pub struct Command {
-    pub queue: Arc<Queue>,
+pub struct QueueCommand {
+    pub queue: Arc<CommandQueue>,
     is_blocking: bool,
     kind: cl_command_type,
     action: Action,
     on_submit: Option<Box<dyn FnOnce()>>,
 }
 
-impl Command {
+impl QueueCommand {
     /// `action` must own all that it needs to stay alive.
     pub fn new(
-        queue: Arc<Queue>,
+        queue: Arc<CommandQueue>,
         kind: cl_command_type,
         action: impl FnOnce() + Send + 'static,
-    ) -> Command {
-        Command::fallible(queue, kind, || {
+    ) -> QueueCommand {
+        QueueCommand::fallible(queue, kind, || {
             action();
             Ok(())
         })
@@ -73,42 +63,46 @@ impl Command {
 
     /// A failure of `action` becomes the event's status.
     pub fn fallible(
-        queue: Arc<Queue>,
+        queue: Arc<CommandQueue>,
         kind: cl_command_type,
         action: impl FnOnce() -> Result + Send + 'static,
-    ) -> Command {
-        Command { queue, kind, is_blocking: false, action: Box::new(action), on_submit: None }
+    ) -> QueueCommand {
+        let action = Box::new(|| {
+            heap::recover();
+            action()
+        });
+        QueueCommand { queue, kind, is_blocking: false, action, on_submit: None }
     }
 
     /// One that only takes its place in the order.
-    pub fn empty(queue: Arc<Queue>, kind: cl_command_type) -> Command {
-        Command::new(queue, kind, || {})
+    pub fn empty(queue: Arc<CommandQueue>, kind: cl_command_type) -> QueueCommand {
+        QueueCommand::new(queue, kind, || {})
     }
 
-    pub fn blocking(self, is_blocking: bool) -> Command {
-        Command { is_blocking, ..self }
+    pub fn blocking(self, is_blocking: bool) -> QueueCommand {
+        QueueCommand { is_blocking, ..self }
     }
 
     /// Adds an effect that comes before the call that enqueues returns, but only if that succeeds.
-    pub fn on_submit(self, effect: impl FnOnce() + 'static) -> Command {
-        Command { on_submit: Some(Box::new(effect)), ..self }
+    pub fn on_submit(self, effect: impl FnOnce() + 'static) -> QueueCommand {
+        QueueCommand { on_submit: Some(Box::new(effect)), ..self }
     }
 
     /// The event to submit it with.
-    pub fn new_event(&self) -> Arc<Event> {
-        Arc::new(Event::new(self.queue.context.clone(), Some(self.queue.clone()), self.kind))
+    pub fn new_event(&self) -> Arc<EventObject> {
+        Arc::new(EventObject::new(self.queue.context.clone(), Some(self.queue.clone()), self.kind))
     }
 
     /// A blocking command has ended when this returns, and gives its status.
-    pub fn submit(self, event: &Arc<Event>, awaited: Vec<Arc<Event>>) -> Result {
-        let Command { queue, is_blocking, action, on_submit, .. } = self;
-        for other in awaited.iter().filter(|other| !other.has_ended()) {
-            if other.queue.as_ref().is_none_or(|theirs| !Arc::ptr_eq(theirs, &queue)) {
-                other.add_watcher(&queue.schedule);
-            }
-        }
-        queue.schedule.push(Pending { event: event.clone(), awaited, action }, is_blocking)?;
-        ensure(!(is_blocking && event.has_failed()), event.status())?;
+    pub fn submit(self, event: &Arc<EventObject>, awaited: Vec<Arc<EventObject>>) -> Result {
+        let QueueCommand { is_blocking, kind, action, on_submit, .. } = self;
+        let precedes_all = kind == CL_COMMAND_BARRIER;
+        let follows_all = awaited.is_empty() && (precedes_all || kind == CL_COMMAND_MARKER);
+        let awaited = awaited.into_iter().map(|other| other as _).collect();
+        Command { event: event.clone(), awaited, action, follows_all, precedes_all }
+            .submit(is_blocking)
+            .map_err(|_| CL_OUT_OF_HOST_MEMORY)?;
+        ensure(!(is_blocking && event.event.has_failed()), code_of(event.event.status()))?;
         on_submit.into_iter().for_each(|effect| effect());
         Ok(())
     }

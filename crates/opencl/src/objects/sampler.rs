@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanefold_device::images;
+use lanefold_abi::images;
 use opencl_sys::{CL_INVALID_SAMPLER, cl_sampler_properties};
 
 use super::Context;

@@ -1,31 +1,23 @@
 //! `lanefold build`.
 
-use lanefold::{Diagnostic, Emit, Program};
 use lanefold_cli_support::files;
-use lanefold_compiler::Log;
+use lanefold_compiler::{Job, Log};
 
 use crate::command_line::Build;
 use crate::depfile::Depfile;
 use crate::failure::Failure;
 use crate::{Show, inputs, progress};
 
-pub fn build(
-    mut program: Program,
-    request: &Build,
-    depfile: &Depfile,
-    show: Show,
-) -> Result<(), Failure> {
-    program = request.sources.add_to(program)?;
-    if let Some(folder) = &request.device_libs {
-        program = program.device_libs(folder);
-    }
+pub fn build(mut job: Job, request: &Build, depfile: &Depfile, show: Show) -> Result<(), Failure> {
+    job.sources = request.sources.read()?;
+    job.options.device_libs.clone_from(&request.device_libs);
     let (target, destination) = (request.target.parse()?, request.destination()?);
     let (rule_path, includes) = depfile.plan(&destination)?.unzip();
     rule_path.iter().try_for_each(|path| inputs::spare(&request.sources.files, path))?;
 
     let mut log = Log::default();
     log.includes = includes;
-    let compile = |log: &mut Log| program.job().build(target, Emit::from(request.emit).into(), log);
+    let compile = |log: &mut Log| job.build(target, request.emit.into(), log);
     let output = progress::show(request.sources.files.len(), &mut log, compile)?;
 
     // Only now are the headers known.
@@ -38,7 +30,7 @@ pub fn build(
         .includes
         .take()
         .map(|includes| depfile.rule(&destination, &request.sources.files, &includes));
-    show(&Diagnostic::from_log(log));
+    show(&log);
     let results: Vec<_> =
         rule_path.as_deref().zip(rule).into_iter().chain([(&*destination, output)]).collect();
     Ok(files::write_all(&results)?)

@@ -6,15 +6,16 @@
 
 use std::path::Path;
 
-use lanefold::{Diagnostic, Program};
+use lanefold_abi::{Range, Signature, find_kernel};
 use lanefold_cli_support::files;
 use lanefold_compiler::{Job, Language, Log, Source, Stages, Target, stages};
-use lanefold_device::{Executable, Launch, Range, Signature};
+use lanefold_device::{CodeGenerator, LaunchConfig};
+use lanefold_jit::Jit;
 
 use crate::arguments::{self, Buffer, Given, numbers, seeded};
 use crate::command_line::Check;
 use crate::failure::Failure;
-use crate::{Show, guard};
+use crate::{Show, fault_handler};
 
 /// The group size where neither the user nor the kernel states one.
 const GROUP_ITEMS: u64 = 64;
@@ -23,7 +24,7 @@ const MAGNITUDES: [u32; 4] = [64, 8, 2, 1];
 /// Unlike as bytes, and as integers and floats of any width.
 const FILLS: [u8; 2] = [0, 0x45];
 
-pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Failure> {
+pub fn check(mut job: Job, request: &Check, show: Show) -> Result<(), Failure> {
     let target: Target = request.target.parse()?;
     let Some(id) = target.gpu() else {
         let why = if target == Target::Spirv {
@@ -35,15 +36,13 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
             "check {why}needs a GPU as its target, such as gfx90a or sm_90"
         )));
     };
-    if let Some(folder) = &request.device_libs {
-        program = program.device_libs(folder);
-    }
+    job.options.device_libs.clone_from(&request.device_libs);
     // Without the promotion, there would be nothing to compare for NVIDIA.
-    let program = program.promote_alloca(true);
+    job.options.promotes_on_nvidia = true;
+    job.sources.push(request.input.read()?);
     let mut log = Log::default();
-    let Stages { linked, before, after } =
-        stages(request.input.add_to(program)?.job(), id, &FILLS, &mut log)?;
-    show(&Diagnostic::from_log(log));
+    let Stages { linked, before, after } = stages(&job, id, &FILLS, &mut log)?;
+    show(&log);
     let mut after =
         request.against.as_deref().map_or(Ok(Source::new("after.bc", after)), Source::read)?;
     after.stated_language = Some(Language::Ir);
@@ -55,25 +54,21 @@ pub fn check(mut program: Program, request: &Check, show: Show) -> Result<(), Fa
     let mut screen = matches!(target, Target::Nvidia(_)).then(|| linked[0].clone());
     screen.iter_mut().for_each(|job| job.options.sanitizes = true);
 
-    let listed = Executable::new(&before, &mut Log::default())?;
-    let kernels = match &request.kernel {
-        Some(name) => std::slice::from_ref(&listed.kernels()[listed.find(name)?]),
-        None => listed.kernels(),
+    let listed = Jit::new(&before, &mut Log::default())?;
+    let names = || listed.host_kernels().iter().map(|kernel| kernel.name.as_str());
+    let positions = match &request.kernel {
+        Some(name) => find_kernel(name, names()).map(|at| at..at + 1)?,
+        None => 0..names().len(),
     };
-    if kernels.is_empty() || (kernels.len() > 1 && !request.args.is_empty()) {
-        return Err(lanefold_cli_support::no_single_kernel(
-            &request.input.file,
-            kernels.iter().map(|kernel| kernel.name.as_str()),
-        )
-        .into());
+    if positions.is_empty() || (positions.len() > 1 && !request.args.is_empty()) {
+        return Err(lanefold_cli_support::no_single_kernel(&request.input.file, names()).into());
     }
     let mut failures = Vec::new();
-    for kernel in kernels {
-        let screen = screen.as_ref();
+    for position in positions {
+        let (screen, kernel) = (screen.as_ref(), &listed.kernels()[position]);
         let comparison =
             Comparison { screen, linked: &linked, before: &before, after: &after, kernel, request };
-        let runs = listed.find(&kernel.name).and_then(|position| listed.prepare(position));
-        match runs.map_err(Failure::from).and_then(|()| comparison.run()) {
+        match listed.check(position).map_err(Failure::from).and_then(|()| comparison.run()) {
             Ok(verdict) => {
                 files::write(Path::new("-"), format!("{}: {verdict}\n", kernel.name).as_bytes())?
             }
@@ -206,7 +201,7 @@ impl Comparison<'_> {
     fn launch(&self, version: &Job, magnitude: u32, fill: u8) -> Result<Vec<Given>, Failure> {
         let mut given = self.inputs(magnitude)?;
         let is_made_up = self.request.args.is_empty();
-        guard::watch(
+        fault_handler::install(
             self.kernel,
             &given,
             if is_made_up {
@@ -216,18 +211,18 @@ impl Comparison<'_> {
             },
         );
         // Each launch gets program-scope variables of its own.
-        let executable = Executable::new(version, &mut Log::default())?;
-        let arguments: Vec<_> = given.iter_mut().map(arguments::for_runtime).collect();
-        let launch = Launch {
+        let module = Jit::new(version, &mut Log::default())?.load();
+        let arguments: Vec<_> = given.iter_mut().map(arguments::for_device).collect();
+        let config = LaunchConfig {
             range: self.range(),
             width: Some(1),
             threads: Some(1),
             fill: Some(fill),
-            queue: None,
+            ..LaunchConfig::default()
         };
         #[allow(unsafe_code, reason = "running the user's kernel is what the command is for")]
         // SAFETY: the user answers for the kernel, as for any program that they start.
-        unsafe { executable.launch(executable.find(&self.kernel.name)?, &launch, &arguments) }?;
+        unsafe { module.launch(module.find(&self.kernel.name)?, &config, &arguments) }?;
         Ok(given)
     }
 }

@@ -7,9 +7,9 @@ use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
-use lanefold::Emit;
 use lanefold_cli_support::arguments::HELP as ARGUMENTS;
 use lanefold_cli_support::files;
+use lanefold_compiler::Emit;
 use lanefold_compiler::{Language, Options, Pass, Target};
 
 use crate::depfile::Depfile;

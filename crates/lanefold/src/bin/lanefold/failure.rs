@@ -1,6 +1,6 @@
 //! How the command ends when it cannot do its work.
 
-use lanefold::ErrorKind;
+use lanefold_device::ErrorKind;
 
 const WRONG_INPUT: u8 = 1;
 const WRONG_COMMAND_LINE: u8 = 2;
@@ -35,9 +35,9 @@ impl Failure {
     }
 }
 
-impl From<lanefold::Error> for Failure {
-    fn from(error: lanefold::Error) -> Failure {
-        let status = match error.kind() {
+impl From<lanefold_device::Error> for Failure {
+    fn from(error: lanefold_device::Error) -> Failure {
+        let status = match error.kind {
             ErrorKind::Request => WRONG_COMMAND_LINE,
             ErrorKind::Bug => BUG,
             _ => WRONG_INPUT,
@@ -48,13 +48,13 @@ impl From<lanefold::Error> for Failure {
 
 impl From<lanefold_compiler::Error> for Failure {
     fn from(error: lanefold_compiler::Error) -> Failure {
-        lanefold::Error::from_compiler(error).into()
+        lanefold_jit::device_error(error).into()
     }
 }
 
 impl From<lanefold_abi::Error> for Failure {
     fn from(error: lanefold_abi::Error) -> Failure {
-        lanefold_compiler::Error::from(error).into()
+        lanefold_device::Error::from(error).into()
     }
 }
 

@@ -3,9 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Args};
-use lanefold::Program;
 use lanefold_cli_support::files::{is_same_file, is_stream, read};
-use lanefold_compiler::Language;
+use lanefold_compiler::{Language, Source};
 
 use crate::failure::Failure;
 
@@ -20,14 +19,14 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn add_to(&self, program: Program) -> Result<Program, Failure> {
+    pub fn read(&self) -> Result<Source, Failure> {
         let Input { file, language } = self;
-        let program = program.language(language.as_deref().unwrap_or("none"))?;
-        Ok(if is_stream(file) {
-            program.source("<stdin>", read(file)?)
-        } else {
-            program.file(file)?
-        })
+        let language =
+            language.as_deref().filter(|&name| name != "none").map(str::parse).transpose()?;
+        let mut source =
+            if is_stream(file) { Source::new("<stdin>", read(file)?) } else { Source::read(file)? };
+        source.stated_language = language;
+        Ok(source)
     }
 
     /// The same, but in IR unless the extension or the command line says otherwise.
@@ -67,8 +66,8 @@ impl Inputs {
         self.paired = files.iter().map(input).collect();
     }
 
-    pub fn add_to(&self, program: Program) -> Result<Program, Failure> {
-        self.paired.iter().try_fold(program, |program, input| input.add_to(program))
+    pub fn read(&self) -> Result<Vec<Source>, Failure> {
+        self.paired.iter().map(Input::read).collect()
     }
 }
 

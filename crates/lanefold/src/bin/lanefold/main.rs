@@ -8,7 +8,7 @@ mod depfile;
 mod doctor;
 mod explain;
 mod failure;
-mod guard;
+mod fault_handler;
 mod inputs;
 mod progress;
 mod run;
@@ -17,8 +17,9 @@ use std::process::ExitCode;
 
 use command_line::{Command, CommandLine, Opt};
 use failure::Failure;
-use lanefold::{Diagnostic, Emit, Program, Severity};
 use lanefold_cli_support::files;
+use lanefold_compiler::{Job, Log};
+use lanefold_passes::{Diagnostic, Severity};
 
 fn main() -> ExitCode {
     failure::report_panics_as_bugs();
@@ -36,19 +37,20 @@ fn main() -> ExitCode {
 }
 
 fn execute(command_line: &CommandLine) -> Result<(), Failure> {
-    let program = Program::new().options(&command_line.clang_options)?;
-    let program = program.promote_alloca(command_line.promote_alloca);
-    let show = |diagnostics: &[Diagnostic]| {
-        let wanted =
-            |each: &&Diagnostic| command_line.remarks || each.severity() != Severity::Remark;
-        diagnostics.iter().filter(wanted).for_each(files::tell);
+    let mut job = Job::default();
+    job.options.apply(command_line.clang_options.iter().cloned())?;
+    job.options.promotes_on_nvidia = command_line.promote_alloca;
+    let show = |log: &Log| {
+        log.front_end.iter().for_each(files::tell);
+        let wanted = |it: &&Diagnostic| command_line.remarks || it.severity != Severity::Remark;
+        log.diagnostics.iter().filter(wanted).for_each(files::tell);
     };
     match &command_line.command {
-        Command::Opt(request) => opt(program, request, &show),
-        Command::Build(request) => build::build(program, request, &command_line.depfile, &show),
-        Command::Run(request) => run::run(program, request, &show),
-        Command::Check(request) => check::check(program, request, &show),
-        Command::Explain(request) => explain::explain(program, request, &show),
+        Command::Opt(request) => opt(job, request, &show),
+        Command::Build(request) => build::build(job, request, &command_line.depfile, &show),
+        Command::Run(request) => run::run(job, request, &show),
+        Command::Check(request) => check::check(job, request, &show),
+        Command::Explain(request) => explain::explain(job, request, &show),
         Command::Doctor => doctor::doctor(),
         Command::Completions { shell } => {
             Ok(files::write("-".as_ref(), &CommandLine::completions(*shell))?)
@@ -60,14 +62,17 @@ fn execute(command_line: &CommandLine) -> Result<(), Failure> {
     }
 }
 
-type Show<'a> = &'a dyn Fn(&[Diagnostic]);
+/// Prints a compilation's warnings, and its remarks if they were asked for.
+type Show<'a> = &'a dyn Fn(&Log);
 
-fn opt(program: Program, request: &Opt, show: Show) -> Result<(), Failure> {
-    let as_text = request.text || files::is_terminal(&request.output);
-    let emit = if as_text { Emit::Ir } else { Emit::Bitcode };
+fn opt(mut job: Job, request: &Opt, show: Show) -> Result<(), Failure> {
+    job.sources.push(request.input.or_ir().read()?);
     let passes: Vec<_> = request.passes.iter().map(String::as_str).collect();
-    let program = request.input.or_ir().add_to(program)?;
-    let output = program.run_passes(&passes, request.target.as_deref(), emit)?;
-    show(&output.diagnostics);
-    Ok(files::write(&request.output, &output.bytes)?)
+    let (target, mut log) =
+        (request.target.as_deref().map(str::parse).transpose()?, Log::default());
+    let module = job.run_passes(&passes, target, &mut log)?;
+    show(&log);
+    let as_text = request.text || files::is_terminal(&request.output);
+    let bytes = if as_text { module.to_string().into_bytes() } else { module.to_bitcode() };
+    Ok(files::write(&request.output, &bytes)?)
 }

@@ -4,12 +4,14 @@ mod reference;
 
 use std::fmt::Write;
 
-use lanefold_compiler::Log;
-use lanefold_device::images::{Addressing, ChannelOrder, ChannelType, Format, Sampler, Shape};
-use lanefold_device::{Argument, Executable, Launch, Range};
-use reference::{Picture, encode};
+use lanefold_abi::Range;
+use lanefold_abi::images::{Addressing, ChannelOrder, ChannelType, Format, Sampler, Shape};
+use lanefold_compiler::{Job, Log};
+use lanefold_device::{Argument, LaunchConfig, LoadedModule};
+use lanefold_jit::Jit;
 
 use crate::{Ir, Source};
+use reference::{Picture, encode};
 
 const RGBA_FLOAT: Format = Format { order: ChannelOrder::Rgba, channel: ChannelType::Float };
 const R_FLOAT: Format = Format { order: ChannelOrder::R, channel: ChannelType::Float };
@@ -17,14 +19,16 @@ const EDGE: Sampler =
     Sampler { is_normalised: false, addressing: Addressing::ClampToEdge, is_linear: false };
 const WIDTHS: [Option<u32>; 2] = [Some(1), Some(8)];
 
-fn load(source: impl Source) -> Executable {
-    let program = source.program().options(["-cl-std=CL3.0"]);
-    Executable::new(program.expect("the option exists").job(), &mut Log::default())
-        .expect("the source compiles")
+fn load(source: impl Source) -> LoadedModule {
+    let (name, bytes) = source.file();
+    let mut job =
+        Job { sources: vec![lanefold_compiler::Source::new(name, bytes)], ..Job::default() };
+    job.options.apply(["-cl-std=CL3.0".into()]).expect("the option exists");
+    Jit::new(&job, &mut Log::default()).expect("the source compiles").load()
 }
 
 fn try_run(
-    executable: &Executable,
+    executable: &LoadedModule,
     global: &[u64],
     width: Option<u32>,
     arguments: &[Argument],
@@ -34,7 +38,12 @@ fn try_run(
     unsafe {
         executable.launch(
             0,
-            &Launch { range, width, queue: Some(Default::default()), ..Launch::default() },
+            &LaunchConfig {
+                range,
+                width,
+                queue: Some(Default::default()),
+                ..LaunchConfig::default()
+            },
             arguments,
         )
     }
@@ -43,7 +52,7 @@ fn try_run(
 }
 
 #[track_caller]
-fn run(executable: &Executable, global: &[u64], width: Option<u32>, arguments: &[Argument]) {
+fn run(executable: &LoadedModule, global: &[u64], width: Option<u32>, arguments: &[Argument]) {
     try_run(executable, global, width, arguments).expect("it runs");
 }
 
@@ -67,7 +76,7 @@ fn kind(format: Format) -> (&'static str, &'static str) {
 }
 
 /// A kernel with an image of each format and a line for each, in which `$` stands for its number.
-fn kernel_of(formats: &[Format], access: &str, line: &str) -> Executable {
+fn kernel_of(formats: &[Format], access: &str, line: &str) -> LoadedModule {
     let (mut params, mut body) = (String::new(), String::new());
     for (index, &format) in formats.iter().enumerate() {
         write!(params, "{access} image2d_t image{index}, ").expect("it is a string");

@@ -1,13 +1,14 @@
 //! The specification's rules for images, written out a second time.
 
 use half::f16;
-use lanefold_device::images::{Addressing, ChannelOrder, ChannelType, Format, Sampler, Shape};
-use lanefold_device::{Argument, GuardedBytes, Image};
+use lanefold_abi::GuardedBytes;
+use lanefold_abi::images::{Addressing, ChannelOrder, ChannelType, Format, Sampler, Shape};
+use lanefold_device::{Argument, ImageArgument};
 
 /// An image with gaps after its rows and slices.
 pub struct Picture {
     pub bytes: GuardedBytes,
-    pub image: Image,
+    pub image: ImageArgument,
 }
 
 impl Picture {
@@ -26,7 +27,8 @@ impl Picture {
             }
         }
         let address = bytes.as_mut_ptr();
-        let image = Image { address, shape, format, size, row_pitch, slice_pitch, writable: true };
+        let image =
+            ImageArgument { address, shape, format, size, row_pitch, slice_pitch, writable: true };
         Picture { bytes, image }
     }
 

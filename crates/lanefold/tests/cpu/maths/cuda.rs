@@ -1,7 +1,7 @@
 //! CUDA's functions, each with the bound that its programming guide states.
 
 use lanefold_compiler::{Emit, Job, Log, Source};
-use lanefold_device::Executable;
+use lanefold_jit::Jit;
 
 use super::functions::{self, Function};
 use super::samples::{DOUBLE, FLOAT, Format};
@@ -88,7 +88,7 @@ fn sweep(target: &str, functions: &[Function]) {
             job.build(target.parse().expect("it is a target"), Emit::Bitcode, &mut Log::default());
         job.sources = vec![Source::new("maths.bc", ir.unwrap_or_else(|error| panic!("{error}")))];
     }
-    let executable = Executable::new(&job, &mut Log::default());
+    let executable = Jit::new(&job, &mut Log::default()).map(Jit::load);
     let executable = executable.unwrap_or_else(|error| panic!("{error}"));
 
     let mut faults = Vec::new();

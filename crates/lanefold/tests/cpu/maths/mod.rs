@@ -8,9 +8,11 @@ mod reference;
 mod samples;
 
 use lanefold::{Arg, Launch};
+use lanefold_abi::Range;
 use lanefold_compiler::cpu::Foreign;
 use lanefold_compiler::{Emit, Job, Log, Source};
-use lanefold_device::{Argument, Executable, Range};
+use lanefold_device::{Argument, LoadedModule};
+use lanefold_jit::Jit;
 
 use crate::{check, launch, load, table};
 use functions::{FUNCTIONS, Function};
@@ -78,7 +80,7 @@ impl Setting {
     }
 
     /// The kernels, and what the manual calls the setting.
-    fn load(self, kernels: String) -> (Executable, &'static str) {
+    fn load(self, kernels: String) -> (LoadedModule, &'static str) {
         let mut job = Job { sources: vec![Source::new("maths.cl", kernels)], ..Job::default() };
         job.options.apply(["-cl-std=CL3.0".into()]).expect("it is an option");
         let name = match self {
@@ -94,7 +96,7 @@ impl Setting {
                 name
             }
         };
-        (Executable::new(&job, &mut Log::default()).expect("it compiles"), name)
+        (Jit::new(&job, &mut Log::default()).map(Jit::load).expect("it compiles"), name)
     }
 }
 
@@ -167,7 +169,7 @@ fn kernel(number: usize, function: &Function, format: &Format) -> String {
 }
 
 fn evaluate(
-    executable: &Executable,
+    executable: &LoadedModule,
     kernel: usize,
     samples: &[Sample],
     width: Option<u32>,
@@ -179,7 +181,7 @@ fn evaluate(
         buffer(results.as_mut_ptr().cast(), true),
     ];
     let range = Range { global: vec![samples.len() as u64], ..Range::default() };
-    let launch = lanefold_device::Launch { range, width, ..Default::default() };
+    let launch = lanefold_device::LaunchConfig { range, width, ..Default::default() };
     // SAFETY: each work-item has an element of both buffers.
     unsafe { executable.launch(kernel, &launch, &args) }.expect("it runs");
     results

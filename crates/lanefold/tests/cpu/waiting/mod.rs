@@ -4,7 +4,7 @@ mod lockstep;
 
 use lanefold::{Arg, Emit, Executable, Launch, Program};
 
-use crate::{check, failure, launch, load, table};
+use crate::{check, failure, launch, load, sanitized, table};
 
 /// Whole warps in one row, and a block whose last warp is short and whose rows are not warps.
 const BLOCKS: [&[usize]; 2] = [&[128], &[20, 4]];
@@ -41,7 +41,12 @@ fn expect_right_on_the_cpu(source: &str) -> Program {
 fn sync_functions_meet_from_anywhere() {
     let cuda = expect_right_on_the_cpu(include_str!("meetings.cu"));
     expect_no_wrong_thread(&through(&cuda, "sm_90"), BLOCKS[1]);
-    expect_no_wrong_thread(&cuda.sanitize(true).load().unwrap(), BLOCKS[1]);
+    let module = sanitized::load("test.cu", include_str!("meetings.cu"));
+    for kernel in module.kernels().iter().map(|kernel| &kernel.name) {
+        let (mut wrong, range): (_, [&[u64]; 2]) = ([0], [&[60, 4], &[20, 4]]);
+        let outcome = sanitized::launch(&module, kernel, range, &mut [&mut wrong, &mut [0; 256]]);
+        assert_eq!((outcome, wrong), (Ok(()), [0]), "{kernel}");
+    }
 }
 
 #[test]

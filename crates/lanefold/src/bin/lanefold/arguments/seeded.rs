@@ -37,7 +37,7 @@ pub fn make_all(
             Ok(Given::Buffer(buffer))
         }
         ParamKind::Local => Ok(Given::Local(LOCAL_BYTES)),
-        ParamKind::Queue => Ok(Given::Queue(lanefold_device::Queue::PREFERRED_BYTES)),
+        ParamKind::Queue => Ok(Given::Queue(lanefold_device::DeviceQueue::PREFERRED_BYTES)),
         ParamKind::Image { .. } | ParamKind::Sampler => Err(super::NO_IMAGES.to_owned()),
         ParamKind::Opaque => Err(NO_OPAQUE_ARGUMENTS.to_owned()),
     };

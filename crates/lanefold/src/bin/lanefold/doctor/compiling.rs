@@ -43,7 +43,7 @@ pub const CPU: Part = Part {
     remedy: "let the process make memory executable, if a security policy forbids that",
     try_it: || {
         count("k.ll", COUNT_IN_IR)?;
-        let ((name, bits), cores) = (installation::processor()?, lanefold_device::cores());
+        let ((name, bits), cores) = (installation::processor()?, lanefold_threads::cores());
         Ok(format!("{name}, with {bits}-bit vectors; cores to use: {cores}"))
     },
 };

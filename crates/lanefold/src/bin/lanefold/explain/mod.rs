@@ -8,26 +8,25 @@ mod nvidia;
 
 use std::path::Path;
 
-use lanefold::{Diagnostic, Program};
+use lanefold_abi::Range;
 use lanefold_cli_support::files;
 use lanefold_compiler::cpu::SAMPLE_LOCAL_SIZE;
 use lanefold_compiler::explain::report::{CpuKernel, Report};
 use lanefold_compiler::explain::{amd_kernels, code_object_kernels, cpu_regions, nvidia_kernels};
-use lanefold_compiler::{Error, Log, Source, Target};
-use lanefold_device::{Executable, Launch, Range};
+use lanefold_compiler::{Job, Log, Source, Target};
+use lanefold_device::{CodeGenerator, ErrorKind, LaunchConfig};
+use lanefold_jit::{Jit, device_error};
 use serde::Serialize;
 
 use crate::Show;
 use crate::command_line::Explain;
 use crate::failure::Failure;
 
-pub fn explain(mut program: Program, request: &Explain, show: Show) -> Result<(), Failure> {
+pub fn explain(mut job: Job, request: &Explain, show: Show) -> Result<(), Failure> {
     let target: Option<Target> = request.target.as_deref().map(str::parse).transpose()?;
-    if let Some(folder) = &request.device_libs {
-        program = program.device_libs(folder);
-    }
-    let (program, mut log) = (request.sources.add_to(program)?, Log::default());
-    let sources = &program.job().sources;
+    job.options.device_libs.clone_from(&request.device_libs);
+    job.sources = request.sources.read()?;
+    let (sources, mut log) = (&job.sources, Log::default());
     let is_built = sources.iter().any(Source::is_machine_code);
     let is_for_cpu = !is_built && target.is_none_or(|target| target == Target::Cpu);
     if !is_for_cpu && (!request.local.is_empty() || request.width.is_some()) {
@@ -36,12 +35,12 @@ pub fn explain(mut program: Program, request: &Explain, show: Show) -> Result<()
     let text = match target.unwrap_or(Target::Cpu) {
         _ if is_built => code_objects(sources, target, request)?,
         Target::Amd(id) => {
-            let kernels = amd_kernels(program.job(), id, &mut log)?;
+            let kernels = amd_kernels(&job, id, &mut log)?;
             let kernels = chosen(kernels, |kernel| &kernel.source.name, request)?;
             render(Report { target: id.to_string(), kernels }, request, amd::describe)
         }
         Target::Nvidia(id) => {
-            let kernels = nvidia_kernels(program.job(), id, &mut log)?;
+            let kernels = nvidia_kernels(&job, id, &mut log)?;
             let kernels = chosen(kernels, |kernel| &kernel.source.name, request)?;
             render(Report { target: id.to_string(), kernels }, request, nvidia::describe)
         }
@@ -51,15 +50,15 @@ pub fn explain(mut program: Program, request: &Explain, show: Show) -> Result<()
             ));
         }
         Target::Cpu => {
-            let executable = Executable::new(program.job(), &mut log)?;
-            let kernels = executable.kernels().iter().enumerate().collect();
+            let jit = Jit::new(&job, &mut log)?;
+            let kernels = jit.host_kernels().iter().enumerate().collect();
             let kernels = chosen(kernels, |(_, kernel)| &kernel.name, request)?;
-            let kernels = kernels.into_iter().map(|(at, _)| cpu_kernel(&executable, at, request));
+            let kernels = kernels.into_iter().map(|(at, _)| cpu_kernel(&jit, at, request));
             let kernels = kernels.collect::<Result<_, _>>()?;
             render(Report { target: "cpu".into(), kernels }, request, cpu::describe)
         }
     };
-    show(&Diagnostic::from_log(log));
+    show(&log);
     Ok(files::write(Path::new("-"), text.as_bytes())?)
 }
 
@@ -112,18 +111,22 @@ fn chosen<Kernel>(
 }
 
 /// Compiles a kernel for a launch of one group. What is wrong with this kernel alone is no failure.
-fn cpu_kernel(executable: &Executable, at: usize, request: &Explain) -> Result<CpuKernel, Error> {
-    let signature = &executable.kernels()[at];
+fn cpu_kernel(jit: &Jit, at: usize, request: &Explain) -> Result<CpuKernel, Failure> {
+    let signature = &jit.kernels()[at];
     let local = match signature.required_size {
         _ if !request.local.is_empty() => request.local.clone(),
         required => required.unwrap_or(SAMPLE_LOCAL_SIZE).map(u64::from).to_vec(),
     };
     let range = Range { global: local.clone(), local, offset: Vec::new() };
-    let launch = Launch { range, width: request.width, ..Launch::default() };
-    let (error, local_size, regions) = match executable.summarise(at, &launch) {
+    let config = LaunchConfig { range, width: request.width, ..LaunchConfig::default() };
+    let summary =
+        config.check().and_then(|()| config.divide(signature, &[])).and_then(|(_, variant)| {
+            Ok((variant.local_size, jit.regions(at, &variant).map_err(device_error)?))
+        });
+    let (error, local_size, regions) = match summary {
         Ok((local_size, regions)) => (None, Some(local_size), cpu_regions(&regions)),
-        Err(error @ Error::Input(_)) => (Some(error.to_string()), None, Vec::new()),
-        Err(other) => return Err(other),
+        Err(error) if error.kind == ErrorKind::Input => (Some(error.to_string()), None, Vec::new()),
+        Err(other) => return Err(other.into()),
     };
     Ok(CpuKernel { name: signature.name.clone(), error, local_size, regions })
 }

@@ -1,0 +1,124 @@
+//! Checks a launch's arguments against the kernel, and lays them out.
+
+mod device_queue;
+mod image;
+
+use lanefold_abi::images::{Bindings, Sampler};
+use lanefold_abi::limits::LOCAL_ARGUMENT_BYTES;
+use lanefold_abi::{ALIGNMENT, NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
+
+use crate::Error;
+pub use device_queue::DeviceQueue;
+pub use image::ImageArgument;
+
+/// What is passed for one parameter.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    /// The bytes of a value.
+    Value(Vec<u8>),
+    /// Memory of the caller's.
+    Buffer {
+        /// Its start.
+        address: *mut u8,
+        /// Whether the caller lets the kernel write there.
+        writable: bool,
+    },
+    /// This many bytes of work-group memory.
+    Local(u64),
+    /// An image.
+    Image(ImageArgument),
+    /// A sampler.
+    Sampler(Sampler),
+    /// A queue on the device.
+    Queue(DeviceQueue),
+}
+
+/// Arguments as a work-group function takes them.
+pub(crate) struct Packed {
+    storage: Vec<u8>,
+    /// The first position that is aligned.
+    start: usize,
+}
+
+impl Packed {
+    pub fn bytes(&self) -> &[u8] {
+        &self.storage[self.start..]
+    }
+}
+
+/// Local arguments are placed from `local_end` on, which grows past them.
+pub(crate) fn pack(kernel: &Signature, arguments: &[Argument], local_end: &mut u64) -> Packed {
+    let mut storage = vec![0; kernel.arguments_size() + ALIGNMENT as usize];
+    let start = storage.as_ptr().addr().wrapping_neg() % ALIGNMENT as usize;
+    let packed = &mut storage[start..];
+    for (param, argument) in kernel.params.iter().zip(arguments) {
+        let field = &mut packed[param.offset..][..param.size()];
+        match *argument {
+            Argument::Value(ref bytes) => field.copy_from_slice(bytes),
+            Argument::Buffer { address, .. } => {
+                field.copy_from_slice(&address.expose_provenance().to_ne_bytes())
+            }
+            Argument::Local(bytes) => {
+                let element =
+                    param.pointee_size.map_or(ALIGNMENT, |size| size.next_power_of_two() as u64);
+                let start = local_end.next_multiple_of(element.min(ALIGNMENT));
+                field.copy_from_slice(&start.to_ne_bytes());
+                *local_end = start + bytes;
+            }
+            Argument::Image(image) => image.pack(field),
+            Argument::Sampler(_) => {}
+            Argument::Queue(queue) => field.copy_from_slice(&queue.handle.to_ne_bytes()),
+        }
+    }
+    Packed { storage, start }
+}
+
+/// What is compiled in of the images and samplers.
+pub(crate) fn bindings(arguments: &[Argument]) -> Bindings {
+    let mut bindings = Bindings::default();
+    for argument in arguments {
+        match *argument {
+            Argument::Image(image) => bindings.formats.push(image.format),
+            Argument::Sampler(sampler) => bindings.samplers.push(sampler),
+            _ => {}
+        }
+    }
+    bindings
+}
+
+pub(crate) fn check(kernel: &Signature, arguments: &[Argument]) -> Result<(), Error> {
+    kernel.check_count(arguments.len())?;
+    let mut pairs = kernel.params.iter().zip(arguments).enumerate();
+    pairs.try_for_each(|(index, (param, argument))| match mismatch(param, argument) {
+        Some(complaint) => Err(kernel.complain(index, &complaint).into()),
+        None => Ok(()),
+    })
+}
+
+fn mismatch(param: &Param, argument: &Argument) -> Option<String> {
+    Some(match (param.kind, argument) {
+        (ParamKind::Value(size), Argument::Value(bytes)) if bytes.len() == size => return None,
+        (ParamKind::Value(size), Argument::Value(bytes)) => {
+            format!("the value has {} bytes, not {size}", bytes.len())
+        }
+        (ParamKind::Buffer { writable: true }, Argument::Buffer { writable: false, .. }) => {
+            "the kernel may write to the buffer, which is read-only".into()
+        }
+        (ParamKind::Buffer { .. }, Argument::Buffer { .. }) => return None,
+        (ParamKind::Local, Argument::Local(1..=LOCAL_ARGUMENT_BYTES)) => return None,
+        (ParamKind::Local, _) => {
+            format!("it takes local memory, of 1 to {LOCAL_ARGUMENT_BYTES} bytes")
+        }
+        (ParamKind::Value(_), _) => "it takes a value".into(),
+        (ParamKind::Buffer { .. }, _) => "it takes a buffer".into(),
+        (ParamKind::Image { shape, access }, Argument::Image(image)) => {
+            image.mismatch(shape, access)?
+        }
+        (ParamKind::Image { .. }, _) => "it takes an image".into(),
+        (ParamKind::Sampler, Argument::Sampler(_)) => return None,
+        (ParamKind::Sampler, _) => "it takes a sampler".into(),
+        (ParamKind::Queue, Argument::Queue(_)) => return None,
+        (ParamKind::Queue, _) => "it takes a queue".into(),
+        (ParamKind::Opaque, _) => NO_OPAQUE_ARGUMENTS.into(),
+    })
+}

@@ -1,0 +1,77 @@
+//! The work-group functions of one module, and where they come from.
+
+use std::sync::{Arc, OnceLock};
+
+use lanefold_abi::group::GroupFunction;
+use lanefold_abi::{Lds, Signature, Variant};
+use lanefold_threads::fork;
+use lanefold_threads::sync::Mutex;
+use rustc_hash::FxHashMap;
+
+use crate::Error;
+
+/// A source of machine code for the kernels of one program.
+pub trait CodeGenerator: Send + Sync {
+    /// The host's kernels, and then those that only the device launches.
+    fn kernels(&self) -> &[Signature];
+
+    /// The position of the kernel that constructs the program-scope variables, if any need that.
+    fn constructors(&self) -> Option<usize>;
+
+    /// Whether the kernels call the sanitizer.
+    fn is_sanitized(&self) -> bool;
+
+    /// Puts a variant of the kernel at a position into memory, linked with the
+    /// [run time](crate::runtime_symbols). None that it has made is asked for again.
+    fn generate(&self, kernel: usize, variant: &Variant) -> Result<EntryPoint, Error>;
+
+    /// The kernels that the host can launch.
+    fn host_kernels(&self) -> &[Signature] {
+        &self.kernels()[..self.kernels().partition_point(|kernel| !kernel.is_block)]
+    }
+}
+
+/// A work-group function, and what its caller must know.
+#[derive(Clone, Copy)]
+pub struct EntryPoint {
+    /// It can be called for as long as its [`CodeGenerator`] lives.
+    pub function: GroupFunction,
+    /// The bytes of frame that it uses, not counting local arguments or margins.
+    pub frame_bytes: u64,
+    /// The most work-items that it runs at the same time.
+    pub width: u32,
+    /// Its LDS, if it was made for an AMD GPU.
+    pub lds: Option<Lds>,
+}
+
+/// By the kernel's position in the program.
+#[derive(Default)]
+pub(super) struct CodeCache(Mutex<FxHashMap<(usize, Variant), Arc<Slot>>>);
+
+/// Each has its own lock, so that compiling one holds up no launch of another. A failure is not kept,
+/// since it may be for lack of memory.
+#[derive(Default)]
+struct Slot {
+    entry: OnceLock<EntryPoint>,
+    compiling: Mutex<()>,
+}
+
+impl CodeCache {
+    pub fn get(
+        &self,
+        generator: &dyn CodeGenerator,
+        kernel: usize,
+        variant: Variant,
+    ) -> Result<EntryPoint, Error> {
+        let slot = self.0.lock().entry((kernel, variant.clone())).or_default().clone();
+        if let Some(&entry) = slot.entry.get() {
+            return Ok(entry);
+        }
+        fork::postpone(|| {
+            let _alone = slot.compiling.lock();
+            let generate = || generator.generate(kernel, &variant);
+            let entry = slot.entry.get().copied().map_or_else(generate, Ok)?;
+            Ok(*slot.entry.get_or_init(|| entry))
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! A loaded program, whose kernels are compiled when they are first launched in some way.
+
+#![allow(unsafe_code, reason = "a launch holds addresses, and moves between threads")]
+
+mod code_cache;
+mod history;
+
+use std::ffi::CString;
+use std::time::Duration;
+
+use lanefold_abi::{Grid, Lds, MAX_LANES, Range, Signature, Variant, find_kernel};
+use lanefold_sanitize_runtime::{ArgumentObjects, object_names};
+use lanefold_threads::MAX_THREADS;
+use lanefold_threads::sync::{Mutex, MutexGuard};
+
+use crate::Error;
+use crate::arguments::{self, Argument, DeviceQueue};
+use crate::workers::Work;
+use code_cache::CodeCache;
+pub use code_cache::{CodeGenerator, EntryPoint};
+use history::History;
+
+/// A program's kernels and variables on the device.
+pub struct LoadedModule {
+    generator: Box<dyn CodeGenerator>,
+    code: CodeCache,
+    /// One for each kernel.
+    histories: Vec<Mutex<History>>,
+    /// If the kernels are sanitized, what reports call the arguments of each.
+    argument_names: Vec<Vec<CString>>,
+    /// If there is a kernel that constructs the program-scope variables, its position until it has run.
+    constructors: Option<Mutex<Option<usize>>>,
+}
+
+/// A launch that has been checked and compiled, with a copy of its arguments.
+pub struct PreparedLaunch {
+    pub(crate) kernel: usize,
+    pub(crate) work: Work,
+    pub(crate) width: u32,
+    pub(crate) inherited: Inherited,
+}
+
+/// What a launch passes on to the kernels that it enqueues.
+pub(crate) struct Inherited {
+    /// With no range.
+    pub config: LaunchConfig,
+    /// Its images and queues, to which a block may have captured handles.
+    pub arguments: Vec<Argument>,
+}
+
+// SAFETY: the addresses of images are only passed on to kernels, which run on any thread.
+unsafe impl Send for Inherited {}
+// SAFETY: as above.
+unsafe impl Sync for Inherited {}
+
+/// How to run a kernel.
+#[derive(Clone, Debug, Default)]
+pub struct LaunchConfig {
+    /// The work-items.
+    pub range: Range,
+    /// The work-items to run at the same time on each thread, where that is legal.
+    pub width: Option<u32>,
+    /// The threads to use. By default there is one for each core that the process may use.
+    pub threads: Option<usize>,
+    /// The byte that local memory starts out as, and in code for an AMD GPU private memory too.
+    pub fill: Option<u8>,
+    /// What `get_default_queue` gives.
+    pub queue: Option<DeviceQueue>,
+    /// For the sanitizer: the bytes of each buffer that has a known end, by the position of its parameter.
+    pub buffer_bytes: Vec<Option<u64>>,
+    /// For the sanitizer: what local arrays with no size may use.
+    pub dynamic_local_bytes: Option<u64>,
+}
+
+/// How a launch went.
+#[derive(Clone, Debug)]
+pub struct LaunchReport {
+    /// The most work-items that ran at the same time on a thread.
+    pub width: u32,
+    /// The threads that took part.
+    pub threads: usize,
+    /// The time that running took, without compiling.
+    pub elapsed: Duration,
+    /// The output of `printf`, group by group.
+    pub printed: Vec<u8>,
+}
+
+impl LoadedModule {
+    /// Nothing is compiled yet.
+    pub fn new(generator: Box<dyn CodeGenerator>) -> LoadedModule {
+        let sanitized = generator.kernels().iter().filter(|_| generator.is_sanitized());
+        LoadedModule {
+            code: CodeCache::default(),
+            histories: generator.kernels().iter().map(|_| Mutex::default()).collect(),
+            argument_names: sanitized.map(object_names).collect(),
+            constructors: generator.constructors().map(|kernel| Some(kernel).into()),
+            generator,
+        }
+    }
+
+    /// The kernels that the host can launch.
+    pub fn kernels(&self) -> &[Signature] {
+        self.generator.host_kernels()
+    }
+
+    /// Whether constructors of program-scope variables run before the first launch.
+    pub fn has_constructors(&self) -> bool {
+        self.constructors.is_some()
+    }
+
+    /// The position of their kernel, unless it has run. Other launches wait until the result is dropped.
+    pub(crate) fn pending_constructors(&self) -> Option<MutexGuard<'_, Option<usize>>> {
+        Some(self.constructors.as_ref()?.lock()).filter(|kernel| kernel.is_some())
+    }
+
+    /// The kernel at a position. Those that run blocks follow the host's.
+    pub(crate) fn signature(&self, kernel: usize) -> &Signature {
+        &self.generator.kernels()[kernel]
+    }
+
+    /// The position of the kernel of this name.
+    pub fn find(&self, name: &str) -> Result<usize, Error> {
+        Ok(find_kernel(name, self.kernels().iter().map(|kernel| kernel.name.as_str()))?)
+    }
+
+    /// Does all for a launch that can be done before its buffers hold their data.
+    pub fn prepare(
+        &self,
+        kernel: usize,
+        config: &LaunchConfig,
+        arguments: &[Argument],
+    ) -> Result<PreparedLaunch, Error> {
+        let signature = self.signature(kernel);
+        config.check()?;
+        arguments::check(signature, arguments)?;
+        let (config, objects) = match self.argument_names.get(kernel) {
+            Some(names) => (&config.in_order(), config.objects(signature, names, arguments)),
+            None => (config, ArgumentObjects::default()),
+        };
+        let (grid, mut variant) = config.divide(signature, arguments)?;
+        self.histories[kernel].lock().adapt(&mut variant, signature, arguments);
+        let inherited = config.inherited(arguments);
+        let EntryPoint { function, frame_bytes, width, lds } =
+            self.code.get(&*self.generator, kernel, variant)?;
+        // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
+        let mut local_end = lds.map_or(frame_bytes, |lds| lds.static_bytes);
+        let arguments = arguments::pack(signature, arguments, &mut local_end);
+        let lds_bytes = lds.map_or(Ok(0), |lds| lds_of_group(lds, local_end, &signature.name))?;
+        let (frame_bytes, fill) = (frame_bytes.max(local_end), config.fill);
+        let threads = grid.group_count().clamp(1, config.max_threads() as u64) as usize;
+        let work =
+            Work { function, arguments, objects, grid, frame_bytes, lds_bytes, fill, threads };
+        Ok(PreparedLaunch { kernel, work, width, inherited })
+    }
+}
+
+impl LaunchConfig {
+    /// Fails if it makes no sense for any kernel.
+    pub fn check(&self) -> Result<(), Error> {
+        if let Some(width) = self.width.filter(|&it| !it.is_power_of_two() || it > MAX_LANES) {
+            let cause = format!("the width {width} is not a power of two up to {MAX_LANES}");
+            return Err(Error::request(cause));
+        }
+        if let Some(threads) = self.threads.filter(|it| !(1..=MAX_THREADS).contains(it)) {
+            let cause =
+                format!("the number of threads is {threads}, and must be 1 to {MAX_THREADS}");
+            return Err(Error::request(cause));
+        }
+        Ok(())
+    }
+
+    /// The groups, and the variant of the kernel that runs them.
+    pub fn divide(
+        &self,
+        kernel: &Signature,
+        arguments: &[Argument],
+    ) -> Result<(Grid, Variant), Error> {
+        let mut grid = self.range.divide(kernel)?;
+        if self.width.is_none() {
+            grid = grid.with_longer_rows(kernel, lanefold_threads::cores());
+        }
+        let (ragged, wide_ids) = (grid.is_ragged(), grid.has_wide_ids());
+        let (width, images) = (self.width, arguments::bindings(arguments));
+        Ok((grid, Variant { ragged, wide_ids, width, images, ..Variant::of_size(grid.local) }))
+    }
+
+    pub(crate) fn max_threads(&self) -> usize {
+        self.threads.unwrap_or_else(lanefold_threads::cores)
+    }
+
+    /// One work-item after another, so that the first fault is always the same.
+    fn in_order(&self) -> LaunchConfig {
+        LaunchConfig { width: Some(1), threads: self.threads.or(Some(1)), ..self.clone() }
+    }
+
+    fn objects(
+        &self,
+        kernel: &Signature,
+        names: &[CString],
+        arguments: &[Argument],
+    ) -> ArgumentObjects {
+        let sizes = arguments.iter().enumerate().map(|(index, argument)| match argument {
+            Argument::Value(bytes) => Some(bytes.len() as u64),
+            Argument::Local(bytes) => Some(*bytes),
+            _ => self.buffer_bytes.get(index).copied().flatten(),
+        });
+        let dynamic_bytes = self.dynamic_local_bytes.or(kernel.dynamic_local_bytes);
+        ArgumentObjects::new(names, sizes, dynamic_bytes.unwrap_or(0))
+    }
+
+    fn inherited(&self, arguments: &[Argument]) -> Inherited {
+        let &LaunchConfig { width, threads, fill, queue, .. } = self;
+        let is_handle = |it: &&Argument| matches!(it, Argument::Image(_) | Argument::Queue(_));
+        Inherited {
+            config: LaunchConfig { width, threads, fill, queue, ..LaunchConfig::default() },
+            arguments: arguments.iter().filter(is_handle).cloned().collect(),
+        }
+    }
+}
+
+/// Variables with no size get all that is left, since a launch does not say how much they need.
+fn lds_of_group(lds: Lds, needed: u64, kernel: &str) -> Result<u32, Error> {
+    if needed > lds.limit {
+        return Err(Error::input(format!(
+            "with its arguments, kernel '{kernel}' needs {needed} bytes of LDS, and its processor has {}",
+            lds.limit
+        )));
+    }
+    Ok(if lds.has_dynamic { lds.limit } else { needed } as u32)
+}

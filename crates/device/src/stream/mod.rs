@@ -1,0 +1,87 @@
+//! Streams of commands, and the events that order them.
+//!
+//! A command is a closure, so a launch, a copy and a host function are all alike here. An API keeps its own
+//! rules in the closure and in the events that it has a command wait for.
+
+mod event;
+mod scheduler;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use lanefold_threads::sync::Condvar;
+
+pub use event::{Event, EventOwner, Failure, Status, now};
+use scheduler::StreamId;
+
+/// A queue of commands, which run one at a time.
+///
+/// When a command fails, those that follow it fail too, and with them the next blocking one, since few
+/// programs look at each event. Once the host has seen the last of them fail, the stream works again.
+pub struct Stream {
+    id: StreamId,
+    is_in_order: bool,
+    is_timed: bool,
+    /// Where host threads sleep.
+    progress: Arc<Condvar>,
+}
+
+/// The work of a command. It owns all that it needs, and fails with a code of the API's choice.
+pub type Action = Box<dyn FnOnce() -> Result<(), i32> + Send>;
+
+/// Work for a [`Stream`].
+pub struct Command {
+    /// A new event, which names the stream.
+    pub event: Arc<dyn EventOwner>,
+    /// It starts when these have ended, and fails if one of them does.
+    pub awaited: Vec<Arc<dyn EventOwner>>,
+    /// What it does.
+    pub action: Action,
+    /// Whether it waits for all earlier commands even if the stream is out of order.
+    pub follows_all: bool,
+    /// Whether all later commands wait for it even then.
+    pub precedes_all: bool,
+}
+
+/// There is no memory to keep a command.
+#[derive(Debug)]
+pub struct OutOfMemory;
+
+impl Stream {
+    /// The events of a stream that `is_timed` record when they reach each status.
+    pub fn new(is_in_order: bool, is_timed: bool) -> Arc<Stream> {
+        let progress = Arc::<Condvar>::default();
+        let id = scheduler::lock().add_stream(progress.clone());
+        Arc::new(Stream { id, is_in_order, is_timed, progress })
+    }
+
+    /// Starts what can run without delay.
+    pub fn flush(&self) {
+        scheduler::lock().flush(self.id);
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        scheduler::lock().remove_stream(self.id);
+    }
+}
+
+impl Command {
+    /// Puts it in its stream. A blocking command has ended when this returns.
+    pub fn submit(mut self, is_blocking: bool) -> Result<(), OutOfMemory> {
+        let owner = self.event.clone();
+        let (event, stream) = (owner.event(), owner.event().stream());
+        self.precedes_all |= stream.is_in_order;
+        // A command that is refused is dropped only after the lock, which its destructors may take.
+        let mut scheduler = scheduler::lock();
+        let predecessors = scheduler.reserve(&self, is_blocking).ok_or(OutOfMemory)?;
+        scheduler.add(self, stream, predecessors, is_blocking);
+        match is_blocking {
+            true => scheduler::run_until(scheduler, stream, event),
+            false => scheduler::limit_backlog(scheduler, stream.id),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,385 @@
+//! Decides when the commands of all streams run, and on which thread.
+//!
+//! A thread that waits for a command runs its stream itself, so the usual "enqueue, then finish" wakes and
+//! waits for no other thread. What nobody waits for is left to *executor* threads, after a flush or a short
+//! delay. One of those, the *dispatcher*, watches for runnable streams. Since a command may block, it calls
+//! a successor before it takes a stream and leaves others.
+//!
+//! Nothing of an API's may be called or dropped under the scheduler's lock.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+use std::{mem, ptr, thread};
+
+use lanefold_threads::fork::{self, Lazy};
+use lanefold_threads::sync::{Condvar, Mutex, MutexGuard};
+use rustc_hash::FxHashMap;
+
+use super::event::End;
+use super::{Command, Event, Failure, Status, Stream};
+use crate::graph::{TaskGraph, TaskId};
+
+/// How long the dispatcher leaves new commands to a host thread that may be about to wait.
+const HEAD_START: Duration = Duration::from_micros(200);
+/// How long an executor lives without work.
+const IDLE_LIFETIME: Duration = Duration::from_secs(5);
+/// At this many commands in a stream, and at each step beyond, submitting waits for them. This bounds memory.
+const MAX_BACKLOG: usize = 4096;
+const BACKLOG_STEP: usize = 512;
+const PAUSE: Duration = Duration::from_millis(1);
+const PAUSES_FOR_A_COMMAND: u32 = 50;
+
+pub(super) type StreamId = u64;
+type Locked = MutexGuard<'static, Scheduler>;
+
+#[derive(Default)]
+struct Shared {
+    scheduler: Mutex<Scheduler>,
+    for_dispatcher: Condvar,
+    for_idle_executors: Condvar,
+}
+
+static SHARED: Lazy<Shared> = Lazy::new(|| {
+    fork::hold_across(|| Box::new(SHARED.scheduler.lock()));
+    Shared::default()
+});
+
+#[derive(Default)]
+pub(super) struct Scheduler {
+    graph: TaskGraph<Command>,
+    streams: FxHashMap<StreamId, StreamState>,
+    last_stream: StreamId,
+    /// Streams that had ready commands and no thread. A host thread may have run them since.
+    runnable: VecDeque<StreamId>,
+    dispatcher: Dispatcher,
+    idle_executors: usize,
+    /// Whether the dispatcher is to give no head start.
+    is_flushed: bool,
+    /// That of the process whose threads and commands these are.
+    generation: u32,
+}
+
+#[derive(Default, PartialEq, Eq)]
+enum Dispatcher {
+    #[default]
+    Absent,
+    /// The first idle executor to wake takes the role.
+    Called,
+    Present,
+}
+
+#[derive(Default)]
+struct StreamState {
+    /// The commands that have not started.
+    pending: usize,
+    /// Those of them that can, oldest first.
+    ready: BinaryHeap<Reverse<TaskId>>,
+    /// The last command that all later ones wait for.
+    barrier: Option<TaskId>,
+    /// Out of order, the parent of the commands since the last that followed all. So the next such
+    /// command needs one edge, and not one from each.
+    epoch: Option<TaskId>,
+    /// A command, until its callbacks have returned, and its thread.
+    running: Option<(TaskId, usize)>,
+    /// The commands that host threads sleep on.
+    wanted: Vec<TaskId>,
+    progress: Arc<Condvar>,
+    is_listed: bool,
+    unseen: Option<UnseenFailure>,
+}
+
+/// Failed commands that the host has yet to hear of.
+#[derive(Clone, Copy)]
+struct UnseenFailure {
+    /// The command that follows all of them, if one does.
+    last: Option<TaskId>,
+    /// Whether every later command would have waited for one of them.
+    precedes_all: bool,
+}
+
+pub(super) fn lock() -> Locked {
+    let mut scheduler = SHARED.scheduler.lock();
+    if scheduler.generation != fork::generation() {
+        scheduler.leave_to_parent();
+    }
+    scheduler
+}
+
+impl Scheduler {
+    pub fn add_stream(&mut self, progress: Arc<Condvar>) -> StreamId {
+        self.last_stream += 1;
+        self.streams.insert(self.last_stream, StreamState { progress, ..StreamState::default() });
+        self.last_stream
+    }
+
+    pub fn remove_stream(&mut self, id: StreamId) {
+        if let Some(epoch) = self.streams.remove(&id).and_then(|stream| stream.epoch) {
+            self.finish(epoch, None);
+        }
+        if self.streams.is_empty() {
+            SHARED.for_idle_executors.notify_all();
+        }
+    }
+
+    /// Makes room for a command, and lists the tasks that it has to wait for.
+    pub fn reserve(&mut self, command: &Command, is_blocking: bool) -> Option<Vec<TaskId>> {
+        let mut predecessors = Vec::new();
+        let awaited = command.awaited.iter().map(|owner| owner.event());
+        for event in awaited.filter(|event| event.status() < Status::Complete) {
+            if event.is_of_host() && !self.graph.contains(event.task.load(Relaxed)) {
+                self.graph.try_reserve(1, &[]).then_some(())?;
+                event.task.store(self.graph.add_gate(), Relaxed);
+            }
+            predecessors.push(event.task.load(Relaxed));
+        }
+        // A command may bring an epoch. Room is kept for a blocking one, which is how a program gets memory back.
+        let tasks = if is_blocking { 2 } else { 4 };
+        let stream = self.streams.get_mut(&command.event.event().stream().id)?;
+        predecessors.extend(stream.barrier.filter(|&barrier| self.graph.contains(barrier)));
+        stream.ready.try_reserve(stream.pending + tasks - stream.ready.len()).ok()?;
+        self.graph.try_reserve(tasks, &predecessors).then_some(predecessors)
+    }
+
+    pub fn add(
+        &mut self,
+        command: Command,
+        stream: &Stream,
+        mut predecessors: Vec<TaskId>,
+        is_blocking: bool,
+    ) {
+        let state = self.streams.get_mut(&stream.id).expect("the stream lives");
+        if let Some(epoch) = state.epoch.take_if(|_| command.follows_all) {
+            self.graph.finish(epoch, 0, |_, _| {});
+            predecessors.push(epoch);
+        }
+        if !stream.is_in_order {
+            state.epoch.get_or_insert_with(|| self.graph.add_gate());
+        }
+        let id = self.graph.next_id();
+        command.event.event().task.store(id, Relaxed);
+        state.barrier = if command.precedes_all { Some(id) } else { state.barrier };
+        state.pending += 1;
+        self.graph.add(command, state.epoch, &predecessors, 0);
+        // No other command can have become ready, and a caller that blocks runs this one itself.
+        if self.graph.pop_ready().is_some() {
+            state.ready.push(Reverse(id));
+            if !is_blocking {
+                self.offer(stream.id);
+            }
+        }
+    }
+
+    /// Ends a task, and has its successors run without delay. The caller sees to those of the stream `own`.
+    pub fn finish(&mut self, task: TaskId, own: Option<StreamId>) {
+        self.graph.finish(task, 0, |_, _| {});
+        while let Some((task, command)) = self.graph.pop_ready() {
+            let stream = command.event.event().stream().id;
+            self.stream(stream).ready.push(Reverse(task));
+            if own != Some(stream) {
+                self.flush(stream);
+            }
+        }
+    }
+
+    pub fn flush(&mut self, stream: StreamId) {
+        if self.offer(stream) {
+            self.is_flushed = true;
+            SHARED.for_dispatcher.notify_all();
+        }
+    }
+
+    /// Notes that the host has seen a command's event.
+    pub fn acknowledge(&mut self, event: &Event) {
+        let StreamState { unseen, pending, .. } = self.stream(event.stream().id);
+        let task = Some(event.task.load(Relaxed));
+        unseen.take_if(|failure| failure.last == task && (*pending == 0 || !failure.precedes_all));
+    }
+
+    /// Lets other threads have a stream's ready commands, and says whether one is needed.
+    fn offer(&mut self, id: StreamId) -> bool {
+        let stream = self.stream(id);
+        if stream.ready.is_empty() {
+            return false;
+        }
+        stream.progress.notify_all();
+        if stream.running.is_some() {
+            return false;
+        }
+        if !mem::replace(&mut stream.is_listed, true) {
+            self.runnable.push_back(id);
+        }
+        self.call_dispatcher();
+        true
+    }
+
+    /// If no thread can be started, commands still run when something waits for them.
+    fn call_dispatcher(&mut self) {
+        if self.dispatcher != Dispatcher::Absent {
+            return;
+        }
+        if self.idle_executors > 0 {
+            self.dispatcher = Dispatcher::Called;
+            SHARED.for_idle_executors.notify_one();
+        } else if lanefold_threads::spawn("lanefold-queue".into(), execute).is_some() {
+            self.dispatcher = Dispatcher::Present;
+        }
+    }
+
+    fn pop_runnable(&mut self) -> Option<StreamId> {
+        std::iter::from_fn(|| self.runnable.pop_front()).find(|id| {
+            self.streams.get_mut(id).is_some_and(|stream| {
+                stream.is_listed = false;
+                stream.running.is_none() && !stream.ready.is_empty()
+            })
+        })
+    }
+
+    /// The child of a fork has none of the threads, and leaves unfinished commands to its parent.
+    fn leave_to_parent(&mut self) {
+        // Dropping the commands could call the host program's destructors.
+        self.graph.leak_all();
+        for stream in self.streams.values_mut() {
+            let has_lost =
+                stream.pending > 0 || stream.running.is_some() || stream.unseen.is_some();
+            let unseen = has_lost.then_some(UnseenFailure { last: None, precedes_all: true });
+            let progress = stream.progress.clone();
+            *stream = StreamState { progress, unseen, ..StreamState::default() };
+        }
+        self.runnable.clear();
+        (self.dispatcher, self.idle_executors) = (Dispatcher::Absent, 0);
+        self.generation = fork::generation();
+    }
+
+    fn stream(&mut self, id: StreamId) -> &mut StreamState {
+        self.streams.get_mut(&id).expect("an event keeps its stream alive")
+    }
+}
+
+/// The life of an executor, which starts as the dispatcher.
+fn execute() {
+    let mut scheduler = lock();
+    loop {
+        SHARED.for_dispatcher.wait_while_for(&mut scheduler, |it| !it.is_flushed, HEAD_START);
+        (scheduler.dispatcher, scheduler.is_flushed) = (Dispatcher::Absent, false);
+        while let Some(stream) = scheduler.pop_runnable() {
+            if !scheduler.runnable.is_empty() {
+                scheduler.is_flushed = true;
+                scheduler.call_dispatcher();
+            }
+            while run_next(&mut scheduler, stream) {}
+        }
+        let is_idle =
+            |it: &Scheduler| it.dispatcher != Dispatcher::Called && !it.streams.is_empty();
+        scheduler.idle_executors += 1;
+        SHARED.for_idle_executors.wait_while_for(&mut scheduler, is_idle, IDLE_LIFETIME);
+        scheduler.idle_executors -= 1;
+        if scheduler.dispatcher != Dispatcher::Called {
+            return;
+        }
+        scheduler.dispatcher = Dispatcher::Present;
+    }
+}
+
+/// Returns when the event of a command has ended, and its callbacks have returned.
+pub(super) fn run_until(mut scheduler: Locked, stream: &Stream, event: &Event) {
+    let (id, task, me) = (stream.id, event.task.load(Relaxed), this_thread());
+    let is_in_callbacks = |(running, thread)| running == task && thread != me;
+    while event.status() < Status::Complete
+        || scheduler.stream(id).running.is_some_and(is_in_callbacks)
+    {
+        if !run_next(&mut scheduler, id) {
+            scheduler.stream(id).wanted.push(task);
+            stream.progress.wait(&mut scheduler);
+            let wanted = &mut scheduler.stream(id).wanted;
+            wanted.swap_remove(wanted.iter().position(|&it| it == task).expect("it was pushed"));
+        }
+    }
+    scheduler.acknowledge(event);
+    scheduler.offer(id);
+}
+
+/// Lets an executor catch up with a long stream, for as long as it gets on. It may not: a command may
+/// wait for the host, and a callback for a lock that the caller holds.
+pub(super) fn limit_backlog(mut scheduler: Locked, id: StreamId) {
+    let (pending, mut before) = (scheduler.stream(id).pending, usize::MAX);
+    if pending < MAX_BACKLOG || !pending.is_multiple_of(BACKLOG_STEP) {
+        return;
+    }
+    while (MAX_BACKLOG / 2..before).contains(&scheduler.stream(id).pending) {
+        before = scheduler.stream(id).pending;
+        let pauses = match scheduler.stream(id).running {
+            Some((_, thread)) if thread == this_thread() => return,
+            Some(_) => PAUSES_FOR_A_COMMAND,
+            None => 1,
+        };
+        for _ in 0..pauses {
+            if scheduler.stream(id).pending >= before {
+                MutexGuard::unlocked(&mut scheduler, || thread::sleep(PAUSE));
+            }
+        }
+    }
+}
+
+/// Runs one command of a stream, if any is ready and no other thread is running one. A callback may get
+/// here while its command still counts as running.
+fn run_next(scheduler: &mut Locked, id: StreamId) -> bool {
+    let me = this_thread();
+    let is_free = |it: &&mut StreamState| it.running.is_none_or(|(_, thread)| thread == me);
+    let Some(stream) = scheduler.streams.get_mut(&id).filter(is_free) else { return false };
+    let Some(Reverse(task)) = stream.ready.pop() else { return false };
+    stream.pending -= 1;
+    let (outer, unseen) = (stream.running.replace((task, me)), stream.unseen);
+    let (command, _) = scheduler.graph.start(task);
+    let follows_failure = unseen.is_some_and(|it| it.precedes_all || command.follows_all);
+    MutexGuard::unlocked(scheduler, || run(task, command, follows_failure));
+    // The stream may have gone with its last command.
+    if let Some(stream) = scheduler.streams.get_mut(&id) {
+        stream.running = outer;
+        if stream.wanted.contains(&task) {
+            stream.progress.notify_all();
+        }
+    }
+    true
+}
+
+/// The action, and with it all that it kept alive, is gone before the event ends.
+fn run(task: TaskId, command: Command, follows_failure: bool) {
+    let Command { event: owner, awaited, action, precedes_all, .. } = command;
+    let (event, stream) = (owner.event(), owner.event().stream().id);
+    let is_blocked = follows_failure || awaited.iter().any(|other| other.event().has_failed());
+    let follows_fault = awaited.into_iter().any(|it| it.event().has_faulted()) || follows_failure;
+    let (outcome, is_fault) = if is_blocked {
+        drop(action);
+        (Err(Failure::Predecessor), follows_fault)
+    } else {
+        event.start();
+        let outcome = catch_unwind(AssertUnwindSafe(|| action().map_err(Failure::Code)));
+        let outcome = outcome.unwrap_or(Err(Failure::Lost));
+        (outcome, outcome.is_err())
+    };
+    let status = outcome.map_or_else(Status::Failed, |()| Status::Complete);
+    let end = End { status, is_fault, time: event.timestamp() };
+
+    let mut scheduler = lock();
+    if is_fault {
+        let unseen = &mut scheduler.stream(stream).unseen;
+        *unseen = Some(UnseenFailure {
+            last: (follows_failure || unseen.is_none()).then_some(task),
+            precedes_all: precedes_all || unseen.is_some_and(|it| it.precedes_all),
+        });
+    }
+    _ = event.end.set(end);
+    scheduler.finish(task, Some(stream));
+    drop(scheduler);
+    event.run_callbacks();
+}
+
+/// Unlike the standard library's ids, this is there until a thread's last destructor has run.
+fn this_thread() -> usize {
+    thread_local!(static MARK: u8 = const { 0 });
+    MARK.with(|mark| ptr::from_ref(mark).addr())
+}

@@ -1,0 +1,75 @@
+//! Streams by themselves, with closures for commands.
+
+use std::sync::{Arc, Barrier, Mutex};
+
+use super::*;
+
+impl EventOwner for Event {
+    fn event(&self) -> &Event {
+        self
+    }
+}
+
+fn submit(
+    stream: &Arc<Stream>,
+    awaited: &[&Arc<Event>],
+    follows_all: bool,
+    work: impl FnOnce() + Send + 'static,
+) -> Arc<Event> {
+    let event = Arc::new(Event::new(Some(stream.clone())));
+    let awaited = awaited.iter().map(|&it| it.clone() as _).collect();
+    let action = Box::new(|| {
+        work();
+        Ok(())
+    });
+    let command =
+        Command { event: event.clone(), awaited, action, follows_all, precedes_all: false };
+    command.submit(false).expect("there is memory");
+    event
+}
+
+#[test]
+fn streams_that_one_event_releases_all_run_while_their_commands_block() {
+    const STREAMS: usize = 20;
+    let (gate, meeting) = (Arc::new(Event::new(None)), Arc::new(Barrier::new(STREAMS + 1)));
+    for _ in 0..STREAMS {
+        let meeting = meeting.clone();
+        submit(&Stream::new(true, false), &[&gate], false, move || _ = meeting.wait());
+    }
+    assert!(gate.set(Status::Complete) && !gate.set(Status::Complete));
+    meeting.wait();
+}
+
+#[test]
+fn a_marker_follows_what_an_earlier_marker_follows_and_holds_up_nothing() {
+    let (stream, gate) = (Stream::new(false, false), Arc::new(Event::new(None)));
+    let order = Arc::new(Mutex::new(Vec::new()));
+    let push = |number| {
+        let order = order.clone();
+        move || order.lock().expect("no command panics").push(number)
+    };
+    submit(&stream, &[&gate], false, push(2));
+    submit(&stream, &[], true, push(3));
+    let last = submit(&stream, &[], true, push(4));
+    submit(&stream, &[], false, push(1)).wait();
+    assert_eq!(last.status(), Status::Submitted);
+    gate.set(Status::Complete);
+    last.wait();
+    assert_eq!(*order.lock().expect("no command panics"), [1, 2, 3, 4]);
+}
+
+#[test]
+fn a_panic_fails_what_follows_until_the_host_has_seen_it() {
+    let (stream, gate) = (Stream::new(true, false), Arc::new(Event::new(None)));
+    let first = submit(&stream, &[&gate], false, || panic!("on purpose"));
+    let second = submit(&stream, &[], false, || {});
+    gate.set(Status::Complete);
+    second.wait();
+    let third = submit(&stream, &[], false, || {});
+    third.wait();
+    let failed = [Failure::Lost, Failure::Predecessor].map(Status::Failed);
+    assert_eq!(
+        [first, second, third].map(|it| it.status()),
+        [failed[0], failed[1], Status::Complete]
+    );
+}

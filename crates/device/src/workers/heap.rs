@@ -1,0 +1,59 @@
+//! `malloc` and `free` for kernels. As on a GPU, all kernels of a process share one heap of a limited size.
+
+#![allow(unsafe_code, reason = "this is the border to generated code and to the C library")]
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::ptr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use lanefold_abi::group::{self, Fault};
+use lanefold_abi::limits::HEAP_BYTES;
+
+/// What a block takes besides its own bytes, here and in the C library.
+const OVERHEAD_BYTES: u64 = 64;
+
+struct Heap {
+    /// What each block counts for, by its address.
+    blocks: BTreeMap<usize, u64>,
+    used: u64,
+}
+
+static HEAP: Mutex<Heap> = Mutex::new(Heap { blocks: BTreeMap::new(), used: 0 });
+
+/// The functions that generated code calls, with their addresses.
+pub fn runtime_symbols() -> [(&'static str, usize); 2] {
+    [(group::MALLOC, allocate as *const ()), (group::FREE, free as *const ())]
+        .map(|(name, function)| (name, function.expose_provenance()))
+}
+
+fn lock() -> MutexGuard<'static, Heap> {
+    HEAP.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+extern "C" fn allocate(bytes: usize) -> *mut c_void {
+    let (mut heap, cost) = (lock(), OVERHEAD_BYTES.saturating_add(bytes as u64));
+    if cost > HEAP_BYTES - heap.used {
+        return ptr::null_mut();
+    }
+    // SAFETY: any size may be asked for.
+    let block = unsafe { libc::malloc(bytes) };
+    if !block.is_null() {
+        heap.blocks.insert(block.addr(), cost);
+        heap.used += cost;
+    }
+    block
+}
+
+extern "C" fn free(block: *mut c_void) {
+    let mut heap = lock();
+    match heap.blocks.remove(&block.addr()) {
+        Some(cost) => {
+            heap.used -= cost;
+            // SAFETY: the table shows that it came from `malloc`, and has not been freed.
+            unsafe { libc::free(block) };
+        }
+        None if block.is_null() => {}
+        None => super::report(Fault::InvalidFree),
+    }
+}

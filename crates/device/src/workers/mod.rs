@@ -1,0 +1,424 @@
+//! Runs the groups of one kernel on the pool's threads, and serves their calls of the run time.
+//!
+//! If all threads wait for groups that have not started, the launch gets more.
+
+#![allow(unsafe_code, reason = "this is the border to generated code")]
+
+mod arithmetic;
+mod heap;
+mod printf;
+mod stall;
+mod transcript;
+mod warp_scheduler;
+
+use std::cell::Cell;
+use std::ffi::c_char;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::thread::JoinHandle;
+
+use lanefold_abi::group::{
+    self, FRAME_MARGIN, Fault, Group, GroupFunction, Object, Request, Site, Step, Turn, Waiter,
+};
+use lanefold_abi::limits::DYNAMIC_STACK_BYTES;
+use lanefold_abi::{Grid, GuardedBytes, show_sizes};
+use lanefold_sanitize_runtime::{
+    ArgumentObjects, CallbackArguments, EscapedPointers, Finding, GroupChecker,
+};
+use lanefold_threads::sync::Mutex;
+use lanefold_threads::{MAX_THREADS, Partition};
+
+use crate::Error;
+use crate::arguments::Packed;
+pub use arithmetic::StandardArithmetic;
+pub use heap::runtime_symbols;
+use stall::{Headway, Watchdog};
+use transcript::Author;
+pub(crate) use transcript::Transcript;
+
+/// Enough to balance uneven groups.
+const CHUNKS_PER_THREAD: usize = 64;
+/// A thread keeps a frame of up to this size for its next launch.
+const MAX_KEPT_FRAME_BYTES: usize = 64 << 20;
+
+/// One kernel over one grid.
+pub(crate) struct Work {
+    pub function: GroupFunction,
+    pub arguments: Packed,
+    pub objects: ArgumentObjects,
+    pub grid: Grid,
+    pub frame_bytes: u64,
+    pub lds_bytes: u32,
+    pub fill: Option<u8>,
+    pub threads: usize,
+}
+
+/// What a kernel shares with the others of its launch tree.
+pub(crate) struct Services<'a> {
+    pub transcript: &'a Transcript,
+    pub escaped: &'a EscapedPointers,
+    /// How many kernels of the tree started before it.
+    pub turn: u64,
+    pub enqueue: &'a Enqueue<'a>,
+}
+
+/// Answers a built-in of device-side enqueue. It also gets a count that starts at 0 in each group.
+pub(crate) type Enqueue<'a> = dyn Fn(Request, &[u64], &mut u32) -> u64 + Sync + 'a;
+
+impl Work {
+    fn bytes_for_group(&self) -> usize {
+        (self.frame_bytes.max(self.lds_bytes.into()) + 2 * FRAME_MARGIN) as usize
+    }
+}
+
+/// Runs all groups on this thread and the others that the work asks for. Those that follow one with a
+/// fault need not run. Returns the fault of the first group that met one.
+///
+/// # Safety
+/// `work.function` must be sound to call with these arguments for every group of the grid.
+pub(crate) unsafe fn run(work: &Work, services: &Services) -> Result<Option<Finding>, Error> {
+    let groups = 0..work.grid.group_count() as usize;
+    let team = Team {
+        work,
+        services,
+        partition: Partition::new(groups, work.threads, 1, CHUNKS_PER_THREAD),
+        end: End(usize::MAX.into()),
+        faults: Mutex::new(None),
+        headway: Headway::default(),
+        extra_threads: Mutex::new(Vec::new()),
+    };
+    lanefold_threads::run_concurrently(work.threads, &|thread| {
+        let needed = work.bytes_for_group();
+        // A thread may launch from its last destructors, when it can keep nothing.
+        let kept = KEPT_FRAME.try_with(Cell::take).ok().flatten().filter(|it| it.len() >= needed);
+        if let Some(frame) = kept.or_else(|| GuardedBytes::zeroed(needed)) {
+            team.headway.add_thread();
+            // SAFETY: the caller's promise.
+            unsafe { work_through(&team, frame, thread, 0..0) }
+        }
+    });
+    // Each has listed the threads that it started before it ends.
+    for thread in std::iter::from_fn(|| team.extra_threads.lock().pop()) {
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    }
+    // One thread that has a frame runs all groups.
+    let faults = team.faults.into_inner().ok_or_else(|| {
+        Error::input(format!("cannot allocate {} bytes for a work-group", work.bytes_for_group()))
+    })?;
+    let Some((group, fault)) = faults.into_iter().min_by_key(|(group, _)| *group) else {
+        return Ok(None);
+    };
+    services.transcript.end_with(Author { turn: services.turn, group });
+    Ok(Some(fault))
+}
+
+/// What the threads of a launch share.
+struct Team<'a> {
+    work: &'a Work,
+    services: &'a Services<'a>,
+    partition: Partition,
+    end: End,
+    /// Each with the number of its group. `None` until a thread has had a frame.
+    faults: Mutex<Option<Vec<(usize, Finding)>>>,
+    headway: Headway,
+    /// Those that were started because all others waited.
+    extra_threads: Mutex<Vec<JoinHandle<()>>>,
+}
+
+impl Team<'_> {
+    /// Starts a thread that has been added to the headway, if there is a group for it and room. It takes the
+    /// groups of `handed_over` first.
+    ///
+    /// # Safety
+    /// As for [`run`].
+    unsafe fn start_extra_thread(&self, handed_over: Range<usize>) -> Option<()> {
+        let mut threads = self.extra_threads.lock();
+        if handed_over.is_empty() && self.partition.is_empty()
+            || self.work.threads + threads.len() >= MAX_THREADS
+        {
+            return None;
+        }
+        let frame = GuardedBytes::zeroed(self.work.bytes_for_group())?;
+        let address = std::ptr::from_ref(self).expose_provenance();
+        // SAFETY: `run` joins the thread before the team goes, and the rest is the caller's promise.
+        let task = move || unsafe {
+            work_through(&*std::ptr::with_exposed_provenance(address), frame, 0, handed_over)
+        };
+        threads.push(lanefold_threads::spawn("lanefold-extra".into(), task)?);
+        Some(())
+    }
+}
+
+/// The number of the first group that is known to have met a fault, on a cache line of its own.
+#[repr(align(128))]
+struct End(AtomicUsize);
+
+/// A thread's state. Generated code has the address of `group`, and so of all of it.
+#[repr(C)]
+struct Worker<'a> {
+    group: Group,
+    /// That of the group, within its launch.
+    number: usize,
+    /// The end of the chunk that it has taken.
+    chunk_end: usize,
+    /// How often device-side enqueue has refused the group.
+    refusals: u32,
+    team: &'a Team<'a>,
+    watchdog: Watchdog<'a>,
+    checker: GroupChecker,
+}
+
+impl Worker<'_> {
+    /// The fault of the group that has just run, if it has one.
+    fn take_fault(&mut self) -> Option<Finding> {
+        if self.group.fault == 0 && self.checker.is_idle() {
+            return None;
+        }
+        let code = std::mem::take(&mut self.group.fault);
+        let fault = Fault::ALL.into_iter().find(|&fault| fault as u32 == code);
+        // SAFETY: the code stays loaded during its launch.
+        let finding = unsafe { self.checker.finish(&self.group) };
+        // The sanitizer sees only what follows from these, such as a barrier that is not reached.
+        let is_unseen = matches!(fault, Some(Fault::StackOverflow | Fault::InvalidFree));
+        finding.filter(|_| !is_unseen).or_else(|| Some(describe(fault?, &self.group)))
+    }
+}
+
+fn describe(fault: Fault, group: &Group) -> Finding {
+    let what = match fault {
+        Fault::Trap | Fault::Told => "executed a trap".into(),
+        Fault::DivergentBarriers => "waited at a different barrier than others".into(),
+        Fault::OutsideLds => {
+            format!("accessed LDS beyond the {} bytes that its group has", group.lds_bytes)
+        }
+        Fault::OutsideScratch => "accessed memory outside its scratch".into(),
+        Fault::StackOverflow => format!(
+            "needed more than {DYNAMIC_STACK_BYTES} bytes for private arrays of a run-time size"
+        ),
+        Fault::InvalidFree => "freed memory that is free already, or not from malloc or new".into(),
+    };
+    let group = show_sizes(&group.id[..group.dimensions as usize]);
+    Finding { message: format!("a work-item of group {group} {what}"), ..Finding::default() }
+}
+
+/// Makes this thread's variables. The C library would do that at their first use, and abort if it had no
+/// memory then.
+pub fn prepare_thread() {
+    _ = KEPT_FRAME.try_with(|_| ());
+}
+
+/// Whether this thread is running a kernel. A signal handler may ask.
+pub fn is_in_kernel() -> bool {
+    !CURRENT.get().is_null()
+}
+
+/// Shows what has been printed in the launch that this thread runs or waits for. A signal handler may ask.
+pub fn salvage_printed(show: impl FnMut(&[u8])) {
+    // SAFETY: a worker outlives its time as the current one, and so does a transcript.
+    let transcript = unsafe {
+        let worker = CURRENT.get().cast::<Worker>().as_ref();
+        worker.map(|worker| worker.team.services.transcript).or(AWAITED.get().as_ref())
+    };
+    if let Some(transcript) = transcript {
+        transcript.salvage(show);
+    }
+}
+
+/// Lets [`salvage_printed`] find the transcript of a launch also while this thread runs none of its groups.
+pub(crate) fn awaiting<T>(transcript: &Transcript, launch: impl FnOnce() -> T) -> T {
+    struct Restore(*const Transcript);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            AWAITED.set(self.0);
+        }
+    }
+    let _outer = Restore(AWAITED.replace(transcript));
+    launch()
+}
+
+/// Records a fault of the group that this thread is running, unless it has one already.
+pub(crate) fn report(fault: Fault) {
+    // SAFETY: as above, and only this thread uses its worker.
+    if let Some(group) = unsafe { CURRENT.get().as_mut() }.filter(|group| group.fault == 0) {
+        group.fault = fault as u32;
+    }
+}
+
+thread_local! {
+    /// The start of the [`Worker`] that is running groups.
+    static CURRENT: Cell<*mut Group> = const { Cell::new(std::ptr::null_mut()) };
+    static AWAITED: Cell<*const Transcript> = const { Cell::new(std::ptr::null()) };
+    static KEPT_FRAME: Cell<Option<GuardedBytes>> = const { Cell::new(None) };
+}
+
+/// For a thread that has been added to the headway. It runs the groups of `handed_over` before it takes any.
+///
+/// # Safety
+/// As for [`run`].
+unsafe fn work_through(
+    team: &Team,
+    mut frame: GuardedBytes,
+    thread: usize,
+    handed_over: Range<usize>,
+) {
+    let Team { work, partition, end, .. } = team;
+    let Grid { dimensions, groups, offset, global, local } = work.grid;
+    let group = Group {
+        id: [0; 3],
+        count: groups,
+        offset,
+        global_size: global,
+        local_size: local,
+        frame_bytes: work.frame_bytes,
+        dimensions,
+        fault: 0,
+        lds_bytes: work.lds_bytes,
+        fill: work.fill.unwrap_or(0).into(),
+        print,
+        request,
+        schedule,
+        watch,
+        objects: work.objects.as_ptr(),
+    };
+    let mut worker = Worker {
+        group,
+        number: 0,
+        chunk_end: 0,
+        refusals: 0,
+        team,
+        watchdog: Watchdog::new(&team.headway),
+        checker: GroupChecker::default(),
+    };
+    let mut faults = Vec::new();
+    let is_needed = |number: usize| number < end.0.load(Relaxed);
+
+    // Emulated LDS always starts alike, and the rest of a frame only on request.
+    let filled = work.fill.map_or(0, |_| work.frame_bytes).max(work.lds_bytes.into());
+    let arguments = work.arguments.bytes().as_ptr();
+    let _mode = StandardArithmetic::enter();
+    CURRENT.set((&raw mut worker).cast());
+    let chunks = partition.chunks(thread, is_needed);
+    for chunk in Some(handed_over).filter(|it| !it.is_empty()).into_iter().chain(chunks) {
+        let first = chunk.start as u64;
+        let mut id =
+            [first % groups[0], first / groups[0] % groups[1], first / groups[0] / groups[1]];
+        (worker.number, worker.chunk_end) = (chunk.start, chunk.end);
+        while worker.number < worker.chunk_end && is_needed(worker.number) {
+            (worker.group.id, worker.refusals) = (id, 0);
+            frame[FRAME_MARGIN as usize..][..filled as usize].fill(work.fill.unwrap_or(0));
+            // SAFETY: the frame is this thread's and has its margins; the rest is the caller's promise.
+            unsafe {
+                let start = frame.as_mut_ptr().add(FRAME_MARGIN as usize);
+                (work.function)(arguments, (&raw mut worker).cast(), start);
+            }
+            if let Some(fault) = worker.take_fault() {
+                end.0.fetch_min(worker.number, Relaxed);
+                faults.push((worker.number, fault));
+            }
+            (id, worker.number) = (following(id, groups), worker.number + 1);
+        }
+    }
+    CURRENT.set(std::ptr::null_mut());
+    _ = KEPT_FRAME
+        .try_with(|kept| kept.set(Some(frame).filter(|frame| frame.len() <= MAX_KEPT_FRAME_BYTES)));
+    team.faults.lock().get_or_insert_default().extend(faults);
+}
+
+fn following([x, y, z]: [u64; 3], count: [u64; 3]) -> [u64; 3] {
+    match (x + 1 == count[0], y + 1 == count[1]) {
+        (false, _) => [x + 1, y, z],
+        (true, false) => [0, y + 1, z],
+        (true, true) => [0, 0, z + 1],
+    }
+}
+
+unsafe extern "C" fn request(
+    group: *mut Group,
+    what: Request,
+    words: *const u64,
+    count: u64,
+) -> u64 {
+    // SAFETY: generated code passes back its worker, and `count` words. The kernel answers for the
+    // addresses among them.
+    unsafe {
+        let words =
+            if count == 0 { &[] } else { std::slice::from_raw_parts(words, count as usize) };
+        let Worker { team, refusals, .. } = &mut *group.cast::<Worker>();
+        (team.services.enqueue)(what, words, refusals)
+    }
+}
+
+unsafe extern "C" fn schedule(
+    group: *mut Group,
+    lanes: *mut Waiter,
+    count: u32,
+    turn: *mut Turn,
+) -> Step {
+    // SAFETY: generated code passes back its worker, `count` waiters in its frame, and a turn on its stack.
+    let (worker, lanes, turn) = unsafe {
+        (
+            &mut *group.cast::<Worker>(),
+            std::slice::from_raw_parts_mut(lanes, count as usize),
+            &mut *turn,
+        )
+    };
+    let (step, team) = (warp_scheduler::schedule(lanes, turn), worker.team);
+    match step {
+        Step::Yield if worker.group.fault != 0 || team.end.0.load(Relaxed) != usize::MAX => {
+            return Step::Abandon;
+        }
+        Step::Yield if worker.watchdog.note_waiting() => {
+            let following = worker.number + 1;
+            // SAFETY: the promise of the launch, which is running.
+            match unsafe { team.start_extra_thread(following..worker.chunk_end) } {
+                Some(()) => worker.chunk_end = following,
+                None => team.headway.remove_thread(),
+            }
+        }
+        Step::Finish => worker.watchdog.note_progress(),
+        _ => {}
+    }
+    step
+}
+
+#[allow(clippy::too_many_arguments, reason = "generated code passes them in registers")]
+unsafe extern "C" fn watch(
+    group: *mut Group,
+    event: group::Event,
+    item: u64,
+    site: *const Site,
+    number: u64,
+    offset: i64,
+    size: u64,
+    name: *const c_char,
+) -> *const Object {
+    // SAFETY: generated code passes back its worker, and its own constants.
+    unsafe {
+        let Worker { group, team, checker, .. } = &mut *group.cast::<Worker>();
+        let call = CallbackArguments { event, item, site, number, offset, size, name };
+        let object = checker.handle(group, team.services.escaped, call);
+        if checker.has_finding() && group.fault == 0 {
+            group.fault = Fault::Told as u32;
+        }
+        object
+    }
+}
+
+unsafe extern "C" fn print(
+    group: *mut Group,
+    format: *const c_char,
+    words: *const u64,
+    count: u64,
+) -> i32 {
+    // SAFETY: generated code passes back its worker, and `count` words. The kernel answers for the
+    // strings.
+    unsafe {
+        let words =
+            if count == 0 { &[] } else { std::slice::from_raw_parts(words, count as usize) };
+        let format = std::ffi::CStr::from_ptr(format).to_bytes();
+        let &Worker { team: &Team { services, .. }, number, .. } = &*group.cast::<Worker>();
+        let author = Author { turn: services.turn, group: number };
+        let fits = services.transcript.add(author, |text| printf::format(format, words, text));
+        if fits == Some(true) { 0 } else { -1 }
+    }
+}

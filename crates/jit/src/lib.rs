@@ -1,0 +1,121 @@
+//! Compiles a program's kernels when the device first launches them, and links them into the process.
+//! Internal to lanefold: this interface may change in any release.
+
+#![allow(unsafe_code, reason = "this is the border to generated code")]
+
+use lanefold_abi::group::GroupFunction;
+use lanefold_abi::{Signature, Variant};
+use lanefold_compiler::cpu::{Code, Generator, Program};
+use lanefold_compiler::{Cache, Error, Job, Log};
+use lanefold_cpu::RegionSummary;
+use lanefold_device::{self as device, CodeGenerator, EntryPoint, ErrorKind, LoadedModule};
+use lanefold_llvm::{Loader, with_deep_stack};
+use lanefold_threads::sync::Mutex;
+use lanefold_threads::{fork, memory};
+
+/// What linking takes beside the code and the variables.
+const LOADER_BYTES: usize = 1 << 20;
+
+/// A program that has been through the front end.
+pub struct Jit {
+    generator: Generator,
+    loader: Mutex<Option<Loader>>,
+}
+
+impl Jit {
+    /// Runs the front end.
+    pub fn new(job: &Job, log: &mut Log) -> Result<Jit, Error> {
+        Ok(Jit::of(Program::new(job, log)?, None))
+    }
+
+    /// Code is looked for in the cache, and added to it.
+    pub fn of(program: Program, cache: Option<Cache>) -> Jit {
+        Jit { generator: Generator::new(program, cache), loader: Mutex::default() }
+    }
+
+    /// Hands it to the device.
+    pub fn load(self) -> LoadedModule {
+        LoadedModule::new(Box::new(self))
+    }
+
+    /// Compiles the calls and built-ins of a kernel and of all blocks, which reports what cannot run
+    /// however it is launched.
+    pub fn check(&self, kernel: usize) -> Result<(), Error> {
+        let blocks = self.host_kernels().len()..self.kernels().len();
+        blocks.chain([kernel]).try_for_each(|kernel| self.generator.kernel(kernel).map(drop))
+    }
+
+    /// How the regions of the kernel at a position would run.
+    pub fn regions(&self, kernel: usize, variant: &Variant) -> Result<Vec<RegionSummary>, Error> {
+        let compile = || self.generator.kernel(kernel)?.compile(variant, "lanefold.group");
+        Ok(with_deep_stack(compile)?.1.regions)
+    }
+
+    fn link(&self, code: Code) -> Result<EntryPoint, Error> {
+        let Code { object, symbol, frame_bytes, width, lds } = code;
+        let (mut loader, program) = (self.loader.lock(), &self.generator.program);
+        // A loader never forgets that a symbol has failed, so it is not asked for what cannot fit.
+        let variables = if loader.is_none() { program.variable_bytes as usize } else { 0 };
+        let needed = 2 * object.len() + variables + LOADER_BYTES;
+        if memory::is_short() || memory::address_space_left() < needed {
+            return Err(Error::input(format!("cannot allocate {needed} bytes to load a kernel")));
+        }
+        let loader = match &mut *loader {
+            Some(loader) => loader,
+            none => {
+                let new = Loader::new()?;
+                device::runtime_symbols()
+                    .into_iter()
+                    .try_for_each(|(it, at)| new.define(it, at))?;
+                program.variables.iter().try_for_each(|object| new.add(object))?;
+                none.insert(new)
+            }
+        };
+        loader.add(&object)?;
+        let address = std::ptr::with_exposed_provenance::<()>(loader.address(&symbol)?);
+        tracing::debug!("finished loading");
+        // SAFETY: the symbol is a work-group function.
+        let function = unsafe { std::mem::transmute::<*const (), GroupFunction>(address) };
+        Ok(EntryPoint { function, frame_bytes, width, lds })
+    }
+}
+
+impl CodeGenerator for Jit {
+    fn kernels(&self) -> &[Signature] {
+        &self.generator.program.kernels
+    }
+
+    fn constructors(&self) -> Option<usize> {
+        self.generator.program.constructors()
+    }
+
+    fn is_sanitized(&self) -> bool {
+        self.generator.program.is_sanitized
+    }
+
+    fn generate(&self, kernel: usize, variant: &Variant) -> Result<EntryPoint, device::Error> {
+        self.generator.code(kernel, variant).and_then(|code| self.link(code)).map_err(device_error)
+    }
+}
+
+impl Drop for Jit {
+    fn drop(&mut self) {
+        // Unloading takes locks of the unwinder that all of the process shares.
+        fork::postpone(|| *self.loader.get_mut() = None);
+    }
+}
+
+/// A compiler's error as the device and the APIs above it pass it on.
+pub fn device_error(error: Error) -> device::Error {
+    let kind = match &error {
+        Error::Input(findings) => {
+            let messages = findings.iter().map(ToString::to_string).collect();
+            return device::Error { kind: ErrorKind::Input, messages, printed: Vec::new() };
+        }
+        Error::FrontEnd(_) => ErrorKind::Input,
+        Error::Request(_) => ErrorKind::Request,
+        Error::Environment(_) => ErrorKind::Environment,
+        Error::Bug(_) => ErrorKind::Bug,
+    };
+    device::Error::new(kind, error.to_string())
+}
