@@ -4,7 +4,7 @@
 //! where their accesses allow, which makes an access at a uniform index one vector access.
 
 use lanefold_abi::{ALIGNMENT, MAX_LANES, Variant};
-use lanefold_ir::{Patterns, Query};
+use lanefold_ir::{CrossLane, Patterns, Query};
 use lanefold_llvm::{Builder, Function, Inst, Opcode, Value};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::frame::{align_up, lay_out};
@@ -15,7 +15,6 @@ use lanefold_passes::rewrite::substitute;
 use rustc_hash::FxHashMap;
 
 use crate::inputs::Input;
-use crate::waiting::has_spin_loops;
 
 const CACHE_LINE: u64 = 64;
 /// The room for local variables that have no size: what the largest GPUs offer.
@@ -114,7 +113,9 @@ pub fn place_private_arrays(
     transient: &mut Frame,
 ) {
     let module = kernel.module();
-    let mut room = if Query::Barrier.calls(module).is_empty() && !has_spin_loops(kernel) {
+    let spins =
+        kernel.insts().into_iter().any(|inst| CrossLane::of(inst) == Some(CrossLane::Yield));
+    let mut room = if Query::Barrier.calls(module).is_empty() && !spins {
         let (start, lanes) = (Input::Transient.of(kernel), Input::LaneCount.of(kernel));
         Room {
             memory: transient,

@@ -57,7 +57,7 @@ impl Input {
     }
 
     /// Whether it can differ between the work-items of a group.
-    pub fn is_personal(self, variant: &Variant) -> bool {
+    pub fn is_divergent(self, variant: &Variant) -> bool {
         match self {
             Input::LocalId(dimension) | Input::GlobalId(dimension) => {
                 variant.local_size[dimension] > 1

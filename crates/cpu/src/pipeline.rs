@@ -8,31 +8,41 @@ use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::spin::may_poll;
 
+use crate::analysis::{GroupAxes, Order};
+use crate::builtins::images;
+use crate::error::Error;
 use crate::frame::{self, Frame};
-use crate::group::PrivateMemory;
+use crate::group::{self, Body, PrivateMemory};
+use crate::model::CpuModel;
+use crate::plan::{self, Legality, RegionSummary, Version};
+use crate::prepare::bind::{self, KERNEL};
+use crate::prepare::{self, simplify, unroll_strided_loops};
 use crate::regions::{self, Region};
-use crate::tile::Grid;
-use crate::{
-    Error, RegionSummary, Simd, bind, group, images, long_blocks, lower, masks, plan, simplify,
-    stages, waiting, walks,
-};
+use crate::{finish, waiting};
 
 /// The regions of a larger kernel stay functions of their own, which LLVM compiles in linear time.
 const MAX_INSTS_IN_ONE_FUNCTION: usize = 4000;
 /// LLVM takes time for hoisting that grows faster than the square of the number of loops in a row.
 const MAX_LOOPS_TO_HOIST_FROM: usize = 128;
 
+/// LLVM's hoisting, which [`Steps`] leaves out where it would take too long.
+const LICM: &str = "loop-mssa(licm)";
+const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 /// Optimisation of one work-item's code. Nothing here duplicates branches or turns loops into library
 /// calls, both of which would hinder the vectoriser.
-const OPTIMISE: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
-    loop-mssa(loop-rotate,licm),simplifycfg,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn";
-/// Splits `float4` and its kin, so that each component has a shape and can die by itself.
-const SCALARISE: &str = "scalarizer";
-const TIDY: &str = "instcombine<no-verify-fixpoint>,simplifycfg,early-cse,loop-mssa(licm),adce";
+const OPTIMISE: &[&str] = &[
+    "sroa,early-cse,simplifycfg",
+    COMBINE,
+    "loop-mssa(loop-rotate)",
+    LICM,
+    "simplifycfg,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn",
+];
+const TIDY: &[&str] = &[COMBINE, "simplifycfg,early-cse", LICM, "adce"];
 /// The form that the divergence analysis expects.
-const CANONICALISE: &str = "fix-irreducible,mergereturn,loop-simplify,lcssa";
-const FINISH: &str = "sroa,early-cse,simplifycfg,instcombine<no-verify-fixpoint>,\
-    loop-mssa(licm),early-cse<memssa>,adce,simplifycfg";
+const CANONICALISE: &str =
+    "function(unreachableblockelim,fix-irreducible,mergereturn,loop-simplify,lcssa)";
+const FINISH: &[&str] =
+    &["sroa,early-cse,simplifycfg", COMBINE, LICM, "early-cse<memssa>,adce,simplifycfg"];
 
 /// What the caller of a work-group function must know.
 #[derive(Clone, Debug)]
@@ -52,88 +62,133 @@ pub fn specialise(
     machine: &Machine,
     symbol: &str,
 ) -> Result<Specialised, Error> {
-    let simd = Simd::of(machine);
-    let mut steps = Steps { module, machine, hoists: true };
-
+    let mut steps = Steps { module, machine, cpu: CpuModel::of(machine), hoists: true };
     images::bind(steps.function(&signature.name), signature, &variant.images);
+    waiting::mark_volatile_accesses(steps.function(&signature.name));
     let variant = &bind::bind(steps.function(&signature.name), variant);
-    steps.hoists = count_loops(steps.function(bind::KERNEL)) <= MAX_LOOPS_TO_HOIST_FROM;
-    steps.run("binding", OPTIMISE)?;
-    if variant.width != Some(1) {
-        steps.run("optimising", SCALARISE)?;
-    }
-    steps.run("optimising", TIDY)?;
-
-    if !variant.is_unsequenced {
-        // Only natural loops are looked at.
-        let kernel = steps.function(bind::KERNEL);
-        if kernel.insts().into_iter().any(may_poll) && !Cfg::of(kernel).is_reducible {
-            steps.canonicalise("optimising", &[bind::KERNEL])?;
-        }
-        waiting::unmark_critical_sections(steps.function(bind::KERNEL), variant);
-        waiting::mark_spin_loops(steps.function(bind::KERNEL));
-    }
+    optimise(&mut steps, variant)?;
+    mark_waits(&mut steps, variant)?;
+    let is_large = steps.function(KERNEL).insts().len() > MAX_INSTS_IN_ONE_FUNCTION;
 
     // Variables keep their identity until here, which tells the optimiser that they do not overlap.
-    let (kernel, mut transient) = (steps.function(bind::KERNEL), Frame::default());
+    let (kernel, mut transient) = (steps.function(KERNEL), Frame::default());
     simplify::drop_hints(kernel);
     simplify::expand_small_transfers(kernel);
-    stages::separate(kernel);
-    let is_large = kernel.insts().len() > MAX_INSTS_IN_ONE_FUNCTION;
+    prepare::split_long_kernel(kernel);
     let mut frame = frame::place_locals(kernel)?;
     let local_bytes = frame.size();
     frame::place_private_arrays(kernel, variant, &mut frame, &mut transient);
     simplify::narrow_generic_accesses(kernel);
     check_size(&frame, &transient, signature)?;
-    steps.canonicalise("laying out the frame", &[bind::KERNEL])?;
+    steps.canonicalise("laying out the frame", &[KERNEL])?;
 
-    let regions = regions::split(steps.function(bind::KERNEL), variant, &mut frame);
+    let regions = split_into_regions(&mut steps, variant, &mut frame)?;
+    let (mut summaries, mut bodies) = (Vec::new(), Vec::new());
+    for region in regions {
+        let (summary, body) =
+            vectorise(steps.function(&region.name), variant, steps.cpu, &mut frame)?;
+        summaries.push(summary);
+        bodies.push((region, body));
+    }
+    let frame_bytes = frame.size() + transient.size();
+    let private = PrivateMemory { start: local_bytes, transient: frame.size(), end: frame_bytes };
+    group::build(steps.module, symbol, signature, variant, &bodies, private);
+    steps.hoists &= summaries.len() <= MAX_LOOPS_TO_HOIST_FROM;
+    clean_up(&mut steps, is_large)?;
+    Ok(Specialised { frame_bytes, regions: summaries })
+}
+
+fn optimise(steps: &mut Steps, variant: &Variant) -> Result<(), Error> {
+    steps.hoists = count_loops(steps.function(KERNEL)) <= MAX_LOOPS_TO_HOIST_FROM;
+    steps.run("binding", OPTIMISE)?;
+    if variant.width != Some(1) {
+        // Splits `float4` and its kin, so that each component has a shape and can die by itself.
+        steps.run("optimising", &["scalarizer"])?;
+    }
+    steps.run("optimising", TIDY)
+}
+
+/// Finds the loops in which work-items wait for one another. Optimising has shown what is a loop.
+fn mark_waits(steps: &mut Steps, variant: &Variant) -> Result<(), Error> {
+    if variant.is_unsequenced {
+        return Ok(());
+    }
+    // Only natural loops are looked at.
+    let kernel = steps.function(KERNEL);
+    if kernel.insts().into_iter().any(may_poll) && !Cfg::of(kernel).is_reducible {
+        steps.canonicalise("optimising", &[KERNEL])?;
+    }
+    waiting::unmark_critical_sections(steps.function(KERNEL), variant);
+    waiting::mark_spin_loops(steps.function(KERNEL));
+    Ok(())
+}
+
+fn split_into_regions(
+    steps: &mut Steps,
+    variant: &Variant,
+    frame: &mut Frame,
+) -> Result<Vec<Region>, Error> {
+    let regions = regions::split(steps.function(KERNEL), variant, frame);
     steps.run("cutting at barriers", TIDY)?;
     let names: Vec<_> = regions.iter().map(|region| region.name.as_str()).collect();
     steps.canonicalise("tidying regions", &names)?;
-    let has_walks = |name: &&&str| walks::mark(steps.function(name), Grid::of(variant), simd);
-    if variant.width != Some(1) && names.iter().filter(has_walks).count() > 0 {
-        steps.run("marking loops", &format!("{},{TIDY}", walks::UNROLL))?;
+    // Unrolling turns gathers into fewer, wider ones, which scalar code has no use for.
+    let mut any_marked = false;
+    for name in names.iter().filter(|_| variant.width != Some(1)) {
+        any_marked |=
+            unroll_strided_loops::mark(steps.function(name), GroupAxes::of(variant), steps.cpu);
+    }
+    if any_marked {
+        steps.run("marking loops", &[&[unroll_strided_loops::UNROLL], TIDY].concat())?;
         steps.canonicalise("unrolling", &names)?;
     }
+    Ok(regions)
+}
 
-    let plan = |region: Region| {
-        let function = steps.function(&region.name);
-        Ok((region, plan::plan(function, variant, simd, &mut frame)?))
-    };
-    let plans = regions.into_iter().map(plan).collect::<Result<Vec<_>, Error>>()?;
-    let summarise =
-        |(region, plan): &(Region, _)| RegionSummary::of(steps.function(&region.name), plan);
-    let regions = plans.iter().map(summarise).collect();
-    let frame_bytes = frame.size() + transient.size();
-    let private = PrivateMemory { start: local_bytes, transient: frame.size(), end: frame_bytes };
-    group::build(steps.module, symbol, signature, variant, &plans, private);
-    let region_count = plans.len();
+/// Plans how a region runs, and carries that out.
+fn vectorise<'m>(
+    region: Function<'m>,
+    variant: &Variant,
+    cpu: CpuModel,
+    frame: &mut Frame,
+) -> Result<(RegionSummary, Body<'m>), Error> {
+    let order = Order::of(region);
+    let legality = Legality::of(&order, variant)?;
+    if legality.allows_vectors() {
+        // Both change what accesses cost, so they come before the choice.
+        let row = GroupAxes::of(variant).tile(cpu.lanes(), 1);
+        prepare::merge_adjacent_accesses(&Version::fast(&order, row, cpu).divergence);
+        prepare::pack_narrow_vectors(region);
+    }
+    let plan = plan::plan(&order, legality, variant, cpu);
+    Ok((RegionSummary::of(region, &plan), Body::of(&order, &plan, variant, frame)))
+}
+
+fn clean_up(steps: &mut Steps, keeps_regions_apart: bool) -> Result<(), Error> {
     // Source lines have served the summaries, and are not fit for a debugger: their scopes are gone.
     steps.module.strip_debug_info();
-    // Both come after vectorising, which must see atomics as such, and before LLVM can draw
-    // conclusions from a division by zero in an inactive lane.
-    for function in steps.module.functions() {
-        lower::guard_divisions(function);
-        lower::unlock_local_atomics(function);
-        if is_large && function.name().starts_with(regions::PREFIX) {
+    for function in steps.definitions() {
+        // Both come after vectorising, which must see atomics as such, and before LLVM can draw
+        // conclusions from a division by zero in an inactive lane.
+        finish::guard_divisions(function);
+        finish::unlock_local_atomics(function);
+        if keeps_regions_apart && function.name().starts_with(regions::PREFIX) {
             function.attributes().remove("alwaysinline");
         }
     }
-    let across_calls = if is_large { "ipsccp,deadargelim," } else { "" };
-    steps.hoists &= region_count <= MAX_LOOPS_TO_HOIST_FROM;
+    let across_calls = if keeps_regions_apart { ",ipsccp,deadargelim" } else { "" };
     steps.run_on_module(
         "vectorising",
-        &format!("globaldce,always-inline,globaldce,{across_calls}function({FINISH})"),
+        &format!("globaldce,always-inline,globaldce{across_calls}"),
     )?;
-
+    steps.run("inlining regions", FINISH)?;
     // InstCombine would undo this, so it comes last.
-    if !simd.has_masks {
-        steps.definitions().for_each(|function| masks::widen(function, simd));
+    if !steps.cpu.has_masks {
+        steps.definitions().for_each(|function| finish::widen_masks(function, steps.cpu));
+        steps.run("widening masks", &["adce"])?;
     }
-    steps.run("widening masks", "adce")?;
-    steps.definitions().for_each(long_blocks::cut);
-    Ok(Specialised { frame_bytes, regions })
+    steps.definitions().for_each(finish::split_long_blocks);
+    Ok(())
 }
 
 fn count_loops(function: Function) -> usize {
@@ -160,6 +215,7 @@ fn check_size(frame: &Frame, transient: &Frame, signature: &Signature) -> Result
 struct Steps<'a> {
     module: &'a mut Module,
     machine: &'a Machine,
+    cpu: CpuModel,
     /// Whether invariant code is moved out of loops.
     hoists: bool,
 }
@@ -173,8 +229,10 @@ impl Steps<'_> {
         self.module.functions().into_iter().filter(|function| !function.is_declaration())
     }
 
-    fn run(&mut self, previous: &str, passes: &str) -> Result<(), Error> {
-        self.run_on_module(previous, &format!("function({passes})"))
+    fn run(&mut self, previous: &str, passes: &[&str]) -> Result<(), Error> {
+        let passes: Vec<_> =
+            passes.iter().copied().filter(|&it| self.hoists || it != LICM).collect();
+        self.run_on_module(previous, &format!("function({})", passes.join(",")))
     }
 
     /// Verifies first, so that a fault names the step that caused it.
@@ -184,16 +242,12 @@ impl Steps<'_> {
         self.module
             .verify()
             .map_err(|cause| Error::Bug(format!("{previous} left invalid IR: {cause}")))?;
-        let passes = if self.hoists { passes } else { &passes.replace("licm", "no-op-loop") };
         Ok(self.module.run_passes(passes, Some(self.machine))?)
     }
 
     fn canonicalise(&mut self, previous: &str, functions: &[&str]) -> Result<(), Error> {
-        self.run(previous, "lower-switch")?;
+        self.run(previous, &["lower-switch"])?;
         functions.iter().for_each(|name| edit::return_instead_of_unreachable(self.function(name)));
-        Ok(self.module.run_passes(
-            &format!("function(unreachableblockelim,{CANONICALISE})"),
-            Some(self.machine),
-        )?)
+        Ok(self.module.run_passes(CANONICALISE, Some(self.machine))?)
     }
 }

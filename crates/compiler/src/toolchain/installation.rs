@@ -4,7 +4,7 @@ use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use lanefold_cpu::Simd;
+use lanefold_cpu::CpuModel;
 use lanefold_llvm::{Machine, Module};
 
 use crate::Error;
@@ -28,7 +28,7 @@ pub struct Program {
 /// The name of the host's processor, and the bits of its vector registers.
 pub fn processor() -> Result<(String, u32), Error> {
     let host = Machine::host(0)?;
-    Ok((host.processor(), Simd::of(&host).bits))
+    Ok((host.processor(), CpuModel::of(&host).bits))
 }
 
 /// The clang for HIP, CUDA and C++.

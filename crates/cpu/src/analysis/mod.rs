@@ -6,6 +6,7 @@ mod order;
 mod rules;
 mod shape;
 mod speculation;
+mod tile;
 
 pub use divergence::Divergence;
 pub use lanefold_passes::analysis::address::object;
@@ -14,3 +15,4 @@ pub use order::Order;
 pub use rules::{Check, distributes_extension};
 pub use shape::{Linear, Shape};
 pub use speculation::Speculation;
+pub use tile::{GroupAxes, Tile};

@@ -4,7 +4,7 @@
 //! that one block dominates within its loop. So a loop's latch is its last block, and skipping a
 //! block that no lane has reached can skip all that depends on it.
 
-use lanefold_llvm::{Block, Function};
+use lanefold_llvm::{Block, Function, Inst};
 use lanefold_passes::analysis::cfg::{Cfg, flood};
 
 /// A function's blocks by position. Its loops must be natural, with a preheader, one latch and
@@ -45,6 +45,16 @@ impl<'m> Order<'m> {
             loops: each().map(|b| cfg.loops_around(b).map(|h| position[h]).collect()).collect(),
             anchor: each().map(|b| anchor(b).map(|above| position[above])).collect(),
         }
+    }
+
+    pub fn function(&self) -> Function<'m> {
+        self.blocks[0].function()
+    }
+
+    /// The instructions, each with the position of its block.
+    pub fn insts(&self) -> impl DoubleEndedIterator<Item = (usize, Inst<'m>)> {
+        let blocks = self.blocks.iter().enumerate();
+        blocks.flat_map(|(at, block)| block.insts().into_iter().map(move |inst| (at, inst)))
     }
 
     pub fn is_header(&self, block: usize) -> bool {

@@ -50,7 +50,7 @@ impl<'m> Rules<'_, 'm> {
         if self.is_agreed(inst) {
             return Rule::Holds(Shape::UNIFORM);
         }
-        if is_personal(inst) {
+        if is_source_of_divergence(inst) {
             return VARYING;
         }
         let operands = inst.operands().map(|operand| (self.shape)(operand).linear());
@@ -163,7 +163,7 @@ impl<'m> Rules<'_, 'm> {
 }
 
 /// Whether each work-item must run the instruction itself, even on equal operands.
-fn is_personal(inst: Inst) -> bool {
+fn is_source_of_divergence(inst: Inst) -> bool {
     match inst.opcode() {
         Opcode::Load | Opcode::Store => !inst.is_plain_access(),
         Opcode::Alloca | Opcode::AtomicRMW | Opcode::AtomicCmpXchg => true,

@@ -1,7 +1,9 @@
 //! The built-ins that only the CPU back end can supply. The rest come from the library.
 
 mod atomics;
+mod enqueue;
 mod heap;
+pub(crate) mod images;
 mod overloads;
 mod printf;
 mod queries;
@@ -11,6 +13,7 @@ use lanefold_ir::edit::define_as;
 use lanefold_ir::{Builtin, ImageFunction};
 use lanefold_llvm::Module;
 
+pub use enqueue::lower_enqueues;
 pub use heap::use_device_heap;
 pub(crate) use overloads::describe_processor;
 pub use overloads::{derive_overloads, tell_library};

@@ -7,9 +7,9 @@
 //! convert_int4_sat_rte(char4)         calls  convert_int_sat(char) for each element
 //! ```
 
-use lanefold_ir::Patterns;
 use lanefold_ir::edit::define_as;
 use lanefold_ir::mangling::{self, MangledParam, Name};
+use lanefold_ir::{Arch, Patterns};
 use lanefold_llvm::{Builder, Function, Machine, Module, Opcode, Type, TypeKind, Value};
 
 /// The library's question whether the processor has a fused multiply-add.
@@ -29,7 +29,7 @@ pub fn derive_overloads(module: &Module, is_in_library: impl Fn(&str) -> bool) {
 
 /// Tells the linked library of a CPU.
 pub(crate) fn describe_processor(module: &Module, machine: &Machine) {
-    let has_fma = !machine.triple().starts_with("x86")
+    let has_fma = Arch::of_triple(&machine.triple()) != Some(Arch::X86)
         || machine.features().split(',').any(|feature| feature == "+fma");
     tell_library(module, has_fma);
 }

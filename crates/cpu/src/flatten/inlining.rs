@@ -2,7 +2,7 @@
 
 use lanefold_abi::limits::INLINED_INSTRUCTIONS;
 use lanefold_ir::space::LOCAL;
-use lanefold_ir::{Builtin, CrossLane, ImageFunction, Placeholder, Query, edit};
+use lanefold_ir::{CrossLane, ImageFunction, Placeholder, Query, edit};
 use lanefold_llvm::{Function, Global, Inst};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::{callees, callees_first};
@@ -85,7 +85,8 @@ pub(super) fn needs_group(inst: Inst) -> bool {
         }
         None => symbol.address_space() == LOCAL || Placeholder::named(&symbol.name()).is_some(),
     };
-    Builtin::called_by(inst) == Some(Builtin::Trap)
+    // A `debugtrap` needs no group: outside the kernel it is the processor's own.
+    inst.intrinsic_name().is_some_and(|name| name == "llvm.trap")
         || CrossLane::of(inst).is_some()
         || symbols_in(inst.value()).into_iter().any(is_of_group)
 }

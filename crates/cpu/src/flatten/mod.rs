@@ -14,7 +14,8 @@ use lanefold_llvm::{CallingConvention, Function, Machine, Module};
 use lanefold_passes::analysis::mentions::is_list;
 use lanefold_passes::rewrite::prototype::allow_unset_arguments;
 
-use crate::{Error, builtins};
+use crate::builtins;
+use crate::error::Error;
 
 pub use inlining::too_much_inlining;
 

@@ -1,73 +1,59 @@
 //! Estimates the cycles that a region takes for one work-item.
 //!
-//! A loop's round takes as long as the slower of two things: issuing its instructions, and the longest
-//! chain from one round to the next. Wider tiles share uniform work and overlap chains, until their
-//! values no longer fit the registers. The figures are those of a core that issues two vector
-//! operations in a cycle; only their ratios matter.
+//! A loop's iteration takes as long as the slower of two things: issuing its instructions, and the longest
+//! chain from one iteration to the next. Wider tiles share uniform work and overlap chains, until their
+//! values no longer fit the registers. The prices come from the processor's [`CpuModel`].
 
 use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Inst, Metadata, Opcode, Type, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Simd;
-use crate::analysis::{Divergence, Order, Shape};
-use crate::tile::Tile;
-use crate::vectorise::{Access, is_merged, is_serial};
+use super::{Access, Lowering, Masking, Version};
+use crate::analysis::{Divergence, Linear, Order, Shape, Tile};
+use crate::model::{CpuModel, Prices};
 
-/// The rounds that a loop is taken to run.
-const ROUNDS: f64 = 12.0;
+/// The iterations that a loop is taken to run.
+const ITERATIONS: f64 = 12.0;
 /// An edge that is taken once in this many times is not counted.
 const RARE_ODDS: u64 = 1000;
 const MAX_WEIGHTED_DEPTH: usize = 3;
-const SCALAR_OPERATION: f64 = 0.3;
-const VECTOR_OPERATION: f64 = 0.45;
-/// Moving one lane between a vector and memory of its own.
-const SCATTERED_LANE: f64 = 1.1;
-/// From a vector of indices, through scalar registers, to a vector of values.
-const GATHER_LATENCY: f64 = 20.0;
-/// A locked instruction.
-const ATOMIC: f64 = 8.0;
-const SERIAL_LANE: f64 = 3.0;
-const MASKED_STORE: f64 = 2.0;
-const SPILL: f64 = 1.0;
-/// What scalar code loses to mispredicting a branch that work-items disagree on.
-const MISPREDICTION: f64 = 1.0;
 /// The control and the tests that each tile costs.
 const TILE_OVERHEAD: f64 = 4.0;
 /// The [`unevenness`] of a loop that computes when to stop, on which neighbours tend to agree.
-const UNEVEN_ROUNDS: f64 = 1.1;
+const UNEVEN_EXITS: f64 = 1.1;
 /// That of a loop whose bounds come from memory, such as the rows of a sparse matrix.
 const UNEVEN_LISTS: f64 = 1.35;
 /// What each doubling of the code must gain to be worth compiling.
 const SIZE_PENALTY: f64 = 1.06;
-/// The instructions that a core overlaps by itself.
-const WINDOW: f64 = 100.0;
 
-/// `divergence` tells which branches work-items disagree on.
-pub(super) fn scalar(divergence: &Divergence) -> f64 {
+/// `version` tells which branches work-items disagree on.
+pub(super) fn scalar(version: &Version) -> f64 {
+    let (divergence, prices) = (&version.divergence, &version.cpu.prices);
     let issue = |block: usize, inst: Inst| {
         let share = if is_conditional(divergence, block) { 0.6 } else { 1.0 };
         let mispredicts = inst.opcode() == Opcode::Br && divergence.diverges_at(block);
-        share * (scalar_issue(inst) + if mispredicts { MISPREDICTION } else { 0.0 })
+        share * (scalar_issue(inst, prices) + if mispredicts { prices.misprediction } else { 0.0 })
     };
-    let round =
-        |_, insts: &[Inst], issue: f64| issue.max(chain(insts, insts.len() as f64, latency));
-    2.0 * SCALAR_OPERATION + total(divergence, issue, round)
+    let iteration = |_, insts: &[Inst], issue: f64| {
+        issue.max(chain(insts, insts.len() as f64 / prices.window, latency))
+    };
+    2.0 * prices.scalar_operation + total(divergence, issue, iteration)
 }
 
-pub(super) fn vector<'m>(divergence: &Divergence<'_, 'm>, tile: Tile, simd: Simd) -> f64 {
-    let model = VectorModel { divergence, tile, simd };
-    let doublings = f64::from(tile.lanes().div_ceil(simd.lanes()).ilog2());
-    let round = |header: Option<usize>, insts: &[Inst<'m>], issue: f64| {
-        let spills = (model.pressure(insts) - f64::from(simd.registers)).max(0.0);
+pub(super) fn vector<'m>(version: &Version<'_, 'm>) -> f64 {
+    let Version { ref divergence, tile, cpu, .. } = *version;
+    let (model, prices) = (VectorModel { version, divergence, tile, cpu }, cpu.prices);
+    let doublings = f64::from(tile.lanes().div_ceil(cpu.lanes()).ilog2());
+    let iteration = |header: Option<usize>, insts: &[Inst<'m>], issue: f64| {
+        let spills = (model.pressure(insts) - f64::from(cpu.registers)).max(0.0);
         let waste = header
             .map_or(1.0, |header| unevenness(divergence, header))
             .powi(tile.lanes().ilog2() as i32);
+        let windows = issue / prices.vector_operation / prices.window;
         waste
-            * (issue + SPILL * spills)
-                .max(chain(insts, issue / VECTOR_OPERATION, |inst| model.latency(inst)))
+            * (issue + prices.spill * spills).max(chain(insts, windows, |inst| model.latency(inst)))
     };
-    let cost = TILE_OVERHEAD + total(divergence, |block, inst| model.issue(block, inst), round);
+    let cost = TILE_OVERHEAD + total(divergence, |block, inst| model.issue(block, inst), iteration);
     cost * SIZE_PENALTY.powf(doublings) / f64::from(tile.lanes())
 }
 
@@ -75,7 +61,7 @@ pub(super) fn vector<'m>(divergence: &Divergence<'_, 'm>, tile: Tile, simd: Simd
 fn total<'m>(
     divergence: &Divergence<'_, 'm>,
     issue: impl Fn(usize, Inst<'m>) -> f64,
-    round: impl Fn(Option<usize>, &[Inst<'m>], f64) -> f64,
+    iteration: impl Fn(Option<usize>, &[Inst<'m>], f64) -> f64,
 ) -> f64 {
     let order = divergence.order;
     let mut bodies: std::collections::BTreeMap<_, (Vec<_>, f64)> = Default::default();
@@ -88,11 +74,11 @@ fn total<'m>(
         }
     }
     let weight = |header: Option<usize>| {
-        ROUNDS.powi(header.map_or(0, |at| order.loops[at].len().min(MAX_WEIGHTED_DEPTH)) as i32)
+        ITERATIONS.powi(header.map_or(0, |at| order.loops[at].len().min(MAX_WEIGHTED_DEPTH)) as i32)
     };
     bodies
         .into_iter()
-        .map(|(header, (insts, sum))| weight(header) * round(header, &insts, sum))
+        .map(|(header, (insts, sum))| weight(header) * iteration(header, &insts, sum))
         .sum()
 }
 
@@ -120,9 +106,9 @@ fn is_conditional(divergence: &Divergence, block: usize) -> bool {
     !divergence.waiting[block].is_subset(&divergence.waiting[header])
 }
 
-/// The cycles that dependences force on one round of `insts`, which become this many `operations`.
-fn chain<'m>(insts: &[Inst<'m>], operations: f64, latency: impl Fn(Inst<'m>) -> f64) -> f64 {
-    // Plays rounds on a core of unlimited width. Each ends later than the last by the carried chain.
+/// The cycles that dependences force on one iteration of `insts`, which fill this many of the core's `windows`.
+fn chain<'m>(insts: &[Inst<'m>], windows: f64, latency: impl Fn(Inst<'m>) -> f64) -> f64 {
+    // Plays iterations on a core of unlimited width. Each ends later than the last by the carried chain.
     let mut ready: FxHashMap<Value, f64> = FxHashMap::default();
     let [first, second, third] = [(); 3].map(|()| {
         let mut end = 0.0f64;
@@ -136,7 +122,7 @@ fn chain<'m>(insts: &[Inst<'m>], operations: f64, latency: impl Fn(Inst<'m>) -> 
         }
         end
     });
-    (third - second).max(first * (operations / WINDOW).min(1.0))
+    (third - second).max(first * windows.min(1.0))
 }
 
 /// How much longer a loop runs for each doubling of the lanes, since all wait for the slowest.
@@ -156,7 +142,7 @@ fn unevenness(divergence: &Divergence, header: usize) -> f64 {
         if value.operation() == Some(Opcode::Load) && value.ty().int_bits().is_some() {
             return UNEVEN_LISTS;
         }
-        worst = UNEVEN_ROUNDS;
+        worst = UNEVEN_EXITS;
         stack.extend(value.operands());
     }
     worst
@@ -187,107 +173,99 @@ fn latency(inst: Inst) -> f64 {
     }
 }
 
-fn scalar_issue(inst: Inst) -> f64 {
+fn scalar_issue(inst: Inst, prices: &Prices) -> f64 {
     match inst.opcode() {
         _ if is_free(inst) => 0.0,
         Opcode::GetElementPtr | Opcode::SExt | Opcode::ZExt | Opcode::Trunc => {
-            SCALAR_OPERATION / 3.0
+            prices.scalar_operation / 3.0
         }
         _ if is_slow(inst) => 4.0,
         opcode if opcode.is_division() => 5.0,
         Opcode::Call if inst.intrinsic_name().is_none() => 20.0,
-        Opcode::AtomicRMW if inst.operand(0).ty().address_space() != Some(LOCAL) => ATOMIC,
+        Opcode::AtomicRMW if inst.operand(0).ty().address_space() != Some(LOCAL) => prices.atomic,
         Opcode::Load | Opcode::Store | Opcode::AtomicRMW => 0.5,
-        _ if inst.ty().lanes().0.kind() == TypeKind::Float => VECTOR_OPERATION,
-        _ => SCALAR_OPERATION,
+        _ if inst.ty().lanes().0.kind() == TypeKind::Float => prices.vector_operation,
+        _ => prices.scalar_operation,
     }
 }
 
 struct VectorModel<'a, 'm> {
+    version: &'a Version<'a, 'm>,
     divergence: &'a Divergence<'a, 'm>,
     tile: Tile,
-    simd: Simd,
+    cpu: CpuModel,
 }
 
 impl<'m> VectorModel<'_, 'm> {
     /// The registers that a type fills for `lanes` work-items. Masks are as wide as a word.
     fn registers(&self, ty: Type, lanes: u32) -> f64 {
         let bits = if ty.is_void() { 0 } else { ty.bits().max(32) };
-        (bits * u64::from(lanes)).div_ceil(self.simd.bits.into()) as f64
+        (bits * u64::from(lanes)).div_ceil(self.cpu.bits.into()) as f64
     }
 
     fn latency(&self, inst: Inst<'m>) -> f64 {
         let is_gather = inst.opcode() == Opcode::Load
             && self.divergence.shape(inst.operand(0)) == Shape::Varying;
-        if is_gather { GATHER_LATENCY } else { latency(inst) }
+        if is_gather { self.cpu.prices.gather_latency } else { latency(inst) }
+    }
+
+    fn operations(&self, ty: Type, lanes: u32) -> f64 {
+        self.cpu.prices.vector_operation * self.registers(ty, lanes)
     }
 
     fn issue(&self, block: usize, inst: Inst<'m>) -> f64 {
-        let (shape, lanes) = (self.divergence.shape(inst.value()), self.tile.lanes());
-        let operations = |ty| VECTOR_OPERATION * self.registers(ty, lanes);
-        if inst.opcode() == Opcode::Br {
-            let masks = if self.divergence.diverges_at(block) {
-                3.0 * operations(inst.operand(0).ty())
-            } else {
-                0.0
-            };
-            return SCALAR_OPERATION + masks;
-        }
-        if is_merged(inst, self.divergence) {
-            return scalar_issue(inst) + 4.0 * VECTOR_OPERATION + 2.0 * operations(inst.ty());
-        }
-        if is_serial(inst, self.divergence) {
-            return f64::from(lanes) * (SERIAL_LANE + scalar_issue(inst));
-        }
-        let test = if self.divergence.check(inst).is_some() {
-            2.0 * SCALAR_OPERATION * f64::from(self.tile.rows)
-        } else {
-            0.0
-        };
-        test + match shape {
-            Shape::Linear(linear) if inst.opcode() != Opcode::Store || shape.is_uniform() => {
-                scalar_issue(inst) * f64::from(if linear.per_row { self.tile.rows } else { 1 })
+        let (prices, Tile { rows, .. }, lanes) = (&self.cpu.prices, self.tile, self.tile.lanes());
+        let (once, widened) = (scalar_issue(inst, prices), self.operations(inst.ty(), lanes));
+        let per_row = |linear: Linear| once * f64::from(if linear.per_row { rows } else { 1 });
+        match self.version.lowering(inst) {
+            Lowering::Control => match (inst.opcode(), self.divergence.shape(inst.value())) {
+                (Opcode::Br, _) if self.divergence.diverges_at(block) => {
+                    once + 3.0 * self.operations(inst.operand(0).ty(), lanes)
+                }
+                (Opcode::Phi, Shape::Varying) if self.divergence.is_awaited[block] => widened,
+                _ => once,
+            },
+            Lowering::Scalar(linear) => {
+                let tests = self.divergence.check(inst).map_or(0, |_| 2 * rows);
+                per_row(linear) + prices.scalar_operation * f64::from(tests)
             }
-            _ if inst.address().is_some() => self.access(block, inst),
-            _ if inst.opcode() == Opcode::Phi && self.divergence.is_awaited[block] => {
-                operations(inst.ty())
-            }
-            _ if is_free(inst) || inst.opcode() == Opcode::GetElementPtr => 0.0,
-            _ if is_slow(inst) => scalar_issue(inst) * self.registers(inst.ty(), lanes),
-            _ if inst.opcode().is_division() => 10.0 * operations(inst.ty()),
-            _ => operations(inst.ty()),
+            Lowering::Widen if is_free(inst) || inst.opcode() == Opcode::GetElementPtr => 0.0,
+            Lowering::Widen if is_slow(inst) => once * self.registers(inst.ty(), lanes),
+            Lowering::Widen if inst.opcode().is_division() => 10.0 * widened,
+            Lowering::Widen | Lowering::CrossLane(_) => widened,
+            Lowering::Memory(access, masking) => self.access(inst, access, masking),
+            Lowering::MergedAtomic(_) => once + 4.0 * prices.vector_operation + 2.0 * widened,
+            Lowering::LaneByLane => f64::from(lanes) * (prices.serial_lane + once),
         }
     }
 
-    fn access(&self, block: usize, inst: Inst<'m>) -> f64 {
-        let address = inst.address().expect("this is a load or store");
-        let (shape, ty) = (self.divergence.shape(address), inst.accessed_type());
-        let is_masked = !self.divergence.is_converged(block);
-        let is_shared = !is_masked
-            && inst.opcode() == Opcode::Load
-            && shape.linear().is_some_and(|linear| !linear.per_row);
+    fn access(&self, inst: Inst<'m>, access: Access, masking: Masking) -> f64 {
+        let (prices, ty) = (&self.cpu.prices, inst.accessed_type());
+        let shape = self.divergence.shape(inst.address().expect("this is a load or store"));
+        let (is_load, is_masked) = (inst.opcode() == Opcode::Load, masking != Masking::Unmasked);
+        let is_shared = !is_masked && is_load && shape.linear().is_some_and(|it| !it.per_row);
         let lanes = if is_shared { self.tile.columns } else { self.tile.lanes() };
-        let whole = VECTOR_OPERATION * self.registers(ty, lanes);
-        let masking = match inst.opcode() {
-            _ if !is_masked => 0.0,
-            Opcode::Store if address.ty().address_space() != Some(LOCAL) => MASKED_STORE * whole,
-            _ => whole,
-        };
+        let (whole, scattered) =
+            (self.operations(ty, lanes), prices.scattered_lane * f64::from(lanes));
         let shuffles = if ty.is_scalar() { 0.0 } else { 2.0 * whole };
-        masking
-            + shuffles
-            + match Access::of(inst, shape) {
-                Access::Single => 1.0,
-                Access::Row(1) => whole,
-                Access::Row(step) => {
-                    2.0 * whole * step.unsigned_abs() as f64 / f64::from(ty.lanes().1)
-                }
-                Access::Scattered if shape.exact().is_some() && !is_masked => {
-                    0.7 * SCATTERED_LANE * f64::from(lanes)
-                }
-                Access::Scattered if is_masked => 1.5 * SCATTERED_LANE * f64::from(lanes),
-                Access::Scattered => SCATTERED_LANE * f64::from(lanes),
+        let mask = match masking {
+            Masking::Unmasked => 0.0,
+            Masking::Native | Masking::Test if !is_load => prices.masked_store * whole,
+            Masking::Repeat | Masking::Blend | Masking::Native | Masking::Test => whole,
+        };
+        match access {
+            Access::Uniform if self.divergence.shape(inst.value()).is_uniform() => {
+                scalar_issue(inst, prices)
             }
+            Access::Uniform => mask + shuffles + 1.0,
+            Access::Strided(1) => mask + shuffles + whole,
+            Access::Strided(step) => {
+                mask + shuffles + 2.0 * whole * step.unsigned_abs() as f64 / f64::from(ty.lanes().1)
+            }
+            Access::Scattered if is_masked => mask + shuffles + 1.5 * scattered,
+            Access::Scattered if shape.exact().is_some() => shuffles + 0.7 * scattered,
+            Access::Scattered => shuffles + scattered,
+        }
     }
 
     /// The most vector registers in use at once. What comes from outside can be read from memory.

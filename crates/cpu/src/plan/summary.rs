@@ -6,9 +6,7 @@ use lanefold_ir::CrossLane;
 use lanefold_ir::names::attribute::CALLS_HOST;
 use lanefold_llvm::{Function, Inst, Location, Opcode};
 
-use super::{Execution, Plan};
-use crate::analysis::{Divergence, Shape};
-use crate::vectorise::{Access, is_serial};
+use super::{Access, Lowering, Plan};
 
 /// One region of a work-group function.
 #[derive(Clone, Debug)]
@@ -72,19 +70,23 @@ pub enum FallbackKind {
 }
 
 impl RegionSummary {
-    pub(crate) fn of(region: Function, plan: &Plan) -> RegionSummary {
-        let insts = region.insts();
-        let mut fallbacks: Vec<_> = insts.iter().filter_map(|&inst| call(inst)).collect();
-        let mode = match &plan.execution {
-            Execution::Once => Mode::Once,
-            Execution::Scalar(cause) => Mode::Scalar(cause.clone()),
-            Execution::Vector { fast, lane_by_lane, .. } => {
-                fallbacks.extend_from_slice(lane_by_lane);
-                Mode::Vector(fast.tile.extent())
-            }
+    pub(crate) fn of<'m>(region: Function<'m>, plan: &Plan<'_, 'm>) -> RegionSummary {
+        let (mode, fast) = match plan {
+            Plan::Once => (Mode::Once, None),
+            Plan::Scalar(cause) => (Mode::Scalar(cause.clone()), None),
+            Plan::Vector { fast, .. } => (Mode::Vector(fast.tile.extent()), Some(fast)),
         };
+        let fallback = |inst: Inst<'m>| {
+            let kind = call(inst).or_else(|| FallbackKind::of(inst, fast?.lowering(inst)))?;
+            Some(Fallback { location: inst.location(), kind })
+        };
+        let insts = region.insts();
         let locations = insts.iter().filter_map(|inst| inst.location()).collect();
-        RegionSummary { locations, mode, fallbacks }
+        RegionSummary {
+            locations,
+            mode,
+            fallbacks: insts.into_iter().filter_map(fallback).collect(),
+        }
     }
 
     /// The work-items that run at the same time.
@@ -93,37 +95,29 @@ impl RegionSummary {
     }
 }
 
-/// The instructions other than calls that the vectoriser emits for each lane in turn.
-pub(super) fn lane_by_lane(divergence: &Divergence) -> Vec<Fallback> {
-    let insts = divergence.order.blocks.iter().flat_map(|block| block.insts());
-    let fallback = |inst| {
-        let is_scattered =
-            |address| Access::of(inst, divergence.shape(address)) == Access::Scattered;
-        let kind = match inst.opcode() {
-            _ if call(inst).is_some() => return None,
-            _ if is_serial(inst, divergence) => FallbackKind::Serial(operation(inst)),
-            Opcode::Store if is_scattered(inst.address()?) => FallbackKind::Scatter,
-            Opcode::Load
-                if divergence.shape(inst.value()) == Shape::Varying
-                    && is_scattered(inst.address()?) =>
-            {
-                FallbackKind::Gather
-            }
-            _ => return None,
-        };
-        Some(Fallback { location: inst.location(), kind })
-    };
-    insts.filter_map(fallback).collect()
+impl FallbackKind {
+    fn of(inst: Inst, lowering: Lowering) -> Option<FallbackKind> {
+        match lowering {
+            Lowering::LaneByLane => Some(FallbackKind::Serial(operation(inst))),
+            Lowering::Memory(Access::Scattered, _) => Some(match inst.opcode() {
+                Opcode::Load => FallbackKind::Gather,
+                _ => FallbackKind::Scatter,
+            }),
+            Lowering::Memory(Access::Uniform | Access::Strided(_), _) => None,
+            Lowering::Control | Lowering::Scalar(_) | Lowering::Widen => None,
+            Lowering::MergedAtomic(_) | Lowering::CrossLane(_) => None,
+        }
+    }
 }
 
-fn call(inst: Inst) -> Option<Fallback> {
+/// A call that has not been inlined is slow in scalar code too.
+fn call(inst: Inst) -> Option<FallbackKind> {
     (inst.is_call() && inst.intrinsic_name().is_none() && CrossLane::of(inst).is_none()).then(
         || {
-            let callee = match inst.attributes().has(CALLS_HOST) {
+            FallbackKind::Call(match inst.attributes().has(CALLS_HOST) {
                 true => Some("printf".into()),
                 false => inst.callee().map(|callee| callee.name()),
-            };
-            Fallback { location: inst.location(), kind: FallbackKind::Call(callee) }
+            })
         },
     )
 }

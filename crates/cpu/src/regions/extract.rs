@@ -10,7 +10,7 @@ use lanefold_passes::analysis::cfg::reverse_post_order;
 use rustc_hash::FxHashMap;
 
 use super::storage::Home;
-use super::{Cuts, DONE, Liveness, PREFIX, Region, Storage, TORN};
+use super::{Cuts, DIVERGED, DONE, Liveness, PREFIX, Region, Storage};
 use crate::inputs::{self, Input};
 
 pub(super) fn extract_all<'m>(
@@ -222,7 +222,7 @@ impl<'m> Extraction<'_, 'm> {
         if self.is_wary {
             let others = self.b.read(next.ty(), outcome);
             let is = |value| self.b.icmp(IntPredicate::Eq, others, value);
-            next = self.b.select(self.b.or(is(number(DONE)), is(next)), next, number(TORN));
+            next = self.b.select(self.b.or(is(number(DONE)), is(next)), next, number(DIVERGED));
         }
         self.b.store(next, outcome);
         self.finish(true);

@@ -34,7 +34,7 @@ pub const PREFIX: &str = "lanefold.region.";
 /// What a region leaves as the next one when its work-items have returned.
 pub const DONE: i64 = -1;
 /// What it leaves when they wait at different barriers.
-pub const TORN: i64 = -2;
+pub const DIVERGED: i64 = -2;
 
 /// A function that takes the kernel's parameters, and then the uniform values that it reads.
 pub struct Region {
@@ -57,12 +57,12 @@ pub fn split(kernel: Function, variant: &Variant, frame: &mut Frame) -> Vec<Regi
     let is_barrier = |block: usize| barriers.contains(&order.blocks[block]);
     let follows_poll = waiting::reachable_from_polls(&order, is_barrier);
     let analyse = || {
-        let personal = Input::all().filter(|input| input.is_personal(variant));
+        let divergent = Input::all().filter(|input| input.is_divergent(variant));
         // Work-items that take turns under a lock read different values from one address, with no race.
         let guarded = order.blocks.iter().zip(&follows_poll).filter(|(_, follows)| **follows);
         let loads = guarded.flat_map(|(block, _)| block.insts());
         let loads = loads.filter(|inst| inst.opcode() == Opcode::Load).map(|load| load.value());
-        let varying = personal.map(|input| input.of(kernel)).chain(loads);
+        let varying = divergent.map(|input| input.of(kernel)).chain(loads);
         Divergence::of(&order, varying.map(|value| (value, Shape::Varying)), 1, None)
     };
     inductions::split_off_progress(&analyse(), &barriers);

@@ -6,13 +6,12 @@ use lanefold_llvm::{Inst, Opcode, Type, Value};
 use super::Vectoriser;
 
 impl<'m> Vectoriser<'_, 'm> {
-    /// The parts of the result of an instruction that is not [serial](super::is_serial).
+    /// The parts of the result of an instruction that touches no memory.
     pub(super) fn widen(&self, inst: Inst<'m>) -> Vec<Value<'m>> {
         let parts = |index| self.parts(inst.operand(index));
         let lane = |index| inst.operand(index).as_uint().map(|lane| lane as usize);
         let unused = || self.wide(inst.ty().lanes().0).poison();
         match inst.opcode() {
-            Opcode::Load => self.load(inst),
             Opcode::GetElementPtr => vec![self.widen_address(inst)],
             Opcode::BitCast => self.reinterpret(&parts(0), inst.ty()),
             Opcode::ExtractElement => {

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::Vectoriser;
 use super::lanes::Lanes;
 use super::suspend::Parked;
+use crate::plan::Lowering;
 use crate::waiting::Suspension;
 
 /// A harmless block of up to this many instructions is cheaper to run than to test for.
@@ -43,9 +44,7 @@ pub(super) fn emit_blocks<'m>(
             if let Some(suspension) = suspension.filter(|it| it.exits.contains_key(&inst)) {
                 control.emit_exit(suspension, inst, block);
             }
-            if !matches!(inst.opcode(), Opcode::Phi | Opcode::Br | Opcode::Ret) {
-                control.v.emit(inst);
-            }
+            control.v.emit(inst);
         }
         control.leave(block);
     }
@@ -150,12 +149,12 @@ impl<'m> Control<'_, '_, 'm> {
             _ => {
                 inst.is_speculatable()
                     && !inst.reads_memory()
-                    && !super::is_serial(inst, divergence)
+                    && self.v.version.lowering(inst) != Lowering::LaneByLane
                     && divergence.check(inst).is_none()
             }
         };
-        let starts_a_round = order.successors[block].iter().any(|&target| order.is_header(target));
-        starts_a_round || insts.len() > MAX_UNGUARDED_INSTS || !insts.iter().all(is_harmless)
+        let enters_loop = order.successors[block].iter().any(|&target| order.is_header(target));
+        enters_loop || insts.len() > MAX_UNGUARDED_INSTS || !insts.iter().all(is_harmless)
     }
 
     fn leave(&mut self, block: usize) {

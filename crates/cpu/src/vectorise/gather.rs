@@ -23,7 +23,8 @@ impl<'m> Vectoriser<'_, 'm> {
         self.deinterleave(self.concatenate(values))
     }
 
-    pub(super) fn scatter(&self, store: Inst<'m>) {
+    /// Returns no parts, as a store has none.
+    pub(super) fn scatter(&self, store: Inst<'m>) -> Vec<Value<'m>> {
         let value = store.operand(0);
         let parts: Vec<_> =
             self.parts(value).into_iter().map(|part| self.fill_inactive(part)).collect();
@@ -35,6 +36,7 @@ impl<'m> Vectoriser<'_, 'm> {
             };
             self.b.store(own, address).set_alignment(store.alignment());
         }
+        Vec::new()
     }
 
     fn fill_inactive(&self, vector: Value<'m>) -> Value<'m> {

@@ -5,11 +5,8 @@ use std::ops::Range;
 use lanefold_ir::Patterns;
 use lanefold_llvm::{IntPredicate, Opcode, Type, TypeKind, Value};
 
-use super::{Vectoriser, quads};
+use super::{Vectoriser, transpose};
 use crate::analysis::Shape;
-
-/// The most scalars that one value may consist of.
-const MAX_PARTS: u64 = 64;
 
 /// One value of the region, for the whole tile. Which fields are filled depends on its shape.
 #[derive(Clone, Default)]
@@ -36,23 +33,6 @@ impl<'m> Lanes<'m> {
     pub fn fields(&mut self) -> impl Iterator<Item = &mut Value<'m>> {
         self.bases.iter_mut().chain(&mut self.parts).chain(&mut self.valid)
     }
-}
-
-/// Whether values of a type can be spread across lanes.
-pub fn can_widen(ty: Type) -> bool {
-    fn count(ty: Type) -> Option<u64> {
-        match ty.kind() {
-            TypeKind::Void => Some(0),
-            TypeKind::Int(_) | TypeKind::Float | TypeKind::Pointer(_) => Some(1),
-            TypeKind::Vector(_, length) => Some(length.into()),
-            TypeKind::Array(element, length) => count(element)?.max(1).checked_mul(length),
-            TypeKind::Struct => {
-                ty.fields().into_iter().try_fold(0u64, |sum, f| sum.checked_add(count(f)?))
-            }
-            _ => None,
-        }
-    }
-    count(ty).is_some_and(|count| count <= MAX_PARTS)
 }
 
 /// Values of the region.
@@ -169,8 +149,8 @@ impl<'m> Vectoriser<'_, 'm> {
         let source = |at| at % count * lanes + at / count;
         if count == 1 {
             parts[0]
-        } else if quads::suit(parts[0].ty().lanes().0, count, lanes) {
-            quads::join(&self.b, parts)
+        } else if transpose::suits(parts[0].ty().lanes().0, count, lanes) {
+            transpose::join(&self.b, parts)
         } else {
             self.b.permute(self.concatenate(parts.to_vec()), (0..count * lanes).map(source))
         }
@@ -180,8 +160,8 @@ impl<'m> Vectoriser<'_, 'm> {
     pub(super) fn deinterleave(&self, flat: Value<'m>) -> Vec<Value<'m>> {
         let lanes = self.tile.lanes();
         let count = flat.ty().lanes().1 / lanes;
-        if quads::suit(flat.ty().lanes().0, count, lanes) {
-            return quads::split(&self.b, flat);
+        if transpose::suits(flat.ty().lanes().0, count, lanes) {
+            return transpose::split(&self.b, flat);
         }
         let part = |part| self.b.permute(flat, (0..lanes).map(|lane| lane * count + part));
         if count == 1 { vec![flat] } else { (0..count).map(part).collect() }

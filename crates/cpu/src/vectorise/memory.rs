@@ -1,52 +1,17 @@
 //! Loads and stores of whole rows.
 //!
 //! A block that touches memory runs only when some lane is active, so an access to a uniform address
-//! needs no mask. Neither does the frame: no other thread uses it and it has margins, so inactive
-//! lanes may read what is there and write it back.
+//! needs no mask.
 
-use lanefold_abi::group::FRAME_MARGIN;
 use lanefold_ir::Patterns;
 use lanefold_ir::edit::copy_with;
-use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Inst, IntPredicate, Opcode, Type, Value};
 
-use super::{Vectoriser, quads};
-use crate::analysis::Shape;
-
-/// A row is loaded whole if at least one in this many of its elements is wanted.
-const MAX_SPARSENESS: u64 = 4;
+use super::{Vectoriser, transpose};
+use crate::plan::{Access, Masking};
 
 /// No processor has smaller pages.
 const PAGE_BYTES: u64 = 4096;
-
-/// How a load or store reaches memory.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Access {
-    /// All lanes use one address.
-    Single,
-    /// A row's lanes lie this many elements apart, near enough for vector accesses and a shuffle.
-    Row(i64),
-    /// Each lane is on its own.
-    Scattered,
-}
-
-impl Access {
-    /// The way that a plain access takes, provided that the guard of its address holds.
-    pub fn of(inst: Inst, address: Shape) -> Access {
-        let Some(linear) = address.linear() else { return Access::Scattered };
-        if linear.stride == 0 && !linear.per_row {
-            return Access::Single;
-        }
-        let (element, count) = inst.accessed_type().lanes();
-        let size = element.size() as i64;
-        let (step, count) = (linear.stride / size, u64::from(count));
-        let fits = match inst.opcode() {
-            Opcode::Store => step.unsigned_abs() == count,
-            _ => (count..=count * MAX_SPARSENESS).contains(&step.unsigned_abs()),
-        };
-        if fits && linear.stride % size == 0 { Access::Row(step) } else { Access::Scattered }
-    }
-}
 
 /// Where the elements of a row lie, counted from its lowest address.
 struct RowLayout {
@@ -60,9 +25,9 @@ impl RowLayout {
         self.step.unsigned_abs() as u32 * (self.columns - 1) + self.count
     }
 
-    /// Whether the row is an array of vectors that [`quads`] can move.
+    /// Whether the row is an array of vectors that [`transpose`] can move.
     fn holds_quads(&self, element: Type) -> bool {
-        self.step == i64::from(self.count) && quads::suit(element, self.count, self.columns)
+        self.step == i64::from(self.count) && transpose::suits(element, self.count, self.columns)
     }
 
     fn lowest_column(&self) -> u32 {
@@ -82,70 +47,51 @@ impl RowLayout {
 }
 
 impl<'m> Vectoriser<'_, 'm> {
-    /// The parts of a load that varies.
-    pub(super) fn load(&self, load: Inst<'m>) -> Vec<Value<'m>> {
-        let address = load.operand(0);
-        let direct = || match Access::of(load, self.shape(address)) {
-            Access::Row(step) if self.cannot_mask(load, step) => {
-                let plainly = || self.load_rows(load, step, None);
-                self.b.either(self.rows_stay_in_their_pages(load, step), plainly, || {
-                    self.gather(load)
-                })
-            }
-            Access::Row(step) => self.load_rows(load, step, self.mask),
-            Access::Single => {
-                let value = copy_with(&self.b, load, |address| self.base(address, 0)).value();
-                self.b
-                    .scalars(value)
-                    .into_iter()
-                    .map(|scalar| self.b.splat(scalar, self.tile.lanes()))
-                    .collect()
-            }
-            Access::Scattered => self.gather(load),
+    /// Returns the parts of a load, or none for a store.
+    pub(super) fn access(
+        &self,
+        inst: Inst<'m>,
+        access: Access,
+        masking: Masking,
+    ) -> Vec<Value<'m>> {
+        let is_load = inst.opcode() == Opcode::Load;
+        let scattered = || if is_load { self.gather(inst) } else { self.scatter(inst) };
+        let rows = |step, masking| match is_load {
+            true => self.load_rows(inst, step, masking),
+            false => self.store_rows(inst, step, masking),
         };
-        self.guarded(load, direct)
-    }
-
-    pub(super) fn store(&self, store: Inst<'m>) {
-        let (value, address) = (store.operand(0), store.operand(1));
-        let direct = || {
-            match Access::of(store, self.shape(address)) {
-                Access::Row(step) if self.cannot_mask(store, step) => {
-                    let plainly = || self.store_rows(store, step, None);
-                    self.b.when(self.all(self.active()), plainly, || self.scatter(store));
-                }
-                Access::Row(step) => self.store_rows(store, step, self.mask),
-                Access::Single => {
-                    let value = match self.shape(value).is_uniform() {
-                        true => self.base(value, 0),
-                        false => {
-                            self.extract(&self.parts(value), value.ty(), self.some_active_lane())
-                        }
-                    };
-                    self.b.store(value, self.base(address, 0)).set_alignment(store.alignment());
-                }
-                Access::Scattered => self.scatter(store),
+        let planned = || match (access, masking) {
+            (Access::Uniform, _) => self.access_one_address(inst),
+            (Access::Strided(step), Masking::Test) => {
+                let is_safe = match is_load {
+                    true => self.rows_stay_in_their_pages(inst, step),
+                    false => self.all(self.active()),
+                };
+                self.b.either(is_safe, || rows(step, Masking::Unmasked), scattered)
             }
-            Vec::new()
+            (Access::Strided(step), _) => rows(step, masking),
+            (Access::Scattered, _) => scattered(),
         };
-        self.guarded(store, direct);
-    }
-
-    /// Emits `direct`, behind the guard of the address if it relies on that.
-    fn guarded(&self, access: Inst<'m>, direct: impl FnOnce() -> Vec<Value<'m>>) -> Vec<Value<'m>> {
-        let address = access.address().expect("this is a load or store");
-        match self.validity(address) {
-            Some(valid) if Access::of(access, self.shape(address)) != Access::Scattered => {
-                self.b.either(valid, direct, || match access.opcode() {
-                    Opcode::Load => self.gather(access),
-                    _ => {
-                        self.scatter(access);
-                        Vec::new()
-                    }
-                })
-            }
-            _ => direct(),
+        let guard = self.validity(inst.address().expect("this is a load or store"));
+        match guard.filter(|_| access != Access::Scattered) {
+            Some(holds) => self.b.either(holds, planned, scattered),
+            None => planned(),
         }
+    }
+
+    fn access_one_address(&self, inst: Inst<'m>) -> Vec<Value<'m>> {
+        if inst.opcode() == Opcode::Load {
+            let value = copy_with(&self.b, inst, |address| self.base(address, 0)).value();
+            let scalars = self.b.scalars(value).into_iter();
+            return scalars.map(|scalar| self.b.splat(scalar, self.tile.lanes())).collect();
+        }
+        let (value, address) = (inst.operand(0), inst.operand(1));
+        let value = match self.shape(value).is_uniform() {
+            true => self.base(value, 0),
+            false => self.extract(&self.parts(value), value.ty(), self.some_active_lane()),
+        };
+        self.b.store(value, self.base(address, 0)).set_alignment(inst.alignment());
+        Vec::new()
     }
 
     /// The base of a row's address, or a harmless one if none of its lanes is active.
@@ -165,20 +111,6 @@ impl<'m> Vectoriser<'_, 'm> {
 
     fn layout(&self, access: Inst<'m>, step: i64) -> RowLayout {
         RowLayout { step, count: access.accessed_type().lanes().1, columns: self.tile.columns }
-    }
-
-    /// Whether inactive lanes may touch the memory of a row that has an active one.
-    fn is_forgiving(&self, access: Inst<'m>, layout: &RowLayout) -> bool {
-        let bytes = u64::from(layout.length()) * access.accessed_type().lanes().0.size();
-        access.address().is_some_and(|address| address.ty().address_space() == Some(LOCAL))
-            && bytes <= FRAME_MARGIN
-    }
-
-    /// Whether the access needs a mask that the processor would apply by a branch for each element.
-    fn cannot_mask(&self, access: Inst<'m>, step: i64) -> bool {
-        self.mask.is_some()
-            && access.accessed_type().lanes().0.size() < self.simd.least_masked_bytes()
-            && !self.is_forgiving(access, &self.layout(access, step))
     }
 
     /// A row that shares its one page with an active lane cannot fault, so it may be read whole.
@@ -205,12 +137,12 @@ impl<'m> Vectoriser<'_, 'm> {
         self.b.shuffle(mask, mask.ty().zero(), (0..layout.length()).map(source))
     }
 
-    fn load_rows(&self, load: Inst<'m>, step: i64, mask: Option<Value<'m>>) -> Vec<Value<'m>> {
+    fn load_rows(&self, load: Inst<'m>, step: i64, masking: Masking) -> Vec<Value<'m>> {
         let (address, element) = (load.operand(0), load.ty().lanes().0);
         let layout = self.layout(load, step);
         let (length, columns) = (layout.length(), layout.columns);
         let alignment = load.alignment().min(element.size());
-        let mask = mask.filter(|_| !self.is_forgiving(load, &layout));
+        let mask = self.mask.filter(|_| masking == Masking::Native);
         // Pieces of equal length, of which the last overlaps rather than read past the last lane.
         let starts: Vec<_> = (0..length.div_ceil(columns))
             .map(|piece| (piece * columns).min(length - columns))
@@ -259,7 +191,7 @@ impl<'m> Vectoriser<'_, 'm> {
         (0..layout.count).map(part).collect()
     }
 
-    fn store_rows(&self, store: Inst<'m>, step: i64, mask: Option<Value<'m>>) {
+    fn store_rows(&self, store: Inst<'m>, step: i64, masking: Masking) -> Vec<Value<'m>> {
         let (parts, address) = (self.parts(store.operand(0)), store.operand(1));
         let layout = self.layout(store, step);
         let alignment = store.alignment().min(store.accessed_type().lanes().0.size());
@@ -274,12 +206,12 @@ impl<'m> Vectoriser<'_, 'm> {
             };
             let lowest = self.in_lane(address, row, layout.lowest_column());
             let store_all = |data, at| self.b.store(data, at).set_alignment(alignment);
-            let Some(mask) = mask else {
+            let Some(mask) = self.mask.filter(|_| masking != Masking::Unmasked) else {
                 store_all(data, lowest);
                 continue;
             };
             let wanted = self.memory_mask(mask, row, &layout);
-            if self.is_forgiving(store, &layout) {
+            if masking == Masking::Blend {
                 let at = self.unless_idle(lowest, address, row);
                 let old = self.b.load(data.ty(), at);
                 old.set_alignment(alignment);
@@ -287,13 +219,14 @@ impl<'m> Vectoriser<'_, 'm> {
                 continue;
             }
             let store_some = || self.store_under_mask(data, lowest, wanted, alignment);
-            if self.simd.has_masks {
+            if self.cpu.has_masks {
                 store_some();
             } else {
                 // Masked stores are microcoded on many of these processors, and most rows are full.
                 self.b.when(self.all(self.row(mask, row)), || store_all(data, lowest), store_some);
             }
         }
+        Vec::new()
     }
 
     /// Where masked stores are slow, a tile of several registers skips those with nothing to store.
@@ -305,8 +238,8 @@ impl<'m> Vectoriser<'_, 'm> {
         alignment: u64,
     ) {
         let (element, length) = data.ty().lanes();
-        let skips = !self.simd.has_masks && self.tile.lanes() > self.simd.lanes();
-        let step = if skips { length / self.tile.columns * self.simd.lanes() } else { length };
+        let skips = !self.cpu.has_masks && self.tile.lanes() > self.cpu.lanes();
+        let step = if skips { length / self.tile.columns * self.cpu.lanes() } else { length };
         for first in (0..length).step_by(step as usize) {
             let [data, wanted] =
                 [data, wanted].map(|all| self.b.permute(all, first..length.min(first + step)));

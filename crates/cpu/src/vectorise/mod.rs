@@ -5,58 +5,44 @@
 //!                             general:  m = (i + <0..7>) < n;  if (any(m)) y[i..] += x[i..] under m;
 //! ```
 //!
-//! The order in which work-items run between two barriers is unspecified, so running them in step
+//! The order in which work-items run between two barriers is unspecified, so running them in lockstep
 //! is legal, provided that lanes which the scalar code would not have brought to an instruction
-//! neither write nor fault there. [`Divergence`] says what varies and which way control goes. Each
-//! instruction is then emitted once, and LLVM splits vectors that are wider than a register.
+//! neither write nor fault there. The [`Version`] says what varies, which way control goes and how each
+//! instruction is lowered. Each is emitted once, and LLVM splits vectors that are wider than a register.
 
 mod arithmetic;
 mod atomics;
 mod checks;
 mod control;
-mod exchange;
+mod cross_lane;
 mod gather;
+mod lane_by_lane;
 mod lanes;
 mod memory;
-mod quads;
-mod serial;
 mod suspend;
+mod transpose;
 
-use lanefold_ir::{CrossLane, Patterns, edit};
-use lanefold_llvm::{Block, Builder, Function, Inst, Module, Opcode, Value};
+use lanefold_ir::{Patterns, edit};
+use lanefold_llvm::{Block, Builder, Function, Inst, Module, Value};
 use rustc_hash::FxHashMap;
 
-use crate::Simd;
-use crate::analysis::{Divergence, Linear, Shape, Speculation};
+use crate::analysis::{Divergence, Linear, Shape, Speculation, Tile};
 use crate::inputs::Input;
-use crate::tile::Tile;
+use crate::model::CpuModel;
+use crate::plan::{Lowering, Version};
 use crate::waiting::Suspension;
 use lanes::Lanes;
 
-pub use atomics::is_merged;
-pub use lanes::can_widen;
-pub use memory::Access;
-pub use serial::is_serial;
-
-/// What to make of a region.
-pub struct Version<'a, 'm> {
-    pub region: Function<'m>,
-    pub tile: Tile,
-    pub simd: Simd,
-    pub divergence: &'a Divergence<'a, 'm>,
-    pub speculation: Option<&'a Speculation<'m>>,
-    pub suspension: Option<&'a Suspension<'m>>,
-    /// Whether the tile may hang over the end of its row.
-    pub is_partial: bool,
-}
-
 /// Returns a function that takes the region's arguments for the tile's first work-item, and then
 /// the number of columns in use. It returns false if it gave up, having changed nothing.
-pub fn vectorise<'m>(version: &Version<'_, 'm>) -> Function<'m> {
-    let module = version.region.module();
-    let mut params = version.region.value_type().params();
+pub fn vectorise<'m>(
+    version: &Version<'_, 'm>,
+    suspension: Option<&Suspension<'m>>,
+) -> Function<'m> {
+    let (region, module) = (version.region(), version.region().module());
+    let mut params = region.value_type().params();
     params.push(module.int_type(32));
-    let name = format!("{}.{}", version.region.name(), version.tile);
+    let name = format!("{}.{}", region.name(), version.tile);
     let function = module.add_function(&name, module.int_type(1).function(&params));
     let builder = edit::start_function(function);
     let give_up = builder.new_block();
@@ -65,8 +51,9 @@ pub fn vectorise<'m>(version: &Version<'_, 'm>) -> Function<'m> {
     let mut vectoriser = Vectoriser {
         module,
         tile: version.tile,
-        simd: version.simd,
-        divergence: version.divergence,
+        cpu: version.cpu,
+        divergence: &version.divergence,
+        version,
         values: FxHashMap::default(),
         mask: None,
         frame: Input::Frame.of(function),
@@ -74,10 +61,10 @@ pub fn vectorise<'m>(version: &Version<'_, 'm>) -> Function<'m> {
         b: builder,
     };
     vectoriser.bind_params(version, function);
-    if let Some(speculation) = version.speculation {
+    if let Some(speculation) = &version.speculation {
         vectoriser.emit_early_checks(speculation);
     }
-    control::emit_blocks(&mut vectoriser, version.suspension);
+    control::emit_blocks(&mut vectoriser, suspension);
     edit::promote_variables(function);
     edit::mark_inline(function);
     function
@@ -86,8 +73,9 @@ pub fn vectorise<'m>(version: &Version<'_, 'm>) -> Function<'m> {
 struct Vectoriser<'a, 'm> {
     module: &'m Module,
     tile: Tile,
-    simd: Simd,
+    cpu: CpuModel,
     divergence: &'a Divergence<'a, 'm>,
+    version: &'a Version<'a, 'm>,
     b: Builder<'m>,
     /// What each value of the region has become.
     values: FxHashMap<Value<'m>, Lanes<'m>>,
@@ -105,7 +93,7 @@ impl<'m> Vectoriser<'_, 'm> {
         let row_steps =
             Input::all().map(|input| self.tile.steps(input).1).chain(std::iter::repeat(0));
         for ((param, first), row_step) in
-            version.region.params().into_iter().zip(given).zip(row_steps)
+            version.region().params().into_iter().zip(given).zip(row_steps)
         {
             let base = |row| match i64::from(row) * row_step {
                 0 => first,
@@ -124,8 +112,7 @@ impl<'m> Vectoriser<'_, 'm> {
 
     /// Emits first the tests that can restart the tile and need nothing but its inputs.
     fn emit_early_checks(&mut self, speculation: &Speculation<'m>) {
-        let insts: Vec<_> =
-            self.divergence.order.blocks.iter().flat_map(|block| block.insts()).collect();
+        let insts: Vec<_> = self.divergence.order.insts().map(|(_, inst)| inst).collect();
         let mut needed = rustc_hash::FxHashSet::default();
         for &inst in insts.iter().rev().filter(|&&inst| speculation.is_early(inst)) {
             if needed.contains(&inst.value())
@@ -145,21 +132,18 @@ impl<'m> Vectoriser<'_, 'm> {
         self.divergence.shape(value)
     }
 
-    /// Emits an instruction that is neither a phi nor a terminator.
     fn emit(&mut self, inst: Inst<'m>) {
         if self.values.contains_key(&inst.value()) {
             return;
         }
-        if let Some(exchange) = CrossLane::of(inst) {
-            self.values.insert(inst.value(), self.exchange(inst, exchange));
-            return;
-        }
-        let lanes = match self.shape(inst.value()) {
-            _ if is_serial(inst, self.divergence) => Lanes::varying(self.emit_serially(inst)),
-            _ if is_merged(inst, self.divergence) => Lanes::varying(vec![self.merge_updates(inst)]),
-            _ if inst.opcode() == Opcode::Store => return self.store(inst),
-            Shape::Linear(linear) => self.emit_linear(inst, linear),
-            Shape::Varying => Lanes::varying(self.widen(inst)),
+        let lanes = match self.version.lowering(inst) {
+            Lowering::Control => return,
+            Lowering::Scalar(linear) => self.emit_linear(inst, linear),
+            Lowering::Widen => Lanes::varying(self.widen(inst)),
+            Lowering::Memory(access, masking) => Lanes::varying(self.access(inst, access, masking)),
+            Lowering::MergedAtomic(how) => Lanes::varying(vec![self.merge_updates(inst, how)]),
+            Lowering::CrossLane(operation) => self.cross_lane(inst, operation),
+            Lowering::LaneByLane => Lanes::varying(self.lane_by_lane(inst)),
         };
         self.values.insert(inst.value(), lanes);
     }

@@ -56,7 +56,7 @@ pub fn unmark_critical_sections(kernel: Function, variant: &Variant) {
         return;
     }
     let ids: Vec<_> =
-        Input::all().filter(|it| it.is_personal(variant)).map(|it| it.of(kernel)).collect();
+        Input::all().filter(|it| it.is_divergent(variant)).map(|it| it.of(kernel)).collect();
     let is_lock = |poll: Inst| {
         let repeats_on_failure = |test: Inst| {
             test.opcode() == Opcode::Br
@@ -116,9 +116,4 @@ pub fn mark_spin_loops(kernel: Function) {
         };
         CrossLane::Yield.call(&b, 1, &[iterations]);
     }
-}
-
-/// Whether [`mark_spin_loops`] has found one.
-pub fn has_spin_loops(kernel: Function) -> bool {
-    kernel.insts().into_iter().any(|inst| CrossLane::of(inst) == Some(CrossLane::Yield))
 }

@@ -1,51 +1,16 @@
 //! The last resort: an instruction that runs for one active lane after another.
 
+use lanefold_ir::Patterns;
 use lanefold_ir::edit::copy_with;
 use lanefold_ir::patterns::{leaves, padded};
-use lanefold_ir::{CrossLane, Patterns};
-use lanefold_llvm::{Inst, IntPredicate, Opcode, Type, TypeKind, Value};
+use lanefold_llvm::{Inst, IntPredicate, Opcode, Type, Value};
 
 use super::Vectoriser;
-use crate::analysis::{Divergence, Shape};
-
-/// Whether an instruction has no form that serves all lanes at once.
-pub fn is_serial<'m>(inst: Inst<'m>, divergence: &Divergence<'_, 'm>) -> bool {
-    let is_uniform = |value| divergence.shape(value).is_uniform();
-    if divergence.shape(inst.value()).exact().is_some()
-        && (inst.opcode() != Opcode::Store || is_uniform(inst.value()))
-    {
-        return false;
-    }
-    match inst.opcode() {
-        Opcode::Load | Opcode::Store => {
-            !inst.is_plain_access() || !packs_densely(inst.accessed_type())
-        }
-        Opcode::GetElementPtr => {
-            inst.gep_offsets().is_none_or(|offsets| offsets.scaled.iter().any(|term| term.1 < 0))
-        }
-        Opcode::AtomicRMW => !super::is_merged(inst, divergence),
-        Opcode::AtomicCmpXchg | Opcode::VAArg => true,
-        Opcode::Call if CrossLane::of(inst).is_some() => false,
-        Opcode::Call => !inst.callee().is_some_and(|callee| {
-            let fits =
-                |(index, argument)| !callee.keeps_argument_scalar(index) || is_uniform(argument);
-            callee.is_elementwise_intrinsic()
-                && inst.ty().kind() != TypeKind::Struct
-                && inst.args().into_iter().enumerate().all(fits)
-        }),
-        _ => false,
-    }
-}
-
-/// Whether a vector of the type's scalars lies in memory as an array of them does.
-fn packs_densely(ty: Type) -> bool {
-    let (element, _) = ty.lanes();
-    element.is_scalar() && element.bits() == 8 * element.size()
-}
+use crate::analysis::Shape;
 
 impl<'m> Vectoriser<'_, 'm> {
     /// Loops over the active lanes, of which there must be one, and returns the result's parts.
-    pub(super) fn emit_serially(&self, inst: Inst<'m>) -> Vec<Value<'m>> {
+    pub(super) fn lane_by_lane(&self, inst: Inst<'m>) -> Vec<Value<'m>> {
         // Vectors pass through memory, where indexing them at run time is cheap.
         let spill = |operand: Value<'m>| {
             self.parts(operand).into_iter().map(|part| self.spill(part)).collect()

@@ -10,9 +10,9 @@ use lanefold_passes::analysis::cfg::Cfg;
 use rustc_hash::FxHashSet;
 
 const MAX_WHOLE_INSTS: usize = 4000;
-const STAGE_INSTS: usize = 2000;
+const PIECE_INSTS: usize = 2000;
 
-pub fn separate(kernel: Function) {
+pub fn split_long_kernel(kernel: Function) {
     if kernel.insts().len() <= MAX_WHOLE_INSTS {
         return;
     }
@@ -24,7 +24,7 @@ pub fn separate(kernel: Function) {
     let (mut length, mut furthest_target) = (0, 0);
     for (number, &block) in cfg.blocks.iter().enumerate() {
         let is_passed_once = furthest_target <= number && cfg.loop_of[number].is_none();
-        // Work-items that skip a barrier or a meeting of their warp would come to the next barrier while
+        // Work-items that skip a barrier or a `_sync` call would come to the next barrier while
         // the others wait for them.
         let waits = |&inst: &Inst| {
             barriers.contains(&inst) || CrossLane::of(inst).is_some_and(CrossLane::takes_mask)
@@ -34,7 +34,7 @@ pub fn separate(kernel: Function) {
         }
         for inst in block.insts() {
             length = if barriers.contains(&inst) { 0 } else { length + 1 };
-            if length > STAGE_INSTS
+            if length > PIECE_INSTS
                 && is_passed_once
                 && !matches!(inst.opcode(), Opcode::Phi | Opcode::Alloca | Opcode::Ret)
             {

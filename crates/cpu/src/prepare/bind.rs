@@ -6,9 +6,8 @@ use lanefold_ir::space::LOCAL;
 use lanefold_ir::{Builtin, CrossLane, Patterns, Query, edit};
 use lanefold_llvm::{Builder, Function, IntPredicate, Opcode, Value};
 
+use crate::analysis::GroupAxes;
 use crate::inputs::{self, Input};
-use crate::tile::Grid;
-use crate::waiting;
 
 /// The name of the bound kernel.
 pub const KERNEL: &str = "lanefold.kernel";
@@ -18,7 +17,6 @@ const SCRATCH: &str = "lanefold.scratch";
 /// Returns the variant that those describe.
 pub fn bind(kernel: Function, variant: &Variant) -> Variant {
     let module = kernel.module();
-    waiting::mark_volatile_accesses(kernel);
     let arranged = arrange(variant, CrossLane::sub_group_size(module));
     let bound = inputs::declare(module, KERNEL, &arranged, &kernel.value_type().params());
     let (builder, mut args) = (edit::start_function(bound), inputs::other_params(bound));
@@ -66,7 +64,7 @@ pub fn bind(kernel: Function, variant: &Variant) -> Variant {
 /// Where no tile of the group as it stands is a sub-group, its work-items line up in one row of whole
 /// sub-groups.
 fn arrange(variant: &Variant, sub_group_size: Option<u32>) -> Variant {
-    let grid = Grid::of(variant);
+    let grid = GroupAxes::of(variant);
     let has_gaps = variant.ragged && grid.sizes[1] > 1;
     match sub_group_size.filter(|&size| has_gaps || grid.sub_group(size).is_none()) {
         Some(size) => Variant {

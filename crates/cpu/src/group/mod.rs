@@ -1,5 +1,7 @@
 //! Builds the work-group function: the loops over work-items, and the choice of the next region.
 
+mod body;
+
 use std::mem::offset_of;
 
 use lanefold_abi::group::{Fault, Group};
@@ -9,10 +11,12 @@ use lanefold_ir::{Patterns, edit};
 use lanefold_llvm::{Block, Builder, Function, IntPredicate, Module, Opcode, Value};
 use rustc_hash::FxHashMap;
 
+use self::body::{Execution, Vectorised};
+use crate::analysis::{GroupAxes, Tile};
 use crate::inputs::{self, Input};
-use crate::plan::{Execution, Plan, Vectorised};
-use crate::regions::{DONE, Region, TORN};
-use crate::tile::{Grid, Tile};
+use crate::regions::{DIVERGED, DONE, Region};
+
+pub use self::body::Body;
 
 /// Offsets in the frame.
 #[derive(Clone, Copy)]
@@ -29,7 +33,7 @@ pub fn build<'m>(
     name: &str,
     signature: &Signature,
     variant: &Variant,
-    regions: &[(Region, Plan<'m>)],
+    regions: &[(Region, Body<'m>)],
     private: PrivateMemory,
 ) -> Function<'m> {
     let pointer = module.pointer_type(0);
@@ -68,8 +72,8 @@ pub fn build<'m>(
                 .or_insert_with(|| (group.b.variable(param.ty()), param.ty()));
         }
     }
-    for (number, (region, plan)) in regions.iter().enumerate() {
-        group.run_region(number, region, plan);
+    for (number, (region, body)) in regions.iter().enumerate() {
+        group.run_region(number, region, body);
     }
     function
 }
@@ -146,7 +150,7 @@ impl<'m> GroupBuilder<'_, 'm> {
         self.b.module().const_i32(number.into())
     }
 
-    fn run_region(&self, number: usize, region: &Region, plan: &Plan<'m>) {
+    fn run_region(&self, number: usize, region: &Region, body: &Body<'m>) {
         let (b, module) = (&self.b, self.b.module());
         b.move_to_end(self.starts[number]);
         let outcome = b.variable(module.int_type(8).array(region.outcome_bytes));
@@ -161,44 +165,44 @@ impl<'m> GroupBuilder<'_, 'm> {
             Call { outcome, trailing: self.arguments.iter().copied().chain(shared).collect() };
         let scalar = module.function(&region.name).expect("regions are kept");
         edit::mark_inline(scalar);
-        let single = Grid::of(self.variant).tile(1, 1);
+        let single = GroupAxes::of(self.variant).tile(1, 1);
         let run_scalar =
             |position| _ = b.call(scalar, &self.arguments_for(&call, position, single));
-        plan.suspension.iter().for_each(|it| it.queue.clear(b, self.function.params()[2]));
+        body.suspension.iter().for_each(|it| it.queue.clear(b, self.function.params()[2]));
         // A warp that waits only for its own lanes finishes at once, while it has the transient memory.
-        let spins = plan.suspension.as_ref().is_some_and(|it| it.spins);
-        let warp = match plan.execution {
+        let spins = body.suspension.as_ref().is_some_and(|it| it.spins);
+        let warp = match body.execution {
             Execution::Once => {
                 run_scalar([self.number(0); 3]);
                 single
             }
-            Execution::Scalar(_) => {
+            Execution::Scalar => {
                 self.for_each_tile(single, false, run_scalar);
                 single
             }
-            Execution::Vector { fast, general, .. } => {
-                self.for_each_tile(fast.tile, fast.goes_down, |position| {
+            Execution::Vector { fast, general, goes_down } => {
+                self.for_each_tile(fast.tile, goes_down, |position| {
                     self.run_tile(&call, position, fast, general);
                     if !spins {
-                        self.finish_suspended(&call, plan, fast.tile);
+                        self.finish_suspended(&call, body, fast.tile);
                     }
                 });
                 fast.tile
             }
         };
         if spins {
-            self.finish_suspended(&call, plan, warp);
+            self.finish_suspended(&call, body, warp);
         }
 
         for &(value, offset) in &region.writes {
             let (slot, ty) = self.shared[&value];
             b.store(b.read(ty, b.advance(outcome, offset as i64)), slot);
         }
-        let (done, torn) = (b.new_block(), b.new_block());
+        let (done, diverged) = (b.new_block(), b.new_block());
         let onward = region.successors.iter().map(|&next| (next as i64, self.starts[next]));
-        let cases: Vec<_> = onward.chain([(TORN, torn)]).collect();
+        let cases: Vec<_> = onward.chain([(DIVERGED, diverged)]).collect();
         b.switch(b.read(module.int_type(32), outcome), done, &cases);
-        b.move_to_end(torn);
+        b.move_to_end(diverged);
         edit::record_fault(b, self.function.params()[1], Fault::DivergentBarriers);
         b.jump(done);
         Builder::at_end(done).ret(None);
@@ -263,11 +267,11 @@ impl<'m> GroupBuilder<'_, 'm> {
     }
 
     /// Runs the warps that have been suspended to the end of the region.
-    fn finish_suspended(&self, call: &Call<'m>, plan: &Plan<'m>, warp: Tile) {
-        let Some(suspension) = &plan.suspension else { return };
+    fn finish_suspended(&self, call: &Call<'m>, body: &Body<'m>, warp: Tile) {
+        let Some(suspension) = &body.suspension else { return };
         let (b, params) = (&self.b, self.function.params());
         let position = |item| {
-            let Grid { sizes, item_steps, .. } = warp.grid;
+            let GroupAxes { sizes, item_steps, .. } = warp.grid;
             [0, 1, 2].map(|axis| {
                 let steps = b.binary(Opcode::UDiv, item, self.number(item_steps[axis]));
                 b.binary(Opcode::URem, steps, self.number(sizes[axis]))
@@ -275,7 +279,7 @@ impl<'m> GroupBuilder<'_, 'm> {
         };
         edit::mark_inline(suspension.continuation);
         suspension.queue.drain(b, [params[1], params[2]], warp.lanes(), |first| {
-            let Some(vector) = plan.vector_continuation else {
+            let Some(vector) = body.vector_continuation else {
                 return b.count(self.number(0), self.number(warp.lanes()), 1, |lane| {
                     let arguments =
                         self.arguments_in_lane(call, position(b.add(first, lane)), warp, lane);

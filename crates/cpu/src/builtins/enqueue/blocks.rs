@@ -54,7 +54,7 @@ pub(super) fn make_kernel(block: Function, kernels: &[Signature]) -> Result<Sign
     }
     b.call(block, &args).set_calling_convention(block.calling_convention());
     b.ret(None);
-    Ok(Signature { is_block: true, ..crate::signature_of(kernel)? })
+    Ok(Signature { is_block: true, ..crate::signature::signature_of(kernel)? })
 }
 
 fn inherited_images(block: Function, kernels: &[Signature]) -> impl Iterator<Item = Shape> {

@@ -1,5 +1,9 @@
 //! Reads what a kernel takes, and lays its arguments out for the work-group function.
 
+mod grouping;
+mod loop_bounds;
+mod param_types;
+
 use lanefold_abi::limits::GROUP_ITEMS;
 use lanefold_abi::{Access, Member, Param, ParamKind, Shape, Signature};
 use lanefold_ir::names::metadata;
@@ -8,9 +12,10 @@ use lanefold_llvm::{Function, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 
+use self::param_types::{accessed_type, element_from_ir, element_from_source};
 use crate::frame::DYNAMIC_LOCAL_BYTES;
-use crate::param_types::{accessed_type, element_from_ir, element_from_source, members_of};
-use crate::{grouping, loop_bounds};
+
+pub use self::param_types::members_of;
 
 /// Reads a kernel's parameters and the metadata that clang attaches.
 pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {

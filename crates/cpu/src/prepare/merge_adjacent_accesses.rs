@@ -99,7 +99,7 @@ impl<'m> Field<'m> {
 }
 
 /// `divergence` must be that of rows along which the region is likely to be vectorised.
-pub fn combine_fields(divergence: &Divergence) {
+pub fn merge_adjacent_accesses(divergence: &Divergence) {
     for block in &divergence.order.blocks {
         let mut accesses = block.insts();
         accesses.retain(|inst| inst.reads_memory() || inst.has_side_effects());

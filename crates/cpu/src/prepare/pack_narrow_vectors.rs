@@ -11,7 +11,7 @@ use lanefold_llvm::{Builder, Function, Inst, Opcode, Type};
 
 const WORD_BITS: u64 = 32;
 
-pub fn access_as_words(region: Function) {
+pub fn pack_narrow_vectors(region: Function) {
     for access in region.insts().into_iter().filter(|inst| inst.is_plain_access()) {
         let Some(words) = words_for(access.accessed_type()) else { continue };
         let b = Builder::before(access);

@@ -5,7 +5,7 @@ use std::fmt;
 use lanefold_abi::Variant;
 use lanefold_llvm::{Function, Value};
 
-use crate::analysis::{Linear, Shape};
+use super::{Linear, Shape};
 use crate::inputs::Input;
 
 /// Some rows of neighbouring work-items. Lanes are numbered row by row.
@@ -13,12 +13,12 @@ use crate::inputs::Input;
 pub struct Tile {
     pub columns: u32,
     pub rows: u32,
-    pub grid: Grid,
+    pub grid: GroupAxes,
 }
 
 /// A group's dimensions, in the order in which its work-items are run.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Grid {
+pub struct GroupAxes {
     /// The dimension along a row, the one from row to row, and the remaining one.
     pub dimensions: [usize; 3],
     /// The group's size in each of them.
@@ -27,22 +27,22 @@ pub struct Grid {
     pub item_steps: [u32; 3],
 }
 
-impl Grid {
+impl GroupAxes {
     /// Dimensions of size 1 go last, so that rows are as long as can be.
-    pub fn of(variant: &Variant) -> Grid {
+    pub fn of(variant: &Variant) -> GroupAxes {
         let mut dimensions = [0, 1, 2];
         dimensions.sort_by_key(|&dimension| variant.local_size[dimension] == 1);
         let sizes = dimensions.map(|dimension| variant.local_size[dimension]);
-        Grid { dimensions, sizes, item_steps: [1, sizes[0], sizes[0] * sizes[1]] }
+        GroupAxes { dimensions, sizes, item_steps: [1, sizes[0], sizes[0] * sizes[1]] }
     }
 
     /// The same group with its columns as rows, unless it has just one row.
-    pub fn transposed(self) -> Option<Grid> {
+    pub fn transposed(self) -> Option<GroupAxes> {
         fn swap<T>([along, across, other]: [T; 3]) -> [T; 3] {
             [across, along, other]
         }
-        let Grid { dimensions, sizes, item_steps } = self;
-        (sizes[1] > 1).then(|| Grid {
+        let GroupAxes { dimensions, sizes, item_steps } = self;
+        (sizes[1] > 1).then(|| GroupAxes {
             dimensions: swap(dimensions),
             sizes: swap(sizes),
             item_steps: swap(item_steps),
@@ -67,6 +67,11 @@ impl Grid {
 impl Tile {
     pub fn lanes(self) -> u32 {
         self.columns * self.rows
+    }
+
+    /// Whether no tile hangs over the end of a row.
+    pub fn divides_rows(self) -> bool {
+        self.grid.sizes[0].is_multiple_of(self.columns)
     }
 
     /// Its size in each dimension of the group.

@@ -7,10 +7,10 @@ use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, TypeKind, Val
 use lanefold_passes::analysis::cfg::Cfg;
 use rustc_hash::FxHashMap;
 
-use crate::Simd;
+use crate::model::CpuModel;
 
 /// Leaves the narrow forms unused, for a later pass to delete.
-pub fn widen(function: Function, simd: Simd) {
+pub fn widen_masks(function: Function, cpu: CpuModel) {
     let is_mask = |value: Value| matches!(value.ty().kind(), TypeKind::Vector(element, _) if element.int_bits() == Some(1));
     let insts: Vec<_> =
         Cfg::of(function).blocks.into_iter().flat_map(|block| block.insts()).collect();
@@ -20,7 +20,7 @@ pub fn widen(function: Function, simd: Simd) {
         if is_logic
             || (inst.opcode() == Opcode::BitCast
                 && is_mask(inst.operand(0))
-                && (words.redo_tests(inst, simd) || words.redo_bits(inst, simd)))
+                && (words.redo_tests(inst, cpu) || words.redo_bits(inst, cpu)))
         {
             continue;
         }
@@ -88,26 +88,26 @@ impl<'m> Words<'m> {
     }
 
     /// Folds a mask of several registers into one before asking whether any lane is set, or all are.
-    fn redo_tests(&self, bits: Inst<'m>, simd: Simd) -> bool {
+    fn redo_tests(&self, bits: Inst<'m>, cpu: CpuModel) -> bool {
         let asks = |user: &Inst| {
             user.opcode() == Opcode::ICmp
                 && matches!(user.predicate(), IntPredicate::Eq | IntPredicate::Ne)
                 && matches!(user.operand(1).as_int(), Some(0 | -1))
         };
         let (tests, lanes) = (bits.users(), bits.operand(0).ty().lanes().1);
-        if lanes <= simd.lanes() || !lanes.is_power_of_two() || !tests.iter().all(asks) {
+        if lanes <= cpu.lanes() || !lanes.is_power_of_two() || !tests.iter().all(asks) {
             return false;
         }
         for test in tests {
             let (b, wanted) = (Builder::before(test), test.operand(1).as_int().unwrap_or_default());
             let whole = self.of(bits.operand(0), test);
             let pieces = (0..lanes)
-                .step_by(simd.lanes() as usize)
-                .map(|start| b.permute(whole, start..start + simd.lanes()));
+                .step_by(cpu.lanes() as usize)
+                .map(|start| b.permute(whole, start..start + cpu.lanes()));
             let folded = pieces
                 .reduce(|a, c| if wanted == 0 { b.or(a, c) } else { b.and(a, c) })
                 .expect("there are several");
-            let few = b.bitcast(narrow(&b, folded), bits.module().int_type(simd.lanes()));
+            let few = b.bitcast(narrow(&b, folded), bits.module().int_type(cpu.lanes()));
             test.set_operand(0, few);
             test.set_operand(1, few.ty().const_int(wanted));
         }
@@ -115,10 +115,10 @@ impl<'m> Words<'m> {
     }
 
     /// Makes an integer of a mask register by register. The code generator would go lane by lane.
-    fn redo_bits(&self, bits: Inst<'m>, simd: Simd) -> bool {
-        let (lanes, step) = (bits.operand(0).ty().lanes().1, simd.lanes());
+    fn redo_bits(&self, bits: Inst<'m>, cpu: CpuModel) -> bool {
+        let (lanes, step) = (bits.operand(0).ty().lanes().1, cpu.lanes());
         let fits = lanes > step && lanes.is_multiple_of(step);
-        let Some(name) = simd.sign_bits.filter(|_| fits) else { return false };
+        let Some(name) = cpu.sign_bits.filter(|_| fits) else { return false };
         let (b, module, whole) =
             (Builder::before(bits), bits.module(), self.of(bits.operand(0), bits));
         let all = module.int_type(lanes);

@@ -1,4 +1,4 @@
-//! Cuts very long blocks, since the code generator's time grows with the square of a block's length.
+//! Splits very long blocks, since the code generator's time grows with the square of a block's length.
 
 use lanefold_ir::Patterns;
 use lanefold_llvm::{Builder, Function, IntPredicate, Opcode};
@@ -8,7 +8,7 @@ const PIECE_INSTS: usize = 250;
 
 /// Blocks that merely follow each other would be joined again. So each piece ends in a test that always
 /// passes: that the function has somewhere to return to.
-pub fn cut(function: Function) {
+pub fn split_long_blocks(function: Function) {
     let module = function.module();
     // A stack slot outside the entry block would be allocated at run time.
     let (slots, others): (Vec<_>, Vec<_>) =

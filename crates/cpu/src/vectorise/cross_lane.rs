@@ -1,4 +1,4 @@
-//! Operations among the work-items of a sub-group, in a tile that is one.
+//! Cross-lane operations, in a tile that is one sub-group.
 
 use lanefold_ir::patterns::padded;
 use lanefold_ir::{CrossLane, Patterns};
@@ -8,11 +8,11 @@ use super::Vectoriser;
 use super::lanes::Lanes;
 
 impl<'m> Vectoriser<'_, 'm> {
-    pub(super) fn exchange(&self, call: Inst<'m>, exchange: CrossLane) -> Lanes<'m> {
+    pub(super) fn cross_lane(&self, call: Inst<'m>, operation: CrossLane) -> Lanes<'m> {
         let defined =
             |index| self.parts(call.operand(index)).into_iter().map(|it| self.b.freeze(it));
         let fill = |(value, filler)| self.b.select(self.active(), value, filler);
-        match exchange {
+        match operation {
             CrossLane::Lane => Lanes::varying(vec![self.constant_lanes(call.ty(), i64::from)]),
             CrossLane::Fill => {
                 Lanes::varying(defined(0).zip(self.parts(call.operand(1))).map(fill).collect())

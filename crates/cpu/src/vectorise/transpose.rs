@@ -8,7 +8,7 @@ use lanefold_llvm::{Builder, Type, Value};
 const QUAD: u32 = 4;
 
 /// Whether `lanes` values, of `count` elements each, can move in this way.
-pub(super) fn suit(element: Type, count: u32, lanes: u32) -> bool {
+pub(super) fn suits(element: Type, count: u32, lanes: u32) -> bool {
     count == QUAD && element.bits() == 32 && lanes.is_multiple_of(QUAD)
 }
 

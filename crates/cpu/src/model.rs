@@ -1,0 +1,98 @@
+//! What the back end knows of each family of processors: its vector registers, and its prices.
+//!
+//! To add a processor, give it a constant here and a line in [`CpuModel::of`].
+
+use lanefold_ir::Arch;
+use lanefold_llvm::Machine;
+
+/// A family of processors. All get the same kind of IR.
+#[derive(Clone, Copy, Debug)]
+pub struct CpuModel {
+    /// The width of a vector register.
+    pub bits: u32,
+    pub(crate) registers: u32,
+    /// Whether masks have registers of their own.
+    pub(crate) has_masks: bool,
+    /// The size of the smallest elements that loads and stores can mask.
+    pub(crate) least_masked_bytes: u64,
+    /// The intrinsic that collects the sign bits of a register's words, if there is one.
+    pub(crate) sign_bits: Option<&'static str>,
+    pub(crate) prices: Prices,
+}
+
+/// Cycles of issue, unless a name says otherwise. Only their ratios matter.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Prices {
+    pub scalar_operation: f64,
+    /// For each register.
+    pub vector_operation: f64,
+    /// Moving one lane between a vector and memory of its own.
+    pub scattered_lane: f64,
+    /// From a vector of indices, through scalar registers, to a vector of values.
+    pub gather_latency: f64,
+    /// What a mask adds to a store, as a multiple of a plain one.
+    pub masked_store: f64,
+    /// A locked instruction.
+    pub atomic: f64,
+    /// One iteration of a loop over the active lanes.
+    pub serial_lane: f64,
+    /// A register that does not fit.
+    pub spill: f64,
+    /// What scalar code loses to mispredicting a branch that work-items disagree on.
+    pub misprediction: f64,
+    /// The instructions that a core overlaps by itself.
+    pub window: f64,
+}
+
+/// A core that issues two vector operations in a cycle.
+const TWO_PIPES: Prices = Prices {
+    scalar_operation: 0.3,
+    vector_operation: 0.45,
+    scattered_lane: 1.1,
+    gather_latency: 20.0,
+    masked_store: 2.0,
+    atomic: 8.0,
+    serial_lane: 3.0,
+    spill: 1.0,
+    misprediction: 1.0,
+    window: 100.0,
+};
+
+const NEON: CpuModel = CpuModel {
+    bits: 128,
+    registers: 32,
+    has_masks: false,
+    least_masked_bytes: u64::MAX,
+    sign_bits: None,
+    prices: TWO_PIPES,
+};
+
+const SSE: CpuModel = CpuModel { registers: 16, sign_bits: Some("llvm.x86.sse.movmsk.ps"), ..NEON };
+
+const AVX2: CpuModel = CpuModel {
+    bits: 256,
+    least_masked_bytes: 4,
+    sign_bits: Some("llvm.x86.avx.movmsk.ps.256"),
+    ..SSE
+};
+
+const AVX512: CpuModel = CpuModel { bits: 512, has_masks: true, least_masked_bytes: 1, ..NEON };
+
+impl CpuModel {
+    /// That of the processor that a machine generates code for.
+    pub fn of(machine: &Machine) -> CpuModel {
+        let features = machine.features();
+        let has = |feature| features.split(',').any(|each| each == feature);
+        match Arch::of_triple(&machine.triple()) {
+            Some(Arch::X86) if has("+avx512f") => AVX512,
+            Some(Arch::X86) if has("+avx2") => AVX2,
+            Some(Arch::X86) => SSE,
+            _ => NEON,
+        }
+    }
+
+    /// The 32-bit lanes of one register.
+    pub fn lanes(self) -> u32 {
+        self.bits / 32
+    }
+}

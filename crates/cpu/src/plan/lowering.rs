@@ -1,0 +1,193 @@
+//! How one instruction runs for a tile. The cost model prices this decision, `explain` prints it and the
+//! vectoriser carries it out.
+//!
+//! To add a lowering, give it a variant and a case in [`Lowering::of`]. The compiler then asks for the rest.
+
+use lanefold_abi::group::FRAME_MARGIN;
+use lanefold_ir::CrossLane;
+use lanefold_ir::space::LOCAL;
+use lanefold_llvm::{AtomicOp, Inst, Opcode, Type, TypeKind};
+
+use crate::analysis::{Divergence, Linear, Shape, Tile};
+use crate::model::CpuModel;
+
+/// A row is loaded whole if at least one in this many of its elements is wanted.
+const MAX_SPARSENESS: u64 = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Lowering {
+    /// A phi or a terminator, which becomes branches, masks and blends.
+    Control,
+    /// Computed on scalars, for the first lane of each row. It is widened too if the shape is guarded.
+    Scalar(Linear),
+    /// A vector operation for each scalar in its type.
+    Widen,
+    /// A load whose result varies, or a store.
+    Memory(Access, Masking),
+    /// An atomic update of one address by all lanes, as one update.
+    MergedAtomic(Reduction),
+    /// An operation on the registers of a tile that is one sub-group.
+    CrossLane(CrossLane),
+    /// The last resort: a loop over the active lanes.
+    LaneByLane,
+}
+
+/// How a load or store reaches memory, provided that the guard of its address holds.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Access {
+    /// All lanes use one address.
+    Uniform,
+    /// A row's lanes lie this many elements apart, near enough for vector accesses and a shuffle.
+    Strided(i64),
+    /// A gather or scatter: each lane has an address of its own.
+    Scattered,
+}
+
+/// How an access keeps inactive lanes from faulting or writing.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Masking {
+    /// All lanes are active.
+    Unmasked,
+    /// They repeat the access of an active lane.
+    Repeat,
+    /// They read what is there and write it back. That is safe in the frame, which has margins and
+    /// which no other thread uses.
+    Blend,
+    /// The processor's masked loads and stores.
+    Native,
+    /// It has none for such elements. So the access is unmasked where a test shows that to be safe,
+    /// and scattered elsewhere.
+    Test,
+}
+
+/// How the operands of a merged atomic update combine.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Reduction {
+    /// LLVM's name for it.
+    pub name: &'static str,
+    /// The operand that changes nothing.
+    pub identity: i64,
+}
+
+/// Where an instruction stands.
+pub(super) struct Site<'a, 'm> {
+    pub divergence: &'a Divergence<'a, 'm>,
+    pub tile: Tile,
+    pub cpu: CpuModel,
+    pub is_masked: bool,
+}
+
+impl Lowering {
+    pub(super) fn of<'m>(inst: Inst<'m>, site: &Site<'_, 'm>) -> Lowering {
+        use Opcode::*;
+        let shape = |value| site.divergence.shape(value);
+        if let Some(operation) = CrossLane::of(inst) {
+            return Lowering::CrossLane(operation);
+        }
+        match (inst.opcode(), shape(inst.value())) {
+            (Phi | Br | Ret, _) => Lowering::Control,
+            (Store, Shape::UNIFORM) => site.memory(inst),
+            (opcode, Shape::Linear(linear)) if opcode != Store && !linear.guarded => {
+                Lowering::Scalar(linear)
+            }
+            (Load | Store, _) if inst.is_plain_access() && is_dense(inst.accessed_type()) => {
+                site.memory(inst)
+            }
+            (AtomicRMW, _) if shape(inst.operand(0)).is_uniform() => {
+                Reduction::of(inst).map_or(Lowering::LaneByLane, Lowering::MergedAtomic)
+            }
+            _ if !site.can_widen(inst) => Lowering::LaneByLane,
+            (_, Shape::Linear(linear)) => Lowering::Scalar(linear),
+            (_, Shape::Varying) => Lowering::Widen,
+        }
+    }
+}
+
+impl<'m> Site<'_, 'm> {
+    fn can_widen(&self, inst: Inst<'m>) -> bool {
+        use Opcode::*;
+        match inst.opcode() {
+            Load | Store | AtomicRMW | AtomicCmpXchg | VAArg => false,
+            GetElementPtr => {
+                inst.gep_offsets().is_some_and(|it| it.scaled.iter().all(|term| term.1 >= 0))
+            }
+            Call => inst.callee().is_some_and(|callee| {
+                let fits = |(index, argument)| {
+                    !callee.keeps_argument_scalar(index)
+                        || self.divergence.shape(argument).is_uniform()
+                };
+                callee.is_elementwise_intrinsic()
+                    && inst.ty().kind() != TypeKind::Struct
+                    && inst.args().into_iter().enumerate().all(fits)
+            }),
+            _ => true,
+        }
+    }
+
+    fn memory(&self, inst: Inst<'m>) -> Lowering {
+        let address = inst.address().expect("this is a load or store");
+        let access = Access::of(inst, self.divergence.shape(address));
+        let (element, count) = inst.accessed_type().lanes();
+        let row_bytes = |step: i64| {
+            (step.unsigned_abs() * u64::from(self.tile.columns - 1) + u64::from(count))
+                * element.size()
+        };
+        let is_in_frame = address.ty().address_space() == Some(LOCAL);
+        let masking = match access {
+            _ if !self.is_masked => Masking::Unmasked,
+            Access::Uniform | Access::Scattered => Masking::Repeat,
+            Access::Strided(step) if is_in_frame && row_bytes(step) <= FRAME_MARGIN => {
+                Masking::Blend
+            }
+            Access::Strided(_) if element.size() < self.cpu.least_masked_bytes => Masking::Test,
+            Access::Strided(_) => Masking::Native,
+        };
+        Lowering::Memory(access, masking)
+    }
+}
+
+impl Access {
+    /// That of a plain load or store whose address has this shape.
+    pub fn of(inst: Inst, address: Shape) -> Access {
+        let Some(linear) = address.linear() else { return Access::Scattered };
+        if linear.stride == 0 && !linear.per_row {
+            return Access::Uniform;
+        }
+        let (element, count) = inst.accessed_type().lanes();
+        let size = element.size() as i64;
+        let (step, count) = (linear.stride / size, u64::from(count));
+        let fits = match inst.opcode() {
+            Opcode::Store => step.unsigned_abs() == count,
+            _ => (count..=count * MAX_SPARSENESS).contains(&step.unsigned_abs()),
+        };
+        if fits && linear.stride % size == 0 { Access::Strided(step) } else { Access::Scattered }
+    }
+}
+
+impl Reduction {
+    /// Sums of floats are left out, since their rounding depends on the grouping. Only for integer sums
+    /// is it cheap to tell each lane what it would have found.
+    fn of(update: Inst) -> Option<Reduction> {
+        let least = -1i64 << (update.ty().int_bits().filter(|&bits| bits <= 64)? - 1);
+        let (name, identity) = match update.atomic_op() {
+            _ if update.is_volatile() => return None,
+            AtomicOp::Add | AtomicOp::Sub => ("add", 0),
+            _ if update.is_used() => return None,
+            AtomicOp::And => ("and", -1),
+            AtomicOp::Or => ("or", 0),
+            AtomicOp::Xor => ("xor", 0),
+            AtomicOp::Min => ("smin", !least),
+            AtomicOp::Max => ("smax", least),
+            AtomicOp::UMin => ("umin", -1),
+            AtomicOp::UMax => ("umax", 0),
+            _ => return None,
+        };
+        Some(Reduction { name, identity })
+    }
+}
+
+/// Whether a vector of the type's scalars lies in memory as an array of them does.
+fn is_dense(ty: Type) -> bool {
+    let (element, _) = ty.lanes();
+    element.is_scalar() && element.bits() == 8 * element.size()
+}
