@@ -21,6 +21,7 @@ mod real_atomics;
 mod sanitized;
 mod specialising;
 mod sub_groups;
+mod vectorise;
 mod waiting;
 
 use std::fmt::Debug;
