@@ -7,7 +7,7 @@
 ; CHECK: @llvm.cttz
 ; CHECK: atomicrmw add
 
-define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n) {
+define spir_kernel void @k(ptr addrspace(1) readonly %in, ptr addrspace(1) %out, i32 %n) {
 entry:
   %id = call i64 @_Z13get_global_idj(i32 0)
   %start = uitofp i64 %id to float

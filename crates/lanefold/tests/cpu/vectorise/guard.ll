@@ -4,7 +4,7 @@
 ; CHECK-DAG: store <{{[0-9]+}} x i32> splat (i32 7)
 ; CHECK-DAG: @llvm.masked.store
 
-define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n) {
+define spir_kernel void @k(ptr addrspace(1) readonly %in, ptr addrspace(1) %out, i32 %n) {
 entry:
   %id = call i64 @_Z13get_global_idj(i32 0)
   %i = trunc i64 %id to i32

@@ -6,7 +6,7 @@
 ; AVX2-DAG: store i8
 ; AVX512: call void @llvm.masked.store.v{{[0-9]+}}i8
 
-define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n) {
+define spir_kernel void @k(ptr addrspace(1) readonly %in, ptr addrspace(1) %out, i32 %n) {
 entry:
   %id = call i64 @_Z13get_global_idj(i32 0)
   %from = getelementptr i32, ptr addrspace(1) %in, i64 %id

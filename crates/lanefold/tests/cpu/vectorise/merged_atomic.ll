@@ -5,7 +5,7 @@
 ; CHECK: atomicrmw add
 ; CHECK-NOT: atomicrmw
 
-define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out, i32 %n) {
+define spir_kernel void @k(ptr addrspace(1) readonly %in, ptr addrspace(1) %out, i32 %n) {
 entry:
   %id = call i64 @_Z13get_global_idj(i32 0)
   %from = getelementptr i32, ptr addrspace(1) %in, i64 %id
