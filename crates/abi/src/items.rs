@@ -26,6 +26,17 @@ pub enum Layout {
     Record(Vec<(Layout, usize)>),
 }
 
+/// What a program-scope variable starts as.
+#[derive(Clone, Debug, Hash)]
+pub struct InitialValue {
+    /// The variable's name in the source.
+    pub name: String,
+    /// Its first bytes. The rest are zeros.
+    pub bytes: Vec<u8>,
+    /// What those are, unless they are raw.
+    pub items: Option<Items>,
+}
+
 impl Layout {
     /// In bytes.
     pub fn size(&self) -> usize {

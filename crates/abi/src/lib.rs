@@ -20,14 +20,14 @@ mod variant;
 
 pub use error::Error;
 pub use images::{Access, Shape};
-pub use items::{Items, Layout};
+pub use items::{InitialValue, Items, Layout};
 pub use machine::memory_bytes;
 pub use members::{Composition, Member, Repetition};
 pub use memory::{GuardedBytes, NULL_PAGE_BYTES};
 pub use names::find_kernel;
 pub use number::{Element, Number};
 pub use range::{Grid, Range, show_sizes};
-pub use signature::{InitialValue, NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
+pub use signature::{NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
 pub use variant::{Lds, MAX_LANES, PREFERRED_GROUP_MULTIPLE, SUB_GROUP_SIZE, Variant};
 
 /// The alignment of OpenCL's largest type, and so of all memory that a kernel is given.

@@ -1,4 +1,4 @@
-//! Memory between pages that fault, so that most stray accesses of a kernel harm nothing else.
+//! Memory between pages that fault, so that most out-of-bounds accesses of a kernel harm nothing else.
 
 #![allow(unsafe_code, reason = "this is the border to the system's memory")]
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Access, Element, Error, Items, Member, Shape};
+use crate::{Access, Element, Error, Member, Shape};
 
 /// Why nothing can be passed for a [`ParamKind::Opaque`] parameter.
 pub const NO_OPAQUE_ARGUMENTS: &str = "pipes cannot be used on the CPU";
@@ -49,17 +49,6 @@ pub struct Param {
     pub offset: usize,
     /// Whether it is an integer that may decide how often a loop runs.
     pub bounds_loop: bool,
-}
-
-/// What a program-scope variable starts as.
-#[derive(Clone, Debug, Hash)]
-pub struct InitialValue {
-    /// The variable's name in the source.
-    pub name: String,
-    /// Its first bytes. The rest are zeros.
-    pub bytes: Vec<u8>,
-    /// What those are, unless they are raw.
-    pub items: Option<Items>,
 }
 
 /// What must be passed for a parameter.

@@ -27,7 +27,7 @@ impl<'m> Packets<'m> {
     pub fn find(kernel: Function<'m>, layout: &Layout) -> Result<Self, Diagnostic> {
         let module = kernel.module();
         let calls = |name| {
-            let all = module.function(name).map(|function| function.users()).unwrap_or_default();
+            let all = module.calls_of(name);
             all.into_iter().filter(|call| call.function() == kernel).collect::<Vec<_>>()
         };
         let implicit = calls("llvm.amdgcn.implicitarg.ptr");

@@ -45,7 +45,7 @@ pub(super) fn define_facts(kernel: Function, layout: &Layout) {
 
 /// ROCm's libraries pass a value through assembly with no instruction, to keep its users in place.
 pub(super) fn remove_optimisation_barriers(module: &Module) {
-    let insts = module.functions().into_iter().flat_map(Function::insts);
+    let insts = module.insts();
     for call in insts.filter(|inst| inst.is_call()) {
         if let Some((text, constraints)) = call.called_operand().as_inline_asm()
             && text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with(';'))

@@ -269,7 +269,7 @@ impl<'m> Rewrite<'_, 'm> {
 
     fn load_words(&self, ty: Type<'m>, address: Value<'m>) -> Value<'m> {
         let b = &self.b;
-        if holds_narrow(ty) && !ty.lanes().0.is_scalar() {
+        if holds_narrow(ty) && !ty.scalar().is_scalar() {
             return placed_members(ty).into_iter().zip(0..).fold(
                 ty.poison(),
                 |whole, ((member, offset), index)| {
@@ -288,7 +288,7 @@ impl<'m> Rewrite<'_, 'm> {
 
     fn store_words(&self, value: Value<'m>, address: Value<'m>) {
         let (b, ty) = (&self.b, value.ty());
-        if holds_narrow(ty) && !ty.lanes().0.is_scalar() {
+        if holds_narrow(ty) && !ty.scalar().is_scalar() {
             for ((_, offset), index) in placed_members(ty).into_iter().zip(0..) {
                 self.store_words(b.extract_value(value, index), b.advance(address, offset as i64));
             }

@@ -1,7 +1,7 @@
 //! LDS and scratch as byte arrays, and the checks that accesses stay within them.
 //!
 //! An access that strays goes to offset 0 instead and is remembered, and the work-item reports it when
-//! it returns, which it also does at its next round of any loop.
+//! it returns, which it also does at its next iteration of any loop.
 
 use std::mem::offset_of;
 

@@ -115,9 +115,9 @@ pub fn place_private_arrays(
     let module = kernel.module();
     let spins =
         kernel.insts().into_iter().any(|inst| CrossLane::of(inst) == Some(CrossLane::Yield));
-    let mut room = if Query::Barrier.calls(module).is_empty() && !spins {
+    let mut area = if Query::Barrier.calls(module).is_empty() && !spins {
         let (start, lanes) = (Input::Transient.of(kernel), Input::LaneCount.of(kernel));
-        Room {
+        PrivateArea {
             memory: transient,
             start,
             lane: Input::Lane.of(kernel),
@@ -129,7 +129,7 @@ pub fn place_private_arrays(
         let most =
             if variant.items().is_multiple_of(32) { variant.items() + 16 } else { variant.items() };
         let lanes = module.const_i32(most as i64);
-        Room {
+        PrivateArea {
             memory: frame,
             start: Input::Frame.of(kernel),
             lane: Input::Item.of(kernel),
@@ -139,7 +139,7 @@ pub fn place_private_arrays(
     };
     for alloca in kernel.insts().into_iter().filter(|inst| inst.opcode() == Opcode::Alloca) {
         if !alloca.is_erased() {
-            room.place(alloca, &Builder::before(kernel.entry().first_insertion_point()));
+            area.place(alloca, &Builder::before(kernel.entry().first_insertion_point()));
         }
     }
     if asks_for_spaces(kernel) {
@@ -147,7 +147,7 @@ pub fn place_private_arrays(
     }
 }
 
-struct Room<'a, 'm> {
+struct PrivateArea<'a, 'm> {
     memory: &'a mut Frame,
     start: Value<'m>,
     lane: Value<'m>,
@@ -156,7 +156,7 @@ struct Room<'a, 'm> {
     most: u64,
 }
 
-impl<'m> Room<'_, 'm> {
+impl<'m> PrivateArea<'_, 'm> {
     fn place(&mut self, alloca: Inst<'m>, b: &Builder<'m>) {
         // The builder may stand in front of an alloca that is about to go.
         let anchor = b.freeze(self.lane).as_inst().expect("a parameter does not fold");
@@ -196,6 +196,6 @@ impl<'m> Room<'_, 'm> {
 /// The size of the smallest scalar that is loaded or stored.
 fn component_size(array: &PrivateArray) -> u64 {
     let scalars =
-        array.accesses.iter().filter_map(|access| access.value_type()).map(|ty| ty.lanes().0);
+        array.accesses.iter().filter_map(|access| access.value_type()).map(|ty| ty.scalar());
     scalars.map(|scalar| scalar.size().next_power_of_two()).min().unwrap_or(MAX_WORD).min(MAX_WORD)
 }

@@ -167,7 +167,7 @@ fn vectorise<'m>(
 fn clean_up(steps: &mut Steps, keeps_regions_apart: bool) -> Result<(), Error> {
     // Source lines have served the summaries, and are not fit for a debugger: their scopes are gone.
     steps.module.strip_debug_info();
-    for function in steps.definitions() {
+    for function in steps.module.definitions() {
         // Both come after vectorising, which must see atomics as such, and before LLVM can draw
         // conclusions from a division by zero in an inactive lane.
         finish::guard_divisions(function);
@@ -184,20 +184,16 @@ fn clean_up(steps: &mut Steps, keeps_regions_apart: bool) -> Result<(), Error> {
     steps.run("inlining regions", FINISH)?;
     // InstCombine would undo this, so it comes last.
     if !steps.cpu.has_masks {
-        steps.definitions().for_each(|function| finish::widen_masks(function, steps.cpu));
+        steps.module.definitions().for_each(|function| finish::widen_masks(function, steps.cpu));
         steps.run("widening masks", &["adce"])?;
     }
-    steps.definitions().for_each(finish::split_long_blocks);
+    steps.module.definitions().for_each(finish::split_long_blocks);
     Ok(())
 }
 
 fn count_loops(function: Function) -> usize {
-    Cfg::of(function)
-        .loop_of
-        .iter()
-        .enumerate()
-        .filter(|&(block, &header)| header == Some(block))
-        .count()
+    let loop_of = Cfg::of(function).loop_of;
+    (0..loop_of.len()).filter(|&block| loop_of[block] == Some(block)).count()
 }
 
 fn check_size(frame: &Frame, transient: &Frame, signature: &Signature) -> Result<(), Error> {
@@ -223,10 +219,6 @@ struct Steps<'a> {
 impl Steps<'_> {
     fn function(&self, name: &str) -> Function<'_> {
         self.module.function(name).expect("an earlier step has defined it")
-    }
-
-    fn definitions(&self) -> impl Iterator<Item = Function<'_>> {
-        self.module.functions().into_iter().filter(|function| !function.is_declaration())
     }
 
     fn run(&mut self, previous: &str, passes: &[&str]) -> Result<(), Error> {

@@ -17,7 +17,7 @@ pub type ScheduleFunction = unsafe extern "C" fn(
 pub struct Waiter {
     /// The lanes that its mask names.
     pub members: u64,
-    /// What it brings to an exchange, and then what it gets.
+    /// What it brings to a cross-lane operation, and then what it gets.
     pub value: u64,
     /// The lane that its shuffle reads.
     pub source: u32,

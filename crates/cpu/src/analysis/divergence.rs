@@ -138,9 +138,9 @@ impl<'a, 'm> Divergence<'a, 'm> {
         if check != Check::SameOutcome {
             return (Shape::Linear(Linear { guarded: true, ..linear }), Some((check, false)));
         }
-        let is_level = |value| self.shape(value).exact().is_some_and(|it| it.stride == 0);
+        let is_strideless = |value| self.shape(value).exact().is_some_and(|it| it.stride == 0);
         let per_row = Shape::Linear(Linear { per_row: true, ..linear });
-        (if inst.operands().all(is_level) { per_row } else { Shape::Varying }, None)
+        (if inst.operands().all(is_strideless) { per_row } else { Shape::Varying }, None)
     }
 
     fn phi_shape(&self, phi: Inst<'m>, block: usize) -> Shape {

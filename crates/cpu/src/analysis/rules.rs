@@ -55,9 +55,9 @@ impl<'m> Rules<'_, 'm> {
         }
         let operands = inst.operands().map(|operand| (self.shape)(operand).linear());
         let Some(operands) = operands.collect::<Option<Vec<_>>>() else { return VARYING };
-        let level = operands.iter().fold(Linear::default(), |all, &one| all.depending_on(one));
+        let strideless = operands.iter().fold(Linear::default(), |all, &one| all.depending_on(one));
         if operands.iter().all(|operand| operand.stride == 0) {
-            return level_rule(inst, level);
+            return strideless_rule(inst, strideless);
         }
         let is_index = inst.ty().int_bits().is_some_and(|bits| bits <= 64);
         if !is_index && inst.ty().address_space().is_none() {
@@ -66,18 +66,18 @@ impl<'m> Rules<'_, 'm> {
         let strides: Vec<_> = operands.iter().map(|operand| operand.stride).collect();
         if let Some(stride) = self.exact_stride(inst, &strides) {
             let unused = 64 - inst.ty().bits() as u32;
-            return Rule::Holds(Shape::Linear(level.with_stride(stride << unused >> unused)));
+            return Rule::Holds(Shape::Linear(strideless.with_stride(stride << unused >> unused)));
         }
         match self.likely_stride(inst, &strides) {
             Some((Check::SameOutcome, _)) => {
-                Rule::HoldsIf(Check::SameOutcome, Linear { per_row: false, ..level })
+                Rule::HoldsIf(Check::SameOutcome, Linear { per_row: false, ..strideless })
             }
-            Some((check, stride)) => Rule::HoldsIf(check, level.with_stride(stride)),
+            Some((check, stride)) => Rule::HoldsIf(check, strideless.with_stride(stride)),
             None => VARYING,
         }
     }
 
-    /// Whether the result of an exchange is the same throughout a tile, which is one sub-group. A
+    /// Whether the result of a cross-lane operation is the same throughout a tile, which is one sub-group. A
     /// whole group is analysed as one column, and its sub-groups may disagree.
     fn is_agreed(&self, inst: Inst<'m>) -> bool {
         self.columns > 1
@@ -174,15 +174,15 @@ fn is_source_of_divergence(inst: Inst) -> bool {
 
 /// For operands that have no stride. Work-items that load one address between the same two barriers
 /// see one value, or else the kernel has a data race.
-fn level_rule(inst: Inst, level: Linear) -> Rule {
+fn strideless_rule(inst: Inst, strideless: Linear) -> Rule {
     let is_index = inst.ty().int_bits().is_some() || inst.ty().address_space().is_some();
     let compares = inst.opcode() == Opcode::ICmp && is_index;
-    if level.guarded && (!is_index || compares || inst.reads_memory()) {
+    if strideless.guarded && (!is_index || compares || inst.reads_memory()) {
         VARYING
-    } else if level.per_row && compares && inst.operand(0).ty().int_bits().is_some() {
+    } else if strideless.per_row && compares && inst.operand(0).ty().int_bits().is_some() {
         Rule::HoldsIf(Check::SameOutcome, Linear::default())
     } else {
-        Rule::Holds(Shape::Linear(level))
+        Rule::Holds(Shape::Linear(strideless))
     }
 }
 

@@ -17,7 +17,7 @@ const HAS_FMA: &str = "lanefold.has_fma";
 
 /// Gives a body to each declared built-in that the library lacks, but can serve.
 pub fn derive_overloads(module: &Module, is_in_library: impl Fn(&str) -> bool) {
-    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+    for function in module.declarations() {
         let symbol = function.name();
         if !is_in_library(&symbol)
             && let Some(derivation) = derive(Name::of(&symbol), function, &is_in_library)
@@ -36,7 +36,7 @@ pub(crate) fn describe_processor(module: &Module, machine: &Machine) {
 
 /// Answers what the linked library asks about the processor.
 pub fn tell_library(module: &Module, has_fma: bool) {
-    let calls = module.function(HAS_FMA).map(|function| function.users()).unwrap_or_default();
+    let calls = module.calls_of(HAS_FMA);
     for call in calls.into_iter().filter(|call| call.ty().int_bits() == Some(1)) {
         call.replace_with(module.const_bool(has_fma));
     }
@@ -146,7 +146,7 @@ impl Derivation {
                     _ => param,
                 };
                 let args: Vec<_> = params.iter().zip(strides).map(element).collect();
-                call(b, target, result.lanes().0, &args)
+                call(b, target, result.scalar(), &args)
             }),
             Derivation::Shuffle => {
                 let (&mask, sources) = params.split_last().expect("it has been checked");
@@ -179,6 +179,6 @@ fn generic<'m>(b: &Builder<'m>, value: Value<'m>) -> Value<'m> {
 fn call<'m>(b: &Builder<'m>, symbol: &str, result: Type<'m>, args: &[Value<'m>]) -> Value<'m> {
     let ty = result.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
     let module = b.module();
-    let callee = module.function(symbol).unwrap_or_else(|| module.add_function(symbol, ty));
+    let callee = module.declare(symbol, ty);
     b.call_pointer(ty, callee.value(), args).value()
 }

@@ -20,7 +20,7 @@ pub(crate) fn lower_printf(module: &Module) {
             && call
                 .args()
                 .iter()
-                .all(|arg| arg.ty().lanes().0.is_scalar() && arg.ty().lanes().0.bits() <= 64)
+                .all(|arg| arg.ty().scalar().is_scalar() && arg.ty().scalar().bits() <= 64)
     };
     printf.users().into_iter().filter(is_lowerable).for_each(lower);
 }

@@ -20,7 +20,7 @@ pub fn guard_divisions(function: Function) {
         let is_signed = matches!(division.opcode(), Opcode::SDiv | Opcode::SRem);
         let mut traps = b.icmp(IntPredicate::Eq, divisor, ty.zero());
         if is_signed {
-            let least = b.shl(ty.const_int(1), ty.const_int(ty.lanes().0.bits() as i64 - 1));
+            let least = b.shl(ty.const_int(1), ty.const_int(ty.scalar().bits() as i64 - 1));
             let is = |value, wanted| b.icmp(IntPredicate::Eq, value, wanted);
             traps = b.or(traps, b.and(is(divisor, ty.const_int(-1)), is(dividend, least)));
         }

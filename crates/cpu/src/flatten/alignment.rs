@@ -8,7 +8,7 @@ const HARMLESS: u64 = 8;
 /// Lowers what copies claim, and the accesses of functions that stay calls. Those of the kernel itself
 /// keep theirs while it is optimised.
 pub(super) fn relax(kernel: Function) {
-    for inst in kernel.module().functions().into_iter().flat_map(Function::insts) {
+    for inst in kernel.module().insts() {
         if inst.is_plain_access() && inst.function() != kernel {
             inst.set_alignment(inst.alignment().min(HARMLESS));
         } else if inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.mem")) {

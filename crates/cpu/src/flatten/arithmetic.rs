@@ -41,7 +41,7 @@ pub(super) fn define_results(module: &Module, saturate: bool) {
 /// LLVM has an intrinsic for this, but for x86 it converts a vector's elements one by one.
 fn saturated<'m>(b: &Builder<'m>, opcode: Opcode, x: Value<'m>, ty: Type<'m>) -> Value<'m> {
     let is_signed = opcode == Opcode::FPToSI;
-    let bits = ty.lanes().0.bits() as i32 - i32::from(is_signed);
+    let bits = ty.scalar().bits() as i32 - i32::from(is_signed);
     let (least, lowest) = match is_signed {
         true => (b.shl(ty.const_int(1), ty.const_int(bits.into())), -2f64.powi(bits)),
         false => (ty.zero(), 0.0),
@@ -68,5 +68,5 @@ fn saturating_conversion(call: Inst) -> Option<Opcode> {
         "llvm.fptoui.sat" => Opcode::FPToUI,
         _ => return None,
     };
-    (call.ty().lanes().0.bits() <= 64).then_some(opcode)
+    (call.ty().scalar().bits() <= 64).then_some(opcode)
 }

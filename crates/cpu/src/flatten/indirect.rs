@@ -16,11 +16,10 @@ pub(super) fn make_calls_direct(module: &Module) {
             && !call.attributes().has(lanefold_ir::names::attribute::CALLS_HOST)
             && !call.attributes().has(lanefold_ir::names::attribute::MAY_CALL_ANYTHING)
     };
-    let calls: Vec<_> =
-        module.functions().into_iter().flat_map(Function::insts).filter(is_indirect).collect();
+    let calls: Vec<_> = module.insts().filter(is_indirect).collect();
 
     let mut targets = IndexMap::<_, Vec<_>>::new();
-    for function in module.functions().into_iter().filter(|function| !function.is_declaration()) {
+    for function in module.definitions() {
         let (direct, others): (Vec<_>, Vec<_>) =
             function.uses().into_iter().partition(Use::is_callee);
         if !others.is_empty() {

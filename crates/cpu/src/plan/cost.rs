@@ -168,7 +168,7 @@ fn latency(inst: Inst) -> f64 {
         Opcode::Load => 5.0,
         Opcode::Mul => 3.0,
         Opcode::Select | Opcode::FNeg => 1.0,
-        _ if inst.ty().lanes().0.kind() == TypeKind::Float => 3.5,
+        _ if inst.ty().scalar().kind() == TypeKind::Float => 3.5,
         _ => 1.0,
     }
 }
@@ -184,7 +184,7 @@ fn scalar_issue(inst: Inst, prices: &Prices) -> f64 {
         Opcode::Call if inst.intrinsic_name().is_none() => 20.0,
         Opcode::AtomicRMW if inst.operand(0).ty().address_space() != Some(LOCAL) => prices.atomic,
         Opcode::Load | Opcode::Store | Opcode::AtomicRMW => 0.5,
-        _ if inst.ty().lanes().0.kind() == TypeKind::Float => prices.vector_operation,
+        _ if inst.ty().scalar().kind() == TypeKind::Float => prices.vector_operation,
         _ => prices.scalar_operation,
     }
 }

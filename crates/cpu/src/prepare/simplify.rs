@@ -34,7 +34,7 @@ pub fn drop_hints(kernel: Function) {
         // A host that passes an array of `float` for `float4` need not have aligned it so.
         if inst.address().is_some() && !inst.is_atomic() {
             inst.set_alignment(
-                inst.alignment().min(inst.accessed_type().lanes().0.alignment()).min(8),
+                inst.alignment().min(inst.accessed_type().scalar().alignment()).min(8),
             );
         }
     }

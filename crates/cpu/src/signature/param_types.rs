@@ -39,7 +39,7 @@ pub(crate) fn accessed_type(pointer: Value<'_>) -> Option<Type<'_>> {
     while let Some(pointer) = stack.pop() {
         for user in pointer.users() {
             if user.address() == Some(pointer) {
-                types.insert(user.accessed_type().lanes().0);
+                types.insert(user.accessed_type().scalar());
             } else if user.opcode() != Opcode::Call
                 && user.ty().address_space().is_some()
                 && seen.insert(user)

@@ -10,7 +10,7 @@ impl<'m> Vectoriser<'_, 'm> {
     pub(super) fn widen(&self, inst: Inst<'m>) -> Vec<Value<'m>> {
         let parts = |index| self.parts(inst.operand(index));
         let lane = |index| inst.operand(index).as_uint().map(|lane| lane as usize);
-        let unused = || self.wide(inst.ty().lanes().0).poison();
+        let unused = || self.wide(inst.ty().scalar()).poison();
         match inst.opcode() {
             Opcode::GetElementPtr => vec![self.widen_address(inst)],
             Opcode::BitCast => self.reinterpret(&parts(0), inst.ty()),
@@ -84,7 +84,7 @@ impl<'m> Vectoriser<'_, 'm> {
         }
         // A part that is poison, such as the padding of a `float3`, must not spoil its neighbours.
         let parts: Vec<_> = parts.iter().map(|&part| self.b.freeze(part)).collect();
-        let (old, new) = (parts[0].ty().lanes().0.bits() as u32, element.bits() as u32);
+        let (old, new) = (parts[0].ty().scalar().bits() as u32, element.bits() as u32);
         let integers = |part: Value<'m>, bits| {
             let own = self.b.bitcast(part, self.wide(self.module.int_type(old)));
             self.b.resize(own, self.wide(self.module.int_type(bits)), false)

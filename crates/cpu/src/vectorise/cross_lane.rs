@@ -54,9 +54,9 @@ impl<'m> Vectoriser<'_, 'm> {
 
     /// A loop through memory, since LLVM takes far too long over so many lanes written out.
     fn look_up(&self, table: Value<'m>, indices: Value<'m>) -> Value<'m> {
-        let (b, element) = (&self.b, padded(table.ty().lanes().0));
+        let (b, element) = (&self.b, padded(table.ty().scalar()));
         let (entries, choices) = (self.spill(table), self.spill(indices));
-        let (chosen, index) = (b.variable(self.wide(element)), indices.ty().lanes().0);
+        let (chosen, index) = (b.variable(self.wide(element)), indices.ty().scalar());
         b.count(index.zero(), index.const_int(self.tile.lanes().into()), 1, |lane| {
             let choice = b.read(index, b.element(choices, lane, index.size()));
             let entry = b.read(element, b.element(entries, choice, element.size()));

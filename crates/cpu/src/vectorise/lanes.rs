@@ -74,15 +74,15 @@ impl<'m> Vectoriser<'_, 'm> {
             self.rows_of(shape).map(|row| self.b.scalars(self.base(value, row))).collect();
         let part = |index: usize| {
             let length = self.tile.lanes() / rows.len() as u32;
-            let level =
+            let splat =
                 self.concatenate(rows.iter().map(|row| self.b.splat(row[index], length)).collect());
             let step = |lane: u32| linear.stride.wrapping_mul((lane % self.tile.columns).into());
             match value.ty().kind() {
-                _ if linear.stride == 0 => level,
+                _ if linear.stride == 0 => splat,
                 TypeKind::Pointer(_) => {
-                    self.b.offset(level, self.constant_lanes(self.module.int_type(64), step))
+                    self.b.offset(splat, self.constant_lanes(self.module.int_type(64), step))
                 }
-                _ => self.b.add(level, self.constant_lanes(value.ty(), step)),
+                _ => self.b.add(splat, self.constant_lanes(value.ty(), step)),
             }
         };
         (0..rows[0].len()).map(part).collect()
@@ -149,7 +149,7 @@ impl<'m> Vectoriser<'_, 'm> {
         let source = |at| at % count * lanes + at / count;
         if count == 1 {
             parts[0]
-        } else if transpose::suits(parts[0].ty().lanes().0, count, lanes) {
+        } else if transpose::suits(parts[0].ty().scalar(), count, lanes) {
             transpose::join(&self.b, parts)
         } else {
             self.b.permute(self.concatenate(parts.to_vec()), (0..count * lanes).map(source))
@@ -160,7 +160,7 @@ impl<'m> Vectoriser<'_, 'm> {
     pub(super) fn deinterleave(&self, flat: Value<'m>) -> Vec<Value<'m>> {
         let lanes = self.tile.lanes();
         let count = flat.ty().lanes().1 / lanes;
-        if transpose::suits(flat.ty().lanes().0, count, lanes) {
+        if transpose::suits(flat.ty().scalar(), count, lanes) {
             return transpose::split(&self.b, flat);
         }
         let part = |part| self.b.permute(flat, (0..lanes).map(|lane| lane * count + part));

@@ -118,7 +118,7 @@ impl<'m> Vectoriser<'_, 'm> {
         let (address, layout, word) =
             (load.operand(0), self.layout(load, step), self.module.int_type(64));
         let room =
-            PAGE_BYTES as i64 - i64::from(layout.length()) * load.ty().lanes().0.size() as i64;
+            PAGE_BYTES as i64 - i64::from(layout.length()) * load.ty().scalar().size() as i64;
         self.all_of(self.rows_of(self.shape(address)).map(|row| {
             let lowest = self.in_lane(address, row, layout.lowest_column());
             let start = self.b.freeze(self.b.cast(Opcode::PtrToInt, lowest, word));
@@ -138,7 +138,7 @@ impl<'m> Vectoriser<'_, 'm> {
     }
 
     fn load_rows(&self, load: Inst<'m>, step: i64, masking: Masking) -> Vec<Value<'m>> {
-        let (address, element) = (load.operand(0), load.ty().lanes().0);
+        let (address, element) = (load.operand(0), load.ty().scalar());
         let layout = self.layout(load, step);
         let (length, columns) = (layout.length(), layout.columns);
         let alignment = load.alignment().min(element.size());
@@ -194,13 +194,13 @@ impl<'m> Vectoriser<'_, 'm> {
     fn store_rows(&self, store: Inst<'m>, step: i64, masking: Masking) -> Vec<Value<'m>> {
         let (parts, address) = (self.parts(store.operand(0)), store.operand(1));
         let layout = self.layout(store, step);
-        let alignment = store.alignment().min(store.accessed_type().lanes().0.size());
+        let alignment = store.alignment().min(store.accessed_type().scalar().size());
         for row in 0..self.tile.rows {
             let pieces: Vec<_> = parts.iter().map(|&part| self.row(part, row)).collect();
             let source = |position| {
                 layout.owner(position).map_or(0, |(column, part)| part * layout.columns + column)
             };
-            let data = match layout.holds_quads(store.accessed_type().lanes().0) {
+            let data = match layout.holds_quads(store.accessed_type().scalar()) {
                 true => self.interleave(&pieces),
                 false => self.b.permute(self.concatenate(pieces), (0..layout.length()).map(source)),
             };

@@ -14,7 +14,7 @@ const NOWHERE: i64 = -1;
 pub(super) struct Parked<'m> {
     pub block: Block<'m>,
     pub mask: Value<'m>,
-    /// Whether they can still come to an exchange that takes a mask.
+    /// Whether they can still come to a cross-lane operation that takes a mask.
     pub are_rivals: bool,
 }
 

@@ -148,9 +148,9 @@ impl<'m> Rewriter<'_, 'm> {
         arrive
     }
 
-    /// Replaces an exchange that the scheduler has carried out.
+    /// Replaces a cross-lane operation that the scheduler has carried out.
     fn take_result(&self, call: Inst<'m>) {
-        if CrossLane::of(call).is_none_or(|exchange| exchange.wait() == Some(Wait::Converge)) {
+        if CrossLane::of(call).is_none_or(|operation| operation.wait() == Some(Wait::Converge)) {
             return;
         }
         if call.ty().is_void() {

@@ -44,7 +44,7 @@ pub struct Suspension<'m> {
     pub exits: FxHashMap<Inst<'m>, Exit>,
     /// It has the region's parameters, and runs a work-item that is ready until its next wait.
     pub continuation: Function<'m>,
-    /// Whether the continuation must be vectorised, since it holds exchanges that take no mask.
+    /// Whether the continuation must be vectorised, since it holds cross-lane operations that take no mask.
     pub needs_lockstep: bool,
     /// Whether a warp may wait for another.
     pub spins: bool,

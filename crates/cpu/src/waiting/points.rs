@@ -15,7 +15,7 @@ use crate::analysis::{Divergence, Order};
 pub struct Exit {
     /// The blocks at which the warp's other lanes may stand meanwhile.
     pub awaited: BTreeSet<usize>,
-    /// Those of them from which a lane can reach an exchange that takes a mask.
+    /// Those of them from which a lane can reach a cross-lane operation that takes a mask.
     pub rivals: BTreeSet<usize>,
 }
 
@@ -36,9 +36,9 @@ pub fn reachable_from_polls(order: &Order, is_barrier: impl Fn(usize) -> bool) -
 /// must not end there, unless at a barrier of the kernel's own.
 pub fn may_be_overtaken(group: &Divergence, is_barrier: impl Fn(usize) -> bool) -> Vec<bool> {
     let (order, is_open) = (group.order, |to| !is_barrier(to));
-    let meetings = || blocks_with(order, CrossLane::takes_mask);
-    let after = order.reachable_from(meetings().filter(|&it| !group.is_converged(it)), is_open);
-    let before = order.reaching(meetings(), is_open);
+    let masked_calls = || blocks_with(order, CrossLane::takes_mask);
+    let after = order.reachable_from(masked_calls().filter(|&it| !group.is_converged(it)), is_open);
+    let before = order.reaching(masked_calls(), is_open);
     let after_poll = reachable_from_polls(order, &is_barrier);
     (0..order.blocks.len()).map(|at| after_poll[at] || (after[at] && before[at])).collect()
 }
@@ -50,17 +50,17 @@ fn blocks_with(order: &Order, is_meant: impl Fn(CrossLane) -> bool) -> impl Iter
     (0..order.blocks.len()).filter(holds)
 }
 
-/// A lane that is absent from an exchange matters only if it can still come to one. Otherwise a GPU would
+/// A lane that is absent from a cross-lane operation matters only if it can still come to one. Otherwise a GPU would
 /// wait for it to end, and go on without it.
 pub(super) fn exits<'m>(
     order: &Order<'m>,
     versions: &[&Divergence<'_, 'm>],
 ) -> FxHashMap<Inst<'m>, Exit> {
-    let can_meet = order.reaching(blocks_with(order, CrossLane::takes_mask), |_| true);
+    let can_sync = order.reaching(blocks_with(order, CrossLane::takes_mask), |_| true);
     let mut exits = FxHashMap::default();
     for (position, block) in order.blocks.iter().enumerate() {
         let awaited = || versions.iter().flat_map(|version| &version.waiting[position]).copied();
-        let rivals = || awaited().filter(|&other| can_meet[other]);
+        let rivals = || awaited().filter(|&other| can_sync[other]);
         // The masks whose lanes are known to be here.
         let mut present = FxHashSet::default();
         for inst in block.insts() {
@@ -70,7 +70,7 @@ pub(super) fn exits<'m>(
                     present.insert(inst.value());
                     false
                 }
-                Some(exchange) if exchange.takes_mask() => {
+                Some(operation) if operation.takes_mask() => {
                     !present.contains(&source_of_mask(inst))
                         && present.insert(CrossLane::mask_of(inst))
                         && rivals().next().is_some()
@@ -88,8 +88,8 @@ pub(super) fn exits<'m>(
     exits
 }
 
-fn source_of_mask(exchange: Inst<'_>) -> Value<'_> {
-    let mut mask = CrossLane::mask_of(exchange);
+fn source_of_mask(operation: Inst<'_>) -> Value<'_> {
+    let mut mask = CrossLane::mask_of(operation);
     // Each of these can only drop lanes.
     while matches!(mask.operation(), Some(Opcode::ZExt))
         || (mask.operation() == Some(Opcode::And) && mask.operand(1).as_uint() == Some(0xffff_ffff))
@@ -99,7 +99,7 @@ fn source_of_mask(exchange: Inst<'_>) -> Value<'_> {
     mask
 }
 
-/// The points in the order of the blocks, and whether an exchange that takes no mask follows an exit.
+/// The points in the order of the blocks, and whether a cross-lane operation that takes no mask follows an exit.
 pub(super) fn choose<'m>(
     order: &Order<'m>,
     versions: &[&Divergence<'_, 'm>],
@@ -110,7 +110,7 @@ pub(super) fn choose<'m>(
     let starts = (0..order.blocks.len())
         .filter(|block| awaited.contains(block) || exiting.contains(&order.blocks[*block]));
     let is_reached = order.reachable_from(starts, |_| true);
-    let needs_lockstep = blocks_with(order, |exchange| exchange.wait() == Some(Wait::Converge))
+    let needs_lockstep = blocks_with(order, |operation| operation.wait() == Some(Wait::Converge))
         .any(|block| is_reached[block]);
 
     // What lanes wait for at the end of each loop, so that none laps another. A vector continuation has
@@ -134,7 +134,7 @@ pub(super) fn choose<'m>(
                 Some(Wait::Converge) if under_lock.contains(&inst) => Some(Wait::Lockstep),
                 _ => own,
             };
-            // Lanes that have gathered for one exchange stay together until the end of the block.
+            // Lanes that have gathered for one operation stay together until the end of the block.
             let is_needless = own == Some(Wait::Converge) && previous == (own, wait);
             let is_start = inst == first && awaited.contains(&position);
             if !is_start && (wait.is_none() || is_needless) {

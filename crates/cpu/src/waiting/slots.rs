@@ -29,7 +29,7 @@ impl<'m> Slots<'m> {
     pub fn store(&self, b: &Builder<'m>, value: Value<'m>, parts: &[Value<'m>]) {
         for (&array, &part) in self.arrays[&value].iter().zip(parts) {
             let stored = b.cast(Opcode::ZExt, part, padded(part.ty()));
-            b.store(stored, own_element(b, array, part.ty().lanes().0)).set_alignment(1);
+            b.store(stored, own_element(b, array, part.ty().scalar())).set_alignment(1);
         }
     }
 

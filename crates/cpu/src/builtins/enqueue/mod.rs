@@ -31,7 +31,7 @@ pub fn lower_enqueues(
     }
     blocks::demote_clang_kernels(module, kernels);
     let mut enqueued = IndexSet::new();
-    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+    for function in module.declarations() {
         requests::lower_calls(function, &mut enqueued, explains);
         ranges::define(function);
     }

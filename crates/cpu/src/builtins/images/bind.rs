@@ -194,7 +194,7 @@ fn read<'m>(
         };
         sums = channels.into_iter().enumerate().map(accumulate).collect();
     }
-    assemble(b, ty, &pixel::colour(b, format, &sums, ty.lanes().0))
+    assemble(b, ty, &pixel::colour(b, format, &sums, ty.scalar()))
 }
 
 /// A write outside the image does nothing, as on a GPU.

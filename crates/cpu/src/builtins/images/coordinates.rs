@@ -14,7 +14,7 @@ pub(super) fn floor<'m>(b: &Builder<'m>, position: Value<'m>, component: u32) ->
         let inst = value.as_inst()?;
         let first = inst.operands().next()?;
         (value, component) = match inst.opcode() {
-            Opcode::SIToFP if first.ty().lanes().0.int_bits() == Some(32) => {
+            Opcode::SIToFP if first.ty().scalar().int_bits() == Some(32) => {
                 let index = b.module().const_i32(component.into());
                 return Some(if first.ty().is_scalar() {
                     first

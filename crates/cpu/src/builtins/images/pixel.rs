@@ -58,7 +58,7 @@ pub(super) fn colour<'m>(
 /// Writes a colour, of which a depth has only the first component.
 pub(super) fn store<'m>(b: &Builder<'m>, format: Format, address: Value<'m>, colour: &[Value<'m>]) {
     let (module, words) = (b.module(), words(b.module(), format));
-    let (word, bytes) = (words.lanes().0, format.channel.size());
+    let (word, bytes) = (words.scalar(), format.channel.size());
     let channel = |&component: &usize| {
         let mut value = *colour.get(component).unwrap_or(&colour[0]);
         if value.ty().kind() == TypeKind::Float {
