@@ -12,17 +12,17 @@ __device__ unsigned __lanefold_converged() __attribute__((convergent));
 #else
 #define __LANEFOLD_JOIN(name, size) __lanefold_##name##_##size
 #define __LANEFOLD_SIZED(name, size) __LANEFOLD_JOIN(name, size)
-#define __LANEFOLD_EXCHANGE(name) __LANEFOLD_SIZED(name, __LANEFOLD_WARP_SIZE)
-__device__ unsigned __LANEFOLD_EXCHANGE(lane)();
-__device__ uint64_t __LANEFOLD_EXCHANGE(active)();
-__device__ unsigned __LANEFOLD_EXCHANGE(fill)(unsigned value, unsigned filler);
-__device__ unsigned __LANEFOLD_EXCHANGE(shuffle)(unsigned value, unsigned lane);
-__device__ uint64_t __LANEFOLD_EXCHANGE(ballot)(bool condition);
-__device__ void __LANEFOLD_EXCHANGE(sync)();
-__device__ unsigned __LANEFOLD_EXCHANGE(masked_shuffle)(unsigned value, unsigned lane, uint64_t members);
-__device__ uint64_t __LANEFOLD_EXCHANGE(masked_ballot)(bool condition, uint64_t members);
-__device__ void __LANEFOLD_EXCHANGE(masked_sync)(uint64_t members);
-__device__ void __lanefold_meet(uint64_t members, uint64_t present, uint64_t lane) __attribute__((convergent));
+#define __LANEFOLD_CROSS_LANE(name) __LANEFOLD_SIZED(name, __LANEFOLD_WARP_SIZE)
+__device__ unsigned __LANEFOLD_CROSS_LANE(lane)();
+__device__ uint64_t __LANEFOLD_CROSS_LANE(active)();
+__device__ unsigned __LANEFOLD_CROSS_LANE(fill)(unsigned value, unsigned filler);
+__device__ unsigned __LANEFOLD_CROSS_LANE(shuffle)(unsigned value, unsigned lane);
+__device__ uint64_t __LANEFOLD_CROSS_LANE(ballot)(bool condition);
+__device__ void __LANEFOLD_CROSS_LANE(sync)();
+__device__ unsigned __LANEFOLD_CROSS_LANE(masked_shuffle)(unsigned value, unsigned lane, uint64_t members);
+__device__ uint64_t __LANEFOLD_CROSS_LANE(masked_ballot)(bool condition, uint64_t members);
+__device__ void __LANEFOLD_CROSS_LANE(masked_sync)(uint64_t members);
+__device__ void __lanefold_converge(uint64_t members, uint64_t present, uint64_t lane) __attribute__((convergent));
 #endif
 }
 
@@ -92,38 +92,38 @@ __LANEFOLD_DEVICE void wait(converged) {
 }
 
 // No lane can wait for another of its wave, so the back end checks that none has to.
-__LANEFOLD_DEVICE converged meet(mask members) { return __lanefold_members(members, start()), converged(); }
-__LANEFOLD_DEVICE mask vote(mask members, bool condition) { return vote(meet(members), condition) & members; }
-__LANEFOLD_DEVICE unsigned read_word(mask members, unsigned word, unsigned from) { return read_word(meet(members), word, from); }
-__LANEFOLD_DEVICE void wait(mask members) { wait(meet(members)); }
+__LANEFOLD_DEVICE converged converge(mask members) { return __lanefold_members(members, start()), converged(); }
+__LANEFOLD_DEVICE mask vote(mask members, bool condition) { return vote(converge(members), condition) & members; }
+__LANEFOLD_DEVICE unsigned read_word(mask members, unsigned word, unsigned from) { return read_word(converge(members), word, from); }
+__LANEFOLD_DEVICE void wait(mask members) { wait(converge(members)); }
 
 #else
 
-__LANEFOLD_DEVICE unsigned lane() { return __LANEFOLD_EXCHANGE(lane)(); }
-__LANEFOLD_DEVICE mask active() { return __LANEFOLD_EXCHANGE(active)(); }
-__LANEFOLD_DEVICE mask vote(converged, bool condition) { return __LANEFOLD_EXCHANGE(ballot)(condition); }
-__LANEFOLD_DEVICE void wait(converged) { __LANEFOLD_EXCHANGE(sync)(); }
+__LANEFOLD_DEVICE unsigned lane() { return __LANEFOLD_CROSS_LANE(lane)(); }
+__LANEFOLD_DEVICE mask active() { return __LANEFOLD_CROSS_LANE(active)(); }
+__LANEFOLD_DEVICE mask vote(converged, bool condition) { return __LANEFOLD_CROSS_LANE(ballot)(condition); }
+__LANEFOLD_DEVICE void wait(converged) { __LANEFOLD_CROSS_LANE(sync)(); }
 
 __LANEFOLD_DEVICE unsigned read_word(converged, unsigned word, unsigned from) {
-    return __LANEFOLD_EXCHANGE(shuffle)(__LANEFOLD_EXCHANGE(fill)(word, 0), from);
+    return __LANEFOLD_CROSS_LANE(shuffle)(__LANEFOLD_CROSS_LANE(fill)(word, 0), from);
 }
 
 // The sanitizer makes sure that the members which do not come have ended.
-__LANEFOLD_DEVICE mask meet(mask members) {
+__LANEFOLD_DEVICE mask converge(mask members) {
 #ifdef __LANEFOLD_SANITIZE
-    __lanefold_meet(members, __LANEFOLD_EXCHANGE(masked_ballot)(true, members), lane());
+    __lanefold_converge(members, __LANEFOLD_CROSS_LANE(masked_ballot)(true, members), lane());
 #endif
     return members;
 }
 
-__LANEFOLD_DEVICE void wait(mask members) { __LANEFOLD_EXCHANGE(masked_sync)(meet(members)); }
+__LANEFOLD_DEVICE void wait(mask members) { __LANEFOLD_CROSS_LANE(masked_sync)(converge(members)); }
 
 __LANEFOLD_DEVICE mask vote(mask members, bool condition) {
-    return __LANEFOLD_EXCHANGE(masked_ballot)(condition, meet(members)) & members;
+    return __LANEFOLD_CROSS_LANE(masked_ballot)(condition, converge(members)) & members;
 }
 
 __LANEFOLD_DEVICE unsigned read_word(mask members, unsigned word, unsigned from) {
-    return __LANEFOLD_EXCHANGE(masked_shuffle)(word, from, meet(members));
+    return __LANEFOLD_CROSS_LANE(masked_shuffle)(word, from, converge(members));
 }
 
 #endif

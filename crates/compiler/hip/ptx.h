@@ -1,4 +1,4 @@
-// What clang has no words for on NVIDIA's GPUs. src/nvidia/marks.rs reads these marks.
+// What clang has no attributes for on NVIDIA's GPUs. src/frontends/hip/annotations.rs reads these.
 
 #pragma once
 

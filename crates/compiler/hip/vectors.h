@@ -1,4 +1,4 @@
-// `float4` and its kin, and `dim3`.
+// `float4` and the like, and `dim3`.
 
 #pragma once
 

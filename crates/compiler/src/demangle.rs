@@ -1,7 +1,7 @@
 //! Symbols as the source spells them.
 
 use cpp_demangle::{DemangleOptions, Symbol};
-use lanefold_passes::KERNEL_BODY_PREFIX;
+use lanefold_ir::names::symbol::KERNEL_BODY_PREFIX;
 
 /// The name and parameters that a mangled symbol stands for.
 pub(crate) fn with_parameters(symbol: &str) -> Option<String> {

@@ -2,7 +2,7 @@
 
 use lanefold_passes::Diagnostic;
 
-/// A failure, by whose it is to mend.
+/// A failure, by its cause.
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
     /// The request makes no sense, whatever the input: an unknown pass, target or option.
@@ -27,6 +27,11 @@ impl Error {
         Error::Environment(format!("cannot write a temporary file: {cause}"))
     }
 
+    /// Fails if there are any errors.
+    pub(crate) fn unless_empty(errors: Vec<Diagnostic>) -> Result<(), Error> {
+        if errors.is_empty() { Ok(()) } else { Err(Error::Input(errors)) }
+    }
+
     /// Ends the message with a note.
     pub fn note(mut self, note: String) -> Error {
         match &mut self {
@@ -41,7 +46,7 @@ impl Error {
         self
     }
 
-    /// One fault in the input that has no place to name.
+    /// An error in the input that has no location.
     pub fn input(message: impl Into<String>) -> Error {
         Diagnostic::error(message).into()
     }
@@ -73,6 +78,6 @@ fn lines(diagnostics: &[Diagnostic]) -> String {
 }
 
 /// A failed operation on a file.
-pub(crate) fn cannot(action: &str, path: &std::path::Path, cause: std::io::Error) -> Error {
+pub(crate) fn cannot(action: &str, path: &std::path::Path, cause: impl std::fmt::Display) -> Error {
     Error::Environment(format!("cannot {action} {}: {cause}", path.display()))
 }

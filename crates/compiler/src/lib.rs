@@ -23,6 +23,7 @@ mod inputs;
 mod log;
 mod targets;
 mod toolchain;
+mod worklist;
 
 pub use error::Error;
 pub use frontends::extensions;

@@ -15,6 +15,24 @@ pub enum Arch {
     AArch64,
 }
 
+/// The parts of a target triple. One that is left out is empty.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct Triple {
+    pub arch: String,
+    pub vendor: String,
+    pub system: String,
+}
+
+impl Triple {
+    /// Takes a triple apart.
+    pub fn parse(text: &str) -> Triple {
+        let mut parts = text.split('-');
+        let [arch, vendor, system] = [(); 3].map(|()| parts.next().unwrap_or_default().into());
+        Triple { arch, vendor, system }
+    }
+}
+
 impl Arch {
     /// The family that a module was made for, if it is one of these.
     pub fn of(module: &Module) -> Option<Arch> {

@@ -11,9 +11,9 @@ pub mod names;
 pub mod patterns;
 pub mod space;
 
-pub use arch::Arch;
+pub use arch::{Arch, Triple};
 pub use builtin::{
-    AtomicFunction, Builtin, CrossLane, ImageFunction, ImageOperation, Placeholder, Query, Scope,
-    SpaceQuery,
+    AtomicFunction, Builtin, Convert, CrossLane, GpuIntrinsic, ImageFunction, ImageOperation,
+    Placeholder, Query, Scope, SpaceQuery,
 };
 pub use patterns::Patterns;

@@ -1,5 +1,7 @@
 //! Itanium name mangling, as far as OpenCL's built-ins need it.
 
+use lanefold_llvm::{Type, TypeKind};
+
 /// How clang spells address spaces: by number, or for a CPU's triple by name.
 const LOCAL_SPACES: [&str; 2] = ["U3AS3", "U7CLlocal"];
 const OTHER_SPACES: [&str; 9] = [
@@ -19,6 +21,21 @@ pub fn split(symbol: &str) -> Option<(&str, &str)> {
     let rest = symbol.strip_prefix("_Z")?;
     let (length, rest) = rest.split_at(rest.find(|letter: char| !letter.is_ascii_digit())?);
     rest.split_at_checked(length.parse().ok()?)
+}
+
+/// The symbol of a function, from its name and the encoding of its parameters.
+pub fn join(name: &str, params: &str) -> String {
+    format!("_Z{}{name}{params}", name.len())
+}
+
+/// The encoding of `float`, `double` or `int`.
+pub fn encode_number(ty: Type) -> Option<char> {
+    match ty.kind() {
+        TypeKind::Float if ty.bits() == 32 => Some('f'),
+        TypeKind::Float if ty.bits() == 64 => Some('d'),
+        TypeKind::Int(32) => Some('i'),
+        _ => None,
+    }
 }
 
 /// A symbol, split into the name in the source and the encoding of the parameters.
@@ -49,7 +66,7 @@ impl<'a> Name<'a> {
 
     /// The mangled symbol.
     pub fn symbol(self) -> String {
-        format!("_Z{}{}{}", self.base.len(), self.base, self.params)
+        join(self.base, self.params)
     }
 }
 

@@ -15,10 +15,12 @@ pub mod attribute {
     pub const AMD_GROUP_SIZES: &str = "amdgpu-flat-work-group-size";
 }
 
-/// Metadata of kernels. All but the first are lists, with an entry for each parameter.
+/// Metadata of kernels. All but the first two are lists, with an entry for each parameter.
 pub mod metadata {
     /// The only size that a group may have.
     pub const REQUIRED_SIZE: &str = "reqd_work_group_size";
+    /// The only size that a sub-group may have.
+    pub const REQUIRED_SUB_GROUP_SIZE: &str = "intel_reqd_sub_group_size";
     /// The name in the source.
     pub const ARG_NAME: &str = "kernel_arg_name";
     /// The type as the source spells it.

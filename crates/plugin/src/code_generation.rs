@@ -10,11 +10,11 @@ use crate::report::{LOWER_LDS, PROMOTE_ALLOCA, verified};
 
 /// Does what LLVM's promotion and LDS lowering are about to do, and leaves them nothing.
 pub fn prepare(module: &Module, generator: &CodeGenerator) -> Vec<Report> {
-    for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
+    for function in module.definitions() {
         take_over(function, generator);
     }
     // This hides and deletes functions, which leaves promotion more freedom and less work.
-    let closed = linking::close(module).map_err(|opening| opening.remark());
+    let closed = linking::close(module).map_err(|obstacle| obstacle.remark());
     let mut reports = Vec::new();
     if generator.optimizes {
         reports = verified(PROMOTE_ALLOCA, module, promote(module, closed.is_ok()));

@@ -14,6 +14,7 @@ mod report;
 
 use std::ffi::CStr;
 
+use lanefold_ir::Arch;
 use lanefold_llvm::{CodeGenerator, Function, Module, Plugin, PluginInfo, Report};
 use lanefold_passes::{Pass, Processor};
 
@@ -77,5 +78,5 @@ impl Plugin for Lanefold {
 }
 
 fn is_amdgcn(module: &Module) -> bool {
-    module.triple().split('-').next() == Some("amdgcn")
+    Arch::of(module) == Some(Arch::Amdgcn)
 }

@@ -8,15 +8,16 @@
 
 use std::collections::HashSet;
 
+use lanefold_ir::names::symbol::KERNEL_BODY_PREFIX;
 use lanefold_llvm::{Function, Global, Linkage, Module};
+use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::{Local, LocalNeeds, Storage};
 use lanefold_passes::analysis::mentions::closure;
 use lanefold_passes::analysis::reach::Reach;
 use lanefold_passes::rewrite::symbols;
-use lanefold_passes::{Diagnostic, KERNEL_BODY_PREFIX};
 
 /// Why a module's LDS cannot be laid out here.
-pub enum Opening<'m> {
+pub enum Obstacle<'m> {
     /// This function needs LDS, and is kept for some caller other than the module's kernels.
     NoKernel(Function<'m>),
     /// The first needs LDS, and the second is not defined and may call it.
@@ -29,31 +30,28 @@ pub enum Opening<'m> {
 
 /// Makes sure that only the module's own kernels can run the functions that need LDS. If that is
 /// not possible, it changes nothing.
-pub fn close(module: &Module) -> Result<(), Opening<'_>> {
-    let is_sanitized =
-        |it: &Function| !it.is_declaration() && it.attributes().has("sanitize_address");
-    if let Some(function) = module.functions().into_iter().find(is_sanitized) {
-        return Err(Opening::Sanitized(function));
+pub fn close(module: &Module) -> Result<(), Obstacle<'_>> {
+    if let Some(function) = module.definitions().find(|it| it.attributes().has("sanitize_address"))
+    {
+        return Err(Obstacle::Sanitized(function));
     }
     let reach = Reach::of(module);
-    let (kernels, functions): (Vec<_>, Vec<_>) = needing_lds(module, &reach)
-        .into_iter()
-        .partition(|function| function.calling_convention().is_kernel());
+    let (kernels, functions): (Vec<_>, Vec<_>) =
+        needing_lds(module, &reach).into_iter().partition(|function| function.is_kernel());
     let kept = kept_symbols(module, &functions);
     let (live, dead): (Vec<_>, Vec<_>) =
         functions.into_iter().partition(|function| kept.contains(&function.global()));
     let reached = reach.beyond(kernels);
     if let Some(&function) = live.iter().find(|it| !reached.contains(&it.global())) {
-        return Err(Opening::NoKernel(function));
+        return Err(Obstacle::NoKernel(function));
     }
-    let is_weak = |it: &&Function| matches!(it.linkage(), Linkage::WeakAny | Linkage::LinkOnceAny);
-    if let Some(&function) = live.iter().find(is_weak) {
-        return Err(Opening::Weak(function));
+    if let Some(&function) = live.iter().find(|it| it.is_interposable()) {
+        return Err(Obstacle::Weak(function));
     }
     if let Some(&function) = live.iter().find(|&&it| is_callable_from_outside(it))
         && let Some(undefined) = module.functions().into_iter().find(|&it| is_undefined(it))
     {
-        return Err(Opening::Callback(function, undefined));
+        return Err(Obstacle::Callback(function, undefined));
     }
 
     live.iter().for_each(|function| function.internalize());
@@ -93,13 +91,13 @@ fn needing_lds<'m>(module: &'m Module, reach: &Reach<'m>) -> Vec<Function<'m>> {
     module.functions().into_iter().filter(needs_lds).collect()
 }
 
-/// The symbols that the module offers to others, and all that those mention. A kernel's body is not
+/// The symbols that the module offers to others, and all that those refer to. A kernel's body is not
 /// on offer if it needs LDS: OpenCL leaves a call of it to the implementation.
 fn kept_symbols<'m>(module: &'m Module, needing_lds: &[Function<'m>]) -> HashSet<Global<'m>> {
     let bodies = needing_lds.iter().filter(|&&function| is_kernel_body(function));
     let withdrawn: HashSet<_> = bodies.map(|function| function.global()).collect();
     let is_root = |&symbol: &Global<'m>| {
-        symbol.as_function().is_some_and(|function| function.calling_convention().is_kernel())
+        symbol.as_function().is_some_and(|function| function.is_kernel())
             || (is_exported(symbol) && !withdrawn.contains(&symbol))
     };
     closure(module.globals().into_iter().filter(is_root), |_| Vec::new()).into_iter().collect()
@@ -119,16 +117,18 @@ fn is_undefined(function: Function) -> bool {
     function.is_declaration() && function.is_used() && function.intrinsic_name().is_none()
 }
 
-impl Opening<'_> {
+impl Obstacle<'_> {
     pub fn remark(&self) -> Diagnostic {
         let (function, reason) = match *self {
-            Opening::NoKernel(function) => (function, "needs some, and no kernel calls it".into()),
-            Opening::Callback(function, undefined) => (
+            Obstacle::NoKernel(function) => (function, "needs some, and no kernel calls it".into()),
+            Obstacle::Callback(function, undefined) => (
                 function,
                 format!("needs some, and the undefined '{}' may call it", undefined.name()),
             ),
-            Opening::Weak(function) => (function, "needs some, and is weak".into()),
-            Opening::Sanitized(function) => (function, "is built for the address sanitiser".into()),
+            Obstacle::Weak(function) => (function, "needs some, and is weak".into()),
+            Obstacle::Sanitized(function) => {
+                (function, "is built for the address sanitiser".into())
+            }
         };
         let message = format!("LDS is left to LLVM: '{}' {reason}", function.name());
         Diagnostic::remark(message).within(function).missed()

@@ -36,7 +36,7 @@ fn may_gain(function: Function) -> bool {
     let private = Some(function.module().alloca_address_space());
     function.linkage() == Linkage::External
         && !function.is_declaration()
-        && !function.calling_convention().is_kernel()
+        && !function.is_kernel()
         && function.is_used()
         && function.params().iter().any(|param| param.ty().address_space() == private)
 }
@@ -49,9 +49,5 @@ fn private_copy(original: Function<'_>) -> Function<'_> {
 }
 
 fn redirect_calls<'m>(from: Function<'m>, to: Function<'m>) {
-    for call in from.users().into_iter().filter(|inst| inst.is_call()) {
-        if call.called_operand() == from.value() {
-            call.set_called_operand(to.value());
-        }
-    }
+    from.calls().into_iter().for_each(|call| call.set_called_operand(to.value()));
 }

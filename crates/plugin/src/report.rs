@@ -11,8 +11,7 @@ pub const LOWER_LDS: &str = "lower-lds";
 
 /// The pass that has this name in `-passes`.
 pub fn pass_named(name: &str) -> Option<Pass> {
-    let name = name.strip_prefix(PREFIX)?;
-    Pass::ALL.iter().copied().find(|pass| pass.name == name)
+    Pass::named(name.strip_prefix(PREFIX)?)
 }
 
 /// The reports of a pass that has just run, with an error if it has broken the IR.

@@ -1,10 +1,10 @@
 //! Refuses a program whose variables, values or inlined code would exceed the limits.
 
 use lanefold_abi::limits::{CALL_DEPTH, INLINED_INSTRUCTIONS, VALUE_BYTES, VARIABLE_BYTES};
-use lanefold_llvm::{Function, Inst, Module, Variable};
+use lanefold_ir::space;
+use lanefold_llvm::{Inst, Module, Variable};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::{callees, callees_first};
-use lanefold_passes::analysis::local::LOCAL_SPACE;
 use rustc_hash::FxHashMap;
 
 use crate::demangle;
@@ -20,15 +20,14 @@ pub(crate) fn check_values(module: &Module) -> Result<(), Diagnostic> {
         let ty = if inst.address().is_some() { inst.accessed_type() } else { inst.ty() };
         if ty.is_sized() { ty.size() } else { 0 }
     };
-    let mut insts = module.functions().into_iter().flat_map(Function::insts);
-    let Some(inst) = insts.find(|inst| size(inst) > VALUE_BYTES) else { return Ok(()) };
+    let Some(inst) = module.insts().find(|inst| size(inst) > VALUE_BYTES) else { return Ok(()) };
     let message = format!("a value has {} bytes, and the limit is {VALUE_BYTES}", size(&inst));
     Err(Diagnostic::error(message).at(inst))
 }
 
 fn check_variables(module: &Module) -> Result<(), Diagnostic> {
     let mut variables = module.variables();
-    variables.retain(|it| !it.is_declaration() && it.address_space() != LOCAL_SPACE);
+    variables.retain(|it| !it.is_declaration() && it.address_space() != space::LOCAL);
     let size = |variable: &Variable| variable.value_type().size();
     let bytes = variables.iter().map(size).fold(0, u64::saturating_add);
     match variables.into_iter().max_by_key(size).filter(|_| bytes > VARIABLE_BYTES) {

@@ -1,11 +1,10 @@
 //! Holds a kernel to the size of sub-group that it requires.
 
-use lanefold_ir::mangling;
+use lanefold_ir::Builtin;
+use lanefold_ir::names::metadata::REQUIRED_SUB_GROUP_SIZE as ATTRIBUTE;
 use lanefold_llvm::{Function, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::callees_first;
-
-const ATTRIBUTE: &str = "intel_reqd_sub_group_size";
 
 /// An error for each kernel that would see another size than it requires. `size_of` tells the device's. The
 /// built-ins must not have been linked.
@@ -13,11 +12,8 @@ pub(crate) fn check_required_size(
     module: &Module,
     size_of: impl Fn(Function) -> u64,
 ) -> Vec<Diagnostic> {
-    let is_sub_group_function = |function: Function| {
-        let symbol = function.name();
-        function.is_declaration()
-            && mangling::split(&symbol).is_some_and(|(name, _)| name.contains("sub_group"))
-    };
+    let is_sub_group_function =
+        |it: Function| Builtin::of(it).is_some_and(Builtin::observes_sub_groups);
     let check = |kernel: Function| {
         let (required, size) = (*kernel.metadata_integers(ATTRIBUTE)?.first()?, size_of(kernel));
         let differs =
@@ -27,6 +23,5 @@ pub(crate) fn check_required_size(
         );
         differs.then(|| Diagnostic::error(message).within(kernel))
     };
-    let kernels = module.functions().into_iter().filter(|it| it.calling_convention().is_kernel());
-    kernels.filter_map(check).collect()
+    module.kernels().into_iter().filter_map(check).collect()
 }

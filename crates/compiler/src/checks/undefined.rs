@@ -1,34 +1,31 @@
 //! Reports the functions and variables that are used but that nothing has defined.
 
+use lanefold_ir::names::symbol::INTERNAL_PREFIX;
+use lanefold_ir::{Builtin, mangling, space};
 use lanefold_llvm::clang::DECLARED_IN_SOURCE;
-use lanefold_llvm::{Global, Inst, Linkage, Module};
+use lanefold_llvm::{Function, Global, Inst, Linkage, Module};
 use lanefold_passes::Diagnostic;
-use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::symbols_in;
 
 use crate::{Error, demangle};
-
-/// How the names of the built-ins that the CPU has start. Those of pipes start otherwise.
-const BUILT_IN_PREFIXES: [&str; 6] =
-    ["_Z", "__to_", "__translate_sampler_initializer", "lanefold.", "llvm.", "printf"];
 
 /// Names each such symbol once, at its first use. `is_supplied` tells those that a later step defines.
 pub(crate) fn check(module: &Module, is_supplied: impl Fn(&str) -> bool) -> Result<(), Error> {
     let is_missing = |symbol: &Global| {
         symbol.is_declaration()
             && symbol.linkage() != Linkage::ExternalWeak
-            && symbol.address_space() != LOCAL_SPACE
+            && symbol.address_space() != space::LOCAL
             && symbol.as_function().is_none_or(|function| function.intrinsic_name().is_none())
             && !is_supplied(&symbol.name())
     };
     let mut missing: Vec<_> = module.globals().into_iter().filter(is_missing).collect();
-    let mut faults = Vec::new();
-    for inst in module.functions().into_iter().flat_map(|function| function.insts()) {
+    let mut errors = Vec::new();
+    for inst in module.insts() {
         if missing.is_empty() {
             break;
         }
         let used = symbols_in(inst.value());
-        faults.extend(
+        errors.extend(
             missing
                 .extract_if(.., |symbol| used.contains(symbol))
                 .map(|symbol| describe(symbol).at(inst)),
@@ -36,21 +33,23 @@ pub(crate) fn check(module: &Module, is_supplied: impl Fn(&str) -> bool) -> Resu
     }
     let in_data: Vec<_> =
         module.variables().into_iter().flat_map(|variable| symbols_in(variable.value())).collect();
-    faults.extend(missing.into_iter().filter(|symbol| in_data.contains(symbol)).map(describe));
-    if faults.is_empty() { Ok(()) } else { Err(Error::Input(faults)) }
+    errors.extend(missing.into_iter().filter(|symbol| in_data.contains(symbol)).map(describe));
+    Error::unless_empty(errors)
 }
 
 /// Whether the module uses something that is unlike any built-in, before those are linked.
 pub(crate) fn may_remain(module: &Module) -> bool {
-    let is_built_in =
-        |name: String| BUILT_IN_PREFIXES.iter().any(|prefix| name.starts_with(prefix));
-    let is_the_users = |symbol: Global| {
-        symbol.as_function().is_none_or(|it| it.attributes().has(DECLARED_IN_SOURCE))
+    let is_built_in = |function: Function| {
+        let name = function.name();
+        !function.attributes().has(DECLARED_IN_SOURCE)
+            && (Builtin::of(function).is_some()
+                || function.intrinsic_name().is_some()
+                || mangling::split(&name).is_some()
+                || name.starts_with(INTERNAL_PREFIX))
     };
-    let is_assembly = |inst: Inst| inst.is_call() && inst.called_operand().is_inline_asm();
-    module.globals().into_iter().any(|symbol| {
-        symbol.is_declaration() && (is_the_users(symbol) || !is_built_in(symbol.name()))
-    }) || module.functions().into_iter().flat_map(|function| function.insts()).any(is_assembly)
+    let mut declared = module.globals().into_iter().filter(|symbol| symbol.is_declaration());
+    declared.any(|symbol| !symbol.as_function().is_some_and(is_built_in))
+        || module.insts().any(Inst::calls_assembly)
 }
 
 fn describe(symbol: Global) -> Diagnostic {

@@ -133,7 +133,7 @@ pub enum LdsKind {
     Argument,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct Array {
     pub location: Option<Location>,
     pub name: String,
@@ -154,7 +154,7 @@ pub struct Alternative {
     pub price: u64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Place {
     Registers,
@@ -165,6 +165,7 @@ pub enum Place {
     Global,
     Local,
     Original,
+    #[default]
     OptimisedAway,
 }
 

@@ -1,5 +1,6 @@
-//! Clang as a program of its own, which reads files without our help.
+//! Clang as a subprocess, which reads files without our help.
 
+use std::ffi::OsStr;
 use std::io::{self, Seek, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Output, Stdio};
@@ -12,7 +13,10 @@ use crate::toolchain::tools;
 use crate::{Error, Source};
 
 /// Runs clang as a program, in place of the one that is built in.
-pub(crate) fn by_program(source: &Source, arguments: &[String]) -> Result<Translation, Error> {
+pub(crate) fn run_subprocess(
+    source: &Source,
+    arguments: &[impl AsRef<OsStr>],
+) -> Result<Translation, Error> {
     let output = run(source, arguments)?;
     let messages = String::from_utf8_lossy(&output.stderr).trim_end().to_owned();
     let messages = match explain_crash(&messages, output.status) {
@@ -26,7 +30,7 @@ pub(crate) fn by_program(source: &Source, arguments: &[String]) -> Result<Transl
     Ok(Translation { bitcode, messages, reads_clock: false })
 }
 
-fn run(source: &Source, arguments: &[String]) -> Result<Output, Error> {
+fn run(source: &Source, arguments: &[impl AsRef<OsStr>]) -> Result<Output, Error> {
     let recoding = Recoding::of(source)?;
     let input = match source.path {
         Some(_) => Stdio::null(),
@@ -53,7 +57,6 @@ fn spool(source: &Source) -> io::Result<Stdio> {
 
 /// What is said in place of clang's stack and its plea for a bug report.
 fn explain_crash(messages: &str, status: ExitStatus) -> Option<String> {
-    const SIGSEGV: i32 = 11;
     if status.success() {
         return None;
     }
@@ -63,6 +66,6 @@ fn explain_crash(messages: &str, status: ExitStatus) -> Option<String> {
         ));
     }
     let has_crashed =
-        status.signal() == Some(SIGSEGV) || messages.contains("PLEASE submit a bug report");
+        status.signal() == Some(libc::SIGSEGV) || messages.contains("PLEASE submit a bug report");
     has_crashed.then(|| "clang crashed, perhaps because the source nests too deeply".into())
 }

@@ -16,7 +16,7 @@ const TARGET: &str = "output";
 
 impl Includes {
     /// Runs a front end with `options` and some more, and adds what it reads.
-    pub(crate) fn watch<T>(
+    pub(crate) fn collect<T>(
         &mut self,
         options: &Options,
         front_end: impl FnOnce(&Options) -> Result<T, Error>,

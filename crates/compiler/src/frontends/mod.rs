@@ -12,6 +12,7 @@ pub(crate) mod nvidia_arguments;
 pub(crate) mod opencl;
 pub(crate) mod recoding;
 
+use lanefold_ir::Triple;
 use lanefold_llvm::Module;
 use lanefold_passes::{Architecture, Diagnostic};
 
@@ -54,7 +55,7 @@ impl Job {
             let module = self.read(source, device, log)?;
             let refuse = |cause| Error::input(format!("cannot link {}: {cause}", source.name));
             let (ours, theirs) = (linked.triple(), module.triple());
-            let differ = ours.split('-').next() != theirs.split('-').next();
+            let differ = Triple::parse(&ours).arch != Triple::parse(&theirs).arch;
             if differ && !ours.is_empty() && !theirs.is_empty() {
                 return Err(refuse(format!("it is for {theirs}, and {} for {ours}", first.name)));
             }
@@ -79,7 +80,7 @@ impl Job {
             return translate(source, &self.options, device, log);
         };
         let module =
-            includes.watch(&self.options, |options| translate(source, options, device, log));
+            includes.collect(&self.options, |options| translate(source, options, device, log));
         log.includes = Some(includes);
         module
     }

@@ -4,12 +4,21 @@ use lanefold_passes::Processor;
 
 use super::extensions;
 
-/// The parts of the names of those extensions and features that only the CPU has.
-const CPU_ONLY: [&str; 4] = ["image", "clustered", "non_uniform_arithmetic", "all_devices"];
+/// The extensions and features that only the CPU has.
+const CPU_ONLY: [&str; 9] = [
+    "cl_khr_3d_image_writes",
+    "cl_khr_depth_images",
+    "cl_khr_srgb_image_writes",
+    "cl_khr_subgroup_clustered_reduce",
+    "cl_khr_subgroup_non_uniform_arithmetic",
+    "__opencl_c_3d_image_writes",
+    "__opencl_c_atomic_scope_all_devices",
+    "__opencl_c_images",
+    "__opencl_c_read_write_images",
+];
 
 pub(super) fn for_opencl(processor: &Processor) -> Vec<String> {
-    let mut arguments =
-        extensions::arguments_with(|name| !CPU_ONLY.iter().any(|it| name.contains(it)));
+    let mut arguments = extensions::arguments_with(|name| !CPU_ONLY.contains(&name));
     arguments.extend([
         format!("-march={}", name_for_clang(processor)),
         format!("--cuda-feature={}", ptx_feature(processor)),

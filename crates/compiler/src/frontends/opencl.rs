@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use lanefold_abi::limits::SOURCE_TOKENS;
-use lanefold_llvm::clang::{self, Translation};
+use lanefold_llvm::clang;
 
-use super::clang::by_program;
+use super::clang::run_subprocess;
 use crate::log::dependencies::Overlay;
 use crate::toolchain::tools;
 use crate::{Error, Log, Options, Source};
@@ -18,28 +18,19 @@ pub(crate) fn translate(
     log: &mut Log,
 ) -> Result<Vec<u8>, Error> {
     let arguments = arguments(source, options, target);
-    let Translation { bitcode, messages, reads_clock } =
-        if tools::CLANG.is_replaced() && options.headers.is_empty() {
-            log.dependencies.set_untracked();
-            by_program(source, &arguments)?
-        } else {
-            let mut files = Overlay::new(&options.headers, &mut log.dependencies);
-            match &source.path {
-                Some(path) => clang::translate(&arguments, path, None, &mut files),
-                None => clang::translate(
-                    &arguments,
-                    Path::new(&source.name),
-                    Some(&source.bytes),
-                    &mut files,
-                ),
-            }
-        };
-    if reads_clock {
+    let translation = if tools::CLANG.is_replaced() && options.headers.is_empty() {
+        log.dependencies.set_untracked();
+        run_subprocess(source, &arguments)?
+    } else {
+        let mut files = Overlay::new(&options.headers, &mut log.dependencies);
+        let path = source.path.as_deref().unwrap_or(Path::new(&source.name));
+        let text = source.path.is_none().then_some(&source.bytes[..]);
+        clang::translate(&arguments, path, text, &mut files)
+    };
+    if translation.reads_clock {
         log.dependencies.set_untracked();
     }
-    let Some(bitcode) = bitcode else { return Err(Error::FrontEnd(messages)) };
-    log.front_end.extend(Some(messages).filter(|text| !text.is_empty()));
-    Ok(bitcode)
+    log.accept(translation)
 }
 
 fn arguments(source: &Source, options: &Options, target: &[String]) -> Vec<String> {

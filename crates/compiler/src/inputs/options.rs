@@ -13,7 +13,7 @@ const UNSAFE_FP_ATOMICS: &str = "-munsafe-fp-atomics";
 /// How to compile.
 #[derive(Clone, Debug, Hash)]
 pub struct Options {
-    /// What only the front end needs.
+    /// The options for clang.
     pub(crate) front_end: Vec<String>,
     /// From 0 to 3.
     pub(crate) level: u8,

@@ -22,13 +22,13 @@ const IN_MEMORY: u64 = u64::MAX;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct FileDependencies {
-    seen: Vec<(OsString, Seen)>,
+    seen: Vec<(OsString, Fingerprint)>,
     /// Whether something that is not recorded went into the result.
     has_untracked: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
-enum Seen {
+enum Fingerprint {
     Nothing,
     Folder,
     File([u8; 32]),
@@ -44,7 +44,9 @@ impl FileDependencies {
     }
 
     pub fn are_unchanged(&self) -> bool {
-        self.seen.iter().all(|(path, seen)| Seen::of(read(Path::new(path)).as_ref()) == *seen)
+        self.seen
+            .iter()
+            .all(|(path, seen)| Fingerprint::of(read(Path::new(path)).as_ref()) == *seen)
     }
 }
 
@@ -71,12 +73,12 @@ fn read_text(path: &Path) -> Option<Vec<u8>> {
     }
 }
 
-impl Seen {
-    fn of(found: Option<&OnDisk>) -> Seen {
+impl Fingerprint {
+    fn of(found: Option<&OnDisk>) -> Fingerprint {
         match found.map(|found| &found.contents) {
-            None => Seen::Nothing,
-            Some(None) => Seen::Folder,
-            Some(Some(bytes)) => Seen::File(blake3::hash(bytes).into()),
+            None => Fingerprint::Nothing,
+            Some(None) => Fingerprint::Folder,
+            Some(Some(bytes)) => Fingerprint::File(blake3::hash(bytes).into()),
         }
     }
 }
@@ -115,7 +117,7 @@ impl Files for Overlay<'_> {
         let path = if plain.as_os_str().is_empty() { Path::new(".") } else { path };
         let found = self.on_disk.entry(path.to_owned()).or_insert_with(|| {
             let found = read(path);
-            self.record.seen.push((path.into(), Seen::of(found.as_ref())));
+            self.record.seen.push((path.into(), Fingerprint::of(found.as_ref())));
             found
         });
         found

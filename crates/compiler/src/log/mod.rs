@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::Sender;
 
 use indexmap::IndexSet;
+use lanefold_llvm::clang::Translation;
 use lanefold_passes::Diagnostic;
 
 use self::dependencies::FileDependencies;
@@ -22,7 +23,7 @@ pub struct Log {
     pub(crate) dependencies: FileDependencies,
     /// If there is a list, the files that the sources include are added to it.
     pub includes: Option<Includes>,
-    /// Where to tell how far the compilation has come.
+    /// Where to report progress.
     pub progress: Option<Sender<Progress>>,
 }
 
@@ -49,11 +50,19 @@ impl Log {
         self.progress.iter().for_each(|watcher| _ = watcher.send(progress.clone()));
     }
 
+    /// Keeps clang's warnings and returns its bitcode, or fails with its errors.
+    pub(crate) fn accept(&mut self, translation: Translation) -> Result<Vec<u8>, Error> {
+        let Translation { bitcode, messages, .. } = translation;
+        let Some(bitcode) = bitcode else { return Err(Error::FrontEnd(messages)) };
+        self.front_end.extend(Some(messages).filter(|text| !text.is_empty()));
+        Ok(bitcode)
+    }
+
     /// Keeps a step's findings, and fails if any is an error.
     pub(crate) fn record(&mut self, findings: Vec<Diagnostic>) -> Result<(), Error> {
         let (errors, others): (Vec<_>, Vec<_>) =
             findings.into_iter().partition(Diagnostic::is_error);
         self.diagnostics.extend(others);
-        if errors.is_empty() { Ok(()) } else { Err(Error::Input(errors)) }
+        Error::unless_empty(errors)
     }
 }

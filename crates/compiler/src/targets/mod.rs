@@ -10,14 +10,15 @@ mod stages;
 #[cfg(test)]
 mod tests;
 
-use lanefold_llvm::Module;
+use lanefold_llvm::{FileKind, Machine, Module};
 use lanefold_passes::{Architecture, Pass};
 
 use self::gpu::{Build, Vendor};
-pub use self::stages::{Stages, stages};
 use crate::checks::verify_after;
 use crate::frontends::Device;
 use crate::{Emit, Error, Job, Log, Target, TargetId};
+
+pub use self::stages::{Stages, stages};
 
 impl Job {
     /// Runs named passes and nothing else.
@@ -50,6 +51,23 @@ impl Job {
             Target::Amd(id) | Target::Nvidia(id) => {
                 Build::new(vendor_of(id), self, id, log, &mut |_, _, _| {})?.run(emit)
             }
+        }
+    }
+}
+
+impl Emit {
+    /// A finished module in this form. `object` is what the target's loader takes.
+    fn write(
+        self,
+        module: &mut Module,
+        machine: &Machine,
+        object: FileKind,
+    ) -> Result<Vec<u8>, lanefold_llvm::Error> {
+        match self {
+            Emit::Ir => Ok(module.to_string().into_bytes()),
+            Emit::Bitcode => Ok(module.to_bitcode()),
+            Emit::Assembly => machine.emit(module, FileKind::Assembly),
+            Emit::Object => machine.emit(module, object),
         }
     }
 }

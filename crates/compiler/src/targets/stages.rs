@@ -1,6 +1,6 @@
 //! A program with and without our passes, for `check` to compare.
 
-use lanefold_llvm::{Builder, Function, Inst, Module, Opcode};
+use lanefold_llvm::{Builder, Inst, Module, Opcode};
 use lanefold_passes::Architecture;
 
 use super::gpu::Build;
@@ -22,7 +22,7 @@ pub fn stages(job: &Job, id: TargetId, fills: &[u8], log: &mut Log) -> Result<St
     let mut ignore = |_, _: &Module, _: &Log| {};
     let mut build = Build::new(vendor_of(id), job, id, log, &mut ignore)?;
     let mut after = build.link()?;
-    after.functions().into_iter().flat_map(Function::insts).for_each(Inst::drop_fast_math);
+    after.insts().for_each(Inst::drop_fast_math);
     let bitcode = after.to_bitcode();
     let link = |&fill: &u8| {
         let mut linked = Module::parse(&bitcode, "linked")?;
@@ -42,8 +42,11 @@ pub fn stages(job: &Job, id: TargetId, fills: &[u8], log: &mut Log) -> Result<St
 }
 
 fn fill_private_memory(module: &Module, fill: u8) {
-    for inst in module.functions().into_iter().flat_map(Function::insts) {
-        if inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.lifetime.")) {
+    for inst in module.insts() {
+        if matches!(
+            inst.intrinsic_name().as_deref(),
+            Some("llvm.lifetime.start" | "llvm.lifetime.end")
+        ) {
             inst.erase();
         } else if inst.opcode() == Opcode::Alloca
             && let (Some(size), Some(next)) = (inst.allocated_size(), inst.next())

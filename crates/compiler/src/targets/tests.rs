@@ -1,12 +1,15 @@
 //! Every overload that clang's header declares for the language is defined.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::process::Command;
 
-use lanefold_llvm::{Inst, Machine, Module};
+use lanefold_ir::Builtin;
+use lanefold_llvm::{Function, Inst, Machine, Module};
 
 use crate::frontends::{Device, extensions};
 use crate::toolchain::library;
+use crate::worklist::reachable;
 use crate::{Error, Options};
 
 #[test]
@@ -29,6 +32,23 @@ fn the_library_for_nvidia_is_complete() {
         faults.retain(|name| !name.contains("get_work_dim") && !name.contains("ocl_image"));
         assert!(faults.is_empty(), "missing or wrong: {faults:#?}");
     }
+}
+
+/// A launch may regroup a kernel that calls nothing that is said to observe groups.
+#[test]
+fn what_observes_groups_through_the_library_is_known_to() {
+    let mut module = declarations(&extensions::front_end_arguments(), "-cl-std=CL3.0");
+    let observes = |it: &Function| Builtin::of(*it).is_some_and(Builtin::observes_groups);
+    let others: HashSet<_> =
+        module.declarations().filter(|it| !observes(it)).map(|it| it.name()).collect();
+    library::CPU.link(&mut module).expect("it links");
+    let callers = reachable(module.declarations().filter(observes), |it| {
+        it.calls().into_iter().map(Inst::function)
+    });
+    assert!(callers.iter().any(|it| it.name() == "_Z21work_group_reduce_addi"));
+    let missed: Vec<_> =
+        callers.iter().map(|it| it.name()).filter(|it| others.contains(it)).collect();
+    assert!(missed.is_empty(), "{missed:#?}");
 }
 
 fn check_complete(standard: &str) {
@@ -56,7 +76,7 @@ pub(crate) fn link_and_inspect(
         let callee = call.callee().filter(|it| it.value_type() != call.called_type())?;
         Some(format!("a call of {}", callee.name()))
     };
-    let insts = module.functions().into_iter().flat_map(|function| function.insts());
+    let insts = module.insts();
     declared.into_iter().filter(is_missing).chain(insts.filter_map(mistyped)).collect()
 }
 

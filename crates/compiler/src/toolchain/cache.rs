@@ -31,20 +31,20 @@ pub struct Cache {
     root: PathBuf,
     folder_limit: u64,
     /// Goes into every key.
-    maker: [u8; 32],
+    fingerprint: [u8; 32],
 }
 
 /// All that an entry depends on.
 pub(crate) struct Key([u8; 32]);
 
 impl Cache {
-    /// The user's cache, unless there is no place for one or it has been turned off. `maker` must
+    /// The user's cache, unless there is no place for one or it has been turned off. `fingerprint` must
     /// tell this build of the compiler, and this processor, from every other.
-    pub fn open(maker: impl Hash) -> Option<Cache> {
+    pub fn open(fingerprint: impl Hash) -> Option<Cache> {
         let limit = env::var(LIMIT_VARIABLE).ok().and_then(|text| text.trim().parse().ok());
         let folder_limit = limit.unwrap_or(DEFAULT_LIMIT_MB).saturating_mul(1 << 20) / FOLDERS;
         let root = Cache::folder()?.join("programs");
-        (folder_limit > 0).then(|| Cache { root, folder_limit, maker: digest(maker) })
+        (folder_limit > 0).then(|| Cache { root, folder_limit, fingerprint: digest(fingerprint) })
     }
 
     /// The folder of all that lanefold keeps for this user.
@@ -56,7 +56,7 @@ impl Cache {
     }
 
     pub(crate) fn key(&self, inputs: impl Hash) -> Key {
-        Key(digest((self.maker, inputs)))
+        Key(digest((self.fingerprint, inputs)))
     }
 
     pub(crate) fn get<T: DeserializeOwned>(&self, key: &Key) -> Option<T> {

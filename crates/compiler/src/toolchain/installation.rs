@@ -1,4 +1,4 @@
-//! What of the machine a compilation would use. Each is found as the pipelines find it.
+//! The programs and libraries that a compilation would use, found as the pipelines find them.
 
 use std::env;
 use std::ffi::OsString;
@@ -8,6 +8,7 @@ use lanefold_cpu::CpuModel;
 use lanefold_llvm::{Machine, Module};
 
 use crate::Error;
+use crate::error::cannot;
 use crate::toolchain::libclc;
 use crate::toolchain::tools::{CLANG, LLD, Tool};
 
@@ -17,8 +18,8 @@ pub use lanefold_llvm::version as llvm_version;
 pub(crate) const SPIRV_VALIDATOR_VARIABLE: &str = "LANEFOLD_SPIRV_VAL";
 const ROCM_ROOTS: [&str; 4] = ["/opt/rocm", "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib"];
 
-/// A program that has started.
-pub struct Program {
+/// A program of the toolchain that could be run.
+pub struct InstalledTool {
     /// Its path, or its name on the search path.
     pub path: OsString,
     /// Such as `22.1.8`.
@@ -32,32 +33,30 @@ pub fn processor() -> Result<(String, u32), Error> {
 }
 
 /// The clang for HIP, CUDA and C++.
-pub fn clang() -> Result<Program, Error> {
+pub fn clang() -> Result<InstalledTool, Error> {
     identify(&CLANG)
 }
 
 /// The linker of AMD's code objects.
-pub fn lld() -> Result<Program, Error> {
+pub fn lld() -> Result<InstalledTool, Error> {
     identify(&LLD)
 }
 
-fn identify(tool: &Tool) -> Result<Program, Error> {
+fn identify(tool: &Tool) -> Result<InstalledTool, Error> {
     let (path, output) = (tool.program(), tool.run(|program| _ = program.arg("--version"))?);
     let text = String::from_utf8_lossy(&output.stdout);
     let is_version = |word: &&str| word.starts_with(|it: char| it.is_ascii_digit());
     let unknown = || Error::Environment(format!("{} does not tell its version", path.display()));
     let version = text.split_whitespace().find(is_version).ok_or_else(unknown)?.into();
-    Ok(Program { path, version })
+    Ok(InstalledTool { path, version })
 }
 
 /// The file of libclc for AMD GPUs, once LLVM has opened it.
 pub fn libclc() -> Result<PathBuf, Error> {
     let build = super::AMD_TRIPLE;
     let (path, bitcode) = (libclc::find(build)?, libclc::read(build)?);
-    match Module::new("empty").link_library(&bitcode) {
-        Ok(()) => Ok(path),
-        Err(cause) => Err(Error::Environment(format!("cannot use {}: {cause}", path.display()))),
-    }
+    Module::new("empty").link_library(&bitcode).map_err(|cause| cannot("use", &path, cause))?;
+    Ok(path)
 }
 
 /// The folder of the device libraries of an installed ROCm.

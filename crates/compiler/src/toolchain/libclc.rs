@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::Error;
+use crate::error::cannot;
 
 const VARIABLE: &str = "LANEFOLD_LIBCLC";
 const SYSTEM_FOLDERS: [&str; 4] =
@@ -11,8 +12,7 @@ const SYSTEM_FOLDERS: [&str; 4] =
 /// The bitcode of one of libclc's builds, such as `nvptx64--`.
 pub(crate) fn read(build: &str) -> Result<Vec<u8>, Error> {
     let path = find(build)?;
-    std::fs::read(&path)
-        .map_err(|cause| Error::Environment(format!("cannot read {}: {cause}", path.display())))
+    std::fs::read(&path).map_err(|cause| cannot("read", &path, cause))
 }
 
 pub(crate) fn find(build: &str) -> Result<PathBuf, Error> {

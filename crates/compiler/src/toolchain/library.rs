@@ -1,5 +1,5 @@
-//! The built-ins that are written in OpenCL C. Each file of `library/` is embedded as a piece of
-//! bitcode, small enough to open in a fraction of a millisecond.
+//! The built-ins that are written in OpenCL C. Each file of `library/` is embedded as a bitcode
+//! module, small enough to open in a fraction of a millisecond.
 
 use std::collections::HashSet;
 

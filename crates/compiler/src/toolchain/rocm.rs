@@ -7,6 +7,7 @@ use lanefold_ir::mangling;
 use lanefold_llvm::Module;
 use lanefold_passes::{Diagnostic, Processor};
 
+use crate::error::cannot;
 use crate::toolchain::installation;
 use crate::{Error, Log, Options};
 
@@ -97,9 +98,7 @@ impl Rocm {
         // Each release has only the controls that its own libraries consult.
         let controls = controls.iter().map(String::as_str).filter(|name| self.has(name));
         for path in LIBRARIES.into_iter().chain(controls).map(|name| self.path(name)) {
-            let unusable = |cause: String| {
-                Error::Environment(format!("cannot use the library {}: {cause}", path.display()))
-            };
+            let unusable = |cause: String| cannot("use the library", &path, cause);
             let bitcode = std::fs::read(&path).map_err(|cause| unusable(cause.to_string()))?;
             module.link_library(&bitcode).map_err(|cause| unusable(cause.to_string()))?;
         }
@@ -129,12 +128,12 @@ fn abi_control(version: u64) -> String {
 /// spelling to each missing function that has such a pointer, and returns the new and old symbols.
 fn respell_generic_pointers(module: &Module) -> Vec<(String, String)> {
     let mut respelled = Vec::new();
-    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+    for function in module.declarations() {
         let original = function.name();
         let Some((name, params)) = mangling::split(&original) else { continue };
         // No type that a built-in takes has a P in its name.
         let params = params.replace('P', "PU3AS0").replace("U3AS0U3AS", "U3AS");
-        let symbol = format!("_Z{}{name}{params}", name.len());
+        let symbol = mangling::join(name, &params);
         match module.global(&symbol) {
             Some(same) if same == function.global() => {}
             // Another built-in has brought it in.

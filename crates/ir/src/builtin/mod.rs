@@ -4,16 +4,20 @@
 //! Functions that merely compute a result, such as `sqrt`, need no variant: a library defines them.
 
 mod atomic;
+mod convert;
 mod cross_lane;
 mod image;
+mod intrinsic;
 mod placeholder;
 mod query;
 
 use lanefold_llvm::{Function, Inst, Type};
 
 pub use atomic::AtomicFunction;
+pub use convert::Convert;
 pub use cross_lane::CrossLane;
 pub use image::{ImageFunction, ImageOperation};
+pub use intrinsic::GpuIntrinsic;
 pub use placeholder::Placeholder;
 pub use query::Query;
 
@@ -204,6 +208,10 @@ impl Builtin {
     }
 
     fn collective(name: &str) -> Option<Builtin> {
+        // Their scope is an argument.
+        if name.starts_with("__spirv_Group") {
+            return Some(Builtin::Collective(Scope::WorkGroup));
+        }
         let (scope, operation) = name.split_once("_group_")?;
         let scope = match scope {
             "work" => Scope::WorkGroup,

@@ -240,6 +240,21 @@ fn undefined_functions_are_named_at_their_line() {
 }
 
 #[test]
+fn a_function_that_is_named_like_those_of_enqueue_is_the_users() {
+    let source = "int __get_kernel_id(void) { return 7; }
+        kernel void k(global int *p) {
+          int (^next)(int) = ^(int x) { return x + __get_kernel_id(); };
+          *p = next(*p);
+        }";
+    let project = Project::with(&[("a.cl", source)]);
+    for target in ["gfx90a", "sm_80"] {
+        project.build(&format!("a.cl -cl-std=CL2.0 -O0 --target {target} --emit llvm-ir -o a.ll"));
+        let ir = fs::read_to_string(project.path("a.ll")).expect("it was written");
+        assert!(ir.contains("@__get_kernel_id("), "{ir}");
+    }
+}
+
+#[test]
 fn ir_for_another_target_is_refused() {
     let project = Project::with(&[
         ("spir.ll", r#"target triple = "spir64""#),

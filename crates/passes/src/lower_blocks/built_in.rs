@@ -15,7 +15,8 @@ const AFTER_EVENTS: usize = 6;
 
 const GENERIC_SPACE: u32 = 4;
 
-/// Each is named as in SPIR-V.
+/// A built-in that takes a block. Each is named as in SPIR-V.
+#[allow(missing_docs)]
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum BuiltIn {
     EnqueueKernel,

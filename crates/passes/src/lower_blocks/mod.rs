@@ -34,7 +34,8 @@ mod variables;
 
 use lanefold_llvm::{Function, Module};
 
-use self::built_in::{BuiltIn, Declarations};
+pub use self::built_in::BuiltIn;
+use self::built_in::Declarations;
 use self::census::Census;
 use self::origin::Operation;
 use crate::{Diagnostic, Processor};

@@ -5,6 +5,7 @@ use object::elf::{ELFMAG, EM_AMDGPU};
 use object::read::elf::{ElfFile64, FileHeader};
 use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
 
+use super::metadata::KernelMetadata;
 use super::{bundle, lds, metadata, occupancy};
 use crate::explain::report::{self, AmdKernel};
 use crate::inputs::source::{BUNDLE_MAGIC, COMPRESSED_BUNDLE_MAGIC};
@@ -74,7 +75,7 @@ fn read(
     if let Some(wanted) = wanted.filter(|wanted| wanted.name != processor.name) {
         return Err(format!("it is for {}, not for {}", processor.name, wanted.name));
     }
-    let describe = |kernel: &metadata::Kernel| {
+    let describe = |kernel: &KernelMetadata| {
         let processor =
             if kernel.wave_size == 64 { processor.in_waves_of_64() } else { *processor };
         let reserved = reserved_registers(&elf, kernel, &processor)
@@ -109,7 +110,7 @@ fn open(object: &[u8]) -> Result<Elf<'_>, String> {
 
 /// The vector registers that the hardware gives each work-item. They exceed those in the metadata
 /// where the back end has limited the waves.
-fn reserved_registers(elf: &Elf, kernel: &metadata::Kernel, processor: &Processor) -> Option<u64> {
+fn reserved_registers(elf: &Elf, kernel: &KernelMetadata, processor: &Processor) -> Option<u64> {
     let mut symbols = elf.dynamic_symbols().chain(elf.symbols());
     let descriptor = symbols.find(|symbol| symbol.name() == Ok(&kernel.descriptor))?;
     let section = elf.section_by_index(descriptor.section_index()?).ok()?;

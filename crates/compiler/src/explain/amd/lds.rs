@@ -2,13 +2,13 @@
 
 use lanefold_passes::decision::{self, Decision};
 
-use super::metadata;
+use super::metadata::KernelMetadata;
 use crate::demangle;
 use crate::explain::gpu::History;
 use crate::explain::report::{LdsKind, LdsVariable};
 
 /// The frame in order of address, and then what a launch adds to it.
-pub fn map(history: &History, metadata: &metadata::Kernel) -> Vec<LdsVariable> {
+pub fn map(history: &History, metadata: &KernelMetadata) -> Vec<LdsVariable> {
     let kernel = &metadata.name;
     let remarks = history.late.iter().filter(|remark| remark.function.as_ref() == Some(kernel));
     let frame = remarks.flat_map(|remark| match remark.decision.as_deref() {
@@ -23,7 +23,7 @@ pub fn map(history: &History, metadata: &metadata::Kernel) -> Vec<LdsVariable> {
 }
 
 /// What the metadata alone shows: it has no variables, only their sum.
-pub fn outline(metadata: &metadata::Kernel) -> Vec<LdsVariable> {
+pub fn outline(metadata: &KernelMetadata) -> Vec<LdsVariable> {
     let part = |name: &str, kind, offset, bytes| LdsVariable {
         name: name.into(),
         kind,
@@ -38,7 +38,7 @@ pub fn outline(metadata: &metadata::Kernel) -> Vec<LdsVariable> {
     fixed.into_iter().chain(dynamic).chain(arguments(metadata)).collect()
 }
 
-fn arguments(metadata: &metadata::Kernel) -> impl Iterator<Item = LdsVariable> {
+fn arguments(metadata: &KernelMetadata) -> impl Iterator<Item = LdsVariable> {
     metadata.local_parameters().map(|name| LdsVariable {
         name: name.into(),
         kind: LdsKind::Argument,
@@ -51,7 +51,7 @@ fn arguments(metadata: &metadata::Kernel) -> impl Iterator<Item = LdsVariable> {
 fn describe(
     variable: &decision::LdsVariable,
     history: &History,
-    metadata: &metadata::Kernel,
+    metadata: &KernelMetadata,
 ) -> LdsVariable {
     let (symbol, kernel) = (&variable.name, &metadata.name);
     let kind = match variable.range {

@@ -16,11 +16,11 @@ pub struct Metadata {
     #[serde(rename = "amdhsa.target")]
     pub target: Option<String>,
     #[serde(rename = "amdhsa.kernels")]
-    pub kernels: Vec<Kernel>,
+    pub kernels: Vec<KernelMetadata>,
 }
 
 #[derive(Deserialize)]
-pub struct Kernel {
+pub struct KernelMetadata {
     #[serde(rename = ".name")]
     pub name: String,
     /// The symbol of its descriptor.
@@ -89,7 +89,7 @@ fn find_notes(object: &[u8]) -> object::Result<Vec<&[u8]>> {
     Ok(found)
 }
 
-impl Kernel {
+impl KernelMetadata {
     pub fn resources(&self) -> Resources {
         Resources {
             vector_registers: self.vector_registers,

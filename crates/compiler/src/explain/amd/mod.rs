@@ -9,6 +9,7 @@ mod occupancy;
 pub use self::code_object::code_object_kernels;
 use lanefold_llvm::Module;
 
+use self::metadata::KernelMetadata;
 use super::gpu::{Recording, arrays};
 use super::report::AmdKernel;
 use crate::targets::gpu::Build;
@@ -22,7 +23,7 @@ pub fn amd_kernels(job: &Job, id: TargetId, log: &mut Log) -> Result<Vec<AmdKern
         recording.note(milestone, module, log, id.processor);
     };
     let object = Build::new(vendor_of(id), job, id, log, &mut observe)?.run(Emit::Object)?;
-    let describe = |metadata: &metadata::Kernel| {
+    let describe = |metadata: &KernelMetadata| {
         let history = recording.history(&metadata.name, log)?;
         Some(AmdKernel {
             source: history.source(),

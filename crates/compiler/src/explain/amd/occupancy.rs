@@ -2,12 +2,12 @@
 
 use lanefold_passes::Processor;
 
-use super::metadata;
+use super::metadata::KernelMetadata;
 use crate::explain::gpu::outline::KernelOutline;
 use crate::explain::report::{Limit, Occupancy};
 
 /// That of a kernel whose attributes are known.
-pub fn of_built(metadata: &metadata::Kernel, kernel: &KernelOutline) -> Occupancy {
+pub fn of_built(metadata: &KernelMetadata, kernel: &KernelOutline) -> Occupancy {
     let processor = &kernel.processor;
     // The back end ignores a request for fewer waves than one group has.
     let least = processor.waves_of_one_group(metadata.max_group_size);
@@ -18,7 +18,7 @@ pub fn of_built(metadata: &metadata::Kernel, kernel: &KernelOutline) -> Occupanc
 }
 
 /// That of a kernel whose descriptor reserves this many vector registers.
-pub fn of_loaded(metadata: &metadata::Kernel, processor: &Processor, reserved: u64) -> Occupancy {
+pub fn of_loaded(metadata: &KernelMetadata, processor: &Processor, reserved: u64) -> Occupancy {
     // The back end also reserves the registers that the other limits leave idle.
     let unrequested = of(metadata, processor, processor.max_waves);
     match processor.waves_with_registers(reserved) {
@@ -28,7 +28,7 @@ pub fn of_loaded(metadata: &metadata::Kernel, processor: &Processor, reserved: u
 }
 
 /// For groups of the largest size that the kernel allows.
-fn of(metadata: &metadata::Kernel, processor: &Processor, by_request: u64) -> Occupancy {
+fn of(metadata: &KernelMetadata, processor: &Processor, by_request: u64) -> Occupancy {
     let (max_waves, group_size) = (processor.max_waves, metadata.max_group_size);
     let by_group_size = processor.waves_with_lds(0, group_size);
     let by_lds = processor.waves_with_lds(metadata.lds_bytes, group_size);

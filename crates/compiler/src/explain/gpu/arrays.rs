@@ -5,7 +5,7 @@ use lanefold_passes::decision::{Decision, PrivateVariable};
 
 use super::History;
 use super::outline::KernelOutline;
-use super::verdicts::{Verdict, Wording};
+use super::verdicts::Wording;
 use crate::Options;
 use crate::explain::count_equals;
 use crate::explain::report::{Array, Location};
@@ -25,8 +25,8 @@ pub fn list(history: &History, options: &Options) -> Vec<Array> {
         };
         for variable in variables {
             let verdict = wording.of(variables, outcome, remark.location.as_ref());
-            let namesakes: Vec<_> = declared.iter().filter(|it| is_same(it, variable)).collect();
-            let location = match namesakes[..] {
+            let same_named: Vec<_> = declared.iter().filter(|it| is_same(it, variable)).collect();
+            let location = match same_named[..] {
                 [only] => only.location.as_ref(),
                 _ => variable.location.as_ref(),
             };
@@ -38,8 +38,7 @@ pub fn list(history: &History, options: &Options) -> Vec<Array> {
     let is_authors = |it: &PrivateVariable| level == 0 || it.location.is_some();
     for variable in declared.into_iter().filter(|it| is_authors(it)) {
         if !decided.iter().any(|other| is_same(variable, other)) {
-            let verdict =
-                if level == 0 { wording.unoptimised() } else { Verdict::optimised_away() };
+            let verdict = if level == 0 { wording.unoptimised() } else { Array::optimised_away() };
             arrays.push(describe(variable, variable.location.as_ref(), verdict));
         }
     }
@@ -62,19 +61,8 @@ fn is_same(declared: &PrivateVariable, later: &PrivateVariable) -> bool {
 fn describe(
     variable: &PrivateVariable,
     location: Option<&lanefold_llvm::Location>,
-    Verdict { place, place_if_promoted, price, next_best, reasons, advice }: Verdict,
+    verdict: Array,
 ) -> Array {
     let (name, location) = (variable.name.clone(), location.cloned().map(Location::from));
-    Array {
-        location,
-        name,
-        bytes: variable.bytes,
-        count: 1,
-        place,
-        place_if_promoted,
-        price,
-        next_best,
-        reasons,
-        advice,
-    }
+    Array { location, name, bytes: variable.bytes, ..verdict }
 }

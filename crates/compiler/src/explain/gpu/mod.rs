@@ -17,11 +17,6 @@ use crate::targets::gpu::Milestone;
 use crate::{Log, demangle};
 use outline::{KernelOutline, Outline};
 
-/// The intrinsics that stand for something that the author wrote.
-const TARGET_INTRINSICS: [&str; 2] = ["llvm.amdgcn.", "llvm.nvvm."];
-/// Those that stand for variables, such as `threadIdx`.
-const SPECIAL_REGISTERS: &str = "llvm.nvvm.read.ptx.sreg.";
-
 /// What was seen of a build.
 #[derive(Default)]
 pub struct Recording {
@@ -121,13 +116,11 @@ impl History<'_> {
     }
 
     fn builtins(&self) -> Vec<String> {
-        let is_generic = |it: &str| {
-            it.starts_with("llvm.") && !TARGET_INTRINSICS.iter().any(|own| it.starts_with(own))
-        };
-        let missing = self.written.callees.iter().filter(|callee| !callee.is_defined);
-        let symbols = missing
-            .map(|callee| callee.symbol.as_str())
-            .filter(|it| !is_generic(it) && !it.starts_with(SPECIAL_REGISTERS));
-        symbols.map(demangle::of_function).collect::<BTreeSet<_>>().into_iter().collect()
+        let callees = self.written.callees.iter().filter(|callee| callee.is_builtin);
+        callees
+            .map(|callee| demangle::of_function(&callee.symbol))
+            .collect::<BTreeSet<_>>()
+            .into_iter()
+            .collect()
     }
 }

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use lanefold_llvm::{Function, Inst, Location, Module, Opcode, TypeKind};
+use lanefold_ir::{GpuIntrinsic, space};
+use lanefold_llvm::{Function, Inst, Location, Module, Opcode};
 use lanefold_passes::Processor;
 use lanefold_passes::analysis::frame::Item;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
-use lanefold_passes::analysis::local::{LOCAL_SPACE, LocalNeeds, Storage};
+use lanefold_passes::analysis::local::{LocalNeeds, Storage};
 use lanefold_passes::analysis::mentions::symbols_in;
 use lanefold_passes::analysis::reach::Reach;
 use lanefold_passes::decision::{LdsVariable, PrivateVariable};
@@ -40,6 +41,8 @@ pub struct FunctionOutline {
     pub symbol: String,
     pub location: Option<Location>,
     pub is_defined: bool,
+    /// Whether it stands for a built-in function that the author called.
+    pub is_builtin: bool,
     /// Its private arrays, structs and unions.
     pub arrays: Vec<PrivateVariable>,
     /// The symbols of the LDS variables that it names.
@@ -56,7 +59,7 @@ impl Outline {
 
         let mut kernels = Vec::new();
         for (kernel, itself) in &functions {
-            if !kernel.calling_convention().is_kernel() || kernel.is_declaration() {
+            if !kernel.is_kernel() || kernel.is_declaration() {
                 continue;
             }
             let reached = reach.beyond([*kernel]);
@@ -73,7 +76,7 @@ impl Outline {
             let local_parameters = kernel
                 .params()
                 .into_iter()
-                .filter(|it| it.ty().address_space() == Some(LOCAL_SPACE));
+                .filter(|it| it.ty().address_space() == Some(space::LOCAL));
             kernels.push(KernelOutline {
                 itself: Rc::clone(itself),
                 callees: callees.map(|(_, outline)| Rc::clone(outline)).collect(),
@@ -108,16 +111,20 @@ impl KernelOutline {
 impl FunctionOutline {
     fn of(function: Function) -> FunctionOutline {
         let insts = function.insts();
-        let is_array = |inst: &Inst| {
-            inst.opcode() == Opcode::Alloca
-                && matches!(inst.allocated_type().kind(), TypeKind::Array(..) | TypeKind::Struct)
+        let is_array =
+            |it: &Inst| it.opcode() == Opcode::Alloca && it.allocated_type().is_aggregate();
+        // Special registers stand for variables, such as `threadIdx`.
+        let is_builtin = match GpuIntrinsic::of(function) {
+            Some(family) => family != GpuIntrinsic::SpecialRegister,
+            None => function.is_declaration() && function.intrinsic_name().is_none(),
         };
         let symbols = insts.iter().flat_map(|inst| symbols_in(inst.value()));
-        let lds = symbols.filter(|it| it.address_space() == LOCAL_SPACE).map(|it| it.name());
+        let lds = symbols.filter(|it| it.address_space() == space::LOCAL).map(|it| it.name());
         FunctionOutline {
             symbol: function.name(),
             location: function.location(),
             is_defined: !function.is_declaration(),
+            is_builtin,
             arrays: insts.iter().copied().filter(is_array).map(PrivateVariable::of).collect(),
             lds: lds.collect(),
         }

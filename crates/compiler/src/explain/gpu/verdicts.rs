@@ -9,38 +9,22 @@ use lanefold_passes::decision::{
 
 use super::outline::KernelOutline;
 use crate::explain::at;
-use crate::explain::report::{Alternative, Place};
+use crate::explain::report::{Alternative, Array, Place};
 use crate::{Options, demangle};
 
-pub struct Verdict {
-    pub place: Place,
-    pub place_if_promoted: Option<Place>,
-    pub price: Option<u64>,
-    pub next_best: Option<Alternative>,
-    pub reasons: Vec<String>,
-    pub advice: Vec<String>,
-}
-
-impl Verdict {
-    pub fn optimised_away() -> Verdict {
+/// A verdict is an array that has yet to be told its name, size and location.
+impl Array {
+    pub(super) fn optimised_away() -> Array {
         let reason = "the optimiser split it into plain values, or needed no copy of it";
-        Verdict::new(Place::OptimisedAway, [reason.into()])
+        Array::new(Place::OptimisedAway, [reason.into()])
     }
 
-    fn new(place: Place, reasons: impl IntoIterator<Item = String>) -> Verdict {
-        let reasons = reasons.into_iter().collect();
-        Verdict {
-            place,
-            place_if_promoted: None,
-            price: None,
-            next_best: None,
-            reasons,
-            advice: Vec::new(),
-        }
+    fn new(place: Place, reasons: impl IntoIterator<Item = String>) -> Array {
+        Array { place, count: 1, reasons: reasons.into_iter().collect(), ..Array::default() }
     }
 
-    fn advising(self, advice: impl IntoIterator<Item = String>) -> Verdict {
-        Verdict { advice: advice.into_iter().collect(), ..self }
+    fn advising(self, advice: impl IntoIterator<Item = String>) -> Array {
+        Array { advice: advice.into_iter().collect(), ..self }
     }
 }
 
@@ -66,7 +50,7 @@ impl Wording {
         variables: &[PrivateVariable],
         outcome: &Outcome,
         blamed: Option<&Location>,
-    ) -> Verdict {
+    ) -> Array {
         let bytes = variables.iter().filter_map(|it| it.bytes).fold(0, u64::saturating_add);
         let mut verdict = match *outcome {
             Outcome::Moved { home, choice, .. } if self.is_trial => self.would_move(home, choice),
@@ -82,7 +66,7 @@ impl Wording {
                 self.priced(choice, self.terms.obstacles(registers, lds)).advising(advice)
             }
             Outcome::Escaped { reason, ref cause } => {
-                Verdict::new(self.place(HomeKind::Scratch), [demangled(cause) + &at(blamed)])
+                Array::new(self.place(HomeKind::Scratch), [demangled(cause) + &at(blamed)])
                     .advising(against_escape(reason).map(String::from))
             }
         };
@@ -97,8 +81,8 @@ impl Wording {
         verdict
     }
 
-    pub fn unoptimised(&self) -> Verdict {
-        Verdict::new(self.place(HomeKind::Scratch), ["nothing is moved at -O0".into()])
+    pub fn unoptimised(&self) -> Array {
+        Array::new(self.place(HomeKind::Scratch), ["nothing is moved at -O0".into()])
             .advising(["build with -O1 or higher".into()])
     }
 
@@ -119,27 +103,27 @@ impl Wording {
         Alternative { place: self.place(kind), price }
     }
 
-    fn priced(&self, choice: Choice, reasons: impl IntoIterator<Item = String>) -> Verdict {
+    fn priced(&self, choice: Choice, reasons: impl IntoIterator<Item = String>) -> Array {
         let reasons = self.terms.ground(choice.ground).into_iter().chain(reasons);
-        Verdict {
+        Array {
             price: Some(choice.chosen.price),
             next_best: choice.next_best.map(|quote| self.alternative(quote)),
-            ..Verdict::new(self.place(choice.chosen.kind), reasons)
+            ..Array::new(self.place(choice.chosen.kind), reasons)
         }
     }
 
-    fn would_move(&self, home: Home, choice: Choice) -> Verdict {
+    fn would_move(&self, home: Home, choice: Choice) -> Array {
         let reason = "arrays are moved only on request";
         let advice = format!("--promote-alloca, which moves it to {}", self.terms.home(home));
-        Verdict {
+        Array {
             place_if_promoted: Some(self.place(choice.chosen.kind)),
             price: Some(choice.in_scratch),
             next_best: Some(self.alternative(choice.chosen)),
-            ..Verdict::new(Place::Local, [reason.into()]).advising([advice])
+            ..Array::new(Place::Local, [reason.into()]).advising([advice])
         }
     }
 
-    fn moved(&self, home: Home, registers: Option<Obstacle>, choice: Choice) -> Verdict {
+    fn moved(&self, home: Home, registers: Option<Obstacle>, choice: Choice) -> Array {
         let name = self.terms.home(home);
         let group = if self.is_nvidia { "block" } else { "group" };
         let room = format!("a {group} has room for {name}");

@@ -9,7 +9,7 @@
 
 mod wide;
 
-use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
+use lanefold_llvm::{Builder, Inst, Module, Opcode, Type, Value};
 
 pub(crate) use self::wide::expand_wide;
 
@@ -24,7 +24,7 @@ pub(crate) enum Convention {
 
 /// Settles the conversions of clang's IR, in which casts are saturating intrinsics.
 pub(crate) fn follow(module: &Module, convention: Convention) {
-    for inst in instructions(module) {
+    for inst in module.insts() {
         if let Some(conversion) = Conversion::saturating(inst).or_else(|| after_rounding(inst))
             && conversion.fits_registers()
         {
@@ -36,7 +36,7 @@ pub(crate) fn follow(module: &Module, convention: Convention) {
 
 /// Gives plain conversions the results of the PTX that they would become, which has one to 16 bits.
 pub(crate) fn saturate_as_ptx(module: &Module) {
-    for inst in instructions(module) {
+    for inst in module.insts() {
         if let Some(conversion) = Conversion::plain(inst).filter(Conversion::fits_registers) {
             inst.replace_with(conversion.emit(&Builder::before(inst), 16, Convention::Nvidia));
         }
@@ -46,11 +46,11 @@ pub(crate) fn saturate_as_ptx(module: &Module) {
 /// AMD's instructions for 32 bits saturate, but its code generator would add comparisons to them. This
 /// must follow the optimiser, to which a plain conversion that overflows has no value.
 pub(crate) fn leave_clamping_to_amd(module: &Module) {
-    for inst in instructions(module) {
+    for inst in module.insts() {
         if let Some(Conversion { x, to, is_signed }) = Conversion::saturating(inst)
             && !x.is_constant()
-            && to.lanes().0.bits() == 32
-            && matches!(x.ty().lanes().0.bits(), 32 | 64)
+            && to.scalar().bits() == 32
+            && matches!(x.ty().scalar().bits(), 32 | 64)
         {
             let opcode = if is_signed { Opcode::FPToSI } else { Opcode::FPToUI };
             inst.replace_with(Builder::before(inst).cast(opcode, x, to));
@@ -58,13 +58,9 @@ pub(crate) fn leave_clamping_to_amd(module: &Module) {
     }
 }
 
-fn instructions(module: &Module) -> impl Iterator<Item = Inst<'_>> {
-    module.functions().into_iter().flat_map(Function::insts)
-}
-
-/// `std::lrint` and its kin are intrinsics that would call the C library. This adds their rounding.
+/// `std::lrint` and the like are intrinsics that would call the C library. This adds their rounding.
 fn after_rounding(call: Inst) -> Option<Conversion> {
-    let rounding = match intrinsic_name(call)?.as_str() {
+    let rounding = match call.intrinsic_name()?.as_str() {
         "llvm.lrint" | "llvm.llrint" => "llvm.rint",
         "llvm.lround" | "llvm.llround" => "llvm.round",
         _ => return None,
@@ -72,10 +68,6 @@ fn after_rounding(call: Inst) -> Option<Conversion> {
     let x = call.operand(0);
     let whole = Builder::before(call).intrinsic(rounding, x.ty(), &[x]).value();
     Some(Conversion { x: whole, to: call.ty(), is_signed: true })
-}
-
-fn intrinsic_name(inst: Inst) -> Option<String> {
-    inst.is_call().then(|| inst.intrinsic_name()).flatten()
 }
 
 struct Conversion<'m> {
@@ -91,7 +83,7 @@ impl<'m> Conversion<'m> {
     }
 
     fn saturating(inst: Inst<'m>) -> Option<Self> {
-        match intrinsic_name(inst)?.as_str() {
+        match inst.intrinsic_name()?.as_str() {
             "llvm.fptosi.sat" => Some(Self::of(inst, true)),
             "llvm.fptoui.sat" => Some(Self::of(inst, false)),
             _ => None,
@@ -103,17 +95,17 @@ impl<'m> Conversion<'m> {
     }
 
     fn fits_registers(&self) -> bool {
-        [self.x.ty(), self.to].iter().all(|ty| ty.lanes().0.bits() <= 64)
+        [self.x.ty(), self.to].iter().all(|ty| ty.scalar().bits() <= 64)
     }
 
     /// Saturates at no fewer than `least_bits`, and truncates.
     fn emit(&self, b: &Builder<'m>, least_bits: u32, convention: Convention) -> Value<'m> {
         let module = b.module();
-        let is_double = self.x.ty().lanes().0.bits() == 64;
+        let is_double = self.x.ty().scalar().bits() == 64;
         let real = if is_double { module.f64_type() } else { module.f32_type() };
-        let x = b.cast(Opcode::FPExt, self.x, shaped_like(self.to, real));
-        let bits = (self.to.lanes().0.bits() as u32).next_power_of_two().max(least_bits);
-        let ty = shaped_like(self.to, module.int_type(bits));
+        let x = b.cast(Opcode::FPExt, self.x, self.to.with_scalar(real));
+        let bits = (self.to.scalar().bits() as u32).next_power_of_two().max(least_bits);
+        let ty = self.to.with_scalar(module.int_type(bits));
         let whole = if convention == Convention::PtxInstructions && ty.is_scalar() {
             let from = if is_double { "d" } else { "f" };
             let sign = if self.is_signed { "" } else { "u" };
@@ -132,10 +124,5 @@ impl<'m> Conversion<'m> {
 }
 
 fn highest_bit<'m>(b: &Builder<'m>, ty: Type<'m>) -> Value<'m> {
-    b.shl(ty.const_int(1), ty.const_int(ty.lanes().0.bits() as i64 - 1))
-}
-
-/// `element`, or a vector of as many as `model` has.
-fn shaped_like<'m>(model: Type<'m>, element: Type<'m>) -> Type<'m> {
-    if model.is_scalar() { element } else { element.vector(model.lanes().1) }
+    b.shl(ty.const_int(1), ty.const_int(ty.scalar().bits() as i64 - 1))
 }

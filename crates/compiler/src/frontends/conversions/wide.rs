@@ -3,15 +3,15 @@
 
 use lanefold_llvm::{Builder, IntPredicate, Module, Opcode, Type, Value};
 
-use super::{Conversion, highest_bit, instructions, shaped_like};
+use super::{Conversion, highest_bit};
 
 /// Of a double.
 const FRACTION_BITS: i64 = 52;
 const BIAS: i64 = 1023;
 
 pub(crate) fn expand_wide(module: &Module) {
-    let is_wide = |ty: Type| ty.lanes().0.bits() > 64;
-    for inst in instructions(module) {
+    let is_wide = |ty: Type| ty.scalar().bits() > 64;
+    for inst in module.insts() {
         if let Some(conversion) = Conversion::plain(inst).or_else(|| Conversion::saturating(inst)) {
             if is_wide(conversion.to) && !is_wide(conversion.x.ty()) {
                 inst.replace_with(to_integer(&Builder::before(inst), &conversion));
@@ -29,13 +29,13 @@ pub(crate) fn expand_wide(module: &Module) {
 /// Rounds the leading 64 bits, of which the last tells whether any other is set, and scales them.
 fn to_real<'m>(b: &Builder<'m>, n: Value<'m>, to: Type<'m>, is_signed: bool) -> Value<'m> {
     let (module, wide) = (b.module(), n.ty());
-    let [word, double] = [module.int_type(64), module.f64_type()].map(|it| shaped_like(to, it));
+    let [word, double] = [module.int_type(64), module.f64_type()].map(|it| to.with_scalar(it));
     let below_zero = if is_signed { IntPredicate::Slt } else { IntPredicate::Ult };
     let is_negative = b.icmp(below_zero, n, wide.zero());
     let size = b.select(is_negative, b.sub(wide.zero(), n), n);
 
     let zeros = b.intrinsic("llvm.ctlz", wide, &[size, module.const_bool(false)]).value();
-    let spare = word.const_int(wide.lanes().0.bits() as i64 - 64);
+    let spare = word.const_int(wide.scalar().bits() as i64 - 64);
     let shift = b.intrinsic("llvm.usub.sat", word, &[spare, b.resize(zeros, word, false)]).value();
     let wide_shift = b.resize(shift, wide, false);
     let leading = b.lshr(size, wide_shift);
@@ -54,7 +54,7 @@ fn to_real<'m>(b: &Builder<'m>, n: Value<'m>, to: Type<'m>, is_signed: bool) -> 
 /// Shifts the significand into place. The result saturates, and is 0 for NaN.
 fn to_integer<'m>(b: &Builder<'m>, &Conversion { x, to, is_signed }: &Conversion<'m>) -> Value<'m> {
     let module = b.module();
-    let [word, double] = [module.int_type(64), module.f64_type()].map(|it| shaped_like(to, it));
+    let [word, double] = [module.int_type(64), module.f64_type()].map(|it| to.with_scalar(it));
     let x = b.cast(Opcode::FPExt, x, double);
     let size = b.intrinsic("llvm.fabs", double, &[x]).value();
     let (bits, unit) = (b.bitcast(size, word), word.const_int(1 << FRACTION_BITS));
@@ -69,7 +69,7 @@ fn to_integer<'m>(b: &Builder<'m>, &Conversion { x, to, is_signed }: &Conversion
     let is_negative = b.is_greater(double.zero(), x);
     let signed = b.select(is_negative, b.sub(to.zero(), whole), whole);
     let least = if is_signed { highest_bit(b, to) } else { to.zero() };
-    let limit = double.const_float(2f64.powi(to.lanes().0.bits() as i32 - i32::from(is_signed)));
+    let limit = double.const_float(2f64.powi(to.scalar().bits() as i32 - i32::from(is_signed)));
     let bound = b.select(is_negative, least, b.not(least));
     let clamped = b.select(b.is_at_least(size, limit), bound, signed);
     let counts = b.is_at_least(if is_signed { size } else { x }, double.const_float(1.0));

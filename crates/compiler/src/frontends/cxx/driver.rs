@@ -16,12 +16,12 @@ const LANGUAGES: [&str; 5] = ["c++", "c++-cpp-output", "pcm", "c", "cpp-output"]
 
 /// A program and its arguments.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Job {
+pub(crate) struct Invocation {
     pub words: Vec<OsString>,
 }
 
 pub(crate) struct Plan {
-    pub jobs: Vec<Job>,
+    pub jobs: Vec<Invocation>,
     /// Whether the driver has accepted the arguments.
     pub is_valid: bool,
     /// What else the driver has printed.
@@ -47,7 +47,7 @@ impl Plan {
 }
 
 /// A job is a line of words, each after a space and in double quotes, with backslashes for escapes.
-fn parse(mut text: &[u8]) -> (Vec<Job>, Vec<String>) {
+fn parse(mut text: &[u8]) -> (Vec<Invocation>, Vec<String>) {
     let (mut jobs, mut lines) = (Vec::new(), Vec::new());
     while !text.is_empty() {
         let mut words = Vec::new();
@@ -62,17 +62,17 @@ fn parse(mut text: &[u8]) -> (Vec<Job>, Vec<String>) {
         let end = text.iter().position(|&byte| byte == b'\n').unwrap_or(text.len());
         match words.is_empty() {
             true => lines.push(String::from_utf8_lossy(&text[..end]).into_owned()),
-            false => jobs.push(Job { words }),
+            false => jobs.push(Invocation { words }),
         }
         text = text.get(end + 1..).unwrap_or_default();
     }
     (jobs, lines)
 }
 
-impl Job {
+impl Invocation {
     /// The driver itself.
-    pub fn driver(arguments: Vec<OsString>) -> Job {
-        Job { words: [tools::CLANG.program()].into_iter().chain(arguments).collect() }
+    pub fn driver(arguments: Vec<OsString>) -> Invocation {
+        Invocation { words: [tools::CLANG.program()].into_iter().chain(arguments).collect() }
     }
 
     pub fn has(&self, option: &str) -> bool {
@@ -111,23 +111,23 @@ impl Job {
         self.words.get(self.position("-x")? + 2).map(OsString::as_os_str)
     }
 
-    pub fn with(mut self, options: impl IntoIterator<Item: Into<OsString>>) -> Job {
+    pub fn with(mut self, options: impl IntoIterator<Item: Into<OsString>>) -> Invocation {
         self.words.extend(options.into_iter().map(Into::into));
         self
     }
 
     /// This job that generates code, stopping at bitcode.
-    pub fn writing_bitcode(mut self, output: &Path) -> Job {
+    pub fn writing_bitcode(mut self, output: &Path) -> Invocation {
         self.words.retain(|word| !ACTIONS.iter().any(|action| word == action));
         self.replace_after("-o", &[output.as_os_str()]).with(["-emit-llvm-bc"])
     }
 
     /// This job that generates code, starting from bitcode.
-    pub fn reading_bitcode(self, input: &Path) -> Job {
+    pub fn reading_bitcode(self, input: &Path) -> Invocation {
         self.replace_after("-x", &["ir".as_ref(), input.as_os_str()])
     }
 
-    fn replace_after(mut self, option: &str, values: &[&OsStr]) -> Job {
+    fn replace_after(mut self, option: &str, values: &[&OsStr]) -> Invocation {
         let start = self.position(option).expect("a job that generates code has it") + 1;
         self.words[start..].iter_mut().zip(values).for_each(|(word, new)| *word = new.into());
         self
@@ -155,7 +155,7 @@ impl Job {
 }
 
 /// As `clang -v` shows it.
-impl fmt::Display for Job {
+impl fmt::Display for Invocation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         for (at, word) in self.words.iter().map(|word| word.to_string_lossy()).enumerate() {
             match at == 0 || word.contains([' ', '"', '\\']) {
@@ -170,7 +170,7 @@ impl fmt::Display for Job {
 #[test]
 fn words_may_hold_quotes_and_line_breaks() {
     let (jobs, lines) = parse(b"Target: x\n \"cc\" \"-DA=\\\"a \\\\\n\\$\\\"\" \"\"\n \"ld\"");
-    let job = |words: &[&str]| Job { words: words.iter().map(OsString::from).collect() };
+    let job = |words: &[&str]| Invocation { words: words.iter().map(OsString::from).collect() };
     assert_eq!(jobs, [job(&["cc", "-DA=\"a \\\n$\"", ""]), job(&["ld"])]);
     assert_eq!(lines, ["Target: x"]);
 }

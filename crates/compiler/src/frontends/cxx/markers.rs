@@ -1,12 +1,14 @@
 //! The calls with which `lanefold/kernel.h` marks work-item functions, and what replaces them.
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use lanefold_llvm::{Function, Inst, Linkage, Module};
 use lanefold_passes::rewrite::symbols;
 
+use crate::worklist::reachable;
+
 const MARKER: &str = "__lanefold_compiled";
-/// The namespace of our headers, and that of their overloads within `std`.
-const NAMESPACE: &str = "__lanefold_v1";
+/// The namespace of our headers, and that of their overloads within `std`, as a mangled name has it.
+const NAMESPACE: &str = "13__lanefold_v1";
 
 /// `Compiled` of the header.
 #[derive(Clone)]
@@ -46,15 +48,10 @@ pub(crate) fn algorithm_name(symbol: &str) -> String {
 
 /// The program's calls of algorithms that lead to some markers.
 pub(crate) fn algorithm_calls<'m>(markers: &[Inst<'m>]) -> Vec<Inst<'m>> {
-    let mut calls: IndexSet<_> = markers.iter().copied().collect();
-    let mut next = 0;
-    while let Some(call) = calls.get_index(next) {
-        let function = call.function();
-        if is_ours(function) {
-            calls.extend(function.users().into_iter().filter(|it| it.callee() == Some(function)));
-        }
-        next += 1;
-    }
+    let callers = |call: Inst<'m>| {
+        if is_ours(call.function()) { call.function().calls() } else { Vec::new() }
+    };
+    let calls = reachable(markers.iter().copied(), callers);
     calls.into_iter().filter(|call| !is_ours(call.function())).collect()
 }
 

@@ -1,7 +1,9 @@
 //! Turns calls of `<cmath>` into intrinsics and OpenCL's built-ins, which vectorise. Neither sets
 //! `errno`; a kernel that reads it has no vector form, and keeps the C library.
 
-use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, TypeKind};
+use lanefold_ir::mangling;
+use lanefold_ir::mangling::encode_number;
+use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type};
 
 /// The functions that are exact, with their intrinsics.
 const EXACT: [(&str, &str); 12] = [
@@ -81,7 +83,7 @@ pub(crate) fn redirect(module: &Module, also: &[&str]) {
             Builder::before(call).intrinsic("llvm.log", call.ty(), &call.args()).value(),
         );
     }
-    for function in module.functions().into_iter().filter(|it| it.is_declaration()) {
+    for function in module.declarations() {
         let Some(name) = generic_name(function) else { continue };
         let intrinsic = EXACT.iter().find(|(exact, _)| *exact == name).map(|(_, it)| *it);
         for call in direct_calls(function) {
@@ -101,11 +103,9 @@ pub(crate) fn redirect(module: &Module, also: &[&str]) {
 }
 
 fn direct_calls(function: Function<'_>) -> Vec<Inst<'_>> {
-    let mut calls = function.users();
+    let mut calls = function.calls();
     calls.retain(|call| {
-        call.opcode() == Opcode::Call
-            && call.callee() == Some(function)
-            && call.called_type() == function.value_type()
+        call.opcode() == Opcode::Call && call.called_type() == function.value_type()
     });
     calls
 }
@@ -113,8 +113,8 @@ fn direct_calls(function: Function<'_>) -> Vec<Inst<'_>> {
 /// `sin` for `sinf`, `sin` and `llvm.sin.f32`, if the type is one that a maths function has.
 fn generic_name(function: Function) -> Option<String> {
     let ty = function.value_type();
-    let code = type_code(ty.return_type()).filter(|&code| code != 'i')?;
-    let params: String = ty.params().into_iter().map(type_code).collect::<Option<_>>()?;
+    let code = encode_number(ty.return_type()).filter(|&code| code != 'i')?;
+    let params: String = ty.params().into_iter().map(encode_number).collect::<Option<_>>()?;
     let name = match function.intrinsic_name() {
         Some(name) => name.strip_prefix("llvm.")?.to_owned(),
         None if code == 'f' => function.name().strip_suffix('f')?.to_owned(),
@@ -131,28 +131,13 @@ fn generic_name(function: Function) -> Option<String> {
 }
 
 fn built_in<'m>(module: &'m Module, name: &str, ty: Type<'m>) -> Function<'m> {
-    let params: String = ty.params().into_iter().filter_map(type_code).collect();
-    let symbol = format!("_Z{}{name}{params}", name.len());
-    module.function(&symbol).unwrap_or_else(|| module.add_function(&symbol, ty))
-}
-
-/// A type's letter in a mangled name.
-fn type_code(ty: Type) -> Option<char> {
-    match ty.kind() {
-        TypeKind::Float if ty.size() == 4 => Some('f'),
-        TypeKind::Float if ty.size() == 8 => Some('d'),
-        TypeKind::Int(32) => Some('i'),
-        _ => None,
-    }
+    let params: String = ty.params().into_iter().filter_map(encode_number).collect();
+    module.declare(&mangling::join(name, &params), ty)
 }
 
 /// Makes `a * b + c` round twice, as it does in the code of a host that cannot fuse them.
 pub(crate) fn unfuse(module: &Module) {
-    let fused = module
-        .functions()
-        .into_iter()
-        .filter(|it| it.intrinsic_name().is_some_and(|name| name == "llvm.fmuladd"));
-    for call in fused.flat_map(|function| function.users()) {
+    for call in module.insts().filter(|it| it.intrinsic_name().as_deref() == Some("llvm.fmuladd")) {
         let b = Builder::before(call);
         let product = b.binary(Opcode::FMul, call.operand(0), call.operand(1));
         call.replace_with(b.binary(Opcode::FAdd, product, call.operand(2)));

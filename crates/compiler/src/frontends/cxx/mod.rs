@@ -18,14 +18,13 @@ use lanefold_passes::analysis::mentions::is_list;
 use lanefold_passes::rewrite::symbols::resolve_aliases;
 use lanefold_passes::{Architecture, Diagnostic};
 
-use self::reachability::Reach;
+use self::reachability::KernelCallGraph;
 use self::support::Support;
-use super::amd_arguments;
+use super::{amd_arguments, clang};
 use crate::checks::verify_after;
 use crate::error::cannot;
-use crate::frontends::recoding::Recoding;
+use crate::toolchain::library;
 use crate::toolchain::library::add_library;
-use crate::toolchain::{library, tools};
 use crate::{Error, Log, Options, Source, TargetId};
 
 /// Marks a function that has a `catch`.
@@ -48,30 +47,15 @@ pub(crate) fn translate(
             ))
         })?;
     let support = Support::install()?;
-    let scratch = support.scratch();
-    let spooled = scratch.join(Path::new(&source.name).file_name().unwrap_or("source".as_ref()));
-    let input = match &source.path {
-        Some(path) => path,
-        None => fs::write(&spooled, &source.bytes)
-            .map(|()| &spooled)
-            .map_err(|cause| cannot("write", &spooled, cause))?,
-    };
-    let recoding = Recoding::of(source)?;
     let front_end = |side: &[OsString], log: &mut Log| {
-        let output = tools::CLANG.run(|clang| {
-            clang.args(support.driver_arguments()).args(["-c", "-emit-llvm", "-o", "-"]);
-            clang.arg(if options.debug { "-g" } else { "-gline-tables-only" });
-            clang.args([&format!("-O{}", options.level), "-fdebug-compilation-dir=."]);
-            clang.args(["-Xclang", "-disable-llvm-passes", "-Xclang", "-disable-O0-optnone"]);
-            clang.args(&options.front_end).args(side);
-            clang.args(recoding.for_driver()).arg("--").arg(input);
-        })?;
-        let words = String::from_utf8_lossy(&output.stderr).trim_end().to_owned();
-        if !output.status.success() {
-            return Err(Error::FrontEnd(words));
-        }
-        log.front_end.extend(Some(words).filter(|words| !words.is_empty()));
-        Ok(Module::parse(&output.stdout, &source.name)?)
+        let lines = if options.debug { "-g" } else { "-gline-tables-only" };
+        let level = format!("-O{}", options.level);
+        let own = [lines, &level, "-fdebug-compilation-dir=.", "-Xclang", "-disable-O0-optnone"];
+        let mut arguments = support.driver_arguments();
+        arguments.extend(own.map(OsString::from));
+        arguments.extend(options.front_end.iter().map(OsString::from).chain(side.to_vec()));
+        let bitcode = log.accept(clang::run_subprocess(source, &arguments)?)?;
+        Ok::<_, Error>(Module::parse(&bitcode, &source.name)?)
     };
 
     let host = checked_copy(&front_end(&["-xc++".into()], log)?)?;
@@ -81,9 +65,10 @@ pub(crate) fn translate(
             source.name
         )));
     }
-    log.record(reachability::findings(&Reach::of_all(&host), differs_on_device))?;
+    log.record(reachability::findings(&KernelCallGraph::of_all(&host), differs_on_device))?;
 
-    let mut device = front_end(&device_arguments(id, options, scratch)?, &mut Log::default())?;
+    let mut device =
+        front_end(&device_arguments(id, options, support.scratch())?, &mut Log::default())?;
     maths::redirect(&device, &["lgamma", "logb", "nextafter", "remainder", "tgamma"]);
     trap_instead_of_failing(&device);
     log.record(lanefold_passes::select_accelerator_code(&device, None))?;
@@ -95,17 +80,18 @@ pub(crate) fn translate(
 
 /// The host's module with no landing pads, unless a kernel reaches what no kernel may.
 pub(crate) fn checked_copy(host: &Module) -> Result<Module, Error> {
-    let mut copy = Module::parse(&host.to_bitcode(), "kernels")?;
+    let mut copy = host.duplicate("kernels")?;
     resolve_aliases(&copy, copy.globals().into_iter().filter(|global| !global.is_alias()));
     // Nothing will show the handlers once the landing pads are gone.
-    let handlers = copy.function("__cxa_begin_catch").map(|it| it.users()).unwrap_or_default();
-    handlers.into_iter().for_each(|call| call.function().attributes().add(CATCHES));
+    copy.calls_of("__cxa_begin_catch")
+        .into_iter()
+        .for_each(|call| call.function().attributes().add(CATCHES));
     for function in copy.functions() {
         ["optnone", "noinline"].into_iter().for_each(|it| function.attributes().remove(it));
     }
     copy.run_passes(DROP_LANDING_PADS, None)?;
     Log::default()
-        .record(reachability::findings(&Reach::of_all(&copy), reachability::forbidden))?;
+        .record(reachability::findings(&KernelCallGraph::of_all(&copy), reachability::forbidden))?;
     Ok(copy)
 }
 
@@ -113,8 +99,7 @@ pub(crate) fn checked_copy(host: &Module) -> Result<Module, Error> {
 pub(crate) fn replace_with_declaration<'m>(symbol: Global<'m>, name: &str) -> Variable<'m> {
     let module = symbol.module();
     let declaration = module.add_variable("", module.int_type(8).array(0), symbol.address_space());
-    symbol.replace_uses_with(declaration.value());
-    symbol.erase();
+    symbol.replace_with(declaration.global());
     declaration.set_name(name);
     declaration
 }
@@ -201,10 +186,12 @@ fn trap_instead_of_failing(module: &Module) {
         let is_fatal = function.is_declaration()
             && function.attributes().has("noreturn")
             && function.intrinsic_name().is_none();
-        if is_fatal || reachability::reports_misuse(&function.name()) {
-            for call in function.users().into_iter().filter(|it| {
-                it.callee() == Some(function) && it.opcode() == Opcode::Call && !it.is_used()
-            }) {
+        if is_fatal || reachability::is_library_check(&function.name()) {
+            for call in function
+                .calls()
+                .into_iter()
+                .filter(|it| it.opcode() == Opcode::Call && !it.is_used())
+            {
                 Builder::before(call).intrinsic("llvm.trap", module.void_type(), &[]);
                 call.erase();
             }

@@ -1,6 +1,6 @@
 //! What a kernel may run, and the errors for what no accelerator can.
 //!
-//! A function whose address the kernel mentions, in code or in data, counts once the kernel has a call
+//! A function whose address the kernel takes, in code or in data, counts once the kernel has a call
 //! through a pointer of its type. So an object's other virtual functions are no obstacle.
 
 use indexmap::IndexMap;
@@ -15,25 +15,25 @@ use crate::demangle;
 /// Begins the name of the function that initialises and finds a `thread_local` variable.
 const THREAD_LOCAL_WRAPPER: &str = "_ZTW";
 
-pub(crate) struct Reach<'m> {
+pub(crate) struct KernelCallGraph<'m> {
     pub item: Function<'m>,
     /// Each definition, with the call by which it is first reached.
     functions: IndexMap<Function<'m>, Option<Inst<'m>>>,
     algorithm_calls: Vec<Inst<'m>>,
 }
 
-impl<'m> Reach<'m> {
+impl<'m> KernelCallGraph<'m> {
     /// That of each marked kernel.
-    pub fn of_all(module: &'m Module) -> Vec<Reach<'m>> {
-        let of = |(item, calls): (_, Vec<_>)| Reach::of(item, markers::algorithm_calls(&calls));
+    pub fn of_all(module: &'m Module) -> Vec<KernelCallGraph<'m>> {
+        let of = |(item, calls): (_, Vec<_>)| {
+            KernelCallGraph::of(item, markers::algorithm_calls(&calls))
+        };
         markers::find(module).into_iter().map(of).collect()
     }
 
     fn of(item: Function<'m>, algorithm_calls: Vec<Inst<'m>>) -> Self {
         let mut functions = IndexMap::from([(item, None)]);
-        let passed = algorithm_calls.iter().flat_map(|call| call.args());
-        let mut mentioned: Vec<_> =
-            passed.filter_map(|it| it.strip_casts().as_function()).collect();
+        let mut address_taken: Vec<_> = passed_functions(&algorithm_calls).collect();
         let mut indirect_calls = FxHashMap::<Type, Inst>::default();
         let (mut seen, mut next) = (FxHashSet::default(), 0);
         while let Some((&function, _)) = functions.get_index(next) {
@@ -48,21 +48,22 @@ impl<'m> Reach<'m> {
                 while let Some(symbol) = symbols.pop() {
                     match symbol.as_function() {
                         _ if !seen.insert(symbol) => {}
-                        Some(function) => mentioned.push(function),
+                        Some(function) => address_taken.push(function),
                         None => symbols.extend(symbols_in(symbol.value())),
                     }
                 }
             }
             let call_of =
                 |&target: &Function<'m>| Some((target, *indirect_calls.get(&target.value_type())?));
-            for (callee, call) in calls.into_iter().chain(mentioned.iter().filter_map(call_of)) {
+            for (callee, call) in calls.into_iter().chain(address_taken.iter().filter_map(call_of))
+            {
                 if !callee.is_declaration() && !is_opaque(callee) {
                     functions.entry(callee).or_insert(Some(call));
                 }
             }
             next += 1;
         }
-        Reach { item, functions, algorithm_calls }
+        KernelCallGraph { item, functions, algorithm_calls }
     }
 
     pub fn functions(&self) -> impl Iterator<Item = Function<'m>> {
@@ -71,10 +72,7 @@ impl<'m> Reach<'m> {
 
     /// The functions that the program hands to the algorithm.
     pub fn passed_functions(&self) -> impl Iterator<Item = Function<'m>> {
-        self.algorithm_calls
-            .iter()
-            .flat_map(|call| call.args())
-            .filter_map(|it| it.strip_casts().as_function())
+        passed_functions(&self.algorithm_calls)
     }
 
     /// Places a finding at an instruction, with the calls that lead there.
@@ -106,9 +104,13 @@ impl<'m> Reach<'m> {
     }
 }
 
+fn passed_functions<'m>(calls: &[Inst<'m>]) -> impl Iterator<Item = Function<'m>> {
+    calls.iter().flat_map(|call| call.args()).filter_map(|it| it.strip_casts().as_function())
+}
+
 /// What `judge` finds in the instructions that some kernels reach, each once and with its call path.
 pub(crate) fn findings<'m>(
-    kernels: &[Reach<'m>],
+    kernels: &[KernelCallGraph<'m>],
     judge: impl Fn(Inst<'m>) -> Option<Diagnostic>,
 ) -> Vec<Diagnostic> {
     let (mut seen, mut findings) = (FxHashSet::default(), Vec::new());
@@ -132,7 +134,7 @@ pub(crate) fn findings<'m>(
 pub(crate) fn forbidden(inst: Inst) -> Option<Diagnostic> {
     let throws =
         |callee: Function| matches!(callee.name().as_str(), "__cxa_throw" | "__cxa_rethrow");
-    let construct = if inst.is_call() && inst.called_operand().is_inline_asm() {
+    let construct = if inst.calls_assembly() {
         "inline assembly (an ASM block)".into()
     } else if inst.callee().is_some_and(throws) {
         "throw".into()
@@ -158,12 +160,12 @@ pub(crate) fn is_indirect_call(inst: Inst) -> bool {
 /// Whether a definition is not looked into.
 fn is_opaque(function: Function) -> bool {
     let name = function.name();
-    name.starts_with(THREAD_LOCAL_WRAPPER) || reports_misuse(&name)
+    name.starts_with(THREAD_LOCAL_WRAPPER) || is_library_check(&name)
 }
 
 /// The standard library's checks fail through these, inline or not. That ends the program, as it would
 /// with any compiler.
-pub(crate) fn reports_misuse(symbol: &str) -> bool {
+pub(crate) fn is_library_check(symbol: &str) -> bool {
     let name = symbol.strip_prefix("_ZSt").unwrap_or_default();
     name.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with("__throw_")
 }

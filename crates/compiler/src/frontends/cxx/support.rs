@@ -1,7 +1,6 @@
 //! Puts the embedded headers and run-time library where clang and the linker can read them.
 
 use std::ffi::OsString;
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
@@ -9,8 +8,9 @@ use std::{env, fs, io};
 use lanefold_stdpar::{HEADERS, LIBRARY};
 use tempfile::{NamedTempFile, TempDir};
 
-use super::driver::Job;
+use super::driver::Invocation;
 use crate::error::cannot;
+use crate::toolchain::cache::digest;
 use crate::{Cache, Error};
 
 pub(crate) struct Support {
@@ -46,7 +46,7 @@ impl Support {
     }
 
     /// The link job with the libraries that parallel algorithms need, ahead of the standard ones.
-    pub fn linked_by(&self, job: &Job) -> Result<Job, Error> {
+    pub fn linked_by(&self, job: &Invocation) -> Result<Invocation, Error> {
         let library = self.scratch().join("liblanefold_stdpar.a");
         fs::write(&library, LIBRARY).map_err(|cause| cannot("write", &library, cause))?;
         let mut added = vec![library.into_os_string()];
@@ -64,7 +64,7 @@ impl Support {
     }
 
     /// Takes our headers out of the job's rules for `make`, which must outlast the cache.
-    pub fn hide_from_dependencies(&self, job: &Job) -> Result<(), Error> {
+    pub fn hide_from_dependencies(&self, job: &Invocation) -> Result<(), Error> {
         let rules = job.value("-dependency-file").map(Path::new).filter(|path| path.is_file());
         let Some((path, Ok(before))) = rules.map(|path| (path, fs::read_to_string(path))) else {
             return Ok(());
@@ -82,9 +82,8 @@ impl Support {
 }
 
 fn cached_headers() -> Option<PathBuf> {
-    let mut hasher = DefaultHasher::new();
-    HEADERS.hash(&mut hasher);
-    Some(Cache::folder()?.join(format!("c++/{:016x}", hasher.finish())))
+    let name = blake3::Hash::from_bytes(digest(HEADERS)).to_hex();
+    Some(Cache::folder()?.join("c++").join(&name[..16]))
 }
 
 /// Each file appears whole, since other compilations may be reading.
@@ -101,7 +100,7 @@ fn write_headers(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn find_library(job: &Job, name: &str) -> Option<PathBuf> {
+fn find_library(job: &Invocation, name: &str) -> Option<PathBuf> {
     let folders = job.words.iter().filter_map(|word| word.as_bytes().strip_prefix(b"-L"));
     folders
         .map(|folder| Path::new(std::ffi::OsStr::from_bytes(folder)).join(name))

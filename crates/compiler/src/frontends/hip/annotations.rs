@@ -1,10 +1,11 @@
-//! Reads what the header `hip/ptx.h` says about accesses and kernels, for which clang has no words.
+//! Reads what the header `hip/ptx.h` says about accesses and kernels, for which clang has no attributes.
 //!
 //! An access takes its address from a call of `__lanefold_access_NAME`, where the name is a scope or
 //! one of PTX's cache operators. A kernel has an annotation.
 
-use lanefold_llvm::{Builder, Inst, Module, Value};
-use lanefold_passes::analysis::local::GLOBAL_SPACE;
+use lanefold_ir::space;
+use lanefold_llvm::{Builder, Inst, Linkage, Module, Value};
+use lanefold_passes::rewrite::symbols;
 
 /// The address of a volatile load or store passes through this, whose text names the operator. Unlike
 /// metadata, it survives the optimiser.
@@ -24,10 +25,10 @@ pub(super) fn apply(module: &Module) {
 }
 
 fn qualify_accesses(module: &Module) {
-    for mark in module.functions() {
-        let symbol = mark.name();
+    for marker in module.functions() {
+        let symbol = marker.name();
         let Some(name) = symbol.strip_prefix(ACCESS_PREFIX) else { continue };
-        for call in mark.users() {
+        for call in marker.users() {
             for access in call.users().into_iter().filter(|it| it.address() == Some(call.value())) {
                 match name {
                     "block" | "device" => access.set_scope(name),
@@ -42,12 +43,15 @@ fn qualify_accesses(module: &Module) {
 fn add_cache_operator(access: Inst, operator: &str) {
     let (module, name) = (access.module(), format!("{OPERATOR_PREFIX}{operator}"));
     let text = module.variable(&name).unwrap_or_else(|| {
-        let bytes = module.const_bytes(name.as_bytes());
-        let text = module.add_variable(&name, bytes.ty(), GLOBAL_SPACE);
-        text.set_initializer(Some(bytes));
+        let text = symbols::define(
+            &name,
+            Linkage::Internal,
+            module.const_bytes(name.as_bytes()),
+            space::GLOBAL,
+        );
         text.set_read_only();
         text.set_section("llvm.metadata");
-        text.internalize();
+
         text
     });
     let index = access.address_index().expect("it is an access");

@@ -1,8 +1,8 @@
 //! Turns calls of the C maths library, and of the header's `__opencl_` functions, into calls of
 //! OpenCL's built-ins. The first also arrive as intrinsics, from the inline functions of `<cmath>`.
 
-use lanefold_ir::mangling;
-use lanefold_llvm::{Builder, Function, Module, Opcode, Type, TypeKind};
+use lanefold_ir::{Arch, mangling};
+use lanefold_llvm::{Builder, Function, Module, Opcode, Type};
 
 const PREFIX: &str = "__opencl_";
 const LIBDEVICE_PREFIX: &str = "__nv_";
@@ -30,21 +30,18 @@ const PRECISE: [(&str, &[u64]); 6] = [
 pub(crate) fn map_to_opencl(module: &Module) {
     // A program's own `clamp(float, float, float)` has the symbol of OpenCL's, which the library calls
     // and AMD's optimiser knows.
-    for function in module.functions() {
-        if !function.is_declaration() && !function.calling_convention().is_kernel() {
-            function.internalize();
-            function.attributes().add("nobuiltin");
-        }
+    for function in module.definitions().filter(|function| !function.is_kernel()) {
+        function.internalize();
+        function.attributes().add("nobuiltin");
     }
-    for function in module.functions().into_iter().filter(|function| function.is_declaration()) {
+    for function in module.declarations() {
         if let Some(symbol) = opencl_symbol(function) {
             let built_in = declare(module, &symbol, function.value_type());
             function.replace_uses_with(built_in.value());
             function.erase();
         }
     }
-    let insts = module.functions().into_iter().flat_map(Function::insts);
-    for remainder in insts.filter(|inst| inst.opcode() == Opcode::FRem) {
+    for remainder in module.insts().filter(|inst| inst.opcode() == Opcode::FRem) {
         let ty = remainder.ty().function(&[remainder.ty(); 2]);
         if let Some(symbol) = mangle("fmod", ty) {
             let operands: Vec<_> = remainder.operands().collect();
@@ -57,8 +54,7 @@ pub(crate) fn map_to_opencl(module: &Module) {
 fn opencl_symbol(function: Function) -> Option<String> {
     let symbol = function.name();
     if let Some((name, params)) = mangling::split(&symbol) {
-        let name = name.strip_prefix(PREFIX)?;
-        return Some(format!("_Z{}{name}{params}", name.len()));
+        return Some(mangling::join(name.strip_prefix(PREFIX)?, params));
     }
     let intrinsic = function.intrinsic_name();
     let name = intrinsic.as_deref().map_or(symbol.as_str(), |name| &name["llvm.".len()..]);
@@ -66,7 +62,7 @@ fn opencl_symbol(function: Function) -> Option<String> {
     let is_meant = |known: &&str| name == *known || name.strip_suffix('f') == Some(known);
     let (name, ty) = (MATHS.into_iter().find(is_meant)?, function.value_type());
     let usual = mangle(name, ty)?;
-    let has_our_library = function.module().triple().starts_with("nvptx");
+    let has_our_library = Arch::of(function.module()) == Some(Arch::Nvptx);
     let bits = ty.return_type().bits();
     match PRECISE.iter().any(|(it, widths)| *it == name && widths.contains(&bits)) {
         true if has_our_library => mangle(&format!("precise_{name}"), ty),
@@ -76,12 +72,7 @@ fn opencl_symbol(function: Function) -> Option<String> {
 
 /// `None` for types that OpenCL's function lacks, such as an intrinsic's pair of results.
 fn mangle(name: &str, ty: Type) -> Option<String> {
-    let code = |ty: Type| match (ty.kind(), ty.bits()) {
-        (TypeKind::Float, 32) => Some("f"),
-        (TypeKind::Float, 64) => Some("d"),
-        (TypeKind::Int(32), _) => Some("i"),
-        _ => None,
-    };
+    let code = mangling::encode_number;
     code(ty.return_type())?;
     let params = ty.params();
     let param = |&param: &Type| match param.address_space() {
@@ -89,14 +80,12 @@ fn mangle(name: &str, ty: Type) -> Option<String> {
         Some(_) => Some("Pi".into()),
         None => code(param).map(String::from),
     };
-    Some(format!("_Z{}{name}{}", name.len(), params.iter().map(param).collect::<Option<String>>()?))
+    Some(mangling::join(name, &params.iter().map(param).collect::<Option<String>>()?))
 }
 
 fn declare<'m>(module: &'m Module, symbol: &str, ty: Type<'m>) -> Function<'m> {
-    match module.function(symbol) {
-        Some(declared) if declared.is_declaration() => return declared,
-        Some(own) => own.set_name(&format!("{symbol}.own")),
-        None => {}
+    if let Some(own) = module.function(symbol).filter(|function| !function.is_declaration()) {
+        own.set_name(&format!("{symbol}.own"));
     }
-    module.add_function(symbol, ty)
+    module.declare(symbol, ty)
 }

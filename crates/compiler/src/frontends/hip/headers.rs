@@ -106,12 +106,13 @@ pub(super) fn unpack(dialect: Dialect) -> io::Result<TempDir> {
     Ok(folder)
 }
 
-/// Clang's messages, with a note if it missed a header of the other dialect.
-pub(super) fn explain_failure(messages: String, dialect: Dialect) -> Error {
+/// Adds a note if clang missed a header of the other dialect.
+pub(super) fn explain_failure(error: Error, dialect: Dialect) -> Error {
+    let messages = error.to_string();
     let missed = aliases().map(|(_, alias)| alias).find(|alias| {
         dialect_of(alias) != dialect && messages.contains(&format!("'{alias}' file not found"))
     });
-    let error = Error::FrontEnd(messages);
+
     let Some(alias) = missed else { return error };
     let owner = Language::Hip(dialect_of(alias)).title();
     let option = owner.to_lowercase();

@@ -108,13 +108,11 @@ pub(crate) fn translate(
         options.front_end.clone(),
     ];
     log.dependencies.set_untracked();
-    let translation = clang::by_program(source, &arguments.concat())?;
-    let messages =
+    let mut translation = clang::run_subprocess(source, &arguments.concat())?;
+    translation.messages =
         translation.messages.replace(&*folder.path().to_string_lossy(), headers::SHOWN_FOLDER);
-    let Some(bitcode) = translation.bitcode else {
-        return Err(headers::explain_failure(messages, dialect));
-    };
-    log.front_end.extend(Some(messages).filter(|text| !text.is_empty()));
+    let bitcode =
+        log.accept(translation).map_err(|error| headers::explain_failure(error, dialect))?;
 
     let mut module = ir::parse(&bitcode, &source.name)?;
     for kernel in module.kernels() {
@@ -124,7 +122,7 @@ pub(crate) fn translate(
     hide_unit_id(&module);
     assembly::classify(&module, dialect);
     conversions::follow(&module, dialect.conversions(nvidia.is_some()));
-    variables::open_statics(&module);
+    variables::make_statics_settable(&module);
     variables::store_shared_addresses(&module);
     annotations::apply(&module);
     if !options.debug {

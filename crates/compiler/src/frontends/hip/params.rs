@@ -2,9 +2,8 @@
 
 use lanefold_abi::{Composition, Member, Number, Repetition};
 use lanefold_ir::names::metadata;
+use lanefold_ir::space;
 use lanefold_llvm::{DebugKind, DebugType, Function, Metadata};
-
-const GLOBAL_SPACE: i64 = 1;
 
 pub(super) fn describe(kernel: Function) {
     let module = kernel.module();
@@ -21,13 +20,13 @@ pub(super) fn describe(kernel: Function) {
     let numbers = |number: &dyn Fn(DebugType) -> i64| {
         types.iter().map(|&ty| module.const_i32(number(ty)).to_metadata()).collect()
     };
-    attach("kernel_arg_type", texts(&|ty| spelling(Some(ty))));
-    attach("kernel_arg_base_type", texts(&opencl_spelling));
+    attach(metadata::ARG_TYPE, texts(&|ty| spelling(Some(ty))));
+    attach(metadata::ARG_BASE_TYPE, texts(&opencl_spelling));
     attach(
-        "kernel_arg_type_qual",
+        metadata::ARG_QUALIFIERS,
         texts(&|ty| if points_to_const(ty) { "const" } else { "" }.into()),
     );
-    attach("kernel_arg_addr_space", numbers(&|ty| pointee(ty).map_or(0, |_| GLOBAL_SPACE)));
+    attach(metadata::ARG_SPACE, numbers(&|ty| pointee(ty).map_or(0, |_| space::GLOBAL.into())));
     attach(
         metadata::ARG_POINTEE_SIZE,
         numbers(&|ty| pointee(ty).flatten().and_then(bare).map_or(0, |it| it.size() as i64)),

@@ -1,8 +1,8 @@
 //! The initial values of variables, such as those that a host program would copy to them.
 
 use lanefold_abi::{InitialValue, Items, Layout};
-use lanefold_llvm::{Builder, Function, Inst, Module, Type, TypeKind, Value};
-use lanefold_passes::analysis::local::LOCAL_SPACE;
+use lanefold_ir::space;
+use lanefold_llvm::{Builder, Inst, Linkage, Module, Type, TypeKind, Value};
 use lanefold_passes::analysis::mentions::symbols_in;
 
 use crate::{Error, demangle};
@@ -10,7 +10,7 @@ use crate::{Error, demangle};
 pub(crate) fn set_initial_value(initial: &InitialValue, module: &Module) -> Result<(), Error> {
     let name = &initial.name;
     let mut variables = module.variables();
-    variables.retain(|it| !it.is_declaration() && it.address_space() != LOCAL_SPACE);
+    variables.retain(|it| !it.is_declaration() && it.address_space() != space::LOCAL);
     let old = variables.into_iter().find(|it| demangle::of_function(&it.name()) == *name);
     let old = old.filter(|it| it.is_externally_initialized()).ok_or_else(|| {
         Error::input(format!("there is no __device__ or __constant__ variable '{name}'"))
@@ -25,29 +25,22 @@ pub(crate) fn set_initial_value(initial: &InitialValue, module: &Module) -> Resu
     }
     let mut bytes = initial.bytes.clone();
     bytes.resize(ty.size() as usize, 0);
-    let (symbol, value) = (old.name(), module.const_bytes(&bytes));
-    let new = module.add_variable("", value.ty(), old.address_space());
-    new.set_initializer(Some(value));
-    new.set_alignment(old.alignment());
-    if old.is_read_only() {
-        new.set_read_only();
-    }
-    old.replace_uses_with(new.value());
-    old.erase();
-    new.set_name(&symbol);
+    // A host may still find it by its symbol.
+    old.set_linkage(Linkage::External);
+    old.redefine(module.const_bytes(&bytes), old.address_space());
     Ok(())
 }
 
 /// Clang takes a `static` variable that the file's host code does not name to keep its first value. But
 /// a host may find it by its symbol. A constant that is not all zeros was surely meant as one.
-pub(super) fn open_statics(module: &Module) {
+pub(super) fn make_statics_settable(module: &Module) {
     for variable in module.variables() {
         let name = variable.name();
         let is_at_file_scope = name.starts_with("_ZL") || name.starts_with("_ZN");
         let may_change =
             !variable.is_read_only() || variable.initializer().is_some_and(Value::is_zero);
         if variable.is_local()
-            && variable.address_space() != LOCAL_SPACE
+            && variable.address_space() != space::LOCAL
             && is_at_file_scope
             && may_change
         {
@@ -60,12 +53,12 @@ pub(super) fn open_statics(module: &Module) {
 /// hold their addresses in one, so its value is stored instead.
 pub(super) fn store_shared_addresses(module: &Module) {
     let is_copy = |inst: &Inst| inst.intrinsic_name().as_deref() == Some("llvm.memcpy");
-    for copy in module.functions().into_iter().flat_map(Function::insts).filter(is_copy) {
+    for copy in module.insts().filter(is_copy) {
         if let Some(source) =
             copy.operand(1).strip_casts().as_variable().filter(|it| it.is_read_only())
             && let Some(value) = source.initializer()
             && copy.operand(2).as_uint() == Some(value.ty().size())
-            && symbols_in(source.value()).iter().any(|it| it.address_space() == LOCAL_SPACE)
+            && symbols_in(source.value()).iter().any(|it| it.address_space() == space::LOCAL)
         {
             let alignment = copy.param_attributes(0).number("align").unwrap_or(1);
             Builder::before(copy).store(value, copy.operand(0)).set_alignment(alignment);

@@ -1,12 +1,12 @@
 //! Links the built-in functions: the ROCm device libraries where there are any, and else libclc.
 //! lanefold's own library has what either lacks or gets wrong.
 
-use lanefold_llvm::{Builder, Function, Inst, Machine, Module, Opcode, Type};
+use lanefold_ir::names::attribute;
+use lanefold_llvm::{Builder, Inst, Machine, Module, Opcode, Type};
 use lanefold_passes::{Diagnostic, Processor};
 
 use super::float_modes::Modes;
 use super::{substitutes, version};
-use crate::targets::gpu::retarget::definitions;
 use crate::targets::gpu::{Build, local_memory};
 use crate::toolchain::library::add_library;
 use crate::toolchain::rocm::Rocm;
@@ -24,9 +24,9 @@ pub(super) fn link(module: &mut Module, build: &mut Build) -> Result<(), Error> 
     let rocm = Rocm::find(&job.options, processor, log)?;
     let version = version::settle(module, processor, &job.options, rocm.as_ref())?;
     lower_printf(module, machine, rocm.is_some())?;
-    let is_wanted = |it: &Function| it.is_declaration() && it.intrinsic_name().is_none();
+
     let uses_controls = module.variables().iter().any(|it| it.name().starts_with("__oclc_"));
-    if !module.functions().iter().any(is_wanted) && !uses_controls {
+    if module.declarations().all(|it| it.intrinsic_name().is_some()) && !uses_controls {
         return Ok(());
     }
     let has_ours = define(module, processor, &job.options, rocm.as_ref(), version)?;
@@ -62,7 +62,7 @@ pub(super) fn define(
         if has_ours { rocm.link(module, &controls) } else { Ok(()) }
     })?;
     added.into_iter().for_each(|function| modes.impose_on(function));
-    definitions(module).flat_map(Function::insts).for_each(|inst| _ = adapt_spaces(inst));
+    module.insts().for_each(|inst| _ = adapt_spaces(inst));
     Ok(has_ours)
 }
 
@@ -125,10 +125,9 @@ fn lower_printf(module: &mut Module, machine: &Machine, has_rocm: bool) -> Resul
 /// libclc reads the implicit arguments where Mesa puts them, so the queries that need those are ours.
 fn link_libclc(module: &mut Module, version: u64) -> Result<(), Error> {
     let global_offsets = if version < 5 { "0" } else { "40" };
-    let has_whole_groups =
-        definitions(module).filter(|it| it.calling_convention().is_kernel()).all(|kernel| {
-            kernel.attributes().text("uniform-work-group-size").as_deref() == Some("true")
-        });
+    let has_whole_groups = module.definitions().filter(|it| it.is_kernel()).all(|kernel| {
+        kernel.attributes().text(attribute::UNIFORM_GROUPS).as_deref() == Some("true")
+    });
 
     let queries = include_str!("queries.ll")
         .replace("GLOBAL_OFFSETS", global_offsets)

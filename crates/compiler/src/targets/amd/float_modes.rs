@@ -4,8 +4,6 @@ use lanefold_llvm::{Function, Module};
 use lanefold_passes::rewrite::features::add_feature;
 use lanefold_passes::{Processor, WAVES_OF_64};
 
-use crate::targets::gpu::retarget::definitions;
-
 /// How a function treats floating-point numbers. A library leaves that to its callers.
 const MATHS_ATTRIBUTES: [&str; 6] = [
     "denormal-fp-math",
@@ -26,13 +24,13 @@ pub(super) struct Modes {
 impl Modes {
     pub fn of(module: &Module, processor: &Processor) -> Modes {
         let agreed = |name| {
-            let mut values = definitions(module).map(|function| function.attributes().text(name));
+            let mut values = module.definitions().map(|function| function.attributes().text(name));
             let first = values.next()?;
             values.all(|value| value == first).then_some((name, first))
         };
         Modes {
             maths: MATHS_ATTRIBUTES.into_iter().filter_map(agreed).collect(),
-            has_wide_waves: definitions(module).any(|it| processor.running(it).wave_size == 64),
+            has_wide_waves: module.definitions().any(|it| processor.running(it).wave_size == 64),
         }
     }
 
@@ -42,7 +40,9 @@ impl Modes {
 
     fn flushes_denormals(&self) -> bool {
         let mut denormal_modes = self.maths.iter().filter(|(name, _)| name.starts_with("denormal"));
-        denormal_modes.any(|(_, mode)| mode.as_ref().is_some_and(|it| it.contains("preserve-sign")))
+        denormal_modes.any(|(_, mode)| {
+            mode.as_ref().is_some_and(|it| it.split(',').any(|kind| kind == "preserve-sign"))
+        })
     }
 
     pub fn impose_on(&self, function: Function) {

@@ -11,7 +11,7 @@ mod version;
 
 use lanefold_llvm::{FileKind, Machine, Module};
 use lanefold_passes::rewrite::features::{NO_PROMOTION, add_feature};
-use lanefold_passes::{Architecture, Diagnostic, Processor};
+use lanefold_passes::{Architecture, BlockBuiltin, Diagnostic, Processor};
 
 use crate::targets::gpu::{self, Build, Vendor, retarget};
 use crate::toolchain::AMD_TRIPLE;
@@ -38,7 +38,7 @@ impl Vendor for Amd {
 
     fn lower_blocks(&self, module: &Module, build: &mut Build) -> Result<(), Error> {
         // The ROCm libraries implement clang's calls as they stand, and the pass would make them SPIR-V's.
-        if module.functions().iter().any(|function| gpu::is_enqueue(&function.name())) {
+        if module.declarations().any(|function| BlockBuiltin::clang(function).is_some()) {
             return Ok(());
         }
         build.record("lower-blocks", module, lanefold_passes::lower_blocks(module, None))
@@ -78,7 +78,7 @@ impl Vendor for Amd {
 
 /// Refuses IR that was compiled for the opposite of a feature that the target id sets.
 fn check_features(module: &Module, id: TargetId) -> Result<(), Diagnostic> {
-    for function in retarget::definitions(module) {
+    for function in module.definitions() {
         let own = function.attributes().text("target-features").unwrap_or_default();
         for (name, sign) in id.features() {
             let last = own.rsplit(',').find_map(|feature| feature.strip_suffix(name));

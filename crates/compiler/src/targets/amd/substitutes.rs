@@ -1,10 +1,9 @@
 //! Takes from lanefold's own library the maths functions that libclc 22 or ROCm's libraries get wrong.
 
-use lanefold_ir::mangling;
+use lanefold_ir::{Convert, mangling};
 use lanefold_llvm::{Function, Module};
 
 use crate::Error;
-use crate::targets::gpu::retarget::definitions;
 use crate::toolchain::library;
 
 /// Of floats, these lose subnormal numbers.
@@ -50,7 +49,7 @@ pub(super) fn is_wrong_in_libclc(name: &str, params: &str) -> bool {
 /// There, `mad_sat` of longs overflows a signed sum, and a saturated NaN is the least integer and not 0.
 pub(super) fn is_wrong_in_rocm(name: &str, params: &str) -> bool {
     let is_signed_saturation =
-        name.starts_with("convert_") && !name.starts_with("convert_u") && name.contains("_sat");
+        Convert::named(name).is_some_and(|it| it.saturates && !it.is_to_unsigned);
     (name, params) == ("mad_sat", "lll")
         || (is_signed_saturation && ["f", "d", "Dh"].contains(&params))
 }
@@ -59,8 +58,7 @@ pub(super) fn is_wrong_in_rocm(name: &str, params: &str) -> bool {
 fn prefer_precise_form(function: Function) {
     let symbol = function.name();
     let (name, params) = mangling::split(&symbol).expect("it is a built-in");
-    let name = format!("precise_{name}");
-    let precise = format!("_Z{}{name}{params}", name.len());
+    let precise = mangling::join(&format!("precise_{name}"), params);
     if library::NVIDIA.defines(&precise) {
         function.set_name(&precise);
     }
@@ -69,17 +67,15 @@ fn prefer_precise_form(function: Function) {
 /// A module that exports these functions alone. Linking the library's pieces into the program would
 /// bring in their other functions too.
 fn define(wanted: &[Function]) -> Result<Module, Error> {
-    let declare = |function: &Function| {
-        let ty = function.value_type();
-        let params: Vec<_> = ty.params().iter().map(ToString::to_string).collect();
-        format!("declare {} @{}({})\n", ty.return_type(), function.name(), params.join(", "))
-    };
-    let declarations: String = wanted.iter().map(declare).collect();
-    let mut module = Module::parse(declarations.as_bytes(), "substitutes")?;
+    let mut module = Module::new("substitutes");
+    // The linker goes by names, and each definition brings its own type.
+    wanted
+        .iter()
+        .for_each(|it| _ = module.add_function(&it.name(), module.void_type().function(&[])));
     library::NVIDIA.link(&mut module)?;
     lanefold_cpu::tell_library(&module, true);
     let is_wanted = |function: Function| wanted.iter().any(|it| it.name() == function.name());
-    for function in definitions(&module) {
+    for function in module.definitions() {
         if !is_wanted(function) {
             function.internalize();
         }

@@ -13,7 +13,7 @@ const FLAG: &str = "amdhsa_code_object_version";
 
 /// Checks the module's version, and gives it one if it has none.
 pub(super) fn settle(
-    module: &mut Module,
+    module: &Module,
     processor: &Processor,
     options: &Options,
     rocm: Option<&Rocm>,
@@ -33,9 +33,7 @@ pub(super) fn settle(
         )));
     }
     if stated.is_none() {
-        let flag =
-            format!("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, !\"{FLAG}\", i32 {version}00}}");
-        module.link(&Module::parse(flag.as_bytes(), "version")?)?;
+        module.add_flag(FLAG, 100 * version as u32);
     }
     Ok(version)
 }

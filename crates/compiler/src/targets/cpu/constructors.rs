@@ -1,6 +1,7 @@
 //! The constructors of program-scope variables, as one kernel that runs before the program's first launch.
 
 use lanefold_abi::Signature;
+use lanefold_ir::Arch;
 use lanefold_llvm::{Builder, CallingConvention, Function, Module};
 use lanefold_passes::Diagnostic;
 
@@ -10,7 +11,7 @@ pub(super) const KERNEL: &str = "lanefold.constructors";
 /// Takes them off their list, and returns them in their order as plain functions.
 pub(super) fn take(module: &Module) -> Result<Vec<Function<'_>>, Diagnostic> {
     let Some(list) = module.variable("llvm.global_ctors") else { return Ok(Vec::new()) };
-    if let Some(call) = module.function("__cxa_atexit").and_then(|it| it.users().pop()) {
+    if let Some(call) = module.calls_of("__cxa_atexit").pop() {
         let message = "the destructor of a program-scope variable cannot run on the CPU";
         // The call has no line of its own.
         let destructor = call.args().first().and_then(|it| it.strip_casts().as_function());
@@ -25,7 +26,7 @@ pub(super) fn take(module: &Module) -> Result<Vec<Function<'_>>, Diagnostic> {
     entries.sort_by_key(|&(priority, _)| priority);
     let constructors: Vec<_> = entries.into_iter().map(|(_, function)| function).collect();
     for constructor in &constructors {
-        if module.triple().starts_with("amdgcn") || !constructor.params().is_empty() {
+        if Arch::of(module) == Some(Arch::Amdgcn) || !constructor.params().is_empty() {
             let message = "this constructor of program-scope variables cannot run on the CPU";
             return Err(Diagnostic::error(message).within(*constructor));
         }

@@ -1,6 +1,7 @@
 //! What a host program may ask about a kernel, beyond what a launch needs.
 
 use lanefold_abi::Signature;
+use lanefold_ir::names::metadata;
 use lanefold_llvm::{Function, Inst, Module, Opcode, TypeKind};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::LocalNeeds;
@@ -41,8 +42,8 @@ impl Description {
         let needs = LocalNeeds::of(module, &reach);
         let own_bytes: Vec<_> =
             functions.iter().map(|&function| aggregate_bytes(function)).collect();
-        let marks: Vec<_> = functions.iter().map(|function| function.value()).zip(0..).collect();
-        let reached = reach.gather(&marks);
+        let numbered: Vec<_> = functions.iter().map(|function| function.value()).zip(0..).collect();
+        let reached = reach.gather(&numbered);
         let describe = |signature: &Signature| {
             let Some(kernel) = module.function(&signature.name) else {
                 return Ok(Description::default());
@@ -67,10 +68,8 @@ impl Description {
 
 /// Of a function's own private arrays and structs. Other variables live in registers.
 fn aggregate_bytes(function: Function) -> u64 {
-    let is_aggregate = |inst: &Inst| {
-        inst.opcode() == Opcode::Alloca
-            && matches!(inst.allocated_type().kind(), TypeKind::Array(..) | TypeKind::Struct)
-    };
+    let is_aggregate =
+        |it: &Inst| it.opcode() == Opcode::Alloca && it.allocated_type().is_aggregate();
     function
         .insts()
         .into_iter()
@@ -82,16 +81,16 @@ fn aggregate_bytes(function: Function) -> u64 {
 fn qualifiers(kernel: Function, index: usize) -> Qualifiers {
     let recorded = |list: &str| kernel.metadata(list)?.operand(index);
     let text = |list: &str| recorded(list).and_then(|it| it.as_text()).unwrap_or_default();
-    let space = recorded("kernel_arg_addr_space").and_then(|it| it.as_constant()?.as_uint());
+    let space = recorded(metadata::ARG_SPACE).and_then(|it| it.as_constant()?.as_uint());
     Qualifiers {
         address_space: space.unwrap_or(0),
-        access: text("kernel_arg_access_qual"),
-        of_type: text("kernel_arg_type_qual"),
+        access: text(metadata::ARG_ACCESS),
+        of_type: text(metadata::ARG_QUALIFIERS),
     }
 }
 
 fn attributes(kernel: Function) -> String {
-    let sizes = ["reqd_work_group_size", "work_group_size_hint"].into_iter().filter_map(|name| {
+    let sizes = [metadata::REQUIRED_SIZE, "work_group_size_hint"].into_iter().filter_map(|name| {
         let numbers: Vec<_> = kernel.metadata_integers(name)?.iter().map(u64::to_string).collect();
         Some(format!("{name}({})", numbers.join(",")))
     });

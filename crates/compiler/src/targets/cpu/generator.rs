@@ -7,7 +7,7 @@ use lanefold_cpu::RegionSummary;
 use lanefold_llvm::with_deep_stack;
 use serde::{Deserialize, Serialize};
 
-use super::{Kernel, Program};
+use super::{FlatKernel, Program};
 use crate::toolchain::cache::digest;
 use crate::{Cache, Error};
 
@@ -31,7 +31,7 @@ pub struct Code {
 pub struct Generator {
     /// The program.
     pub program: Program,
-    flattened: Vec<OnceLock<Kernel>>,
+    flattened: Vec<OnceLock<FlatKernel>>,
     cache: Option<Cache>,
 }
 
@@ -43,7 +43,7 @@ impl Generator {
     }
 
     /// The kernel at a position. A failure is what keeps it from running however it is launched.
-    pub fn kernel(&self, position: usize) -> Result<&Kernel, Error> {
+    pub fn kernel(&self, position: usize) -> Result<&FlatKernel, Error> {
         let slot = &self.flattened[position];
         // A failure is not kept, since it may be for lack of memory.
         let flatten = || {

@@ -11,6 +11,8 @@ mod variables;
 
 use lanefold_abi::{Lds, Signature, Variant};
 use lanefold_cpu::Specialised;
+use lanefold_ir::Arch;
+use lanefold_ir::names::symbol::INTERNAL_PREFIX;
 use lanefold_llvm::{
     CallingConvention, FileKind, Function, Machine, Module, TypeKind, with_deep_stack,
 };
@@ -57,7 +59,7 @@ pub struct Program {
 }
 
 /// One kernel, with all that it calls.
-pub struct Kernel {
+pub struct FlatKernel {
     /// Its LDS, if it was made for an AMD GPU.
     pub lds: Option<Lds>,
     signature: Signature,
@@ -91,8 +93,7 @@ impl Program {
         nvidia::raise(module);
         let constructors = constructors::take(module)?;
         // LLVM would take a program's own `expf` for the C library's.
-        let definitions = module.functions().into_iter().filter(|it| !it.is_declaration());
-        definitions.for_each(|function| function.attributes().add("nobuiltin"));
+        module.definitions().for_each(|function| function.attributes().add("nobuiltin"));
         let mut kernels: Vec<_> = kernels(module)
             .into_iter()
             .map(lanefold_cpu::signature_of)
@@ -128,24 +129,16 @@ impl Program {
     }
 
     /// Keeps one kernel, links its built-ins and flattens it.
-    pub fn kernel(&self, signature: &Signature) -> Result<Kernel, Error> {
-        let mut module = Module::parse(&self.bitcode, &signature.name)?;
-        for other in
-            module.functions().into_iter().filter(|function| function.name() != signature.name)
-        {
-            if other.calling_convention().is_kernel() {
-                other.set_calling_convention(CallingConvention::C);
-            }
-        }
-        Log::default().record(lanefold_passes::select_device_code(&module))?;
+    pub fn kernel(&self, signature: &Signature) -> Result<FlatKernel, Error> {
+        let mut module = extract_kernel(&self.bitcode, &signature.name)?;
         lanefold_cpu::use_device_heap(&module);
         let lds = flatten(&mut module, &signature.name, &machine(&self.processor)?, |module| {
             library::CPU.link(module)
         })?;
         undefined::check(&module, |name| {
-            name.starts_with("lanefold.") || library::is_from_host(name)
+            name.starts_with(INTERNAL_PREFIX) || library::is_from_host(name)
         })?;
-        Ok(Kernel {
+        Ok(FlatKernel {
             lds,
             signature: signature.clone(),
             bitcode: module.to_bitcode(),
@@ -154,7 +147,7 @@ impl Program {
     }
 }
 
-impl Kernel {
+impl FlatKernel {
     /// An object file that defines the work-group function `symbol`.
     pub fn compile(
         &self,
@@ -181,6 +174,15 @@ impl Kernel {
     }
 }
 
+/// A module with one kernel of a program, and what that reaches.
+pub(crate) fn extract_kernel(bitcode: &[u8], name: &str) -> Result<Module, Error> {
+    let module = Module::parse(bitcode, name)?;
+    let others = module.functions().into_iter().filter(|it| it.is_kernel() && it.name() != name);
+    others.for_each(|other| other.set_calling_convention(CallingConvention::C));
+    Log::default().record(lanefold_passes::select_device_code(&module))?;
+    Ok(module)
+}
+
 /// The work-group functions of all kernels, for a person to read.
 pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
     let program = Program::new(job, log)?;
@@ -192,12 +194,7 @@ pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Err
         let symbol = format!("{}.group", signature.name);
         all.link(&program.kernel(signature)?.specialise(&variant, &symbol, &machine)?.0)?;
     }
-    Ok(match emit {
-        Emit::Ir => all.to_string().into_bytes(),
-        Emit::Bitcode => all.to_bitcode(),
-        Emit::Assembly => machine.emit(&mut all, FileKind::Assembly)?,
-        Emit::Object => machine.emit(&mut all, FileKind::Object)?,
-    })
+    Ok(emit.write(&mut all, &machine, FileKind::Object)?)
 }
 
 /// Front ends that mark kernels with metadata alone get the calling convention added. Clang's also
@@ -232,7 +229,7 @@ fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {
 fn check_layout(module: &Module) -> Result<(), Error> {
     let has_wide_pointers = (0..=5).all(|space| module.pointer_type(space).size() == 8);
     let is_like_host = has_wide_pointers && module.alloca_address_space() == 0;
-    if module.triple().starts_with("amdgcn")
+    if Arch::of(module) == Some(Arch::Amdgcn)
         || (is_like_host && !module.data_layout().starts_with('E'))
     {
         return Ok(());

@@ -9,7 +9,7 @@ use crate::frontends::{Device, extensions};
 use crate::log::dependencies::FileDependencies;
 use crate::{Cache, Error, Job, Log};
 
-/// What a job has come to.
+/// The result of a job.
 #[derive(Serialize, Deserialize)]
 pub struct Product {
     /// What can be stored, or linked further.

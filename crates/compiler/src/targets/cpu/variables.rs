@@ -1,9 +1,9 @@
 //! Program-scope variables, which must exist once although each kernel is compiled by itself.
 
 use lanefold_abi::Signature;
+use lanefold_ir::space;
 use lanefold_llvm::{FileKind, Global, Linkage, Machine, Module, Opcode, Value, Variable};
 use lanefold_passes::Diagnostic;
-use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::{closure, is_list};
 
 use crate::Error;
@@ -21,13 +21,8 @@ pub(super) fn recognise_locals(module: &Module, kernels: &[Signature]) {
             && variable.initializer().is_some_and(Value::is_undefined)
             && kernels.iter().any(|kernel| Some(&kernel.name) == owner.as_ref())
     };
-    for old in module.variables().into_iter().filter(is_local) {
-        let new = module.add_variable(&old.name(), old.value_type(), LOCAL_SPACE);
-        new.set_initializer(old.initializer());
-        new.set_alignment(old.alignment());
-        new.internalize();
-        old.replace_uses_with(new.const_cast(old.ty()));
-        old.erase();
+    for variable in module.variables().into_iter().filter(is_local) {
+        variable.redefine(variable.value_type().undef(), space::LOCAL);
     }
 }
 
@@ -36,7 +31,7 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
     let is_shared = |variable: &Variable| {
         !variable.is_declaration()
             && !variable.is_read_only()
-            && variable.address_space() != LOCAL_SPACE
+            && variable.address_space() != space::LOCAL
             && !is_list(variable.global())
     };
     let (tied, mut shared): (Vec<_>, Vec<_>) =
@@ -61,7 +56,7 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
         variable.set_linkage(Linkage::External);
     }
 
-    let mut data = Module::parse(&module.to_bitcode(), "variables")?;
+    let mut data = module.duplicate("variables")?;
     for global in data.globals().into_iter().filter(|global| !global.name().starts_with(PREFIX)) {
         match is_list(global) {
             true => global.erase(),
@@ -75,11 +70,8 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
 
     // A new declaration, unlike the old variable, is not assumed to lie near the code.
     for variable in shared {
-        let (name, ty, space) = (variable.name(), variable.value_type(), variable.address_space());
-        let declaration = module.add_variable("", ty, space);
-        variable.replace_uses_with(declaration.value());
-        variable.erase();
-        declaration.set_name(&name);
+        let declaration = module.add_variable("", variable.value_type(), variable.address_space());
+        variable.replace_with(declaration.global());
     }
     Ok(Some(machine.emit(&mut data, FileKind::Object)?))
 }
@@ -94,7 +86,7 @@ pub(super) fn shared_bytes(module: &Module) -> u64 {
 /// Whether its initial value holds an address that each kernel has for itself.
 fn is_tied_to_kernel(variable: &Variable) -> bool {
     let is_own =
-        |symbol: &Global| symbol.as_function().is_some() || symbol.address_space() == LOCAL_SPACE;
+        |symbol: &Global| symbol.as_function().is_some() || symbol.address_space() == space::LOCAL;
     closure([variable.global()], |_| Vec::new()).iter().any(is_own)
 }
 

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::legality;
 use crate::frontends::cxx::maths;
-use crate::frontends::cxx::reachability::{Reach, is_indirect_call};
+use crate::frontends::cxx::reachability::{KernelCallGraph, is_indirect_call};
 
 const MAX_TARGETS: usize = 8;
 /// The unoptimised instructions that the targets of one call may add.
@@ -25,8 +25,8 @@ const ODDS_OF_A_HIT: i64 = 2000;
 /// What precedes the functions in the table of a class with no virtual base.
 const VTABLE_HEADER: usize = 2;
 
-pub(super) fn guess_targets<'m>(module: &'m Module, kernels: &[Reach<'m>]) {
-    let reached: IndexSet<_> = kernels.iter().flat_map(Reach::functions).collect();
+pub(super) fn guess_targets<'m>(module: &'m Module, kernels: &[KernelCallGraph<'m>]) {
+    let reached: IndexSet<_> = kernels.iter().flat_map(KernelCallGraph::functions).collect();
     let mut calls: Vec<_> = reached.iter().flat_map(|it| it.insts()).collect();
     calls.retain(|&call| call.opcode() == Opcode::Call && is_indirect_call(call));
     if calls.is_empty() {
@@ -36,7 +36,8 @@ pub(super) fn guess_targets<'m>(module: &'m Module, kernels: &[Reach<'m>]) {
     let is_virtual =
         |function: &Function<'m>| virtuals.values().any(|slot| slot.contains(function));
     let is_pointed_to = |function: &Function| !function.uses().iter().all(Use::is_callee);
-    let mut others: IndexSet<_> = kernels.iter().flat_map(Reach::passed_functions).collect();
+    let mut others: IndexSet<_> =
+        kernels.iter().flat_map(KernelCallGraph::passed_functions).collect();
     others
         .extend(module.functions().into_iter().filter(is_pointed_to).filter(|it| !is_virtual(it)));
 

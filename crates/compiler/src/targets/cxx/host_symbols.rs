@@ -17,7 +17,7 @@ const HOST: &str = "lanefold.host.";
 const COPY: &str = "lanefold.copy.";
 const LIST: &str = "lanefold.shared";
 
-/// Leaves the copy with no definitions of its own but the `copied` functions, which only calls mention,
+/// Leaves the copy with no definitions of its own but the `copied` functions, which only calls refer to,
 /// and constants, whose values the optimiser can use.
 pub(super) fn refer_to_host<'m>(copy: &'m Module, copied: &IndexSet<Function<'m>>) {
     copy.clear_assembly();
@@ -60,7 +60,7 @@ fn share_variable(variable: Variable) {
     if variable.is_declaration() {
         return;
     }
-    let may_be_replaced = matches!(variable.linkage(), Linkage::WeakAny | Linkage::LinkOnceAny);
+    let may_be_replaced = variable.is_interposable();
     variable.internalize();
     if variable.is_read_only() && !may_be_replaced {
         // LLVM does not raise the stated alignment of a variable that has a section.

@@ -3,15 +3,17 @@
 use indexmap::{IndexMap, IndexSet};
 use lanefold_abi::Variant;
 use lanefold_cpu::RegionSummary;
-use lanefold_llvm::{CallingConvention, Function, Machine, Module};
+use lanefold_ir::{Arch, Triple};
+use lanefold_llvm::{Function, Machine, Module};
 use lanefold_passes::Diagnostic;
 
 use super::wrappers::{self, Body, GROUP_SIZE};
 use super::{devirtualise, host_symbols, legality};
 use crate::checks::verify_after;
 use crate::frontends::cxx::markers::{self, Compiled};
-use crate::frontends::cxx::reachability::Reach;
+use crate::frontends::cxx::reachability::KernelCallGraph;
 use crate::frontends::cxx::{checked_copy, maths};
+use crate::targets::cpu;
 use crate::toolchain::library;
 use crate::{Error, Log};
 
@@ -32,7 +34,7 @@ const X86_64_V3: &str = "+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe";
 /// Replaces the host's markers, and returns the functions that the replacements name, if there are any.
 pub(super) fn compile(host: &mut Module, log: &mut Log) -> Result<Option<Module>, Error> {
     let Some(&item) = markers::find(host).keys().next() else { return Ok(None) };
-    let processor = Processor::for_kernels_of(item)?;
+    let processor = KernelCpu::for_kernels_of(item)?;
     host.run_passes("name-anon-globals", None)?;
     let (selected, kernels) = select(checked_copy(host)?, &processor)?;
 
@@ -59,24 +61,27 @@ pub(super) fn compile(host: &mut Module, log: &mut Log) -> Result<Option<Module>
 }
 
 /// Strips the copy to the kernels that can use SIMD, and returns it as bitcode.
-fn select(mut copy: Module, processor: &Processor) -> Result<(Vec<u8>, Vec<Kernel>), Error> {
+fn select(
+    mut copy: Module,
+    processor: &KernelCpu,
+) -> Result<(Vec<u8>, Vec<SelectedKernel>), Error> {
     copy.strip_debug_info();
-    let reaches = Reach::of_all(&copy);
+    let reaches = KernelCallGraph::of_all(&copy);
     devirtualise::guess_targets(&copy, &reaches);
     let (mut kernels, mut copied) = (Vec::new(), IndexSet::new());
-    for Reach { item, .. } in reaches {
+    for KernelCallGraph { item, .. } in reaches {
         let closure = legality::closure(item);
         match legality::find(&closure) {
             Some(obstacle) => _ = decline::<()>(&obstacle),
             None => {
                 let name = format!("lanefold.kernel.{}", kernels.len());
-                kernels.push(Kernel { name, item: item.name(), body: Body::of(item) });
+                kernels.push(SelectedKernel { name, item: item.name(), body: Body::of(item) });
                 copied.extend(closure);
             }
         }
     }
     host_symbols::refer_to_host(&copy, &copied);
-    for Kernel { name, item, body } in &kernels {
+    for SelectedKernel { name, item, body } in &kernels {
         wrappers::add_kernel(&mut copy, name, &host_symbols::copy_name(item), *body)?;
     }
     Log::default().record(lanefold_passes::select_device_code(&copy))?;
@@ -92,33 +97,27 @@ fn decline<T>(cause: &str) -> Option<T> {
     None
 }
 
-struct Kernel {
+struct SelectedKernel {
     name: String,
     /// The host's name for its work-item function.
     item: String,
     body: Body,
 }
 
-impl Kernel {
+impl SelectedKernel {
     /// A module that defines the function `name`, and its width, unless the host's code has to serve.
     fn compile(
         &self,
         selected: &[u8],
-        processor: &Processor,
+        processor: &KernelCpu,
     ) -> Result<Option<(Module, u32)>, Error> {
         let (name, machine) = (self.name.as_str(), &processor.machine);
-        let mut module = Module::parse(selected, name)?;
-        for other in module.functions().into_iter().filter(|it| it.name() != name) {
-            other.set_calling_convention(CallingConvention::C);
-        }
-        Log::default().record(lanefold_passes::select_device_code(&module))?;
+        let mut module = cpu::extract_kernel(selected, name)?;
         let signature = lanefold_cpu::signature_of(module.function(name).expect("it is a root"))?;
         module.run_passes(SIMPLIFY, None)?;
         maths::redirect(&module, &[]);
 
-        match crate::targets::cpu::flatten(&mut module, name, machine, |module| {
-            library::CPU.link(module)
-        }) {
+        match cpu::flatten(&mut module, name, machine, |module| library::CPU.link(module)) {
             Err(Error::Input(causes)) => return Ok(decline(&causes[0].message)),
             other => other?,
         };
@@ -139,11 +138,7 @@ impl Kernel {
             return Ok(decline("large local variables"));
         }
         wrappers::add_loop(&mut module, name, &group, self.body, facts.frame_bytes)?;
-        module
-            .functions()
-            .into_iter()
-            .filter(|it| !it.is_declaration())
-            .for_each(|it| processor.claim(it));
+        module.definitions().for_each(|it| processor.set_target_of(it));
         module.run_passes(TIDY_LOOP, Some(machine))?;
         host_symbols::drop_constants(&module);
         verify_after("wrapping a kernel", &module)?;
@@ -153,7 +148,7 @@ impl Kernel {
 }
 
 /// What the kernels are compiled for.
-struct Processor {
+struct KernelCpu {
     machine: Machine,
     tuning: String,
     /// Whether the program must test for it before it runs a kernel.
@@ -162,11 +157,11 @@ struct Processor {
     host_fuses: bool,
 }
 
-impl Processor {
+impl KernelCpu {
     /// The host's own, unless that is the first x86-64, which a program gets by saying nothing.
-    fn for_kernels_of(item: Function) -> Result<Processor, Error> {
+    fn for_kernels_of(item: Function) -> Result<KernelCpu, Error> {
         let triple = item.module().triple();
-        if !triple.starts_with(&format!("{}-", std::env::consts::ARCH))
+        if Triple::parse(&triple).arch != std::env::consts::ARCH
             || item.module().pointer_type(0).size() != 8
         {
             return Err(Error::input(format!(
@@ -175,22 +170,20 @@ impl Processor {
         }
         let text = |name| item.attributes().text(name).unwrap_or_default();
         let (name, features) = (text("target-cpu"), text("target-features"));
-        let has = |feature| features.split(',').any(|each| each == feature);
+        let has = |feature: &str| features.split(',').any(|each| each == feature);
         let is_beyond_host = name == "x86-64"
             && !has("+avx2")
-            && !X86_64_V3
-                .split(',')
-                .any(|it| features.split(',').any(|each| each == it.replace('+', "-")));
+            && !X86_64_V3.split(',').any(|it| has(&it.replace('+', "-")));
         let machine = match is_beyond_host {
             true => Machine::new(&triple, "x86-64-v3", &format!("{features},{X86_64_V3}"), 2)?,
             false => Machine::new(&triple, &name, &features, 2)?,
         };
-        let host_fuses = has("+fma") || !triple.starts_with("x86_64");
-        Ok(Processor { machine, tuning: text("tune-cpu"), is_beyond_host, host_fuses })
+        let host_fuses = has("+fma") || Arch::of(item.module()) != Some(Arch::X86);
+        Ok(KernelCpu { machine, tuning: text("tune-cpu"), is_beyond_host, host_fuses })
     }
 
     /// Makes a function this processor's, in a module that is another's.
-    fn claim(&self, function: Function) {
+    fn set_target_of(&self, function: Function) {
         let attributes = function.attributes();
         attributes.set_text("target-cpu", &self.machine.processor());
         attributes.set_text("target-features", &self.machine.features());

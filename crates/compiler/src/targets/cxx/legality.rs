@@ -6,42 +6,24 @@
 
 use indexmap::IndexSet;
 use lanefold_ir::names::attribute::MAY_CALL_ANYTHING;
-use lanefold_llvm::{CallingConvention, Function, Inst, Linkage, Module, Opcode, TypeKind, Value};
+use lanefold_llvm::{CallingConvention, Function, Inst, Module, Opcode, TypeKind, Value};
+use lanefold_passes::analysis::calls::callees;
 
 use crate::demangle;
 use crate::frontends::cxx::{CATCHES, maths, reachability};
-
-/// Intrinsics that depend on the function that they are in, or on its processor.
-const TIED_INTRINSICS: [&str; 10] = [
-    "llvm.aarch64.",
-    "llvm.coro.",
-    "llvm.eh.",
-    "llvm.experimental.constrained.",
-    "llvm.frameaddress",
-    "llvm.instrprof.",
-    "llvm.returnaddress",
-    "llvm.stacksave",
-    "llvm.va_",
-    "llvm.x86.",
-];
+use crate::worklist::reachable;
 
 /// Whether a kernel gets a copy of a function that it calls, rather than calling the host's.
 pub(super) fn is_copied(function: Function) -> bool {
     !function.is_declaration()
-        && !matches!(function.linkage(), Linkage::WeakAny | Linkage::LinkOnceAny)
+        && !function.is_interposable()
         && !function.attributes().has("noreturn")
-        && !reachability::reports_misuse(&function.name())
+        && !reachability::is_library_check(&function.name())
 }
 
 /// A function, and those that are copied with it.
 pub(super) fn closure(root: Function<'_>) -> IndexSet<Function<'_>> {
-    let (mut functions, mut next) = (IndexSet::from([root]), 0);
-    while let Some(function) = functions.get_index(next) {
-        let callees = function.insts().into_iter().filter_map(Inst::callee);
-        functions.extend(callees.filter(|&callee| is_copied(callee)));
-        next += 1;
-    }
-    functions
+    reachable([root], |function| callees(function).filter(|&callee| is_copied(callee)))
 }
 
 /// The first obstacle in some functions, in words.
@@ -84,15 +66,25 @@ fn obstacle(inst: Inst) -> Option<String> {
 fn obstacle_in_call(callee: Function) -> Option<String> {
     let name = callee.name();
     let is_harmless = match callee.intrinsic_name() {
-        Some(_) => !TIED_INTRINSICS.iter().any(|prefix| name.starts_with(prefix)),
+        Some(intrinsic) => !callee.is_target_intrinsic() && !depends_on_frame(&intrinsic),
         None => {
             is_copied(callee)
                 || callee.attributes().has("noreturn")
-                || reachability::reports_misuse(&name)
+                || reachability::is_library_check(&name)
                 || maths::is_stateless(callee)
         }
     };
     (!is_harmless).then(|| format!("a call of '{}'", demangle::of_function(&name)))
+}
+
+/// Whether an intrinsic depends on the function that it is in.
+fn depends_on_frame(intrinsic: &str) -> bool {
+    matches!(
+        intrinsic.split('.').collect::<Vec<_>>()[1..],
+        ["coro" | "eh" | "instrprof" | "va_copy" | "va_end" | "va_start", ..]
+            | ["frameaddress" | "returnaddress" | "stacksave"]
+            | ["experimental", "constrained", ..]
+    )
 }
 
 fn has_wide_vectors(call: Inst) -> bool {
@@ -111,5 +103,5 @@ pub(super) fn moves_long_double(module: &Module) -> bool {
         opcode => opcode.is_cast() && opcode != Opcode::BitCast,
     };
     let has_long = |inst: &Inst| inst.operands().chain([inst.value()]).any(is_long);
-    !module.functions().into_iter().flat_map(Function::insts).filter(has_long).all(computes)
+    !module.insts().filter(has_long).all(computes)
 }

@@ -24,7 +24,7 @@ use std::io::{self, IsTerminal};
 
 use crate::Error;
 use crate::frontends::cxx::driver;
-use crate::frontends::cxx::driver::Job;
+use crate::frontends::cxx::driver::Invocation;
 use crate::frontends::cxx::support::Support;
 
 const INTERPOSE: &str = "--hipstdpar-interpose-alloc";
@@ -32,8 +32,8 @@ const INTERPOSE: &str = "--hipstdpar-interpose-alloc";
 const OFFLOAD: &str = "--hipstdpar";
 
 /// Does what a C++ compiler does with these arguments, and says whether it succeeded. Clang and the
-/// linker write to the standard streams themselves; our messages go to `tell`.
-pub fn run(arguments: &[OsString], tell: &dyn Fn(&str)) -> Result<bool, Error> {
+/// linker write to the standard streams themselves; our messages go to `print`.
+pub fn run(arguments: &[OsString], print: &dyn Fn(&str)) -> Result<bool, Error> {
     let has = |option: &str| arguments.iter().any(|argument| argument == option);
     let support = Support::install()?;
     let mut words = support.driver_arguments();
@@ -44,24 +44,24 @@ pub fn run(arguments: &[OsString], tell: &dyn Fn(&str)) -> Result<bool, Error> {
 
     let plan = driver::plan(&words, support.scratch())?;
     if plan.jobs.is_empty() || has("-###") {
-        return Job::driver(words).run();
+        return Invocation::driver(words).run();
     }
-    plan.messages(has("-v")).for_each(tell);
+    plan.messages(has("-v")).for_each(print);
     if !plan.is_valid {
         return Ok(false);
     }
-    let mut is_well = true;
+    let mut has_succeeded = true;
     for job in &plan.jobs {
         // As clang does, report the errors of all sources, and link none of them.
-        if !is_well && !job.is_front_end() {
+        if !has_succeeded && !job.is_front_end() {
             continue;
         }
         // Build systems learn the implicit libraries from these lines, so ours is not among them.
         if has("-v") {
-            tell(&job.to_string());
+            print(&job.to_string());
         }
-        is_well &= if job.generates_code() {
-            unit::compile(job, has(INTERPOSE), &support, tell)?
+        has_succeeded &= if job.generates_code() {
+            unit::compile(job, has(INTERPOSE), &support, print)?
         } else if job.links_program() {
             support.linked_by(job)?.run()?
         } else {
@@ -69,5 +69,5 @@ pub fn run(arguments: &[OsString], tell: &dyn Fn(&str)) -> Result<bool, Error> {
         };
         support.hide_from_dependencies(job)?;
     }
-    Ok(is_well)
+    Ok(has_succeeded)
 }

@@ -11,7 +11,7 @@ use lanefold_llvm::Module;
 use super::{host_symbols, kernels};
 use crate::checks::verify_after;
 use crate::error::cannot;
-use crate::frontends::cxx::driver::Job;
+use crate::frontends::cxx::driver::Invocation;
 use crate::frontends::cxx::support::Support;
 use crate::frontends::cxx::{checked_copy, markers};
 use crate::frontends::recoding::Recoding;
@@ -20,16 +20,16 @@ use crate::{Error, Log, Source};
 
 /// Does the work of a job that generates code, and says whether it succeeded.
 pub(super) fn compile(
-    job: &Job,
+    job: &Invocation,
     interposes: bool,
     support: &Support,
-    tell: &dyn Fn(&str),
+    print: &dyn Fn(&str),
 ) -> Result<bool, Error> {
     let unit =
         Unit { job, bitcode: &support.scratch().join("unit.bc"), standard_input: spool(job)? };
     let mut log = Log::default();
-    let outcome = unit.compile(interposes, &mut log, tell);
-    log.diagnostics.iter().for_each(|warning| tell(&warning.to_string()));
+    let outcome = unit.compile(interposes, &mut log, print);
+    log.diagnostics.iter().for_each(|warning| print(&warning.to_string()));
     if matches!(outcome, Ok(true)) {
         return outcome;
     }
@@ -38,14 +38,14 @@ pub(super) fn compile(
         fs::remove_file(stale).map_err(|cause| cannot("remove", stale, cause))?;
     }
     match outcome {
-        Err(error @ Error::Input(_)) => tell(&error.to_string()),
+        Err(error @ Error::Input(_)) => print(&error.to_string()),
         other => return other,
     }
     Ok(false)
 }
 
 struct Unit<'a> {
-    job: &'a Job,
+    job: &'a Invocation,
     /// Where the module passes between clang and us.
     bitcode: &'a Path,
     /// The source, if it has no file from which to read it again.
@@ -53,9 +53,14 @@ struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    fn compile(&self, interposes: bool, log: &mut Log, tell: &dyn Fn(&str)) -> Result<bool, Error> {
+    fn compile(
+        &self,
+        interposes: bool,
+        log: &mut Log,
+        print: &dyn Fn(&str),
+    ) -> Result<bool, Error> {
         let Output { status, stderr, .. } = self.translate(&[])?;
-        String::from_utf8_lossy(&stderr).lines().for_each(tell);
+        String::from_utf8_lossy(&stderr).lines().for_each(print);
         if !status.success() {
             return Ok(false);
         }
@@ -129,7 +134,7 @@ impl Unit<'_> {
     }
 }
 
-fn spool(job: &Job) -> Result<Option<File>, Error> {
+fn spool(job: &Invocation) -> Result<Option<File>, Error> {
     let copy = || {
         let mut file = tempfile::tempfile()?;
         let text = limits::read_stream(io::stdin(), SOURCE_BYTES)?;

@@ -23,12 +23,7 @@ pub(crate) fn generate(
     if !job.options.debug {
         module.strip_debug_info();
     }
-    let output = match emit {
-        Emit::Ir => Ok(module.to_string().into_bytes()),
-        Emit::Bitcode => Ok(module.to_bitcode()),
-        Emit::Assembly => machine.emit(&mut module, FileKind::Assembly),
-        Emit::Object => machine.emit(&mut module, object),
-    };
+    let output = emit.write(&mut module, machine, object);
     log.record(module.take_warnings().into_iter().map(Diagnostic::warning).collect())?;
     output.map_err(|error| {
         let words = error.to_string();

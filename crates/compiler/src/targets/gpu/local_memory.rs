@@ -1,17 +1,18 @@
 //! Local memory that the compiler adds to a program.
 
+use lanefold_ir::names::symbol;
+use lanefold_ir::space;
 use lanefold_llvm::{Builder, Module, Type, Variable};
-use lanefold_passes::analysis::local::LOCAL_SPACE;
 
 /// A group has at most 1024 work-items, and a sub-group at least 32.
 const MAX_SUB_GROUPS: u64 = 32;
 
 /// Defines the room that the library's collectives ask for: a result, and a total for each sub-group.
 pub(crate) fn define_scratch(module: &Module) {
-    let Some(function) = module.function("__lanefold_scratch") else { return };
+    let Some(function) = module.function(symbol::SCRATCH) else { return };
     let ty = module.int_type(64).array(1 + MAX_SUB_GROUPS);
     if function.is_declaration()
-        && function.value_type() == module.pointer_type(LOCAL_SPACE).function(&[])
+        && function.value_type() == module.pointer_type(space::LOCAL).function(&[])
     {
         let room = add_shared(module, "collectives", ty);
         Builder::at_end(function.append_block("")).ret(Some(room.value()));
@@ -20,7 +21,7 @@ pub(crate) fn define_scratch(module: &Module) {
 }
 
 pub(crate) fn add_shared<'m>(module: &'m Module, name: &str, ty: Type<'m>) -> Variable<'m> {
-    let variable = module.add_variable(name, ty, LOCAL_SPACE);
+    let variable = module.add_variable(name, ty, space::LOCAL);
     variable.set_initializer(Some(ty.undef()));
     variable.set_alignment(ty.alignment());
     variable.internalize();

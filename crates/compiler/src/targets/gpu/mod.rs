@@ -6,7 +6,9 @@ pub(crate) mod retarget;
 mod unsupported;
 mod warps;
 
+use lanefold_ir::Builtin;
 use lanefold_llvm::{Function, Machine, Module};
+use lanefold_passes::rewrite::prototype::allow_unset_arguments;
 use lanefold_passes::{Architecture, Diagnostic, Processor};
 
 use crate::checks::{sub_group_size, undefined, verify_after};
@@ -91,9 +93,15 @@ impl<'a> Build<'a> {
         (self.observe)(Milestone::Written, &module, self.log);
         let wave_size = |kernel: Function| self.processor.running(kernel).wave_size;
         self.log.record(sub_group_size::check_required_size(&module, wave_size))?;
-        let own = retarget::definitions(&module).map(|function| function.name()).collect();
+        let own = module.definitions().map(|function| function.name()).collect();
         conversions::expand_wide(&module);
+        let is_collective = |it| matches!(Builtin::of(it), Some(Builtin::Collective(_)));
+        // Once they are linked, they are no longer built-ins.
+        let has_collectives = module.declarations().any(is_collective);
         self.vendor.complete(&mut module, self)?;
+        if has_collectives {
+            allow_unset_arguments(&module);
+        }
         warps::prepare(&mut module, self.processor, &own)?;
         verify_after("checking warps", &module)?;
         Ok(module)
@@ -112,7 +120,7 @@ impl<'a> Build<'a> {
             !moved.is_empty()
         })?;
         module.run_passes("globaldce", Some(&self.machine))?;
-        warps::name_converged_threads(module, processor)?;
+        warps::compute_active_masks(module, processor)?;
         // Only now is it known what is really used.
         undefined::check(module, |symbol| self.vendor.driver_has(symbol))?;
         self.log.record(unsupported::find(module, processor))?;
@@ -138,9 +146,4 @@ impl<'a> Build<'a> {
         self.log.record(found)?;
         verify_after(step, module)
     }
-}
-
-/// Whether this is one of clang's calls for device-side enqueue.
-pub(crate) fn is_enqueue(symbol: &str) -> bool {
-    ["__enqueue_kernel_", "__get_kernel_"].iter().any(|prefix| symbol.starts_with(prefix))
 }

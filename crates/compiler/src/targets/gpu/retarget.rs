@@ -1,7 +1,7 @@
 //! Makes a module one for the chosen processor, or says why it cannot be.
 
+use lanefold_ir::Triple;
 use lanefold_llvm::{Function, Machine, Module};
-use lanefold_passes::rewrite::prototype::allow_unset_arguments;
 use lanefold_passes::{Architecture, Diagnostic, Processor};
 
 use crate::Error;
@@ -14,11 +14,10 @@ pub(super) fn adopt(
     processor: &Processor,
 ) -> Result<(), Error> {
     let (triple, wanted) = (module.triple(), machine.triple());
-    let mut parts = triple.split('-');
-    let (architecture, system) = (parts.next(), parts.nth(1).unwrap_or_default());
+    let Triple { arch, system, .. } = Triple::parse(&triple);
     let is_nvidia = processor.architecture == Architecture::Nvptx;
-    let is_ours = architecture == wanted.split('-').next()
-        && (is_nvidia || matches!(system, "amdhsa" | "unknown" | ""));
+    let is_ours = arch == Triple::parse(&wanted).arch
+        && (is_nvidia || matches!(&*system, "amdhsa" | "unknown" | ""));
     if !is_ours && !triple.is_empty() {
         return Err(Error::input(format!(
             "the IR is for {triple}, and {} needs IR for {wanted}",
@@ -26,7 +25,7 @@ pub(super) fn adopt(
         )));
     }
     // What an NVIDIA processor lacks shows in an intrinsic, which gets its own message.
-    for function in definitions(module).filter(|_| !is_nvidia) {
+    for function in module.definitions().filter(|_| !is_nvidia) {
         let named = function.attributes().text("target-cpu").filter(|name| !name.is_empty());
         let suits = |known| known == processor || known == Processor::GENERIC;
         if let Some(other) = named.filter(|name| !Processor::named(name).is_some_and(suits)) {
@@ -42,20 +41,11 @@ pub(super) fn adopt(
 
 /// Prepares the complete module for the optimiser. Only kernels are called from outside.
 pub(crate) fn finish(module: &Module, processor: &Processor, set_features: impl Fn(Function)) {
-    for function in definitions(module) {
+    for function in module.definitions() {
         function.attributes().set_text("target-cpu", processor.name);
         set_features(function);
-        if !function.calling_convention().is_kernel() {
+        if !function.is_kernel() {
             function.internalize();
         }
     }
-    let moves_values =
-        |name: String| name.contains("_broadcast") || name.contains("sub_group_shuffle");
-    if module.functions().iter().any(|function| moves_values(function.name())) {
-        allow_unset_arguments(module);
-    }
-}
-
-pub(crate) fn definitions(module: &Module) -> impl Iterator<Item = Function<'_>> {
-    module.functions().into_iter().filter(|function| !function.is_declaration())
 }

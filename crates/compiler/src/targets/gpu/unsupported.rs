@@ -1,31 +1,10 @@
 //! Finds what the code generator cannot compile, while there are source lines to name.
 
+use lanefold_ir::{Arch, space};
 use lanefold_llvm::{Function, Inst, Module, Opcode, Type, TypeKind, Variable};
-use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::{Architecture, Diagnostic, Processor};
 
 use crate::frontends::hip::IS_PTX;
-
-/// The start of the intrinsics of each target.
-const TARGET_INTRINSICS: [&str; 17] = [
-    "llvm.aarch64.",
-    "llvm.amdgcn.",
-    "llvm.arm.",
-    "llvm.bpf.",
-    "llvm.dx.",
-    "llvm.hexagon.",
-    "llvm.loongarch.",
-    "llvm.mips.",
-    "llvm.nvvm.",
-    "llvm.ppc.",
-    "llvm.r600.",
-    "llvm.riscv.",
-    "llvm.s390.",
-    "llvm.spv.",
-    "llvm.ve.",
-    "llvm.wasm.",
-    "llvm.x86.",
-];
 
 /// Intrinsics that become calls of the C library, which a GPU lacks: for every type, and for
 /// `double` or on NVIDIA's.
@@ -33,7 +12,6 @@ const LIBRARY_MATHS: [&str; 8] = ["acos", "asin", "atan", "atan2", "cosh", "sinh
 const LIBRARY_MATHS_OF_DOUBLE: [&str; 11] =
     ["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "pow", "powi", "sin", "sincos"];
 
-const FLAT_SPACE: u32 = 0;
 const PRIVATE_SPACE: u32 = 5;
 const LAST_SPACE: u32 = 9;
 const PTX_PARAMETER_SPACE: u32 = 101;
@@ -58,7 +36,7 @@ pub(super) fn find(module: &Module, processor: &Processor) -> Vec<Diagnostic> {
 fn in_variable(variable: Variable) -> Option<&'static str> {
     let is_initialised = variable.initializer().is_some_and(|value| !value.is_undefined());
     match variable.address_space() {
-        LOCAL_SPACE if is_initialised => Some("local variables with an initial value"),
+        space::LOCAL if is_initialised => Some("local variables with an initial value"),
         PRIVATE_SPACE => Some("private variables outside functions"),
         _ => None,
     }
@@ -67,7 +45,7 @@ fn in_variable(variable: Variable) -> Option<&'static str> {
 fn in_instruction(inst: Inst, processor: &Processor) -> Option<String> {
     let is_nvidia = processor.architecture == Architecture::Nvptx;
     match inst.address().and_then(|address| address.ty().address_space()) {
-        Some(FLAT_SPACE) if !processor.has_flat_addresses => {
+        Some(space::GENERIC) if !processor.has_flat_addresses => {
             return Some("access through a generic pointer".into());
         }
         Some(space) if space > LAST_SPACE && !(is_nvidia && space == PTX_PARAMETER_SPACE) => {
@@ -93,16 +71,16 @@ fn in_instruction(inst: Inst, processor: &Processor) -> Option<String> {
 fn in_intrinsic(call: Inst, name: &str, is_nvidia: bool) -> Option<String> {
     let operation = name.trim_start_matches("llvm.");
     let bits = call.args().first().map_or(0, |arg| float_bits(arg.ty()));
-    let own = if is_nvidia { "llvm.nvvm." } else { "llvm.amdgcn." };
-    let is_missing =
-        TARGET_INTRINSICS.iter().any(|&prefix| prefix != own && name.starts_with(prefix))
-            || LIBRARY_MATHS.contains(&operation)
-            || ((bits >= 64 || is_nvidia) && LIBRARY_MATHS_OF_DOUBLE.contains(&operation));
+    let own = if is_nvidia { Arch::Nvptx } else { Arch::Amdgcn };
+    let is_own = Arch::of_intrinsic(name).is_some_and(|(arch, _)| arch == own);
+    let is_missing = (call.callee()?.is_target_intrinsic() && !is_own)
+        || LIBRARY_MATHS.contains(&operation)
+        || ((bits >= 64 || is_nvidia) && LIBRARY_MATHS_OF_DOUBLE.contains(&operation));
     Some(format!("the intrinsic '{}'", call.callee()?.name())).filter(|_| is_missing)
 }
 
 /// The width of a floating-point type or of its elements, and 0 for any other.
 fn float_bits(ty: Type) -> u64 {
-    let (scalar, _) = ty.lanes();
+    let scalar = ty.scalar();
     if scalar.kind() == TypeKind::Float { scalar.bits() } else { 0 }
 }

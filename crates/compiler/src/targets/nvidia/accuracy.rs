@@ -1,11 +1,11 @@
 //! Uses the GPU's quicker arithmetic where it keeps the error bounds that OpenCL sets.
 
-use lanefold_ir::mangling;
-use lanefold_llvm::{Builder, Function, Inst, Module, Opcode};
+use lanefold_ir::{Patterns, mangling};
+use lanefold_llvm::{Builder, Inst, Module, Opcode};
 
 use crate::Options;
 
-/// Clang's mark on an operation that need not be rounded correctly.
+/// Clang's metadata on an operation that need not be rounded correctly.
 pub(super) const ERROR_BOUND: &str = "fpmath";
 
 /// Their `native_` forms are within 2 ulp.
@@ -25,11 +25,10 @@ pub(super) fn choose_functions(module: &Module, options: &Options, is_opencl: bo
         let symbol = function.name();
         let Some((name, params)) = mangling::split(&symbol) else { continue };
         if function.is_declaration()
-            && function.value_type().return_type().lanes().0 == module.f32_type()
+            && function.value_type().return_type().scalar() == module.f32_type()
             && (NEARLY_EXACT.contains(&name) || (is_relaxed && RELAXED.contains(&name)))
         {
-            let native = format!("native_{name}");
-            let symbol = format!("_Z{}{native}{params}", native.len());
+            let symbol = mangling::join(&format!("native_{name}"), params);
             match module.function(&symbol) {
                 Some(known) if known.is_declaration() => function.replace_uses_with(known.value()),
                 Some(_) => {}
@@ -45,20 +44,13 @@ pub(super) fn relax_divisions(module: &Module) {
     let may_be_rough = |inst: &Inst| {
         let bound = inst.metadata(ERROR_BOUND).and_then(|node| node.operand(0)?.as_constant());
         inst.opcode() == Opcode::FDiv
-            && inst.ty().lanes().0 == float
+            && inst.ty().scalar() == float
             && bound == Some(float.const_float(2.5))
     };
-    for division in module.functions().into_iter().flat_map(Function::insts).filter(may_be_rough) {
+    for division in module.insts().filter(may_be_rough) {
         let (b, ty) = (Builder::before(division), division.ty());
-        let operands = [division.operand(0), division.operand(1)];
-        let divide = |pair: [_; 2]| b.intrinsic("llvm.nvvm.div.full", float, &pair).value();
-        let lanes = (0..ty.lanes().1).map(|lane| module.const_i32(lane.into()));
-        division.replace_with(match ty.is_scalar() {
-            true => divide(operands),
-            false => lanes.fold(ty.poison(), |vector, lane| {
-                let quotient = divide(operands.map(|operand| b.extract_element(operand, lane)));
-                b.insert_element(vector, quotient, lane)
-            }),
-        });
+        let [dividends, divisors] = [0, 1].map(|at| b.scalars(division.operand(at)));
+        let divide = |(x, y)| b.intrinsic("llvm.nvvm.div.full", float, &[x, y]).value();
+        division.replace_with(b.assemble(ty, &mut dividends.into_iter().zip(divisors).map(divide)));
     }
 }

@@ -3,8 +3,8 @@
 //! The GPU's has 64 KiB, and no buffer can lie in it. A function may be given a pointer to a buffer
 //! or to a variable, so either all constant data moves or none does.
 
-use lanefold_llvm::{Function, Module};
-use lanefold_passes::analysis::local::{CONSTANT_SPACE, GLOBAL_SPACE};
+use lanefold_ir::space;
+use lanefold_llvm::Module;
 
 use crate::Error;
 
@@ -12,10 +12,9 @@ const BANK_BYTES: u64 = 64 << 10;
 
 pub(super) fn move_to_global_memory(module: &mut Module) -> Result<(), Error> {
     let mut has_buffers = false;
-    let is_kernel = |function: &Function| function.calling_convention().is_kernel();
-    for kernel in module.functions().into_iter().filter(is_kernel) {
+    for kernel in module.kernels() {
         for (index, param) in kernel.params().into_iter().enumerate() {
-            if param.ty().address_space() == Some(CONSTANT_SPACE) {
+            if param.ty().address_space() == Some(space::CONSTANT) {
                 // Nothing writes there, so loads may go through the read-only cache.
                 kernel.param_attributes(index).add("noalias");
                 has_buffers = true;
@@ -23,12 +22,12 @@ pub(super) fn move_to_global_memory(module: &mut Module) -> Result<(), Error> {
         }
     }
     let variables =
-        module.variables().into_iter().filter(|it| it.address_space() == CONSTANT_SPACE);
+        module.variables().into_iter().filter(|it| it.address_space() == space::CONSTANT);
     let sized = variables.filter(|variable| variable.value_type().is_sized());
     let bytes =
         sized.map(|it| it.value_type().size() + it.alignment()).fold(0, u64::saturating_add);
     if has_buffers || bytes > BANK_BYTES {
-        module.replace_address_space(CONSTANT_SPACE, GLOBAL_SPACE)?;
+        module.replace_address_space(space::CONSTANT, space::GLOBAL)?;
     }
     Ok(())
 }

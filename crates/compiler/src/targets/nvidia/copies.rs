@@ -1,7 +1,7 @@
 //! Turns small copies and fills into the widest accesses that their alignment allows. The code generator
 //! would move at most 8 bytes at once, and from 128 bytes on only one.
 
-use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type};
+use lanefold_llvm::{Builder, Inst, Module, Opcode, Type};
 
 /// The widest access.
 const VECTOR_BYTES: u64 = 16;
@@ -27,7 +27,7 @@ pub(super) fn widen_all_copies(module: &Module) {
 }
 
 fn transfers(module: &Module) -> impl Iterator<Item = Transfer<'_>> {
-    module.functions().into_iter().flat_map(Function::insts).filter_map(Transfer::of)
+    module.insts().filter_map(Transfer::of)
 }
 
 struct Transfer<'m> {

@@ -9,11 +9,11 @@
 
 use lanefold_abi::ALIGNMENT;
 use lanefold_abi::ptx::MAX_BLOCK_THREADS;
-use lanefold_ir::names::metadata;
+use lanefold_ir::names::symbol::KERNEL_BODY_PREFIX;
+use lanefold_ir::names::{attribute, metadata};
+use lanefold_ir::{Patterns, space};
 use lanefold_llvm::{Builder, CallingConvention, Function, Module, Type, Value, Variable};
-use lanefold_passes::KERNEL_BODY_PREFIX;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
-use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::closure;
 use lanefold_passes::rewrite::prototype::successor;
 use lanefold_passes::rewrite::symbols::unlist;
@@ -33,13 +33,13 @@ pub(super) const GET_WORK_DIM: &str = "_Z12get_work_dimv";
 const RESERVED_NAMES: [&str; 5] = ["_", "$", "WARP_SZ", "function_name", "inlined_at"];
 
 const KERNEL_METADATA: [&str; 9] = [
-    "kernel_arg_access_qual",
-    "kernel_arg_addr_space",
-    "kernel_arg_base_type",
-    "kernel_arg_name",
-    "kernel_arg_type",
-    "kernel_arg_type_qual",
-    "reqd_work_group_size",
+    metadata::ARG_ACCESS,
+    metadata::ARG_SPACE,
+    metadata::ARG_BASE_TYPE,
+    metadata::ARG_NAME,
+    metadata::ARG_TYPE,
+    metadata::ARG_QUALIFIERS,
+    metadata::REQUIRED_SIZE,
     metadata::ARG_MEMBERS,
     metadata::ARG_POINTEE_SIZE,
 ];
@@ -47,7 +47,7 @@ const KERNEL_METADATA: [&str; 9] = [
 pub(super) fn adapt_kernels(module: &Module) {
     let dimensions = define_work_dim(module);
     for function in module.functions() {
-        if !function.calling_convention().is_kernel() {
+        if !function.is_kernel() {
             function.set_calling_convention(CallingConvention::C);
         }
         // Clang keeps a kernel's body from being inlined, as it does the kernel.
@@ -78,7 +78,7 @@ fn define_work_dim(module: &Module) -> Option<Variable<'_>> {
     let variable = (query.value_type() == word.function(&[]))
         .then(|| add_shared(module, "dimensions", word))?;
     let b = Builder::at_end(query.append_block(""));
-    b.ret(Some(b.load(word, variable.value()).value()));
+    b.ret(Some(b.read(word, variable.value())));
     query.set_metadata("dbg", None);
     query.attributes().clear();
     query.users().into_iter().for_each(|call| call.attributes().remove("memory"));
@@ -98,7 +98,7 @@ fn split_off_callee(kernel: Function) {
 fn describe(kernel: Function) {
     kernel.set_calling_convention(CallingConvention::PTX_KERNEL);
     kernel.attributes().set_text(SOURCE_NAME, &kernel.name());
-    kernel.attributes().set_text("uniform-work-group-size", "true");
+    kernel.attributes().set_text(attribute::UNIFORM_GROUPS, "true");
     let bounds = LaunchBounds::of(kernel);
     bounds.enforce(kernel);
     if bounds.required_size.is_none() && bounds.max_threads > Some(MAX_BLOCK_THREADS) {
@@ -108,7 +108,7 @@ fn describe(kernel: Function) {
 
 fn adapt_params<'m>(old: Function<'m>, dimensions: Option<Variable<'m>>) {
     let (module, word) = (old.module(), old.module().int_type(32));
-    let is_local = |param: Value| param.ty().address_space() == Some(LOCAL_SPACE);
+    let is_local = |param: Value| param.ty().address_space() == Some(space::LOCAL);
     if dimensions.is_none() && !old.params().into_iter().any(is_local) {
         return;
     }
@@ -131,7 +131,7 @@ fn adapt_params<'m>(old: Function<'m>, dimensions: Option<Variable<'m>>) {
 fn local_arguments(module: &Module) -> Variable<'_> {
     module.variable(LOCAL_ARGUMENTS).unwrap_or_else(|| {
         let variable =
-            module.add_variable(LOCAL_ARGUMENTS, module.int_type(8).array(0), LOCAL_SPACE);
+            module.add_variable(LOCAL_ARGUMENTS, module.int_type(8).array(0), space::LOCAL);
         variable.set_alignment(ALIGNMENT);
         variable
     })
@@ -152,7 +152,7 @@ pub(super) fn retype<'m>(
     KERNEL_METADATA.into_iter().for_each(|kind| new.set_metadata(kind, old.metadata(kind)));
     let b = Builder::before(new.entry().first_insertion_point());
     for (index, param) in old_params.iter().enumerate().filter(|&(index, _)| !is_kept(index)) {
-        new.params().get(index).inspect(|heir| heir.set_name(&param.name()));
+        new.params().get(index).inspect(|successor| successor.set_name(&param.name()));
         param.replace_uses_with(stand_in(&b, new, index));
     }
     old.replace_uses_with(new.value());

@@ -1,15 +1,14 @@
 //! Writes as inline PTX the accesses whose qualifiers the code generator would drop: cache operators,
 //! and the system's scope on an atomic update.
 
+use lanefold_ir::{Patterns, space};
 use lanefold_llvm::{AtomicOp, Builder, Function, Inst, Module, Opcode, Ordering, Type, Value};
-use lanefold_passes::analysis::local::GLOBAL_SPACE;
 
 use super::ordering::Scope;
 use crate::frontends::hip::annotations::{ANNOTATION, OPERATOR_PREFIX};
 
 /// The first generation whose atomics have scopes.
 const PASCAL: u32 = 60;
-const GENERIC_SPACE: u32 = 0;
 
 /// For the CPU, where the accesses are right without them.
 pub(super) fn drop_cache_operators(module: &Module) {
@@ -23,9 +22,9 @@ fn is_annotation(function: Function) -> bool {
 
 /// Atomic updates must be relaxed by now.
 pub(super) fn write_as_assembly(module: &Module, generation: u32) {
-    for access in module.functions().into_iter().flat_map(Function::insts) {
+    for access in module.insts() {
         let space = access.address().and_then(|address| address.ty().address_space());
-        if !matches!(space, Some(GENERIC_SPACE | GLOBAL_SPACE)) {
+        if !matches!(space, Some(space::GENERIC | space::GLOBAL)) {
             continue;
         }
         if let Some(operator) = cache_operator(access) {
@@ -34,7 +33,7 @@ pub(super) fn write_as_assembly(module: &Module, generation: u32) {
             && generation >= PASCAL
             && Scope::of(access) == Scope::System
         {
-            update_for_system(access, if space == Some(GLOBAL_SPACE) { ".global" } else { "" });
+            update_for_system(access, if space == Some(space::GLOBAL) { ".global" } else { "" });
         }
     }
 }
@@ -53,7 +52,7 @@ fn with_cache_operator(access: Inst, operator: &str) {
     let (Some(bits @ (8 | 16 | 32 | 64)), 1 | 4) = (element.int_bits(), count) else { return };
     let register = module.int_type(bits.max(16));
     let address = access.address().expect("it is an access");
-    let lanes = || (0..count).map(|lane| module.const_i32(lane.into()));
+
     let operands = (0..count).map(|at| format!("${at}")).collect::<Vec<_>>().join(", ");
     let (shape, operands) =
         if count == 1 { ("", operands) } else { (".v4", format!("{{{operands}}}")) };
@@ -65,7 +64,7 @@ fn with_cache_operator(access: Inst, operator: &str) {
         let value = access.operand(0);
         let mut args: Vec<_> = match count {
             1 => vec![b.resize(value, register, false)],
-            _ => lanes().map(|lane| b.extract_element(value, lane)).collect(),
+            _ => b.scalars(value),
         };
         args.push(address);
         let text = format!("st.global.{operator}{shape}.b{bits} [${count}], {operands};");
@@ -77,9 +76,7 @@ fn with_cache_operator(access: Inst, operator: &str) {
     let loaded = b.assembly(&text, &constraints("="), result, &[address]).value();
     access.replace_with(match count {
         1 => b.resize(loaded, ty, false),
-        _ => lanes().zip(0..).fold(ty.poison(), |vector, (lane, at)| {
-            b.insert_element(vector, b.extract_value(loaded, at), lane)
-        }),
+        _ => b.assemble(ty, &mut b.scalars(loaded).into_iter()),
     });
 }
 
@@ -100,11 +97,11 @@ fn update_for_system(update: Inst, space: &str) {
         (AtomicOp::UIncWrap, 32) => "inc.u",
         (AtomicOp::UDecWrap, 32) => "dec.u",
         // The code generator has instructions for these, but again only for the device.
-        (AtomicOp::Xchg, 32 | 64) => return exchange_until_unchanged(update, None),
-        (AtomicOp::FAdd, _) => return exchange_until_unchanged(update, Some(Opcode::FAdd)),
-        (AtomicOp::And, _) => return exchange_until_unchanged(update, Some(Opcode::And)),
-        (AtomicOp::Or, _) => return exchange_until_unchanged(update, Some(Opcode::Or)),
-        (AtomicOp::Xor, _) => return exchange_until_unchanged(update, Some(Opcode::Xor)),
+        (AtomicOp::Xchg, 32 | 64) => return expand_to_cas_loop(update, None),
+        (AtomicOp::FAdd, _) => return expand_to_cas_loop(update, Some(Opcode::FAdd)),
+        (AtomicOp::And, _) => return expand_to_cas_loop(update, Some(Opcode::And)),
+        (AtomicOp::Or, _) => return expand_to_cas_loop(update, Some(Opcode::Or)),
+        (AtomicOp::Xor, _) => return expand_to_cas_loop(update, Some(Opcode::Xor)),
         // For the rest it makes such a loop by itself.
         _ => return,
     };
@@ -118,7 +115,7 @@ fn update_for_system(update: Inst, space: &str) {
 }
 
 /// Makes a loop of compare-exchanges, which keep their scope. With no opcode, the operand is stored.
-fn exchange_until_unchanged<'m>(update: Inst<'m>, opcode: Option<Opcode>) {
+fn expand_to_cas_loop<'m>(update: Inst<'m>, opcode: Option<Opcode>) {
     let (address, operand, ty) = (update.operand(0), update.operand(1), update.ty());
     let word = if opcode.is_some() { update.module().int_type(ty.bits() as u32) } else { ty };
     let start = update.block();

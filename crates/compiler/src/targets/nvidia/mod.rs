@@ -13,7 +13,7 @@ mod raise;
 mod signature;
 
 use lanefold_llvm::{FileKind, Machine, Module};
-use lanefold_passes::Diagnostic;
+use lanefold_passes::{BlockBuiltin, Diagnostic};
 
 use crate::frontends::nvidia_arguments::{generation, ptx_feature};
 use crate::targets::gpu::{self, Build, Vendor, retarget};
@@ -32,7 +32,7 @@ impl Vendor for Nvidia {
 
     fn lower_blocks(&self, module: &Module, build: &mut Build) -> Result<(), Error> {
         let message = format!("{} does not support device-side enqueue", build.processor.name);
-        let enqueues = module.functions().into_iter().filter(|it| gpu::is_enqueue(&it.name()));
+        let enqueues = module.declarations().filter(|&it| BlockBuiltin::clang(it).is_some());
         let calls = enqueues.flat_map(|function| function.users());
         build.log.record(calls.map(|call| Diagnostic::error(&message).at(call)).collect())?;
         build.record("lower-blocks", module, lanefold_passes::lower_blocks(module, None))

@@ -1,11 +1,10 @@
 //! Keeps the order of accesses that the source asks for, where LLVM would lose it.
 
-use lanefold_llvm::{Attributes, Builder, Function, Global, Inst, Module, Opcode, Ordering};
-use lanefold_passes::analysis::local::LOCAL_SPACE;
+use lanefold_ir::{GpuIntrinsic, space};
+use lanefold_llvm::{Attributes, Builder, Function, Inst, Module, Opcode, Ordering};
 use lanefold_passes::analysis::mentions::closure;
 
 use crate::Error;
-use crate::targets::gpu::retarget::definitions;
 
 /// The first generation whose loads, stores and fences have orders.
 const VOLTA: u32 = 70;
@@ -22,7 +21,7 @@ impl Scope {
     /// The narrowest that serves an atomic access.
     pub fn of(access: Inst) -> Scope {
         let is_shared =
-            access.address().and_then(|it| it.ty().address_space()) == Some(LOCAL_SPACE);
+            access.address().and_then(|it| it.ty().address_space()) == Some(space::LOCAL);
         if is_shared || access.has_scope("block") || access.has_scope("singlethread") {
             Scope::Block
         } else if access.has_scope("device") || access.has_scope("cluster") {
@@ -58,16 +57,18 @@ pub(super) fn let_barriers_order_restricted_pointers(
 }
 
 fn restricted_across_barriers(module: &Module) -> Vec<Attributes<'_>> {
-    let orders = |symbol: Global| {
-        let has_order = |it: Function| it.insts().into_iter().any(is_ordered);
-        ["llvm.nvvm.bar", "llvm.nvvm.membar"].iter().any(|it| symbol.name().starts_with(it))
-            || symbol.as_function().is_some_and(has_order)
+    let orders = |function: Function| {
+        matches!(
+            GpuIntrinsic::of(function),
+            Some(GpuIntrinsic::GroupBarrier | GpuIntrinsic::Ordering)
+        ) || function.insts().into_iter().any(is_ordered)
     };
     let mut restricted = Vec::new();
-    for function in definitions(module) {
+    for function in module.definitions() {
         let params = (0..function.params().len()).map(|at| function.param_attributes(at));
         let own: Vec<_> = params.filter(|param| param.has("noalias")).collect();
-        if !own.is_empty() && closure([function.global()], |_| Vec::new()).into_iter().any(orders) {
+        let reached = || closure([function.global()], |_| Vec::new()).into_iter();
+        if !own.is_empty() && reached().filter_map(|it| it.as_function()).any(orders) {
             restricted.extend(own);
         }
     }
@@ -90,7 +91,7 @@ pub(super) fn fence_atomics(module: &Module, generation: u32) {
         _ => false,
     };
 
-    for access in module.functions().into_iter().flat_map(Function::insts).filter(needs_fences) {
+    for access in module.insts().filter(needs_fences) {
         let fence = Scope::of(access).fence();
         let fence_before = |inst| Builder::before(inst).intrinsic(fence, module.void_type(), &[]);
         let order = access.ordering();

@@ -4,9 +4,9 @@
 //! printf("%v2hhx", v)   =>   vprintf("%x,%x", &(struct { int, int }){v.x, v.y})
 //! ```
 
-use lanefold_llvm::{Builder, Function, Inst, Linkage, Module, Opcode, Type, TypeKind, Value};
+use lanefold_ir::{Patterns, space};
+use lanefold_llvm::{Builder, Inst, Linkage, Module, Opcode, TypeKind, Value};
 use lanefold_passes::Diagnostic;
-use lanefold_passes::analysis::local::GLOBAL_SPACE;
 use lanefold_passes::rewrite::symbols::define;
 
 pub(super) const VPRINTF: &str = "vprintf";
@@ -54,19 +54,14 @@ fn constant_text(pointer: Value) -> Option<String> {
 }
 
 fn calls<'m>(module: &'m Module, name: &str) -> Vec<Inst<'m>> {
-    let function = module.function(name).filter(|function| function.is_declaration());
-    let mut calls = function.map(|function| function.users()).unwrap_or_default();
+    let mut calls = module.calls_of(name);
     calls.retain(|call| {
         call.opcode() == Opcode::Call
-            && Some(call.called_operand()) == function.map(|it| it.value())
+            && call.callee().is_some_and(|callee| callee.is_declaration())
             && call.ty().int_bits() == Some(32)
             && call.args().first().is_some_and(|format| format.ty().address_space().is_some())
     });
     calls
-}
-
-fn declare<'m>(module: &'m Module, name: &str, ty: Type<'m>) -> Function<'m> {
-    module.function(name).unwrap_or_else(|| module.add_function(name, ty))
 }
 
 /// Returns an error for each call that cannot be lowered.
@@ -79,7 +74,7 @@ fn lower_call(call: Inst, is_opencl: bool) -> Result<(), &'static str> {
     let (module, b, args) = (call.module(), Builder::before(call), call.args());
     let (pointer, word) = (module.pointer_type(0), module.int_type(32));
     let is_printable =
-        |arg: &Value| arg.ty().lanes().0.is_scalar() && arg.ty().lanes().0.bits() <= 64;
+        |arg: &Value| arg.ty().scalar().is_scalar() && arg.ty().scalar().bits() <= 64;
     let is_by_value = |index| call.param_attributes(index).has("byval");
     if !args.iter().all(is_printable) || (0..args.len()).any(is_by_value) {
         return Err("printf can print only numbers, vectors and pointers");
@@ -88,7 +83,7 @@ fn lower_call(call: Inst, is_opencl: bool) -> Result<(), &'static str> {
         Some(text) => {
             let (text, values) = spell_out(&b, &text, &args[1..])?;
             let bytes = module.const_bytes(format!("{text}\0").as_bytes());
-            let format = define("format", Linkage::Private, bytes, GLOBAL_SPACE);
+            let format = define("format", Linkage::Private, bytes, space::GLOBAL);
             format.set_read_only();
             (format.value(), values)
         }
@@ -106,14 +101,11 @@ fn lower_call(call: Inst, is_opencl: bool) -> Result<(), &'static str> {
     let buffer = Builder::before(call.function().entry().first_insertion_point()).alloca(packed);
     buffer.set_alignment(8);
     for (field, &value) in values.iter().enumerate() {
-        b.store(
-            value,
-            b.offset(buffer.value(), module.const_i64(packed.field_offset(field) as i64)),
-        );
+        b.store(value, b.advance(buffer.value(), packed.field_offset(field) as i64));
     }
     let ty = word.function(&[pointer; 2]);
     let args = [b.cast(Opcode::AddrSpaceCast, format, pointer), buffer.value()];
-    let count = b.call_pointer(ty, declare(module, VPRINTF, ty).value(), &args).value();
+    let count = b.call_pointer(ty, module.declare(VPRINTF, ty).value(), &args).value();
     // OpenCL's gives 0 or -1.
     call.replace_with(if is_opencl {
         b.binary(Opcode::AShr, count, word.const_int(31))
@@ -138,8 +130,7 @@ fn spell_out<'m>(
         }
         let arg = next()?;
         let (scalar, count) = arg.ty().lanes();
-        for lane in (0..count).map(|lane| module.const_i32(lane.into())) {
-            let mut value = if arg.ty().is_scalar() { arg } else { b.extract_element(arg, lane) };
+        for mut value in b.scalars(arg) {
             if let Some(bits) = narrow_bits.filter(|_| scalar.int_bits().is_some()) {
                 value = b.resize(value, module.int_type(bits), false);
             }
@@ -179,13 +170,11 @@ pub(super) fn raise(module: &Module) {
             });
         }
         let (b, packed) = (Builder::before(call), module.struct_type(&types, false));
-        let unpack = |(field, &ty)| {
-            b.load(ty, b.offset(buffer, module.const_i64(packed.field_offset(field) as i64)))
-                .value()
-        };
+        let unpack =
+            |(field, &ty)| b.read(ty, b.advance(buffer, packed.field_offset(field) as i64));
         let args: Vec<_> =
             [format].into_iter().chain(types.iter().enumerate().map(unpack)).collect();
         let ty = word.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
-        call.replace_with(b.call_pointer(ty, declare(module, "printf", ty).value(), &args).value());
+        call.replace_with(b.call_pointer(ty, module.declare("printf", ty).value(), &args).value());
     }
 }

@@ -2,8 +2,9 @@
 //! tested by execution. Kernels get their names and parameters back, and the rest stays as it is.
 
 use lanefold_abi::ptx::MAX_BLOCK_THREADS;
+use lanefold_ir::names::symbol::INTERNAL_PREFIX;
+use lanefold_ir::{Arch, Triple, space};
 use lanefold_llvm::{Function, Inst, Module, Opcode, Value};
-use lanefold_passes::analysis::local::LOCAL_SPACE;
 
 use super::entry::{self, GET_WORK_DIM, IS_DIMENSIONS, IS_OFFSET, LOCAL_ARGUMENTS, SOURCE_NAME};
 use super::{inline_ptx, printf};
@@ -11,17 +12,17 @@ use crate::frontends::conversions;
 use crate::toolchain::library;
 
 pub(crate) fn raise(module: &Module) {
-    if !module.triple().starts_with("nvptx") {
+    if Arch::of(module) != Some(Arch::Nvptx) {
         return;
     }
     // OpenCL C for the CPU has a triple with no vendor, and its conversions stay the CPU's.
-    if module.triple().contains("nvidia") {
+    if Triple::parse(&module.triple()).vendor == "nvidia" {
         conversions::saturate_as_ptx(module);
     }
     inline_ptx::drop_cache_operators(module);
     printf::raise(module);
     for intrinsic in module.functions().into_iter().filter(|it| it.intrinsic_name().is_some()) {
-        let symbol = format!("lanefold.{}", intrinsic.name());
+        let symbol = format!("{INTERNAL_PREFIX}{}", intrinsic.name());
         if library::CPU.defines(&symbol) {
             intrinsic
                 .replace_uses_with(module.add_function(&symbol, intrinsic.value_type()).value());
@@ -47,20 +48,19 @@ pub(crate) fn raise(module: &Module) {
 fn restore_params(kernel: Function) {
     let (module, params) = (kernel.module(), kernel.params());
     let (word, address) = (module.int_type(32), module.int_type(64));
-    let is =
-        |mark, index: usize| kernel.param_attributes(index).has(mark) && params[index].ty() == word;
+    let is = |attribute, index: usize| {
+        kernel.param_attributes(index).has(attribute) && params[index].ty() == word
+    };
     if !(0..params.len()).any(|index| is(IS_OFFSET, index) || is(IS_DIMENSIONS, index)) {
         return;
     }
     let count = params.len() - usize::from(is(IS_DIMENSIONS, params.len() - 1));
     let ty = |index| {
-        if is(IS_OFFSET, index) { module.pointer_type(LOCAL_SPACE) } else { params[index].ty() }
+        if is(IS_OFFSET, index) { module.pointer_type(space::LOCAL) } else { params[index].ty() }
     };
     entry::retype(kernel, &(0..count).map(ty).collect::<Vec<_>>(), |b, new, index| {
         if index == count {
-            let query = module.function(GET_WORK_DIM);
-            let query =
-                query.unwrap_or_else(|| module.add_function(GET_WORK_DIM, word.function(&[])));
+            let query = module.declare(GET_WORK_DIM, word.function(&[]));
             return b.call_pointer(word.function(&[]), query.value(), &[]).value();
         }
         let (offset, pointer) = (params[index], new.params()[index]);

@@ -13,17 +13,13 @@ pub(super) fn of_program(module: &Module) -> Result<ptx::Program, Diagnostic> {
 
 fn of_kernel(kernel: Function) -> Result<ptx::Kernel, Diagnostic> {
     let mut signature = lanefold_cpu::signature_of(kernel)?;
-    let is = |mark: &str, index: usize| kernel.param_attributes(index).has(mark);
+    let is = |attribute: &str, index: usize| kernel.param_attributes(index).has(attribute);
     let last = signature.params.len().checked_sub(1);
     let takes_dimensions = last.is_some_and(|last| is(IS_DIMENSIONS, last));
     signature.params.pop_if(|_| takes_dimensions);
     let fits = |index: usize| {
-        kernel.params()[index]
-            .ty()
-            .lanes()
-            .0
-            .int_bits()
-            .is_none_or(|bits| bits == 1 || (bits >= 8 && bits.is_power_of_two()))
+        let bits = kernel.params()[index].ty().scalar().int_bits();
+        bits.is_none_or(|bits| bits == 1 || (bits >= 8 && bits.is_power_of_two()))
     };
     let describe = |(index, param): (usize, &lanefold_abi::Param)| match ptx::Param::of(param)
         .filter(|_| fits(index))

@@ -1,22 +1,16 @@
-//! A SPIR-V module's binary form.
+//! A SPIR-V module's binary form. `rspirv` cannot read it, since what is repaired here is not yet valid.
 
 use rustc_hash::FxHashSet;
+use spirv::{Decoration, LinkageType, Op};
 
 const HEADER_WORDS: usize = 5;
 /// The word of the header that is above every id.
 const BOUND: usize = 3;
-const OP_CONSTANT_COMPOSITE: u32 = 44;
-const OP_CONSTANT_NULL: u32 = 46;
-const OP_SPEC_CONSTANT_COMPOSITE: u32 = 51;
-const OP_SPEC_CONSTANT_OP: u32 = 52;
-const OP_VARIABLE: u32 = 59;
-const OP_IN_BOUNDS_PTR_ACCESS_CHAIN: u32 = 70;
-const OP_DECORATE: u32 = 71;
-const OP_BITCAST: u32 = 124;
-const LINKAGE_ATTRIBUTES: u32 = 41;
-const IMPORT: u32 = 1;
+const LINKAGE_ATTRIBUTES: u32 = Decoration::LinkageAttributes as u32;
+const IMPORT: u32 = LinkageType::Import as u32;
+const ACCESS_CHAIN: u32 = Op::InBoundsPtrAccessChain as u32;
 
-pub(super) struct Binary {
+pub(super) struct SpirvModule {
     header: Vec<u32>,
     instructions: Vec<Instruction>,
 }
@@ -27,16 +21,16 @@ struct Instruction {
     operands: Vec<u32>,
 }
 
-impl Binary {
+impl SpirvModule {
     /// Takes apart what the generator wrote.
-    pub fn new(bytes: &[u8]) -> Binary {
+    pub fn new(bytes: &[u8]) -> SpirvModule {
         let mut words = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes);
         let (header, mut instructions) = (words.by_ref().take(HEADER_WORDS).collect(), Vec::new());
         while let Some(first) = words.next() {
             let operands = words.by_ref().take((first as usize >> 16).saturating_sub(1)).collect();
             instructions.push(Instruction { opcode: first & 0xffff, operands });
         }
-        Binary { header, instructions }
+        SpirvModule { header, instructions }
     }
 
     pub fn into_bytes(self) -> Vec<u8> {
@@ -49,8 +43,8 @@ impl Binary {
 
     /// The names of the functions and variables that another module must define.
     pub fn imports(&self) -> FxHashSet<String> {
-        let imported = |inst: &Instruction| match (inst.opcode, &inst.operands[..]) {
-            (OP_DECORATE, [_, LINKAGE_ATTRIBUTES, name @ .., IMPORT]) => Some(text(name)),
+        let imported = |inst: &Instruction| match (Op::from_u32(inst.opcode), &inst.operands[..]) {
+            (Some(Op::Decorate), [_, LINKAGE_ATTRIBUTES, name @ .., IMPORT]) => Some(text(name)),
             _ => None,
         };
         self.instructions.iter().filter_map(imported).collect()
@@ -58,18 +52,16 @@ impl Binary {
 
     /// For an address within a variable, in an initial value, the generator uses the offset in bytes
     /// as an index. That is right once the variable's address points to bytes, as the result does.
-    pub fn mend_offsets(&mut self) {
+    pub fn repair_offsets(&mut self) {
         for mut inst in std::mem::take(&mut self.instructions) {
-            if let (
-                OP_SPEC_CONSTANT_OP,
-                &[ty, id, OP_IN_BOUNDS_PTR_ACCESS_CHAIN, variable, _, offset],
-            ) = (inst.opcode, &inst.operands[..])
+            if let (Some(Op::SpecConstantOp), &[ty, id, ACCESS_CHAIN, variable, _, offset]) =
+                (Op::from_u32(inst.opcode), &inst.operands[..])
             {
                 let bytes = self.header[BOUND];
                 self.header[BOUND] += 1;
-                let operands = vec![ty, bytes, OP_BITCAST, variable];
-                self.instructions.push(Instruction { opcode: OP_SPEC_CONSTANT_OP, operands });
-                inst.operands = vec![ty, id, OP_IN_BOUNDS_PTR_ACCESS_CHAIN, bytes, offset];
+                let operands = vec![ty, bytes, Op::Bitcast as u32, variable];
+                self.instructions.push(Instruction { opcode: inst.opcode, operands });
+                inst.operands = vec![ty, id, ACCESS_CHAIN, bytes, offset];
             }
             self.instructions.push(inst);
         }
@@ -77,18 +69,21 @@ impl Binary {
 
     /// The generator gives some nulls an operand too many. And an address is known only when the
     /// module is loaded, but it does not say the same of a constant that holds one.
-    pub fn mend_constants(&mut self) {
+    pub fn repair_constants(&mut self) {
         let mut late = FxHashSet::default();
         for Instruction { opcode, operands } in &mut self.instructions {
-            match (*opcode, &operands[..]) {
-                (OP_CONSTANT_NULL, _) => operands.truncate(2),
-                (OP_CONSTANT_COMPOSITE, [_, id, parts @ ..])
+            match (Op::from_u32(*opcode), &operands[..]) {
+                (Some(Op::ConstantNull), _) => operands.truncate(2),
+                (Some(Op::ConstantComposite), [_, id, parts @ ..])
                     if parts.iter().any(|part| late.contains(part)) =>
                 {
-                    *opcode = OP_SPEC_CONSTANT_COMPOSITE;
+                    *opcode = Op::SpecConstantComposite as u32;
                     late.insert(*id);
                 }
-                (OP_SPEC_CONSTANT_COMPOSITE | OP_SPEC_CONSTANT_OP | OP_VARIABLE, [_, id, ..]) => {
+                (
+                    Some(Op::SpecConstantComposite | Op::SpecConstantOp | Op::Variable),
+                    [_, id, ..],
+                ) => {
                     late.insert(*id);
                 }
                 _ => {}

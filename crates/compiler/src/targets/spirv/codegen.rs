@@ -3,10 +3,11 @@
 use std::io::{self, Seek, Write};
 use std::process::Command;
 
+use lanefold_ir::names::metadata;
 use lanefold_llvm::{FileKind, Module};
 use lanefold_passes::Diagnostic;
 
-use super::binary::Binary;
+use super::binary::SpirvModule;
 use super::{retarget, workarounds};
 use crate::checks::undefined;
 use crate::toolchain::installation::{SPIRV_VALIDATOR_VARIABLE, spirv_validator};
@@ -21,14 +22,14 @@ const TOO_OLD: &str = "Unable to meet SPIR-V requirements";
 /// Whatever the form of the output, the binary is made first, since only it shows some faults.
 pub(super) fn generate(module: &Module, emit: Emit) -> Result<Vec<u8>, Error> {
     let (minor, bytes) = oldest_binary(module)?;
-    let mut binary = Binary::new(&bytes);
+    let mut binary = SpirvModule::new(&bytes);
     // The generator turns the built-ins that it knows into instructions, and imports all else.
     let imports = binary.imports();
     undefined::check(module, |name| {
         name.starts_with("__spirv_BuiltIn") || !imports.contains(name)
     })?;
-    binary.mend_offsets();
-    binary.mend_constants();
+    binary.repair_offsets();
+    binary.repair_constants();
     let binary = binary.into_bytes();
     validate(&binary)?;
     match emit {
@@ -46,8 +47,10 @@ fn oldest_binary(module: &Module) -> Result<(u32, Vec<u8>), Error> {
     };
     let [older @ .., newest] = MINOR_VERSIONS;
     // Only 1.0 cannot state that size, and the generator does not notice.
-    let has_size =
-        module.functions().iter().any(|it| it.metadata("intel_reqd_sub_group_size").is_some());
+    let has_size = module
+        .functions()
+        .iter()
+        .any(|it| it.metadata(metadata::REQUIRED_SUB_GROUP_SIZE).is_some());
     older
         .into_iter()
         .skip(has_size.into())
@@ -58,7 +61,7 @@ fn oldest_binary(module: &Module) -> Result<(u32, Vec<u8>), Error> {
 
 /// A copy for one version. The generator has no debug information for OpenCL.
 fn without_lines(module: &Module, minor: u32) -> Result<Module, Error> {
-    let mut copy = Module::parse(&module.to_bitcode(), "kernels")?;
+    let mut copy = module.duplicate("kernels")?;
     copy.strip_debug_info();
     retarget::machine_for(&copy, minor)?.adopt(&copy);
     Ok(copy)

@@ -43,7 +43,7 @@ fn link(job: &Job, log: &mut Log) -> Result<Module, Error> {
     let mut module = job.link(&Device::described_by(retarget::front_end_arguments()), log)?;
     retarget::adopt(&module)?;
     // A module with no kernel is a library for `clLinkProgram`, and keeps what it exports.
-    let is_program = module.functions().iter().any(|it| it.calling_convention().is_kernel());
+    let is_program = module.functions().iter().any(|it| it.is_kernel());
     if is_program {
         log.record(lanefold_passes::select_device_code(&module))?;
     }

@@ -1,5 +1,6 @@
 //! Makes a module one for SPIR-V, or says why it cannot be.
 
+use lanefold_ir::Triple;
 use lanefold_llvm::{CallingConvention, Global, Linkage, Machine, Module};
 use lanefold_passes::analysis::mentions::{is_list, is_used_list};
 use lanefold_passes::rewrite::symbols;
@@ -29,7 +30,7 @@ pub(super) fn check_languages(sources: &[Source]) -> Result<(), Error> {
 /// Gives the module SPIR-V's triple and layout. IR that names no target is taken to be for this one.
 pub(super) fn adopt(module: &Module) -> Result<(), Error> {
     machine_for(module, 0)?.adopt(module);
-    for kernel in module.functions().into_iter().filter(|it| it.calling_convention().is_kernel()) {
+    for kernel in module.functions().into_iter().filter(|it| it.is_kernel()) {
         kernel.set_calling_convention(CallingConvention::SPIR_KERNEL);
     }
     module
@@ -40,8 +41,10 @@ pub(super) fn adopt(module: &Module) -> Result<(), Error> {
 /// The generator for the module's size of pointers, and for version 1.`minor`.
 pub(super) fn machine_for(module: &Module, minor: u32) -> Result<Machine, Error> {
     let triple = module.triple();
-    let bits = match triple.split(['-', '.']).next().unwrap_or_default().trim_end_matches("v1") {
-        "spir64" | "spirv64" | "" if !triple.contains("-amd-") => 64,
+    let Triple { arch, vendor, .. } = Triple::parse(&triple);
+    // The name may end in a version, as in `spirv64v1.3`.
+    let bits = match arch.split_once("v1.").map_or(&*arch, |(plain, _)| plain) {
+        "spir64" | "spirv64" | "" if vendor != "amd" => 64,
         "spir" | "spirv32" => 32,
         _ => {
             return Err(Error::input(format!(
@@ -58,7 +61,7 @@ pub(super) fn hide_symbols(module: &Module, is_program: bool) {
     symbols::resolve_aliases(module, module.globals());
     module.globals().into_iter().filter(|&it| is_used_list(it)).for_each(Global::erase);
     for global in module.globals().into_iter().filter(|&it| !is_list(it)) {
-        let is_kernel = global.as_function().is_some_and(|it| it.calling_convention().is_kernel());
+        let is_kernel = global.as_function().is_some_and(|it| it.is_kernel());
         let is_inline = global.linkage() == Linkage::AvailableExternally;
         if is_inline || (is_program && !is_kernel && !global.is_declaration()) {
             global.internalize();

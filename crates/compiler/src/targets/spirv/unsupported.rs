@@ -1,14 +1,15 @@
 //! Finds what SPIR-V or its code generator cannot express, while there are source lines to name.
 
-use lanefold_llvm::{AtomicOp, Function, Inst, Module, Opcode, Type, TypeKind, Variable};
+use lanefold_ir::mangling::Name;
+use lanefold_ir::space;
+use lanefold_llvm::{AtomicOp, Function, Inst, Module, Opcode, Type, Variable};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::callees_first;
-use lanefold_passes::analysis::local::LOCAL_SPACE;
 use lanefold_passes::analysis::mentions::{is_list, symbols_in};
 use rustc_hash::FxHashSet;
 
 use super::legalise::illegal_part;
-use super::{builtins, traps};
+use super::traps;
 use crate::Error;
 
 /// The intrinsics that the generator translates rightly.
@@ -48,7 +49,7 @@ pub(super) fn check(module: &Module) -> Result<(), Error> {
     let mut errors: Vec<_> = module.functions().into_iter().filter_map(in_function).collect();
     errors.extend(module.variables().into_iter().filter_map(of_variable));
     errors.extend(recursive_call(module).map(|call| error("recursion".into()).at(call)));
-    if errors.is_empty() { Ok(()) } else { Err(Error::Input(errors)) }
+    Error::unless_empty(errors)
 }
 
 fn in_prototype(function: Function) -> Option<String> {
@@ -66,8 +67,8 @@ fn in_variable(variable: Variable) -> Option<String> {
     Some(match variable.address_space() {
         _ if is_list(variable.global()) => "a list of constructors or destructors".into(),
         _ if has_function => "the address of a function".into(),
-        LOCAL_SPACE if is_initialised => "a local variable with an initial value".into(),
-        1..=LOCAL_SPACE => in_type(variable.value_type())?,
+        space::LOCAL if is_initialised => "a local variable with an initial value".into(),
+        1..=space::LOCAL => in_type(variable.value_type())?,
         space => format!("a variable in address space {space}"),
     })
 }
@@ -77,7 +78,6 @@ fn in_type(ty: Type) -> Option<String> {
 }
 
 fn in_instruction(inst: Inst) -> Option<String> {
-    let is_aggregate = matches!(inst.ty().kind(), TypeKind::Struct | TypeKind::Array(..));
     let what = match inst.opcode() {
         Opcode::Call => in_call(inst),
         Opcode::VAArg => Some("the va_arg instruction".into()),
@@ -86,7 +86,7 @@ fn in_instruction(inst: Inst) -> Option<String> {
         Opcode::Alloca if inst.allocated_size().is_none() => {
             Some("a private array whose size is not known at compile time".into())
         }
-        Opcode::Phi | Opcode::Select if is_aggregate => {
+        Opcode::Phi | Opcode::Select if inst.ty().is_aggregate() => {
             Some("a choice between structs or arrays that are not in memory".into())
         }
         Opcode::AtomicRMW if !has_instruction(inst.atomic_op()) => {
@@ -111,7 +111,7 @@ fn in_call(call: Inst) -> Option<String> {
         return Some(if is_assembly { "inline assembly" } else { "an indirect call" }.into());
     };
     if traps::is_trap(call) {
-        return Some(match call.function().calling_convention().is_kernel() {
+        return Some(match call.function().is_kernel() {
             true => "a trap that would leave other work-items waiting at a barrier".into(),
             false => "a trap in an exported or recursive function".into(),
         });
@@ -124,10 +124,11 @@ fn in_call(call: Inst) -> Option<String> {
     if callee.value_type() != call.called_type() {
         return Some("a call whose type is not that of its function".into());
     }
-    if callee.is_declaration() && symbol.contains("ocl_clkevent") {
+    let Name { base: name, params } = Name::of(&symbol);
+    if callee.is_declaration() && params.contains("12ocl_clkevent") {
         return Some("the events of device-side enqueue".into());
     }
-    let name = builtins::name_in(&symbol);
+
     BLOCK_BUILT_INS.iter().find(|(lowered, _)| *lowered == name).map(|(_, own)| format!("'{own}'"))
 }
 

@@ -1,10 +1,11 @@
 //! Makes up for faults of the code generator. An optimiser would undo these edits, and one changes
 //! what the IR means, so they are made on the generator's own copy.
 
-use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, TypeKind, Value, Variable};
+use lanefold_ir::mangling;
+use lanefold_ir::mangling::Name;
+use lanefold_ir::names::metadata;
+use lanefold_llvm::{Builder, Inst, Module, Opcode, Type, TypeKind, Value, Variable};
 use lanefold_passes::analysis::mentions::symbols_in;
-
-use super::builtins;
 
 const CLK_SNORM_INT8: i64 = 0x10d0;
 /// The most that one instruction can list.
@@ -13,17 +14,17 @@ const MAX_ELEMENTS: u64 = 65532;
 const MAX_MEMBERS: usize = 16383;
 
 pub(super) fn apply(module: &Module) {
-    for built_in in module.functions().into_iter().filter(|function| function.is_declaration()) {
+    for built_in in module.declarations() {
         let symbol = built_in.name();
-        let mend = match builtins::name_in(&symbol) {
+        let repair = match Name::of(&symbol).base {
             "get_image_channel_data_type" => offset_channel_type,
             "async_work_group_copy" => state_stride,
             "printf" => point_at_first_character,
             _ => continue,
         };
-        built_in.users().into_iter().for_each(mend);
+        built_in.users().into_iter().for_each(repair);
     }
-    module.functions().into_iter().flat_map(Function::insts).for_each(mask_in_place_of_truncating);
+    module.insts().for_each(mask_in_place_of_truncating);
     name_parameters(module);
     module.variables().into_iter().for_each(restructure);
 }
@@ -41,12 +42,15 @@ fn state_stride(call: Inst) {
     let (Some(callee), &[to, from, count, event]) = (call.callee(), &call.args()[..]) else {
         return;
     };
-    let symbol = callee.name().replace("21async_work_group_", "29async_work_group_strided_");
+    let symbol = callee.name();
+    // The stride has the count's type, whose code precedes the event's.
+    let Some(leading) = Name::of(&symbol).params.strip_suffix("9ocl_event") else { return };
+    let stride = if count.ty().int_bits() == Some(64) { 'm' } else { 'j' };
     let symbol =
-        symbol.replace("m9ocl_event", "mm9ocl_event").replace("j9ocl_event", "jj9ocl_event");
+        mangling::join("async_work_group_strided_copy", &format!("{leading}{stride}9ocl_event"));
     let args = [to, from, count, count.ty().const_int(1), event];
     let (module, ty) = (call.module(), call.ty().function(&args.map(Value::ty)));
-    let strided = module.function(&symbol).unwrap_or_else(|| module.add_function(&symbol, ty));
+    let strided = module.declare(&symbol, ty);
     if strided.value_type() == ty {
         strided.set_calling_convention(callee.calling_convention());
         call.replace_call(strided, &args);
@@ -72,7 +76,7 @@ fn mask_in_place_of_truncating(extension: Inst) {
     let narrow = (extension.opcode() == Opcode::ZExt).then(|| extension.operand(0).as_inst());
     if let Some(narrow) = narrow.flatten().filter(|inst| inst.opcode() == Opcode::Trunc) {
         let (b, source) = (Builder::before(extension), narrow.operand(0));
-        let mask = source.ty().const_int((1 << narrow.ty().lanes().0.bits()) - 1);
+        let mask = source.ty().const_int((1 << narrow.ty().scalar().bits()) - 1);
         extension.replace_with(b.resize(b.and(source, mask), extension.ty(), false));
     }
 }
@@ -81,7 +85,7 @@ fn mask_in_place_of_truncating(extension: Inst) {
 fn name_parameters(module: &Module) {
     for kernel in module.functions() {
         let names =
-            kernel.metadata("kernel_arg_name").map(|list| list.operands()).unwrap_or_default();
+            kernel.metadata(metadata::ARG_NAME).map(|list| list.operands()).unwrap_or_default();
         for (param, name) in kernel.params().into_iter().zip(names) {
             name.and_then(|name| name.as_text()).inspect(|name| param.set_name(name));
         }
@@ -92,27 +96,17 @@ fn name_parameters(module: &Module) {
 /// would then differ in type, as only the fields of a struct may. Nor does it split a long table.
 fn restructure(old: Variable) {
     let value = old.initializer().map(with_structs);
-    let Some(value) = value.filter(|value| value.ty() != old.value_type()) else { return };
-    let (name, module) = (old.name(), old.module());
-    old.set_name("");
-    let new = module.add_variable(&name, value.ty(), old.address_space());
-    new.set_initializer(Some(value));
-    new.set_linkage(old.linkage());
-    new.set_alignment(old.alignment());
-    new.move_before(old);
-    if old.is_read_only() {
-        new.set_read_only();
+    if let Some(value) = value.filter(|value| value.ty() != old.value_type()) {
+        old.redefine(value, old.address_space());
     }
-    old.replace_uses_with(new.value());
-    old.erase();
 }
 
 /// A constant of the same layout, in which no array holds an address or is too long.
 fn with_structs<'m>(value: Value<'m>) -> Value<'m> {
     let ty = value.ty();
-    let is_aggregate = matches!(ty.kind(), TypeKind::Array(..) | TypeKind::Struct);
+
     let is_long = has_long_array(ty) && !value.is_zero() && !value.is_undefined();
-    if !is_aggregate || (!is_long && symbols_in(value).is_empty()) {
+    if !ty.is_aggregate() || (!is_long && symbols_in(value).is_empty()) {
         return value;
     }
     let mut parts: Vec<_> =

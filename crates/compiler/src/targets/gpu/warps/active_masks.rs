@@ -1,7 +1,7 @@
 //! Gives a mask to the warp functions that take none: those of HIP and OpenCL, and CUDA's old ones.
 //!
-//! They act on the threads that lockstep would bring to the call together. Since Volta, threads that have parted
-//! need not rejoin, and `activemask` tells only which happen to be there. So the mask is computed instead:
+//! They act on the threads that lockstep would bring to the call together. Since Volta, threads that have diverged
+//! need not reconverge, and `activemask` tells only which happen to be there. So the mask is computed instead:
 //!
 //! ```text
 //! while (a) { .. }                while (a) { .. }
@@ -15,18 +15,17 @@ use lanefold_passes::analysis::spin::may_poll;
 use lanefold_passes::{Diagnostic, Processor};
 use rustc_hash::FxHashMap;
 
-use super::{calls, is_kernel, runs_in_lockstep};
+use super::{calls, runs_in_lockstep};
 use crate::Error;
-use crate::targets::gpu::retarget::definitions;
 
 /// The header and the library call this for the mask.
 pub(super) const CONVERGED: &str = "__lanefold_converged";
 const CANONICALISE: &str = "function(lower-switch,loop-simplify)";
-/// After this, every join and every loop's end is reached by all threads that have parted before it.
+/// After this, every join and every loop's end is reached by all threads that have diverged before it.
 const STRUCTURISE: &str = "function(mergereturn,lower-switch,fix-irreducible,unify-loop-exits,structurizecfg,loop-simplify)";
 
 /// Replaces each call of [`CONVERGED`]. It runs after the optimiser, which leaves fewer branches to vote on.
-pub(in crate::targets::gpu) fn name_converged_threads(
+pub(in crate::targets::gpu) fn compute_active_masks(
     module: &mut Module,
     processor: &Processor,
 ) -> Result<(), Error> {
@@ -35,27 +34,27 @@ pub(in crate::targets::gpu) fn name_converged_threads(
         return Ok(());
     }
     if runs_in_lockstep(processor) {
-        for call in definitions(module).flat_map(questions) {
+        for call in module.definitions().flat_map(queries) {
             call.replace_with(
                 Builder::before(call).intrinsic("llvm.nvvm.activemask", call.ty(), &[]).value(),
             );
         }
         return Ok(());
     }
-    if let Some(call) = definitions(module).filter(|it| !is_kernel(it)).flat_map(questions).next() {
+    if let Some(call) = module.definitions().filter(|it| !it.is_kernel()).flat_map(queries).next() {
         let message = "a warp function without a mask cannot be in a function that is recursive or called through a pointer";
         return Err(Diagnostic::error(message).at(call).into());
     }
     module.run_passes(CANONICALISE, None)?;
-    definitions(module).for_each(answer);
+    module.definitions().for_each(answer);
     if asks(module) {
         // The structuriser needs one exit.
-        let asking = definitions(module).filter(|&it| !questions(it).is_empty());
+        let asking = module.definitions().filter(|&it| !queries(it).is_empty());
         asking.for_each(lanefold_ir::edit::return_instead_of_unreachable);
         module.run_passes(STRUCTURISE, None)?;
-        definitions(module).for_each(answer);
+        module.definitions().for_each(answer);
     }
-    match definitions(module).flat_map(questions).next() {
+    match module.definitions().flat_map(queries).next() {
         Some(call) => Err(Diagnostic::error(
             "it is not known which threads come to this warp function together",
         )
@@ -66,44 +65,44 @@ pub(in crate::targets::gpu) fn name_converged_threads(
     }
 }
 
-fn questions(function: Function<'_>) -> Vec<Inst<'_>> {
+fn queries(function: Function<'_>) -> Vec<Inst<'_>> {
     function.insts().into_iter().filter(|&inst| calls(inst, CONVERGED)).collect()
 }
 
-/// Answers all of a kernel's questions or none.
+/// Answers all of a kernel's queries or none.
 fn answer(kernel: Function) {
-    let (questions, cfg) = (questions(kernel), Cfg::of(kernel));
-    let blocks = questions.iter().filter_map(|call| cfg.number(call.block()));
+    let (queries, cfg) = (queries(kernel), Cfg::of(kernel));
+    let blocks = queries.iter().filter_map(|call| cfg.number(call.block()));
     let Some(sources) = find_sources(&cfg, blocks.collect()) else { return };
     let all = kernel.module().const_i32(-1);
     let mut masks =
         Masks { cfg: &cfg, at_start: FxHashMap::default(), votes: FxHashMap::default() };
     for (block, source) in (0..cfg.blocks.len()).filter_map(|it| Some((it, sources.get(&it)?))) {
         let mask = match *source {
-            Source::Kernel => all,
-            Source::Dominator(above) => masks.at_start[&above],
-            Source::Edge => masks.along(cfg.predecessors[block][0], block),
-            Source::Iterations => {
+            MaskSource::Kernel => all,
+            MaskSource::Dominator(above) => masks.at_start[&above],
+            MaskSource::Edge => masks.along(cfg.predecessors[block][0], block),
+            MaskSource::Iterations => {
                 Builder::before(cfg.blocks[block].first_insertion_point()).phi(all.ty()).value()
             }
         };
         masks.at_start.insert(block, mask);
     }
     for header in
-        (0..cfg.blocks.len()).filter(|it| matches!(sources.get(it), Some(Source::Iterations)))
+        (0..cfg.blocks.len()).filter(|it| matches!(sources.get(it), Some(MaskSource::Iterations)))
     {
         let phi = masks.at_start[&header].as_inst().expect("it is a phi");
         for &from in &cfg.predecessors[header] {
             phi.add_incoming(masks.along(from, header), cfg.blocks[from]);
         }
     }
-    for call in questions {
+    for call in queries {
         call.replace_with(cfg.number(call.block()).map_or(all, |block| masks.at_start[&block]));
     }
 }
 
 /// Where the mask of a block comes from.
-enum Source {
+enum MaskSource {
     /// It is the entry, so all threads.
     Kernel,
     /// The threads that pass this block all come, or end.
@@ -114,7 +113,7 @@ enum Source {
     Iterations,
 }
 
-fn find_sources(cfg: &Cfg, mut pending: Vec<usize>) -> Option<FxHashMap<usize, Source>> {
+fn find_sources(cfg: &Cfg, mut pending: Vec<usize>) -> Option<FxHashMap<usize, MaskSource>> {
     let mut sources = FxHashMap::default();
     while let Some(block) = pending.pop() {
         if sources.contains_key(&block) {
@@ -126,14 +125,14 @@ fn find_sources(cfg: &Cfg, mut pending: Vec<usize>) -> Option<FxHashMap<usize, S
         });
         let source = match dominators.find(|&above| cfg.loop_of[above] == cfg.loop_of[block]) {
             _ if !cfg.is_reducible => return None,
-            _ if block == 0 => Source::Kernel,
-            _ if cfg.loop_of[block] == Some(block) => Source::Iterations,
-            Some(above) if all_come_or_end(cfg, above, block) => Source::Dominator(above),
-            Some(above) if before[..] == [above] => Source::Edge,
+            _ if block == 0 => MaskSource::Kernel,
+            _ if cfg.loop_of[block] == Some(block) => MaskSource::Iterations,
+            Some(above) if all_arrive_or_exit(cfg, above, block) => MaskSource::Dominator(above),
+            Some(above) if before[..] == [above] => MaskSource::Edge,
             _ => return None,
         };
         match source {
-            Source::Dominator(above) => pending.push(above),
+            MaskSource::Dominator(above) => pending.push(above),
             _ => pending.extend(before),
         }
         sources.insert(block, source);
@@ -142,7 +141,7 @@ fn find_sources(cfg: &Cfg, mut pending: Vec<usize>) -> Option<FxHashMap<usize, S
 }
 
 /// Whether each thread that leaves `above` comes to `block`, or else ends without waiting for anyone.
-fn all_come_or_end(cfg: &Cfg, above: usize, block: usize) -> bool {
+fn all_arrive_or_exit(cfg: &Cfg, above: usize, block: usize) -> bool {
     let spread = |start: usize, edges: &[Vec<usize>], end: usize| {
         let onward = |at: usize| edges[at].iter().copied().filter(move |_| at != end);
         flood(edges.len(), edges[start].iter().copied(), onward)

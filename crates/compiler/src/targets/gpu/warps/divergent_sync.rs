@@ -9,23 +9,23 @@
 
 use lanefold_ir::names::attribute;
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
-use rustc_hash::FxHashSet;
 
-use super::lane_values::Lanes;
+use super::lane_values::LaneValues;
 use super::{Conflict, MEMBERS, Wave, calls, is_barrier, search};
+use crate::worklist::reachable;
 
-fn is_meeting(inst: Inst) -> bool {
+fn is_sync_call(inst: Inst) -> bool {
     calls(inst, MEMBERS)
 }
 
 /// The branches after which some threads may make a call apart from the others, while those can still come to one
 /// before a barrier.
-pub(super) fn contested_branches<'m>(lanes: &Lanes<'_, 'm>) -> Vec<Inst<'m>> {
+pub(super) fn splitting_branches<'m>(lanes: &LaneValues<'_, 'm>) -> Vec<Inst<'m>> {
     let cfg = lanes.cfg;
-    if !cfg.blocks.iter().flat_map(|block| block.insts()).any(is_meeting) {
+    if !cfg.blocks.iter().flat_map(|block| block.insts()).any(is_sync_call) {
         return Vec::new();
     }
-    let is_contested = |&(block, join): &(usize, Option<usize>)| {
+    let may_split = |&(block, join): &(usize, Option<usize>)| {
         let (branch, join) = (cfg.blocks[block].terminator(), join.map(|it| cfg.blocks[it]));
         let is_apart = |inst: Inst| Some(inst.block()) != join;
         let may_diverge = branch.condition().is_some_and(|it| lanes.form(it).may_diverge);
@@ -33,26 +33,26 @@ pub(super) fn contested_branches<'m>(lanes: &Lanes<'_, 'm>) -> Vec<Inst<'m>> {
             && first_calls(branch, |inst| !is_apart(inst)).concat().into_iter().any(is_apart)
             && first_calls(branch, |_| false).iter().all(|calls| !calls.is_empty())
     };
-    let contested = cfg.post_dominators().into_iter().enumerate().filter(is_contested);
-    contested.map(|(block, _)| cfg.blocks[block].terminator()).collect()
+    let splitting = cfg.post_dominators().into_iter().enumerate().filter(may_split);
+    splitting.map(|(block, _)| cfg.blocks[block].terminator()).collect()
 }
 
 /// The calls that each side of a branch comes to first, before a barrier or an instruction that `ends` accepts.
 fn first_calls<'m>(branch: Inst<'m>, ends: impl Fn(Inst<'m>) -> bool) -> [Vec<Inst<'m>>; 2] {
     [0, 1].map(|side| {
         let start = branch.block().successors()[side].first_insertion_point();
-        search(start, is_meeting, |inst| is_meeting(inst) || is_barrier(inst) || ends(inst))
+        search(start, is_sync_call, |inst| is_sync_call(inst) || is_barrier(inst) || ends(inst))
     })
 }
 
 pub(super) fn find_split<'m>(
-    lanes: &Lanes<'_, 'm>,
-    contested: &[Inst<'m>],
+    lanes: &LaneValues<'_, 'm>,
+    splitting: &[Inst<'m>],
 ) -> Option<Conflict<'m>> {
     let function = lanes.cfg.blocks[0].function();
     let stated = function.attributes().text(attribute::WARP_SIZE);
     let warp: usize = stated?.parse().ok().filter(|&size| size > 0)?;
-    contested.iter().find_map(|&branch| {
+    splitting.iter().find_map(|&branch| {
         let (block, sides) =
             (lanes.cfg.number(branch.block())?, first_calls(branch, |it| it == branch));
         let [[first], [second]] = [&sides[0][..], &sides[1][..]] else { return None };
@@ -63,7 +63,7 @@ pub(super) fn find_split<'m>(
             let ends = |inst| is_barrier(inst) || inst == branch;
             !search(from, |inst| inst == to, ends).is_empty()
         };
-        if follows_from_exchange(branch) {
+        if depends_on_cross_lane(branch) {
             return None;
         }
         let is_certain = form.known(0).is_some();
@@ -83,20 +83,14 @@ pub(super) fn find_split<'m>(
             .any(|(a, b)| {
                 at_first[a] && at_second[b] && !form.agrees(a, b) && form.known(a) != Some(0)
             })
-            .then_some(Conflict::Meeting([*first, *second]))
+            .then_some(Conflict::SplitSync([*first, *second]))
     })
 }
 
 /// Whether a branch depends on what threads have passed to each other, as a sum does that they all end up with.
-fn follows_from_exchange(branch: Inst) -> bool {
-    let (mut seen, mut pending) = (FxHashSet::default(), vec![branch]);
-    while let Some(inst) = pending.pop() {
-        if inst.callee().is_some_and(|callee| callee.attributes().has("convergent")) {
-            return true;
-        }
-        pending.extend(inst.operands().filter_map(Value::as_inst).filter(|&it| seen.insert(it)));
-    }
-    false
+fn depends_on_cross_lane(branch: Inst) -> bool {
+    let inputs = reachable([branch], |inst| inst.operands().filter_map(Value::as_inst));
+    inputs.into_iter().filter_map(Inst::callee).any(|callee| callee.attributes().has("convergent"))
 }
 
 /// A trap at each call would cost more than the calls do, so the wave traps at its next barrier or at its end.
@@ -108,7 +102,7 @@ pub(super) fn check_at_run_time(function: Function, wave: Wave) {
     let [missed_slot, late_slot] = slots.map(|slot| b.store(word.zero(), slot.value()).operand(1));
     for inst in function.insts() {
         let is_end = is_barrier(inst) || inst.opcode() == Opcode::Ret;
-        if !is_end && !is_meeting(inst) {
+        if !is_end && !is_sync_call(inst) {
             continue;
         }
         let b = Builder::before(inst);

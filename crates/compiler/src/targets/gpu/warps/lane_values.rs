@@ -6,6 +6,7 @@
 
 use std::rc::Rc;
 
+use lanefold_ir::{Arch, GpuIntrinsic};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use rustc_hash::FxHashMap;
@@ -61,7 +62,7 @@ impl<'m> Form<'m> {
 }
 
 /// The forms of a function's values.
-pub(super) struct Lanes<'a, 'm> {
+pub(super) struct LaneValues<'a, 'm> {
     pub cfg: &'a Cfg<'m>,
     pub wave_size: usize,
     forms: FxHashMap<Value<'m>, Form<'m>>,
@@ -69,8 +70,8 @@ pub(super) struct Lanes<'a, 'm> {
 
 /// The name of a GPU's own intrinsic, without its prefix.
 pub(super) fn operation(call: Inst) -> Option<String> {
-    let name = call.intrinsic_name()?;
-    let operation = name.strip_prefix("llvm.amdgcn.").or(name.strip_prefix("llvm.nvvm."))?;
+    let name = call.callee().filter(|&it| GpuIntrinsic::of(it).is_some())?.intrinsic_name()?;
+    let (_, operation) = Arch::of_intrinsic(&name)?;
     Some(operation.trim_start_matches("read.ptx.sreg.").into())
 }
 
@@ -94,19 +95,19 @@ fn implications(inst: Inst<'_>, outcome: bool) -> Vec<(Value<'_>, bool)> {
     }
 }
 
-impl<'a, 'm> Lanes<'a, 'm> {
+impl<'a, 'm> LaneValues<'a, 'm> {
     /// The function must be in loop-closed form. Phis only ever tell more threads apart, so the sweeps end.
     pub fn of(cfg: &'a Cfg<'m>, wave_size: usize) -> Self {
-        let mut lanes = Lanes { cfg, wave_size, forms: FxHashMap::default() };
+        let mut lanes = LaneValues { cfg, wave_size, forms: FxHashMap::default() };
         let function = cfg.blocks[0].function();
-        for param in function.params().into_iter().filter(|_| !super::is_kernel(&function)) {
+        for param in function.params().into_iter().filter(|_| !function.is_kernel()) {
             lanes.forms.insert(param, lanes.varying());
         }
         let mut has_changed = true;
         while std::mem::take(&mut has_changed) {
             for inst in cfg.blocks.iter().flat_map(|block| block.insts()) {
                 if !inst.ty().is_void() {
-                    let form = lanes.work_out(inst);
+                    let form = lanes.evaluate(inst);
                     let old = lanes.forms.insert(inst.value(), form.clone());
                     has_changed |= inst.opcode() == Opcode::Phi && old != Some(form);
                 }
@@ -184,7 +185,7 @@ impl<'a, 'm> Lanes<'a, 'm> {
         Form { terms, table, may_diverge }
     }
 
-    fn work_out(&self, inst: Inst<'m>) -> Form<'m> {
+    fn evaluate(&self, inst: Inst<'m>) -> Form<'m> {
         if inst.opcode() == Opcode::Phi {
             return self.merge(inst);
         }
@@ -265,7 +266,9 @@ impl<'a, 'm> Lanes<'a, 'm> {
             "ds.bpermute" | "vote.ballot.sync" => depends_on(0),
             "shfl.sync.idx.i32" if inputs[3].known(0) == Some(31) => depends_on(2),
             _ if call.callee()?.attributes().has("convergent") => self.varying(),
-            other if other.starts_with("mbcnt") || other.starts_with("lanemask") => self.varying(),
+            other if matches!(other.split('.').next(), Some("mbcnt" | "lanemask")) => {
+                self.varying()
+            }
             _ => return None,
         })
     }

@@ -2,8 +2,8 @@
 //!
 //! CUDA since Volta lets any thread wait for another, and promises nothing about which threads are together.
 //! AMD's GPUs and older ones of NVIDIA's run a wave in lockstep, where threads are together but cannot wait.
-//! So for the first kind, functions that take no mask are given [one](converged). For the second, a
-//! [meeting](meetings) or a [spin loop](locks) that needs a thread to wait is refused.
+//! So for the first kind, functions that take no mask are given [one](active_masks). For the second, a
+//! [`_sync` call](divergent_sync) or a [spin loop](spin_locks) that needs a thread to wait is refused.
 
 mod active_masks;
 mod divergent_sync;
@@ -11,6 +11,7 @@ mod lane_values;
 mod spin_locks;
 
 use indexmap::IndexSet;
+use lanefold_ir::GpuIntrinsic;
 use lanefold_llvm::{Builder, Function, Inst, Module, Value};
 use lanefold_passes::analysis::calls::{callees, callees_first};
 use lanefold_passes::analysis::cfg::Cfg;
@@ -19,20 +20,20 @@ use lanefold_passes::{Architecture, Diagnostic, Processor};
 use rustc_hash::FxHashSet;
 
 use self::active_masks::CONVERGED;
-use self::lane_values::Lanes;
-use super::retarget::definitions;
+use self::lane_values::LaneValues;
 use crate::Error;
 use crate::checks::size_limits;
 use crate::frontends::nvidia_arguments;
+use crate::worklist::reachable;
 
-pub(super) use self::active_masks::name_converged_threads;
+pub(super) use self::active_masks::compute_active_masks;
 
 /// The header calls this with the mask of each `_sync` function, and the first lane of the warp in its wave.
 const MEMBERS: &str = "__lanefold_members";
 /// Nothing here merges or duplicates blocks, so the loops stay those of the source.
 const SIMPLIFY: &str = "function(sroa,early-cse,sccp,instsimplify,lower-switch,lcssa),deadargelim,cgscc(function-attrs)";
 
-/// Resolves `&&` and its kin, and shows the loops as the optimiser will leave them.
+/// Resolves short-circuit operators, and shows the loops as the optimiser will leave them.
 const CANONICALISE: &str = "function(simplifycfg,instcombine<no-verify-fixpoint>,simplifycfg,\
     loop-mssa(licm),instsimplify,lower-switch,loop-simplify,lcssa)";
 
@@ -48,14 +49,16 @@ pub(super) fn prepare(
     if !runs_in_lockstep(processor) {
         return Ok(());
     }
-    let may_spin = |kernel| may_poll_repeatedly(kernel, may_poll, |it| is_open(it, own));
-    if module.function(MEMBERS).is_none() && !definitions(module).filter(is_kernel).any(may_spin) {
+    let may_spin = |kernel| may_poll_repeatedly(kernel, may_poll, |it| is_inspected(it, own));
+    if module.function(MEMBERS).is_none()
+        && !module.definitions().filter(|it| it.is_kernel()).any(may_spin)
+    {
         return Ok(());
     }
     // Finding out takes much inlining, which the program itself is spared.
-    let needs = examine(&mut Module::parse(&module.to_bitcode(), "copy")?, processor, own)?;
+    let needs = examine(&mut module.duplicate("copy")?, processor, own)?;
     if !needs.is_empty() {
-        inline_functions_that(module, may_wait, |it| is_open(it, own))?;
+        inline_functions_that(module, may_wait, |it| is_inspected(it, own))?;
         module.run_passes("function(sroa,early-cse)", None)?;
     }
     for (name, need) in needs {
@@ -66,13 +69,12 @@ pub(super) fn prepare(
             Need::RunTimeCheck => divergent_sync::check_at_run_time(function, wave),
         }
     }
-    let markers = module.function(MEMBERS).map(|marker| marker.users()).unwrap_or_default();
-    markers.into_iter().for_each(Inst::erase);
+    module.calls_of(MEMBERS).into_iter().for_each(Inst::erase);
     Ok(())
 }
 
 /// A library's loops, such as those behind `printf`, are made for lockstep.
-fn is_open(function: Function, own: &FxHashSet<String>) -> bool {
+fn is_inspected(function: Function, own: &FxHashSet<String>) -> bool {
     own.contains(&function.name()) || !Cfg::of(function).has_cycles()
 }
 
@@ -93,10 +95,10 @@ fn examine(
     own: &FxHashSet<String>,
 ) -> Result<Vec<(String, Need)>, Error> {
     let matters = |inst: Inst| may_wait(inst) || lane_values::operation(inst).is_some();
-    inline_functions_that(copy, matters, |it| is_open(it, own))?;
+    inline_functions_that(copy, matters, |it| is_inspected(it, own))?;
     copy.run_passes(SIMPLIFY, None)?;
     let (mut conflicts, mut needs) = (Vec::new(), Vec::new());
-    for function in definitions(copy).filter(|it| own.contains(&it.name())) {
+    for function in copy.definitions().filter(|it| own.contains(&it.name())) {
         if spin_locks::keep_releases_in_loops(
             function,
             Wave { processor: &processor.running(function) },
@@ -105,14 +107,14 @@ fn examine(
         }
     }
     copy.run_passes(CANONICALISE, None)?;
-    for function in definitions(copy).filter(|it| own.contains(&it.name())) {
+    for function in copy.definitions().filter(|it| own.contains(&it.name())) {
         let (cfg, processor) = (Cfg::of(function), processor.running(function));
-        let lanes = Lanes::of(&cfg, processor.wave_size as usize);
-        let contested = divergent_sync::contested_branches(&lanes);
+        let lanes = LaneValues::of(&cfg, processor.wave_size as usize);
+        let splitting = divergent_sync::splitting_branches(&lanes);
         let conflict = spin_locks::find_deadlock(&lanes)
-            .or_else(|| divergent_sync::find_split(&lanes, &contested));
+            .or_else(|| divergent_sync::find_split(&lanes, &splitting));
         conflicts.extend(conflict.map(|it| it.describe(&processor)));
-        if !contested.is_empty() {
+        if !splitting.is_empty() {
             needs.push((function.name(), Need::RunTimeCheck));
         }
     }
@@ -123,54 +125,51 @@ fn runs_in_lockstep(processor: &Processor) -> bool {
     processor.architecture != Architecture::Nvptx || nvidia_arguments::generation(processor) < 70
 }
 
-fn is_kernel(function: &Function) -> bool {
-    function.calling_convention().is_kernel()
-}
-
 fn calls(inst: Inst, symbol: &str) -> bool {
     inst.callee().is_some_and(|callee| callee.name() == symbol)
 }
 
-/// Inlines the open functions through which an instruction that matters is reached, and no others: LLVM finds
+/// Inlines those functions that `is_inspected` accepts and through which an instruction that matters is reached, and no others: LLVM finds
 /// less in what is inlined before it has been simplified.
 fn inline_functions_that(
     module: &mut Module,
     matters: impl Fn(Inst) -> bool,
-    is_open: impl Fn(Function) -> bool,
+    is_inspected: impl Fn(Function) -> bool,
 ) -> Result<(), Error> {
     let mut inlined = IndexSet::new();
-    for function in callees_first(definitions(module)) {
+    for function in callees_first(module.definitions()) {
         let reaches = || {
             function.insts().into_iter().any(&matters)
                 || callees(function).any(|it| inlined.contains(&it))
         };
-        if !function.is_declaration() && !is_kernel(&function) && reaches() && is_open(function) {
+        if !function.is_declaration()
+            && !function.is_kernel()
+            && reaches()
+            && is_inspected(function)
+        {
             lanefold_ir::edit::mark_inline(function);
             inlined.insert(function);
         }
     }
     size_limits::check(module)?;
     for function in inlined {
-        for call in function.users().into_iter().filter(|it| it.callee() == Some(function)) {
-            // What cannot be inlined is looked at by itself.
-            if call.function() != function {
-                _ = call.inline();
-            }
-        }
+        // What cannot be inlined is looked at by itself.
+        let calls = function.calls().into_iter().filter(|call| call.function() != function);
+        calls.for_each(|call| _ = call.inline());
     }
     Ok(module.run_passes("globaldce", None)?)
 }
 
 /// Two places at which threads of one wave would have to wait for each other.
 enum Conflict<'m> {
-    Meeting([Inst<'m>; 2]),
+    SplitSync([Inst<'m>; 2]),
     Spin { poll: Inst<'m>, write: Inst<'m> },
 }
 
 impl Conflict<'_> {
     fn describe(self, processor: &Processor) -> Diagnostic {
         let (first, second, what, other, advice) = match self {
-            Conflict::Meeting([first, second]) => (
+            Conflict::SplitSync([first, second]) => (
                 first,
                 second,
                 "this warp function waits for threads that make another call",
@@ -224,8 +223,7 @@ impl Wave<'_> {
 
 /// Whether it is a barrier for the whole group.
 fn is_barrier(inst: Inst) -> bool {
-    let prefixes = ["llvm.amdgcn.s.barrier", "llvm.nvvm.barrier.cta."];
-    inst.intrinsic_name().is_some_and(|name| prefixes.iter().any(|it| name.starts_with(it)))
+    inst.callee().and_then(GpuIntrinsic::of) == Some(GpuIntrinsic::GroupBarrier)
 }
 
 /// The instructions that `is_meant` accepts and that a path from `start` comes to before one that `ends` accepts.
@@ -235,17 +233,10 @@ fn search<'m>(
     is_meant: impl Fn(Inst<'m>) -> bool,
     ends: impl Fn(Inst<'m>) -> bool,
 ) -> Vec<Inst<'m>> {
-    let (mut found, mut seen, mut pending) = (Vec::new(), FxHashSet::default(), vec![start]);
-    while let Some(inst) = pending.pop() {
-        if seen.insert(inst) {
-            found.extend(Some(inst).filter(|&it| is_meant(it)));
-            match inst.next() {
-                _ if ends(inst) => {}
-                Some(next) => pending.push(next),
-                None => pending
-                    .extend(inst.block().successors().iter().map(|to| to.first_insertion_point())),
-            }
-        }
-    }
-    found
+    let successors = |inst: Inst<'m>| match inst.next() {
+        _ if ends(inst) => Vec::new(),
+        Some(next) => vec![next],
+        None => inst.block().successors().iter().map(|to| to.first_insertion_point()).collect(),
+    };
+    reachable([start], successors).into_iter().filter(|&inst| is_meant(inst)).collect()
 }

@@ -10,10 +10,10 @@ use lanefold_passes::analysis::address::{is_same, object};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::spin::{Activity, SpinLoop, spin_loops};
 
-use super::lane_values::{Form, Lanes};
+use super::lane_values::{Form, LaneValues};
 use super::{Conflict, MEMBERS, Wave, calls, is_barrier, search};
 
-pub(super) fn find_deadlock<'m>(lanes: &Lanes<'_, 'm>) -> Option<Conflict<'m>> {
+pub(super) fn find_deadlock<'m>(lanes: &LaneValues<'_, 'm>) -> Option<Conflict<'m>> {
     let cfg = lanes.cfg;
     spin_loops(cfg).iter().filter(|spin| spin.waits_in_place).find_map(|spin| {
         let header = cfg.blocks[spin.header].first_insertion_point();
@@ -86,7 +86,12 @@ fn block_of<'m>(cfg: &Cfg<'m>, inst: Inst<'m>) -> usize {
 }
 
 /// Whether one thread of a wave may spin on `poll` for a `write` of another.
-fn blocks<'m>(lanes: &Lanes<'_, 'm>, spin: &SpinLoop<'m>, poll: Inst<'m>, write: Inst<'m>) -> bool {
+fn blocks<'m>(
+    lanes: &LaneValues<'_, 'm>,
+    spin: &SpinLoop<'m>,
+    poll: Inst<'m>,
+    write: Inst<'m>,
+) -> bool {
     let cfg = lanes.cfg;
     let Some(is_same_place) = overlap(lanes, poll, write) else { return false };
     let [before_poll, before_write] = [poll, write].map(|inst| lanes.guards(block_of(cfg, inst)));
@@ -113,19 +118,23 @@ fn blocks<'m>(lanes: &Lanes<'_, 'm>, spin: &SpinLoop<'m>, poll: Inst<'m>, write:
         guards.chain(cfg.blocks[block].terminator().condition())
     });
     // Threads that agree on all of these enter the loop and leave it together.
-    let partings: Vec<_> = exits.map(|condition| lanes.form(condition)).collect();
+    let exit_conditions: Vec<_> = exits.map(|condition| lanes.form(condition)).collect();
     lanes.pairs().any(|(a, b)| {
         polls[a]
             && writes[b]
             && is_same_place(a, b)
             && must_agree.iter().all(|form| form.agrees(a, b))
             && !must_differ.iter().any(|form| form.agrees(a, b))
-            && !partings.iter().all(|form| form.agrees(a, b))
+            && !exit_conditions.iter().all(|form| form.agrees(a, b))
     })
 }
 
 /// For a condition whose outcome says that two values are equal, the one less the other.
-fn difference<'m>(lanes: &Lanes<'_, 'm>, condition: Value<'m>, outcome: bool) -> Option<Form<'m>> {
+fn difference<'m>(
+    lanes: &LaneValues<'_, 'm>,
+    condition: Value<'m>,
+    outcome: bool,
+) -> Option<Form<'m>> {
     let test = condition.as_inst().filter(|inst| inst.opcode() == Opcode::ICmp)?;
     let wanted = if outcome { IntPredicate::Eq } else { IntPredicate::Ne };
     let [left, right] = [0, 1].map(|side| lanes.form(test.operand(side)));
@@ -134,7 +143,7 @@ fn difference<'m>(lanes: &Lanes<'_, 'm>, condition: Value<'m>, outcome: bool) ->
 
 /// Tells whether what one thread polls may be what another writes, unless that is so for no two.
 fn overlap<'m>(
-    lanes: &Lanes<'_, 'm>,
+    lanes: &LaneValues<'_, 'm>,
     poll: Inst<'m>,
     write: Inst<'m>,
 ) -> Option<impl Fn(usize, usize) -> bool> {

@@ -1,18 +1,18 @@
 //! The `convert_` functions, but for those from floating point to an integer. The generator confuses
 //! the signs of integers, and knows no `convert_double` or `convert_half`.
 
-use lanefold_ir::mangling;
+use lanefold_ir::{Convert, mangling};
 use lanefold_llvm::{Builder, CallingConvention, Function, Opcode, Type, Value};
 
 /// Gives a declaration of one of them its body.
 pub(super) fn define(function: Function) {
     let symbol = function.name();
     let Some((name, params)) = mangling::split(&symbol) else { return };
-    let (Some(words), &[value]) = (name.strip_prefix("convert_"), &function.params()[..]) else {
+    let (Some(convert), &[value]) = (Convert::named(name), &function.params()[..]) else {
         return;
     };
     let ty = function.value_type().return_type();
-    let is_number = |ty: Type| ty.lanes().0.is_scalar() && ty.lanes().0.address_space().is_none();
+    let is_number = |ty: Type| ty.scalar().is_scalar() && ty.scalar().address_space().is_none();
     let fits = is_number(ty) && is_number(value.ty()) && ty.lanes().1 == value.ty().lanes().1;
     if !function.is_declaration() || !fits || (is_integer(ty) && !is_integer(value.ty())) {
         return;
@@ -20,29 +20,29 @@ pub(super) fn define(function: Function) {
     function.set_metadata("dbg", None);
     let b = Builder::at_end(function.append_block("entry"));
     let is_signed = !params.ends_with(['h', 't', 'j', 'm']);
-    let rounds_otherwise = ["_rtz", "_rtp", "_rtn"].iter().any(|mode| words.ends_with(mode));
+
     let (opcode, instruction) = match is_integer(value.ty()) {
         true if is_signed => (Opcode::SIToFP, "ConvertSToF"),
         true => (Opcode::UIToFP, "ConvertUToF"),
         false if ty.bits() < value.ty().bits() => (Opcode::FPTrunc, "FConvert"),
         false => (Opcode::FPExt, "FConvert"),
     };
-    b.ret(Some(if is_integer(ty) && words.contains("_sat") {
-        b.resize(clamp(&b, value, is_signed, ty, !words.starts_with('u')), ty, is_signed)
+    b.ret(Some(if is_integer(ty) && convert.saturates {
+        b.resize(clamp(&b, value, is_signed, ty, !convert.is_to_unsigned), ty, is_signed)
     } else if ty == value.ty() {
         value
     } else if is_integer(ty) {
         b.resize(value, ty, is_signed)
-    } else if rounds_otherwise && opcode != Opcode::FPExt {
-        let name = format!("__spirv_{instruction}_R{words}");
-        call(&b, &format!("_Z{}{name}{params}", name.len()), function.value_type(), value)
+    } else if convert.is_directed && opcode != Opcode::FPExt {
+        let name = format!("__spirv_{instruction}_R{}", convert.suffix);
+        call(&b, &mangling::join(&name, params), function.value_type(), value)
     } else {
         b.cast(opcode, value, ty)
     }));
 }
 
 fn is_integer(ty: Type) -> bool {
-    ty.lanes().0.int_bits().is_some()
+    ty.scalar().int_bits().is_some()
 }
 
 /// The nearest value, in its own type, that `target` can hold.
@@ -54,7 +54,7 @@ fn clamp<'m>(
     target_is_signed: bool,
 ) -> Value<'m> {
     let range = |ty: Type, is_signed: bool| {
-        let count = 1i128 << (ty.lanes().0.bits().min(64) - u64::from(is_signed));
+        let count = 1i128 << (ty.scalar().bits().min(64) - u64::from(is_signed));
         (if is_signed { -count } else { 0 }, count - 1)
     };
     let ty = value.ty();
@@ -70,7 +70,7 @@ fn clamp<'m>(
 }
 
 fn call<'m>(b: &Builder<'m>, symbol: &str, ty: Type<'m>, value: Value<'m>) -> Value<'m> {
-    let callee = b.module().function(symbol).unwrap_or_else(|| b.module().add_function(symbol, ty));
+    let callee = b.module().declare(symbol, ty);
     callee.set_calling_convention(CallingConvention::SPIR_FUNC);
     let call = b.call(callee, &[value]);
     call.set_calling_convention(CallingConvention::SPIR_FUNC);

@@ -3,46 +3,41 @@
 
 mod conversions;
 
-use lanefold_ir::mangling;
-use lanefold_llvm::Module;
+use std::collections::BTreeSet;
+
+use lanefold_ir::Builtin;
+use lanefold_ir::mangling::Name;
+use lanefold_llvm::{Function, Module};
 use rustc_hash::FxHashSet;
 
 use super::retarget;
 use crate::frontends::opencl;
-use crate::targets::gpu::retarget::definitions;
 use crate::{Error, Log, Options, Source};
 
-/// Each file, and parts of the names that it defines. One is compiled only if it may be needed.
-const FILES: [(&str, &[&str]); 4] = [
-    (include_str!("atomics.cl"), &["atom"]),
-    (include_str!("fences.cl"), &["barrier", "_fence"]),
-    (include_str!("vectors.cl"), &["all", "any", "ldexp"]),
-    (include_str!("spaces.cl"), &["__to_", "get_fence"]),
-];
+/// The file that may define a built-in.
+fn source_of(function: Function) -> Option<&'static str> {
+    use Builtin::*;
+    Some(match (Builtin::of(function), Name::of(&function.name()).base) {
+        (Some(Atomic(_)), _) => include_str!("atomics.cl"),
+        (Some(Barrier | Fence), _) | (_, "sub_group_barrier") => include_str!("fences.cl"),
+        (Some(AddressSpace(_)), _) => include_str!("spaces.cl"),
+        (_, "all" | "any" | "ldexp") => include_str!("vectors.cl"),
+        _ => return None,
+    })
+}
 
 pub(super) fn link(module: &mut Module) -> Result<(), Error> {
-    let own: FxHashSet<_> = definitions(module).map(|function| function.name()).collect();
-    for (text, parts) in FILES {
-        let is_wanted = |symbol: String| {
-            let name = name_in(&symbol);
-            !own.contains(&symbol) && parts.iter().any(|part| name.contains(part))
-        };
-        if module.functions().iter().any(|function| is_wanted(function.name())) {
-            let library = compile(text, module)?;
-            module.link_library(&library)?;
-        }
+    let own: FxHashSet<_> = module.definitions().map(|function| function.name()).collect();
+    // Only the files that are needed are compiled.
+    for text in module.declarations().filter_map(source_of).collect::<BTreeSet<_>>() {
+        module.link_library(&compile(text, module)?)?;
     }
     module.functions().into_iter().for_each(conversions::define);
-    for function in definitions(module).filter(|function| !own.contains(&function.name())) {
+    for function in module.definitions().filter(|function| !own.contains(&function.name())) {
         function.internalize();
         function.attributes().add("alwaysinline");
     }
     Ok(())
-}
-
-/// A built-in's name in the source. Some are not mangled.
-pub(super) fn name_in(symbol: &str) -> &str {
-    mangling::split(symbol).map_or(symbol, |(name, _)| name)
 }
 
 fn compile(text: &str, module: &Module) -> Result<Vec<u8>, Error> {

@@ -56,7 +56,7 @@ pub(super) fn must_widen(inst: Inst) -> bool {
 
 /// The bits of an integer, or of each in a vector.
 fn width(ty: Type) -> Option<i64> {
-    ty.lanes().0.int_bits().map(i64::from)
+    ty.scalar().int_bits().map(i64::from)
 }
 
 fn is_odd(bits: i64) -> bool {
@@ -64,15 +64,13 @@ fn is_odd(bits: i64) -> bool {
 }
 
 fn carrier_type(ty: Type<'_>) -> Type<'_> {
-    let (element, count) = ty.lanes();
-    let wide = ty.module().int_type(if element.bits() <= 32 { 32 } else { 64 });
-    if element == ty { wide } else { wide.vector(count) }
+    ty.with_scalar(ty.module().int_type(if ty.scalar().bits() <= 32 { 32 } else { 64 }))
 }
 
 /// How many bits a type's carrier has to spare, as a carrier.
 fn spare_bits(ty: Type<'_>) -> Value<'_> {
     let carrier = carrier_type(ty);
-    carrier.const_int((carrier.lanes().0.bits() - ty.lanes().0.bits()) as i64)
+    carrier.const_int((carrier.scalar().bits() - ty.scalar().bits()) as i64)
 }
 
 #[derive(Default)]

@@ -41,7 +41,7 @@ pub(super) fn expand(call: Inst) {
 }
 
 fn bits_of(ty: Type) -> i64 {
-    ty.lanes().0.bits() as i64
+    ty.scalar().bits() as i64
 }
 
 /// Reverses the order of groups of `unit` bits.

@@ -6,23 +6,22 @@ mod intrinsics;
 mod memory;
 mod vectors;
 
-use lanefold_llvm::{Function, Inst, Machine, Module, Opcode, Type, TypeKind};
+use lanefold_llvm::{Inst, Machine, Module, Opcode, Type, TypeKind};
 
 use crate::Error;
-use crate::targets::gpu::retarget::definitions;
 
 pub(super) fn run(module: &mut Module, machine: &Machine) -> Result<(), Error> {
     let passes = "function(lower-constant-intrinsics,expand-reductions,unreachableblockelim)";
     module.run_passes(passes, Some(machine))?;
     // Each step may make what a later one removes.
-    insts(module).for_each(intrinsics::expand);
-    insts(module).for_each(memory::regularise);
-    insts(module).for_each(vectors::regularise);
-    run_where(module, "scalarizer<load-store>,instsimplify,dce", vectors::must_be_split)?;
+    module.insts().for_each(intrinsics::expand);
+    module.insts().for_each(memory::regularise);
+    module.insts().for_each(vectors::regularise);
+    run_where(module, "function(scalarizer<load-store>,instsimplify,dce)", vectors::must_be_split)?;
     let is_odd_switch = |inst: Inst| inst.opcode() == Opcode::Switch && integers::must_widen(inst);
-    run_where(module, "lower-switch", is_odd_switch)?;
+    run_where(module, "function(lower-switch)", is_odd_switch)?;
     module.run_passes("function(instsimplify)", None)?;
-    definitions(module).for_each(integers::widen);
+    module.definitions().for_each(integers::widen);
     Ok(module.run_passes("function(adce),strip-dead-prototypes", None)?)
 }
 
@@ -33,7 +32,7 @@ pub(super) fn illegal_part(ty: Type<'_>) -> Option<Type<'_>> {
         TypeKind::Array(element, _) => return illegal_part(element),
         TypeKind::Struct => return ty.fields().into_iter().find_map(illegal_part),
         TypeKind::Int(bits) => matches!(bits, 1 | 8 | 16 | 32 | 64),
-        TypeKind::Float => matches!(&*ty.to_string(), "half" | "float" | "double"),
+        TypeKind::Float => ty == ty.module().f16_type() || matches!(ty.bits(), 32 | 64),
         TypeKind::Pointer(space) => space <= 4,
         TypeKind::Vector(element, length) => {
             matches!(length, 2 | 3 | 4 | 8 | 16)
@@ -43,10 +42,6 @@ pub(super) fn illegal_part(ty: Type<'_>) -> Option<Type<'_>> {
         _ => true,
     };
     (!is_legal).then_some(ty)
-}
-
-fn insts(module: &Module) -> impl Iterator<Item = Inst<'_>> {
-    module.functions().into_iter().flat_map(Function::insts)
 }
 
 /// The types of an instruction's result and operands.
@@ -61,7 +56,7 @@ fn run_where(module: &mut Module, passes: &str, is_wanted: fn(Inst) -> bool) -> 
             function.attributes().add("optnone");
         }
     }
-    module.run_passes(&format!("function({passes})"), None)?;
+    module.run_passes(passes, None)?;
     module.functions().into_iter().for_each(|function| function.attributes().remove("optnone"));
     Ok(())
 }

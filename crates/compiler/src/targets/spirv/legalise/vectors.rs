@@ -33,7 +33,7 @@ fn is_vector(ty: Type) -> bool {
 }
 
 fn has_no_bit_pattern(ty: Type) -> bool {
-    illegal_part(ty).is_some() || ty.lanes().0.int_bits() == Some(1)
+    illegal_part(ty).is_some() || ty.scalar().int_bits() == Some(1)
 }
 
 /// A `bitcast`, by shifts of single elements. Those of one type must divide those of the other.

@@ -142,7 +142,7 @@ pub const CACHE: Part = Part {
     },
 };
 
-fn describe(program: &installation::Program) -> String {
+fn describe(program: &installation::InstalledTool) -> String {
     format!("{} {}", program.path.display(), program.version)
 }
 
