@@ -163,6 +163,20 @@ struct Hooks {
     after_linking: extern "C" fn(LLVMModuleRef, Text, Text, bool) -> Effect,
 }
 
+unsafe extern "C" {
+    fn lf_register_plugin(builder: Opaque, hooks: &Hooks);
+    fn lf_report(
+        context: LLVMContextRef,
+        kind: ReportKind,
+        pass: *const c_char,
+        message: Text,
+        function: LLVMValueRef,
+        file: Text,
+        line: u32,
+        column: u32,
+    );
+}
+
 /// What a callback did to the IR.
 #[repr(C)]
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -306,8 +320,8 @@ mod tests {
         // SAFETY: the module is live and has no handles.
         let effect = unsafe { edit(c"guest", host.raw, |_| panic!("index {} is too large", 7)) };
         assert_eq!(effect, Effect::Failed);
-        let heard = host.run_passes("verify", None).unwrap_err().to_string();
-        assert_eq!(heard, "internal error in guest: index 7 is too large");
+        let reported = host.run_passes("verify", None).unwrap_err().to_string();
+        assert_eq!(reported, "internal error in guest: index 7 is too large");
     }
 
     #[test]
@@ -322,18 +336,4 @@ mod tests {
         let names: Vec<_> = host.functions().iter().map(|function| function.name()).collect();
         assert_eq!(names, ["kept"]);
     }
-}
-
-unsafe extern "C" {
-    fn lf_register_plugin(builder: Opaque, hooks: &Hooks);
-    fn lf_report(
-        context: LLVMContextRef,
-        kind: ReportKind,
-        pass: *const c_char,
-        message: Text,
-        function: LLVMValueRef,
-        file: Text,
-        line: u32,
-        column: u32,
-    );
 }

@@ -1,7 +1,7 @@
 //! Clang as a subprocess, which reads files without our help.
 
 use std::ffi::OsStr;
-use std::io::{self, Seek, Write};
+
 use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Output, Stdio};
 
@@ -34,7 +34,10 @@ fn run(source: &Source, arguments: &[impl AsRef<OsStr>]) -> Result<Output, Error
     let recoding = Recoding::of(source)?;
     let input = match source.path {
         Some(_) => Stdio::null(),
-        None => spool(source).map_err(Error::no_temporary_file)?,
+        None => {
+            let text = [format!("#line 1 {:?}\n", source.name).as_bytes(), &source.bytes].concat();
+            tools::spool(&text).map_err(Error::no_temporary_file)?.into()
+        }
     };
     tools::CLANG.run(|clang| {
         clang.args(["-c", "-emit-llvm", "-o", "-", "-Xclang", "-disable-llvm-passes"]);
@@ -44,15 +47,6 @@ fn run(source: &Source, arguments: &[impl AsRef<OsStr>]) -> Result<Output, Error
         clang.args(arguments).stdin(input).arg("--");
         clang.arg(source.path.as_deref().unwrap_or("-".as_ref()));
     })
-}
-
-/// Puts a source that has no file where clang can read it, under its own name.
-fn spool(source: &Source) -> io::Result<Stdio> {
-    let mut file = tempfile::tempfile()?;
-    writeln!(file, "#line 1 {:?}", source.name)?;
-    file.write_all(&source.bytes)?;
-    file.rewind()?;
-    Ok(file.into())
 }
 
 /// What is said in place of clang's stack and its plea for a bug report.

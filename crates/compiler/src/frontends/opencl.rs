@@ -36,12 +36,12 @@ pub(crate) fn translate(
 fn arguments(source: &Source, options: &Options, target: &[String]) -> Vec<String> {
     // Diagnostics always need lines. The pipelines strip them unless the user asked for them.
     let lines = if options.debug { "-g" } else { "-gline-tables-only" };
-    let level = format!("-O{}", options.level);
+    let level = format!("-O{}", options.level());
     let mut words = vec!["-x", "cl", "-cl-kernel-arg-info", lines, "-fdebug-compilation-dir=."];
     words.extend([&level, "-Xclang", "-disable-O0-optnone", "-Wno-unused-command-line-argument"]);
     // Clang reckons with a stack of the usual size, and ours is far larger.
     words.push("-Wno-stack-exhausted");
-    words.extend(Some("-fno-strict-aliasing").filter(|_| options.level == 0));
+    words.extend(Some("-fno-strict-aliasing").filter(|_| options.level() == 0));
     let tokens = format!("-fmax-tokens={SOURCE_TOKENS}");
     words.push(&tokens);
     // Headers in memory stand in the current folder, and so does a source that has no file.

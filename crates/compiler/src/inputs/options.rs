@@ -11,12 +11,11 @@ const CODE_OBJECT_VERSION: &str = "-mcode-object-version=";
 const UNSAFE_FP_ATOMICS: &str = "-munsafe-fp-atomics";
 
 /// How to compile.
-#[derive(Clone, Debug, Hash)]
+#[derive(Clone, Debug, Default, Hash)]
 pub struct Options {
     /// The options for clang.
     pub(crate) front_end: Vec<String>,
-    /// From 0 to 3.
-    pub(crate) level: u8,
+    level: Option<u8>,
     /// Whether the output keeps debug information.
     pub(crate) debug: bool,
     /// Files that `#include` finds by their names before any on disk.
@@ -48,24 +47,6 @@ pub struct Foreign {
     pub features: &'static str,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Options {
-            front_end: Vec::new(),
-            level: 3,
-            debug: false,
-            headers: Vec::new(),
-            initial_values: Vec::new(),
-            device_libs: None,
-            code_object_version: None,
-            has_unsafe_fp_atomics: false,
-            promotes_on_nvidia: false,
-            sanitizes: false,
-            foreign_cpu: None,
-        }
-    }
-}
-
 impl Options {
     /// Those of clang's options that are taken.
     pub const TAKEN: &str = "-D NAME[=VALUE]  -U NAME  -I DIR  -isystem DIR  -iquote DIR  -idirafter DIR  -include FILE  \
@@ -91,6 +72,11 @@ impl Options {
         )
     }
 
+    /// The optimisation level, from 0 to 3.
+    pub(crate) fn level(&self) -> u8 {
+        self.level.unwrap_or(3)
+    }
+
     /// Whether any of these options for the front end was given.
     pub(crate) fn has_any(&self, flags: &[&str]) -> bool {
         self.front_end.iter().any(|word| flags.contains(&word.as_str()))
@@ -103,10 +89,10 @@ impl Options {
             match (word.as_str(), Self::words_of(&word)) {
                 (_, 0) | ("-include-pch", _) => return Err(Self::refuse(&word)),
                 ("-g", _) => self.debug = true,
-                ("-O0" | "-cl-opt-disable", _) => self.level = 0,
-                ("-O" | "-O1", _) => self.level = 1,
-                ("-O2", _) => self.level = 2,
-                ("-O3", _) => self.level = 3,
+                ("-O0" | "-cl-opt-disable", _) => self.level = Some(0),
+                ("-O" | "-O1", _) => self.level = Some(1),
+                ("-O2", _) => self.level = Some(2),
+                ("-O3", _) => self.level = Some(3),
                 _ if word.starts_with("-O") => {
                     return Err(Error::Request(format!("'{word}' is not one of -O0 to -O3")));
                 }

@@ -36,7 +36,7 @@ pub fn stages(job: &Job, id: TargetId, fills: &[u8], log: &mut Log) -> Result<St
     };
     let linked = fills.iter().map(link).collect::<Result<_, Error>>()?;
     let mut before = Module::parse(&bitcode, "before")?;
-    before.optimize(&build.machine, job.options.level, |_| false)?;
+    before.optimize(&build.machine, job.options.level(), |_| false)?;
     build.lower(&mut after)?;
     Ok(Stages { linked, before: before.to_bitcode(), after: after.to_bitcode() })
 }

@@ -26,7 +26,7 @@ impl Library {
         loop {
             lanefold_cpu::derive_overloads(module, |symbol| self.defines(symbol));
             let mut missing = module.globals().into_iter().filter(|global| global.is_declaration());
-            let Some(piece) = missing.find_map(|global| self.piece_with(&global.name())) else {
+            let Some(piece) = missing.find_map(|global| self.module_with(&global.name())) else {
                 tracing::debug!("finished linking the library, in {:.2?}", start.elapsed());
                 return Ok(());
             };
@@ -35,10 +35,10 @@ impl Library {
     }
 
     pub fn defines(&self, symbol: &str) -> bool {
-        self.piece_with(symbol).is_some()
+        self.module_with(symbol).is_some()
     }
 
-    fn piece_with(&self, symbol: &str) -> Option<&'static [u8]> {
+    fn module_with(&self, symbol: &str) -> Option<&'static [u8]> {
         let at = self.0.binary_search_by_key(&symbol, |&(symbol, _)| symbol).ok()?;
         Some(PIECES[self.0[at].1])
     }

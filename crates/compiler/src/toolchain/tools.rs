@@ -1,7 +1,9 @@
 //! Finds and runs the programs of the LLVM installation.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::process::{Child, Command, Output, Stdio};
 
@@ -52,4 +54,10 @@ impl Tool {
             false => format!("{}-22", self.name).into(),
         })
     }
+}
+
+/// A file with no name, from which a program can read these bytes as its standard input.
+pub(crate) fn spool(bytes: &[u8]) -> io::Result<File> {
+    let file = tempfile::tempfile()?;
+    file.write_all_at(bytes, 0).map(|()| file)
 }

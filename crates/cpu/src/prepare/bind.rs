@@ -45,7 +45,7 @@ pub fn bind(kernel: Function, variant: &Variant) -> Variant {
     call.inline().expect("flattening has refused what cannot be inlined");
     kernel.erase();
 
-    for query in Query::ALL.into_iter().filter(|&query| query != Query::Barrier) {
+    for query in Query::all().filter(|&query| query != Query::Barrier) {
         for call in query.calls(module) {
             let answers = Answers { b: &Builder::before(call), bound, variant, is_lined_up };
             call.replace_with(answers.to(query, call.operand(0)));

@@ -7,6 +7,7 @@
 
 use lanefold_abi::group::Wait;
 use lanefold_llvm::{Builder, Function, Inst, Module, Type, Value};
+use strum::{EnumString, IntoStaticStr};
 
 /// What `library/` and the header for HIP and CUDA put before an operation's name and a size.
 const SOURCE_PREFIX: &str = "__lanefold_";
@@ -14,7 +15,8 @@ const KIND: &str = "lanefold-cross-lane";
 const SIZE: &str = "lanefold-sub-group-size";
 
 /// What the lanes of a sub-group do together.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum CrossLane {
     /// `i32 ()`: the work-item's number in its sub-group.
     Lane,
@@ -44,39 +46,6 @@ pub enum CrossLane {
 }
 
 impl CrossLane {
-    const ALL: [CrossLane; 11] = {
-        use CrossLane::*;
-        [
-            Lane,
-            Fill,
-            Shuffle,
-            Ballot,
-            Sync,
-            MaskedShuffle,
-            MaskedBallot,
-            MaskedSync,
-            Lockstep,
-            Active,
-            Yield,
-        ]
-    };
-
-    fn name(self) -> &'static str {
-        match self {
-            CrossLane::Lane => "lane",
-            CrossLane::Fill => "fill",
-            CrossLane::Shuffle => "shuffle",
-            CrossLane::Ballot => "ballot",
-            CrossLane::Sync => "sync",
-            CrossLane::MaskedShuffle => "masked_shuffle",
-            CrossLane::MaskedBallot => "masked_ballot",
-            CrossLane::MaskedSync => "masked_sync",
-            CrossLane::Lockstep => "lockstep",
-            CrossLane::Active => "active",
-            CrossLane::Yield => "yield",
-        }
-    }
-
     /// What a suspended work-item waits for before it makes the call.
     pub fn wait(self) -> Option<Wait> {
         Some(match self {
@@ -104,14 +73,13 @@ impl CrossLane {
 
     /// The operation that an instruction from [`CrossLane::call`] performs.
     pub fn of(inst: Inst) -> Option<CrossLane> {
-        let name = inst.callee()?.attributes().text(KIND)?;
-        CrossLane::ALL.into_iter().find(|operation| operation.name() == name)
+        inst.callee()?.attributes().text(KIND)?.parse().ok()
     }
 
     /// The operation and size that a declaration such as `__lanefold_ballot_32` stands for.
     pub(super) fn named(name: &str, declaration: Function) -> Option<(CrossLane, u32)> {
         let (name, size) = name.strip_prefix(SOURCE_PREFIX)?.rsplit_once('_')?;
-        let operation = CrossLane::ALL.into_iter().find(|operation| operation.name() == name)?;
+        let operation: CrossLane = name.parse().ok()?;
         let (size, ty) = (size.parse().ok()?, declaration.value_type());
         let operand = ty.params().first().copied().unwrap_or(ty.return_type());
         (matches!(size, 32 | 64) && ty == operation.ty(operand)).then_some((operation, size))
@@ -143,7 +111,7 @@ impl CrossLane {
             let function = module.add_function(&symbol, self.ty(operand));
             function.attributes().add("nounwind");
             function.attributes().add("convergent");
-            function.attributes().set_text(KIND, self.name());
+            function.attributes().set_text(KIND, self.into());
             function.attributes().set_text(SIZE, &size.to_string());
             function
         });

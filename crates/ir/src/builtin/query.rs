@@ -1,11 +1,12 @@
 //! The few calls that every dialect's work-item functions and barriers come down to on the CPU.
 
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Value};
+use strum::{EnumIter, EnumString, IntoEnumIterator};
 
 const PREFIX: &str = "lanefold.query.";
 
 /// A call that only the work-group function can answer. Each takes a dimension and yields an `i64`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, EnumIter, EnumString)]
 #[allow(missing_docs)]
 pub enum Query {
     LocalId,
@@ -34,32 +35,13 @@ pub enum Query {
 
 impl Query {
     /// Every query.
-    pub const ALL: [Query; 15] = {
-        use Query::*;
-        [
-            LocalId,
-            LocalSize,
-            EnqueuedSize,
-            GlobalId,
-            GlobalSize,
-            GroupId,
-            GroupCount,
-            GlobalOffset,
-            Dimensions,
-            Group,
-            Frame,
-            PrivateStart,
-            PrivateEnd,
-            Scratch,
-            Barrier,
-        ]
-    };
+    pub fn all() -> impl Iterator<Item = Query> {
+        Query::iter()
+    }
 
     /// The query that a function stands for.
     pub fn of(function: Function) -> Option<Query> {
-        let symbol = function.name();
-        let name = symbol.strip_prefix(PREFIX)?;
-        Query::ALL.into_iter().find(|query| format!("{query:?}") == name)
+        function.name().strip_prefix(PREFIX)?.parse().ok()
     }
 
     fn symbol(self) -> String {
@@ -68,7 +50,7 @@ impl Query {
 
     /// The calls of this query.
     pub fn calls(self, module: &Module) -> Vec<Inst<'_>> {
-        module.function(&self.symbol()).map(|function| function.users()).unwrap_or_default()
+        module.calls_of(&self.symbol())
     }
 
     /// Emits a call.

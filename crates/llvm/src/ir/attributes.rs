@@ -124,13 +124,8 @@ impl<'m> Attributes<'m> {
     pub fn set_range(self, bits: u32, range: std::ops::Range<u64>) {
         assert!(bits <= 64 && !range.is_empty());
         let (context, kind) = (self.owner.module.context, known_kind("range").unwrap_or_default());
-        self.insert(ffi!(LLVMCreateConstantRangeAttribute(
-            context,
-            kind,
-            bits,
-            &range.start,
-            &range.end
-        )));
+        let (low, high) = (&range.start, &range.end);
+        self.insert(ffi!(LLVMCreateConstantRangeAttribute(context, kind, bits, low, high)));
     }
 
     /// Removes the attribute, if it is present.

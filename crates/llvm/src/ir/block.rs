@@ -77,7 +77,7 @@ impl<'m> Block<'m> {
     }
 
     /// Erases blocks that no other block branches to. Other uses of their values become `poison`;
-    /// phis elsewhere that name them are the caller's to mend.
+    /// phis elsewhere that name them are the caller's to update.
     pub fn erase_all(blocks: &[Block]) {
         for block in blocks {
             block.module.detach(block.as_value().raw);

@@ -1,12 +1,21 @@
 //! Creating instructions. Operations on constants fold, so most methods return a plain value.
 
+use llvm_sys::LLVMRealPredicate;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
 use super::value::raw_values;
 use crate::ffi::*;
-use crate::{AtomicOp, Block, Function, Inst, IntPredicate, Module, Opcode, Ordering};
-use crate::{Type, TypeKind, Value};
+use crate::{
+    AtomicOp, Block, Function, Inst, IntPredicate, Module, Opcode, Ordering, Type, TypeKind, Value,
+};
+
+/// Adds an instruction that has no name, and returns it as a `value` or an `inst`.
+macro_rules! build {
+    ($self:ident.$form:ident, $function:ident($($argument:expr),*)) => {
+        $self.$form(ffi!($function($self.raw, $($argument,)* UNNAMED)))
+    };
+}
 
 /// A position in a function at which instructions are added.
 pub struct Builder<'m> {
@@ -80,7 +89,7 @@ impl<'m> Builder<'m> {
     /// Any operation for which [`Opcode::is_binary`] holds.
     pub fn binary(&self, opcode: Opcode, left: Value<'m>, right: Value<'m>) -> Value<'m> {
         assert!(opcode.is_binary() && left.ty() == right.ty(), "{opcode:?} of {left} and {right}");
-        self.value(ffi!(LLVMBuildBinOp(self.raw, opcode.to_raw(), left.raw, right.raw, UNNAMED)))
+        build!(self.value, LLVMBuildBinOp(opcode.to_raw(), left.raw, right.raw))
     }
 
     binary_operations! {
@@ -97,7 +106,7 @@ impl<'m> Builder<'m> {
     /// `add nsw`.
     pub fn add_without_signed_wrap(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
         assert_eq!(left.ty(), right.ty());
-        self.value(ffi!(LLVMBuildNSWAdd(self.raw, left.raw, right.raw, UNNAMED)))
+        build!(self.value, LLVMBuildNSWAdd(left.raw, right.raw))
     }
 
     /// Flips every bit.
@@ -107,27 +116,23 @@ impl<'m> Builder<'m> {
 
     /// `fneg`.
     pub fn fneg(&self, value: Value<'m>) -> Value<'m> {
-        self.value(ffi!(LLVMBuildFNeg(self.raw, value.raw, UNNAMED)))
+        build!(self.value, LLVMBuildFNeg(value.raw))
     }
 
     /// `icmp`.
     pub fn icmp(&self, predicate: IntPredicate, left: Value<'m>, right: Value<'m>) -> Value<'m> {
         assert_eq!(left.ty(), right.ty());
-        self.value(ffi!(LLVMBuildICmp(self.raw, predicate.to_raw(), left.raw, right.raw, UNNAMED)))
+        build!(self.value, LLVMBuildICmp(predicate.to_raw(), left.raw, right.raw))
     }
 
     /// Whether one floating-point number is at least another, which is false if either is NaN.
     pub fn is_at_least(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
-        assert_eq!(left.ty(), right.ty());
-        let predicate = llvm_sys::LLVMRealPredicate::LLVMRealOGE;
-        self.value(ffi!(LLVMBuildFCmp(self.raw, predicate, left.raw, right.raw, UNNAMED)))
+        self.fcmp(LLVMRealPredicate::LLVMRealOGE, left, right)
     }
 
     /// Whether one floating-point number is greater than another, which is false if either is NaN.
     pub fn is_greater(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
-        assert_eq!(left.ty(), right.ty());
-        let predicate = llvm_sys::LLVMRealPredicate::LLVMRealOGT;
-        self.value(ffi!(LLVMBuildFCmp(self.raw, predicate, left.raw, right.raw, UNNAMED)))
+        self.fcmp(LLVMRealPredicate::LLVMRealOGT, left, right)
     }
 
     /// The comparison that an `icmp` or `fcmp` makes, of other operands.
@@ -135,25 +140,29 @@ impl<'m> Builder<'m> {
         if model.opcode() != Opcode::FCmp {
             return self.icmp(model.predicate(), left, right);
         }
-        let predicate = ffi!(LLVMGetFCmpPredicate(model.raw));
-        self.value(ffi!(LLVMBuildFCmp(self.raw, predicate, left.raw, right.raw, UNNAMED)))
+        self.fcmp(ffi!(LLVMGetFCmpPredicate(model.raw)), left, right)
+    }
+
+    fn fcmp(&self, predicate: LLVMRealPredicate, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        assert_eq!(left.ty(), right.ty());
+        build!(self.value, LLVMBuildFCmp(predicate, left.raw, right.raw))
     }
 
     /// `select`.
     pub fn select(&self, condition: Value<'m>, yes: Value<'m>, no: Value<'m>) -> Value<'m> {
         assert_eq!(yes.ty(), no.ty());
-        self.value(ffi!(LLVMBuildSelect(self.raw, condition.raw, yes.raw, no.raw, UNNAMED)))
+        build!(self.value, LLVMBuildSelect(condition.raw, yes.raw, no.raw))
     }
 
     /// `freeze`.
     pub fn freeze(&self, value: Value<'m>) -> Value<'m> {
-        self.value(ffi!(LLVMBuildFreeze(self.raw, value.raw, UNNAMED)))
+        build!(self.value, LLVMBuildFreeze(value.raw))
     }
 
     /// Any operation for which [`Opcode::is_cast`] holds; nothing if the type is already right.
     pub fn cast(&self, opcode: Opcode, value: Value<'m>, ty: Type<'m>) -> Value<'m> {
         assert!(opcode.is_cast());
-        self.value(ffi!(LLVMBuildCast(self.raw, opcode.to_raw(), value.raw, ty.raw, UNNAMED)))
+        build!(self.value, LLVMBuildCast(opcode.to_raw(), value.raw, ty.raw))
     }
 
     /// `bitcast`.
@@ -163,7 +172,7 @@ impl<'m> Builder<'m> {
 
     /// Truncates or extends an integer.
     pub fn resize(&self, value: Value<'m>, ty: Type<'m>, signed: bool) -> Value<'m> {
-        self.value(ffi!(LLVMBuildIntCast2(self.raw, value.raw, ty.raw, signed.into(), UNNAMED)))
+        build!(self.value, LLVMBuildIntCast2(value.raw, ty.raw, signed.into()))
     }
 }
 
@@ -172,7 +181,7 @@ impl<'m> Builder<'m> {
     /// `extractelement`.
     pub fn extract_element(&self, vector: Value<'m>, index: Value<'m>) -> Value<'m> {
         assert!(matches!(vector.ty().kind(), TypeKind::Vector(..)));
-        self.value(ffi!(LLVMBuildExtractElement(self.raw, vector.raw, index.raw, UNNAMED)))
+        build!(self.value, LLVMBuildExtractElement(vector.raw, index.raw))
     }
 
     /// `insertelement`.
@@ -183,13 +192,7 @@ impl<'m> Builder<'m> {
         index: Value<'m>,
     ) -> Value<'m> {
         assert!(matches!(vector.ty().kind(), TypeKind::Vector(ty, _) if ty == element.ty()));
-        self.value(ffi!(LLVMBuildInsertElement(
-            self.raw,
-            vector.raw,
-            element.raw,
-            index.raw,
-            UNNAMED
-        )))
+        build!(self.value, LLVMBuildInsertElement(vector.raw, element.raw, index.raw))
     }
 
     /// `shufflevector`. A lane past the end of both vectors yields poison.
@@ -205,7 +208,7 @@ impl<'m> Builder<'m> {
             |lane| if lane < end { index.const_int(i64::from(lane)) } else { index.poison() };
         let lanes: Vec<_> = lanes.into_iter().map(source).collect();
         let mask = index.vector(lanes.len() as u32).const_aggregate(&lanes);
-        self.value(ffi!(LLVMBuildShuffleVector(self.raw, first.raw, second.raw, mask.raw, UNNAMED)))
+        build!(self.value, LLVMBuildShuffleVector(first.raw, second.raw, mask.raw))
     }
 
     /// Picks lanes of one vector.
@@ -222,12 +225,12 @@ impl<'m> Builder<'m> {
 
     /// `extractvalue`, one level deep.
     pub fn extract_value(&self, aggregate: Value<'m>, index: u32) -> Value<'m> {
-        self.value(ffi!(LLVMBuildExtractValue(self.raw, aggregate.raw, index, UNNAMED)))
+        build!(self.value, LLVMBuildExtractValue(aggregate.raw, index))
     }
 
     /// `insertvalue`, one level deep.
     pub fn insert_value(&self, aggregate: Value<'m>, element: Value<'m>, index: u32) -> Value<'m> {
-        self.value(ffi!(LLVMBuildInsertValue(self.raw, aggregate.raw, element.raw, index, UNNAMED)))
+        build!(self.value, LLVMBuildInsertValue(aggregate.raw, element.raw, index))
     }
 }
 
@@ -235,13 +238,13 @@ impl<'m> Builder<'m> {
 impl<'m> Builder<'m> {
     /// An `alloca` of one value, in the stack's address space.
     pub fn alloca(&self, ty: Type<'m>) -> Inst<'m> {
-        self.inst(ffi!(LLVMBuildAlloca(self.raw, ty.raw, UNNAMED)))
+        build!(self.inst, LLVMBuildAlloca(ty.raw))
     }
 
     /// A load at the type's ABI alignment.
     pub fn load(&self, ty: Type<'m>, address: Value<'m>) -> Inst<'m> {
         assert!(ty.is_sized());
-        self.inst(ffi!(LLVMBuildLoad2(self.raw, ty.raw, address.raw, UNNAMED)))
+        build!(self.inst, LLVMBuildLoad2(ty.raw, address.raw))
     }
 
     /// A store at the type's ABI alignment.
@@ -254,7 +257,7 @@ impl<'m> Builder<'m> {
     pub fn gep(&self, element: Type<'m>, base: Value<'m>, indices: &[Value<'m>]) -> Value<'m> {
         let mut raw = raw_values(indices);
         let (start, count) = (raw.as_mut_ptr(), raw.len() as u32);
-        self.value(ffi!(LLVMBuildGEP2(self.raw, element.raw, base.raw, start, count, UNNAMED)))
+        build!(self.value, LLVMBuildGEP2(element.raw, base.raw, start, count))
     }
 
     /// `getelementptr inbounds`, for the element of this index in an array at `base`.
@@ -265,14 +268,7 @@ impl<'m> Builder<'m> {
         index: Value<'m>,
     ) -> Value<'m> {
         let mut index = index.raw;
-        self.value(ffi!(LLVMBuildInBoundsGEP2(
-            self.raw,
-            element.raw,
-            base.raw,
-            &mut index,
-            1,
-            UNNAMED
-        )))
+        build!(self.value, LLVMBuildInBoundsGEP2(element.raw, base.raw, &mut index, 1))
     }
 
     /// Adds bytes to a pointer.
@@ -300,20 +296,13 @@ impl<'m> Builder<'m> {
         new: Value<'m>,
     ) -> Inst<'m> {
         let order = Ordering::SequentiallyConsistent.to_raw();
-        self.inst(ffi!(LLVMBuildAtomicCmpXchg(
-            self.raw,
-            address.raw,
-            expected.raw,
-            new.raw,
-            order,
-            order,
-            0
-        )))
+        let [address, expected, new] = [address, expected, new].map(|value| value.raw);
+        self.inst(ffi!(LLVMBuildAtomicCmpXchg(self.raw, address, expected, new, order, order, 0)))
     }
 
     /// `fence`.
     pub fn fence(&self, ordering: Ordering) -> Inst<'m> {
-        self.inst(ffi!(LLVMBuildFence(self.raw, ordering.to_raw(), 0, UNNAMED)))
+        build!(self.inst, LLVMBuildFence(ordering.to_raw(), 0))
     }
 }
 
@@ -331,7 +320,7 @@ impl<'m> Builder<'m> {
         assert_eq!(ty.kind(), TypeKind::Function);
         let mut raw = raw_values(args);
         let (start, count) = (raw.as_mut_ptr(), raw.len() as u32);
-        self.inst(ffi!(LLVMBuildCall2(self.raw, ty.raw, callee.raw, start, count, UNNAMED)))
+        build!(self.inst, LLVMBuildCall2(ty.raw, callee.raw, start, count))
     }
 
     /// A call of inline assembly that may have any effect. The constraints must fit the types.
@@ -365,7 +354,7 @@ impl<'m> Builder<'m> {
     }
 
     /// A call of `llvm.donothing` that holds a value in an operand bundle.
-    pub fn mention(&self, tag: &str, value: Value<'m>) -> Inst<'m> {
+    pub fn explicit_use(&self, tag: &str, value: Value<'m>) -> Inst<'m> {
         let ty = self.module.void_type().function(&[]);
         let callee = self.module.intrinsic("llvm.donothing", ty).expect("LLVM has it");
         let (mut operand, no_args) = (value.raw, std::ptr::null_mut());
@@ -390,7 +379,7 @@ impl<'m> Builder<'m> {
 
     /// A phi with no incoming edge yet.
     pub fn phi(&self, ty: Type<'m>) -> Inst<'m> {
-        self.inst(ffi!(LLVMBuildPhi(self.raw, ty.raw, UNNAMED)))
+        build!(self.inst, LLVMBuildPhi(ty.raw))
     }
 
     /// An unconditional `br`.

@@ -151,7 +151,7 @@ impl<'m> Inst<'m> {
         (self.opcode() == Opcode::Br && self.operand_count() == 3).then(|| self.operand(0))
     }
 
-    /// Redirects an edge of a terminator. Phis are the caller's to mend.
+    /// Redirects an edge of a terminator. Phis are the caller's to update.
     pub fn set_successor(self, index: usize, block: Block<'m>) {
         assert!(self == self.block().terminator() && index < self.block().successors().len());
         ffi!(LLVMSetSuccessor(self.raw, index as u32, block.raw));

@@ -86,7 +86,7 @@ impl<'m> Lowering<'_, 'm> {
 
         let entry = Builder::before(function.entry().first_insertion_point());
         for part in implicit {
-            entry.mention("ExplicitUse", part.value());
+            entry.explicit_use("ExplicitUse", part.value());
         }
         match (frame.size, frame.dynamic) {
             (0, _) => function.attributes().remove("amdgpu-lds-size"),

@@ -24,12 +24,10 @@ pub fn map(history: &History, metadata: &KernelMetadata) -> Vec<LdsVariable> {
 
 /// What the metadata alone shows: it has no variables, only their sum.
 pub fn outline(metadata: &KernelMetadata) -> Vec<LdsVariable> {
-    let part = |name: &str, kind, offset, bytes| LdsVariable {
-        name: name.into(),
-        kind,
+    let part = |name, kind, offset, bytes| LdsVariable {
         offset: Some(offset),
         bytes,
-        used_by: vec![demangle::of_function(&metadata.name)],
+        ..LdsVariable::of_kernel(&metadata.name, name, kind)
     };
     let size = metadata.lds_bytes;
     let fixed = (size > 0).then(|| part("all variables", LdsKind::Static, 0, Some(size)));
@@ -39,13 +37,9 @@ pub fn outline(metadata: &KernelMetadata) -> Vec<LdsVariable> {
 }
 
 fn arguments(metadata: &KernelMetadata) -> impl Iterator<Item = LdsVariable> {
-    metadata.local_parameters().map(|name| LdsVariable {
-        name: name.into(),
-        kind: LdsKind::Argument,
-        offset: None,
-        bytes: None,
-        used_by: vec![demangle::of_function(&metadata.name)],
-    })
+    metadata
+        .local_parameters()
+        .map(|name| LdsVariable::of_kernel(&metadata.name, name, LdsKind::Argument))
 }
 
 fn describe(

@@ -7,22 +7,14 @@ mod metadata;
 mod occupancy;
 
 pub use self::code_object::code_object_kernels;
-use lanefold_llvm::Module;
-
 use self::metadata::KernelMetadata;
 use super::gpu::{Recording, arrays};
 use super::report::AmdKernel;
-use crate::targets::gpu::Build;
-use crate::targets::vendor_of;
-use crate::{Emit, Error, Job, Log, TargetId};
+use crate::{Error, Job, Log, TargetId};
 
 /// Builds a code object, and describes its kernels.
 pub fn amd_kernels(job: &Job, id: TargetId, log: &mut Log) -> Result<Vec<AmdKernel>, Error> {
-    let mut recording = Recording::default();
-    let mut observe = |milestone, module: &Module, log: &Log| {
-        recording.note(milestone, module, log, id.processor);
-    };
-    let object = Build::new(vendor_of(id), job, id, log, &mut observe)?.run(Emit::Object)?;
+    let (recording, object) = Recording::build(job, id, false, log)?;
     let describe = |metadata: &KernelMetadata| {
         let history = recording.history(&metadata.name, log)?;
         Some(AmdKernel {

@@ -12,7 +12,7 @@ use crate::explain::report::{Array, Location};
 
 /// In the order of the source.
 pub fn list(history: &History, options: &Options) -> Vec<Array> {
-    let (level, wording) = (options.level, Wording::new(history.optimised, options));
+    let (level, wording) = (options.level(), Wording::new(history.optimised, options));
     let declared: Vec<_> = history.written.functions().flat_map(|it| &it.arrays).collect();
     // An early decision holds wherever its function was inlined afterwards. A late one does not.
     let remarks =

@@ -9,12 +9,14 @@ mod verdicts;
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use lanefold_llvm::Module;
-use lanefold_passes::{Diagnostic, Processor};
+use lanefold_passes::Diagnostic;
 
-use super::report::{Function, Location, Source};
-use crate::targets::gpu::Milestone;
-use crate::{Log, demangle};
+use super::report::{Function, LdsKind, LdsVariable, Location, Source};
+use crate::targets::gpu::{Build, Milestone};
+use crate::targets::vendor_of;
+use crate::{Emit, Error, Job, Log, TargetId, demangle};
 use outline::{KernelOutline, Outline};
 
 /// What was seen of a build.
@@ -24,21 +26,29 @@ pub struct Recording {
     optimised: Outline,
     /// How much had been logged when the optimiser ended.
     early: usize,
+    /// The optimised module, if it was asked for.
+    pub bitcode: Option<Vec<u8>>,
 }
 
 impl Recording {
-    pub fn note(
-        &mut self,
-        milestone: Milestone,
-        module: &Module,
-        log: &Log,
-        processor: &Processor,
-    ) {
-        let outline = Outline::of(module, processor);
-        match milestone {
-            Milestone::Written => self.written = outline,
-            Milestone::Optimised => (self.optimised, self.early) = (outline, log.diagnostics.len()),
-        }
+    /// Builds what the GPU's loader takes.
+    pub fn build(
+        job: &Job,
+        id: TargetId,
+        keeps_bitcode: bool,
+        log: &mut Log,
+    ) -> Result<(Recording, Vec<u8>), Error> {
+        let mut seen = Recording::default();
+        let mut observe = |milestone, module: &Module, log: &Log| match milestone {
+            Milestone::Written => seen.written = Outline::of(module, id.processor),
+            Milestone::Optimised => {
+                seen.optimised = Outline::of(module, id.processor);
+                seen.early = log.diagnostics.len();
+                seen.bitcode = keeps_bitcode.then(|| module.to_bitcode());
+            }
+        };
+        let output = Build::new(vendor_of(id), job, id, log, &mut observe)?.run(Emit::Object)?;
+        Ok((seen, output))
     }
 
     /// The history of a kernel, if the source has it. `log` is that of the finished build.
@@ -64,6 +74,14 @@ pub struct History<'a> {
     pub late: &'a [Diagnostic],
 }
 
+impl LdsVariable {
+    /// One that only the kernel uses, and that has no place yet.
+    pub(super) fn of_kernel(kernel: &str, name: &str, kind: LdsKind) -> LdsVariable {
+        let used_by = vec![demangle::of_function(kernel)];
+        LdsVariable { name: name.into(), kind, offset: None, bytes: None, used_by }
+    }
+}
+
 impl History<'_> {
     pub fn source(&self) -> Source {
         Source {
@@ -76,15 +94,10 @@ impl History<'_> {
 
     /// The functions that name a variable in LDS, as written or after optimisation.
     pub fn users_of(&self, symbol: &str) -> Vec<String> {
-        let mut users = Vec::new();
         let functions = self.written.functions().chain(self.optimised.functions());
-        for user in functions.filter(|function| function.lds.contains(symbol)) {
-            let name = demangle::of_function(&user.symbol);
-            if !users.contains(&name) {
-                users.push(name);
-            }
-        }
-        users
+        let users = functions.filter(|function| function.lds.contains(symbol));
+        let names: IndexSet<_> = users.map(|user| demangle::of_function(&user.symbol)).collect();
+        names.into_iter().collect()
     }
 
     /// What the source calls a variable in LDS.

@@ -8,29 +8,22 @@ use std::collections::BTreeMap;
 
 use lanefold_abi::ptx;
 use lanefold_llvm::Module;
-use lanefold_passes::{Diagnostic, Processor, promote_alloca};
+use lanefold_passes::promote_alloca;
 
 use super::gpu::{History, Recording, arrays};
 use super::report::{Array, NvidiaKernel, NvidiaResources, Place};
-use crate::targets::gpu::{Build, Milestone};
-use crate::targets::vendor_of;
-use crate::{Emit, Error, Job, Log, Options, TargetId};
+use crate::{Error, Job, Log, Options, TargetId};
 
 pub use ptxas::find_ptxas;
 
 /// Builds PTX, and describes its kernels.
 pub fn nvidia_kernels(job: &Job, id: TargetId, log: &mut Log) -> Result<Vec<NvidiaKernel>, Error> {
     let (processor, options) = (id.processor, &job.options);
-    let needs_trial = !options.promotes_on_nvidia && options.level > 0;
-    let (mut recording, mut copy) = (Recording::default(), None);
-    let mut observe = |milestone, module: &Module, log: &Log| {
-        recording.note(milestone, module, log, processor);
-        if needs_trial && matches!(milestone, Milestone::Optimised) {
-            copy = Some(module.to_bitcode());
-        }
-    };
-    let ptx = Build::new(vendor_of(id), job, id, log, &mut observe)?.run(Emit::Assembly)?;
-    let trial = copy.map(|bitcode| try_promotion(&bitcode, processor)).transpose()?;
+    let needs_trial = !options.promotes_on_nvidia && options.level() > 0;
+    let (recording, ptx) = Recording::build(job, id, needs_trial, log)?;
+    // What `--promote-alloca` would decide.
+    let copy = recording.bitcode.as_ref().map(|it| Module::parse(it, "trial")).transpose()?;
+    let trial = copy.map(|copy| promote_alloca(&copy, Some(processor)));
     let figures = ptxas::assemble(&ptx, processor, log)?;
     let entries = renamed_entries(&ptx);
     let describe = |history: History| {
@@ -49,11 +42,6 @@ fn renamed_entries(ptx: &[u8]) -> BTreeMap<String, String> {
     let program = json.and_then(|json| ptx::Program::from_json(json).ok());
     let kernels = program.expect("the PTX starts with its signature").kernels;
     kernels.into_iter().filter_map(|kernel| Some((kernel.name, kernel.entry?))).collect()
-}
-
-/// What `--promote-alloca` would decide.
-fn try_promotion(bitcode: &[u8], processor: &'static Processor) -> Result<Vec<Diagnostic>, Error> {
-    Ok(promote_alloca(&Module::parse(bitcode, "trial")?, Some(processor)))
 }
 
 /// `promoted` is the same as `history`, or has the decisions of a trial.

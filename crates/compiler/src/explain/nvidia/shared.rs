@@ -4,23 +4,24 @@ use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::frame::{self, Item};
 use lanefold_passes::decision::{Decision, Home, Outcome};
 
-use crate::demangle;
 use crate::explain::gpu::History;
 use crate::explain::report::{LdsKind, LdsVariable};
 
 /// The static variables in order of address, then what a launch adds, and the static bytes.
 pub fn map(history: &History) -> (Vec<LdsVariable>, u64) {
     let kernel = &history.written.itself.symbol;
-    let row = |name, kind, used_by| LdsVariable { name, kind, offset: None, bytes: None, used_by };
-    let own = |name, kind| row(name, kind, vec![demangle::of_function(kernel)]);
-    let named = |symbol: &str, kind| row(history.name_of(symbol), kind, history.users_of(symbol));
+    let own = |name: &str, kind| LdsVariable::of_kernel(kernel, name, kind);
+    let named = |symbol: &str, kind| LdsVariable {
+        used_by: history.users_of(symbol),
+        ..own(&history.name_of(symbol), kind)
+    };
 
     let needed = &history.optimised.unplaced_lds;
     let declared =
         needed.iter().filter_map(|(symbol, item)| Some((named(symbol, LdsKind::Static), (*item)?)));
     let remarks = history.late.iter().filter(|remark| remark.function.as_ref() == Some(kernel));
     let promoted =
-        remarks.filter_map(slices).map(|(name, item)| (own(name, LdsKind::Promoted), item));
+        remarks.filter_map(slices).map(|(name, item)| (own(&name, LdsKind::Promoted), item));
     let (mut map, items): (Vec<_>, Vec<_>) = declared.chain(promoted).unzip();
     let frame = frame::lay_out(&items);
     for ((variable, item), &offset) in map.iter_mut().zip(&items).zip(&frame.offsets) {
@@ -32,7 +33,7 @@ pub fn map(history: &History) -> (Vec<LdsVariable>, u64) {
     let dynamic = history.written.unplaced_lds.iter().filter(|(_, item)| item.is_none());
     map.extend(dynamic.map(|(symbol, _)| named(symbol, LdsKind::Dynamic)));
     let parameters = history.written.local_parameters.iter();
-    map.extend(parameters.map(|name| own(name.clone(), LdsKind::Argument)));
+    map.extend(parameters.map(|name| own(name, LdsKind::Argument)));
     (map, frame.size)
 }
 

@@ -20,7 +20,7 @@ pub(crate) struct Invocation {
     pub words: Vec<OsString>,
 }
 
-pub(crate) struct Plan {
+pub(crate) struct DriverPlan {
     pub jobs: Vec<Invocation>,
     /// Whether the driver has accepted the arguments.
     pub is_valid: bool,
@@ -29,15 +29,15 @@ pub(crate) struct Plan {
 }
 
 /// The files that pass from one job to the next are placed in `scratch`.
-pub(crate) fn plan(arguments: &[OsString], scratch: &Path) -> Result<Plan, Error> {
+pub(crate) fn plan(arguments: &[OsString], scratch: &Path) -> Result<DriverPlan, Error> {
     let output = tools::CLANG.run(|clang| {
         clang.arg("-###").args(arguments).env("TMPDIR", scratch);
     })?;
     let (jobs, lines) = parse(&output.stderr);
-    Ok(Plan { jobs, is_valid: output.status.success(), lines })
+    Ok(DriverPlan { jobs, is_valid: output.status.success(), lines })
 }
 
-impl Plan {
+impl DriverPlan {
     /// The driver's diagnostics, and if `verbose` also its account of itself.
     pub fn messages(&self, verbose: bool) -> impl Iterator<Item = &str> {
         let is_diagnostic =

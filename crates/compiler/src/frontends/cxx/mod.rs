@@ -49,7 +49,7 @@ pub(crate) fn translate(
     let support = Support::install()?;
     let front_end = |side: &[OsString], log: &mut Log| {
         let lines = if options.debug { "-g" } else { "-gline-tables-only" };
-        let level = format!("-O{}", options.level);
+        let level = format!("-O{}", options.level());
         let own = [lines, &level, "-fdebug-compilation-dir=.", "-Xclang", "-disable-O0-optnone"];
         let mut arguments = support.driver_arguments();
         arguments.extend(own.map(OsString::from));

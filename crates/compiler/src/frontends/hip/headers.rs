@@ -2,6 +2,7 @@
 
 use std::{fs, io};
 
+use include_dir::{Dir, include_dir};
 use tempfile::TempDir;
 
 use crate::inputs::Dialect;
@@ -12,38 +13,7 @@ pub(super) const LANGUAGE: &str = "lanefold/kernels.h";
 /// What messages call the folder, which is gone by the time they are read.
 pub(super) const SHOWN_FOLDER: &str = "<built-in>";
 
-macro_rules! embed {
-    ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../../../hip/", $name)))),*] };
-}
-
-const OURS: &[(&str, &str)] = embed![
-    "atomics.h",
-    "c_library.h",
-    "caches.h",
-    "complex.h",
-    "constants.h",
-    "conversions.h",
-    "cooperative_groups.h",
-    "cuda_host.h",
-    "extra_maths.h",
-    "half.h",
-    "half_arithmetic.h",
-    "half_conversions.h",
-    "heap.h",
-    "hip_host.h",
-    "host.h",
-    "intrinsics.h",
-    "kernels.h",
-    "lanes.h",
-    "maths.h",
-    "packed.h",
-    "ptx.h",
-    "spaces.h",
-    "threads.h",
-    "vector_operators.h",
-    "vectors.h",
-    "warps.h",
-];
+static OURS: Dir = include_dir!("$CARGO_MANIFEST_DIR/hip");
 
 /// Each of ours, with the names under which programs include it.
 const ALIASES: [(&str, &[&str]); 5] = [
@@ -91,17 +61,13 @@ const ALIASES: [(&str, &[&str]); 5] = [
 /// Writes them to a folder that lasts as long as the result.
 pub(super) fn unpack(dialect: Dialect) -> io::Result<TempDir> {
     let folder = TempDir::new()?;
-    let write = |name: &str, text: &str| {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().expect("it is within the folder"))?;
-        fs::write(path, text)
-    };
-    for (name, text) in OURS {
-        write(&format!("lanefold/{name}"), text)?;
+    for name in ["lanefold", "hip", "cooperative_groups"] {
+        fs::create_dir(folder.path().join(name))?;
     }
+    OURS.extract(folder.path().join("lanefold"))?;
     // With the other dialect's headers, a program would get the wrong macros and warp size.
     for (ours, alias) in aliases().filter(|&(_, alias)| dialect_of(alias) == dialect) {
-        write(alias, &format!("#include <lanefold/{ours}>\n"))?;
+        fs::write(folder.path().join(alias), format!("#include <lanefold/{ours}>\n"))?;
     }
     Ok(folder)
 }

@@ -95,7 +95,7 @@ pub(crate) fn translate(
     let gpu = id.map(|id| id.processor);
     let warp_size = dialect.warp_size(gpu);
     let nvidia = gpu.filter(|gpu| gpu.architecture == Architecture::Nvptx);
-    let own = [format!("-D__LANEFOLD_WARP_SIZE={warp_size}"), format!("-O{}", options.level)];
+    let own = [format!("-D__LANEFOLD_WARP_SIZE={warp_size}"), format!("-O{}", options.level())];
     let arguments = [
         target_arguments(id, options),
         header_arguments(folder.path()),

@@ -19,7 +19,7 @@ pub(crate) fn set_initial_value(initial: &InitialValue, module: &Module) -> Resu
     if given as u64 > ty.size() {
         return Err(Error::input(format!("'{name}' has {} bytes, not {given}", ty.size())));
     }
-    if let Some(complaint) = initial.items.as_ref().and_then(|items| misfit(items, ty)) {
+    if let Some(complaint) = initial.items.as_ref().and_then(|items| mismatch(items, ty)) {
         let advice = Items::NUMPY_ADVICE;
         return Err(Error::input(format!("the file for '{name}' {complaint}: {advice}")));
     }
@@ -67,7 +67,7 @@ pub(super) fn store_shared_addresses(module: &Module) {
     }
 }
 
-fn misfit(items: &Items, ty: Type) -> Option<String> {
+fn mismatch(items: &Items, ty: Type) -> Option<String> {
     let levels: Vec<_> = std::iter::successors(Some(ty), |ty| element_of(*ty)).collect();
     let unit = match levels[..] {
         // A struct with no name is how clang spells an array whose initial value ends in zeros.

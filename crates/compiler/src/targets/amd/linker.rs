@@ -1,14 +1,11 @@
 //! Links generated code into a code object.
 
-use std::io::Write;
-
 use crate::Error;
 use crate::toolchain::tools;
 
 pub(super) fn link(object: &[u8]) -> Result<Vec<u8>, Error> {
-    let file = tempfile::NamedTempFile::new()
-        .and_then(|mut file| file.write_all(object).map(|()| file))
-        .map_err(Error::no_temporary_file)?;
+    let file = tempfile::NamedTempFile::new().map_err(Error::no_temporary_file)?;
+    std::fs::write(&file, object).map_err(Error::no_temporary_file)?;
     let ended = tools::LLD.run(|lld| {
         lld.args(["--no-undefined", "-shared", "--threads=1", "-o", "-"]).arg(file.path());
     })?;

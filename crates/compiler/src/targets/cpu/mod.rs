@@ -94,10 +94,8 @@ impl Program {
         let constructors = constructors::take(module)?;
         // LLVM would take a program's own `expf` for the C library's.
         module.definitions().for_each(|function| function.attributes().add("nobuiltin"));
-        let mut kernels: Vec<_> = kernels(module)
-            .into_iter()
-            .map(lanefold_cpu::signature_of)
-            .collect::<Result<_, _>>()?;
+        let signatures = kernels(module).into_iter().map(lanefold_cpu::signature_of);
+        let mut kernels: Vec<_> = signatures.collect::<Result<_, _>>()?;
         let constructing = constructors::make_kernel(module, &constructors)?;
         log.record(lanefold_passes::select_device_code(module))?;
         log.record(sub_group_size::check_required_size(module, |_| {

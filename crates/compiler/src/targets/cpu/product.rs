@@ -1,6 +1,7 @@
 //! Compiles, links or builds a program as a host API does: to a binary and a log, through the cache.
 
 use lanefold_llvm::with_deep_stack;
+use lanefold_passes::Severity;
 use serde::{Deserialize, Serialize};
 
 use super::{Binary, Description, Program, Stage};
@@ -21,7 +22,7 @@ pub struct Product {
 }
 
 impl Product {
-    /// Takes a job to a stage. A failure comes with all that was said on the way to it.
+    /// Takes a job to a stage. A failure comes with the warnings that preceded it.
     pub fn of(job: &Job, stage: Stage, cache: Option<&Cache>) -> Result<Product, String> {
         let search_paths = ["CPATH", "C_INCLUDE_PATH"].map(std::env::var_os);
         let slot = cache.map(|cache| (cache, cache.key((job, stage, &search_paths))));
@@ -34,10 +35,13 @@ impl Product {
         }
         let mut log = Log::default();
         let outcome = with_deep_stack(|| make(job, stage, &mut log));
-        let lines = log.front_end.iter().cloned().chain(warnings(&log));
-        let said: String = lines.map(|line| line + "\n").collect();
-        let product =
-            Product { log: said.clone(), ..outcome.map_err(|error| format!("{said}{error}\n"))? };
+        let warnings = log.diagnostics.iter().filter(|it| it.severity > Severity::Remark);
+        let lines = log.front_end.iter().cloned().chain(warnings.map(ToString::to_string));
+        let messages: String = lines.map(|line| line + "\n").collect();
+        let product = Product {
+            log: messages.clone(),
+            ..outcome.map_err(|error| format!("{messages}{error}\n"))?
+        };
         if let Some((cache, key)) = slot.filter(|_| log.dependencies.are_complete()) {
             cache.put(&key, &(&log.dependencies, &product));
         }
@@ -59,10 +63,4 @@ fn make(job: &Job, stage: Stage, log: &mut Log) -> Result<Product, Error> {
         program.kernels.iter().try_for_each(|kernel| program.kernel(kernel).map(drop))?;
     }
     Ok(Product { binary, program: Some((program, descriptions)), log: String::new() })
-}
-
-fn warnings(log: &Log) -> impl Iterator<Item = String> {
-    let is_warning =
-        |each: &&lanefold_passes::Diagnostic| each.severity > lanefold_passes::Severity::Remark;
-    log.diagnostics.iter().filter(is_warning).map(ToString::to_string)
 }

@@ -42,13 +42,13 @@ pub(super) fn compile(host: &mut Module, log: &mut Log) -> Result<Option<Module>
     processor.machine.adopt(&all);
     for kernel in kernels {
         match kernel.compile(&selected, &processor) {
-            Ok(Some((module, width))) => {
+            Ok((module, width)) => {
                 all.link(&module)?;
                 let needs_x86_64_v3 = processor.is_beyond_host;
                 compiled
                     .insert(kernel.item, Compiled { entry: kernel.name, width, needs_x86_64_v3 });
             }
-            Ok(None) => {}
+            Err(Error::Input(causes)) => decline(&causes[0].message),
             // The host's own code gives the right result.
             Err(Error::Bug(cause)) => log.diagnostics.push(Diagnostic::warning(format!(
                 "a kernel will not use SIMD, because of a bug in lanefold: {cause}"
@@ -72,7 +72,7 @@ fn select(
     for KernelCallGraph { item, .. } in reaches {
         let closure = legality::closure(item);
         match legality::find(&closure) {
-            Some(obstacle) => _ = decline::<()>(&obstacle),
+            Some(obstacle) => decline(&obstacle),
             None => {
                 let name = format!("lanefold.kernel.{}", kernels.len());
                 kernels.push(SelectedKernel { name, item: item.name(), body: Body::of(item) });
@@ -92,9 +92,8 @@ fn select(
     Ok((copy.to_bitcode(), kernels))
 }
 
-fn decline<T>(cause: &str) -> Option<T> {
+fn decline(cause: &str) {
     tracing::info!("a kernel will not use SIMD, because of {cause}");
-    None
 }
 
 struct SelectedKernel {
@@ -105,37 +104,25 @@ struct SelectedKernel {
 }
 
 impl SelectedKernel {
-    /// A module that defines the function `name`, and its width, unless the host's code has to serve.
-    fn compile(
-        &self,
-        selected: &[u8],
-        processor: &KernelCpu,
-    ) -> Result<Option<(Module, u32)>, Error> {
+    /// A module that defines the function `name`, and its width. After an error in the input, the
+    /// host's code has to serve.
+    fn compile(&self, selected: &[u8], processor: &KernelCpu) -> Result<(Module, u32), Error> {
         let (name, machine) = (self.name.as_str(), &processor.machine);
         let mut module = cpu::extract_kernel(selected, name)?;
         let signature = lanefold_cpu::signature_of(module.function(name).expect("it is a root"))?;
         module.run_passes(SIMPLIFY, None)?;
         maths::redirect(&module, &[]);
 
-        match cpu::flatten(&mut module, name, machine, |module| library::CPU.link(module)) {
-            Err(Error::Input(causes)) => return Ok(decline(&causes[0].message)),
-            other => other?,
-        };
+        cpu::flatten(&mut module, name, machine, |module| library::CPU.link(module))?;
         module.run_passes(READ_BODY_IN_PLACE, Some(machine))?;
         if legality::moves_long_double(&module) {
-            return Ok(decline("a long double"));
+            return Err(Error::input("a long double"));
         }
         let variant = Variant { is_unsequenced: true, ..Variant::of_size([GROUP_SIZE, 1, 1]) };
         let group = format!("{name}.group");
-        let facts =
-            match lanefold_cpu::specialise(&mut module, &signature, &variant, machine, &group)
-                .map_err(Error::from)
-            {
-                Err(Error::Input(causes)) => return Ok(decline(&causes[0].message)),
-                other => other?,
-            };
+        let facts = lanefold_cpu::specialise(&mut module, &signature, &variant, machine, &group)?;
         if facts.frame_bytes > MAX_FRAME_BYTES {
-            return Ok(decline("large local variables"));
+            return Err(Error::input("large local variables"));
         }
         wrappers::add_loop(&mut module, name, &group, self.body, facts.frame_bytes)?;
         module.definitions().for_each(|it| processor.set_target_of(it));
@@ -143,7 +130,7 @@ impl SelectedKernel {
         host_symbols::drop_constants(&module);
         verify_after("wrapping a kernel", &module)?;
         let width = facts.regions.iter().map(RegionSummary::width).max().unwrap_or(1);
-        Ok(Some((module, width)))
+        Ok((module, width))
     }
 }
 

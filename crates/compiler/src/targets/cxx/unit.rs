@@ -1,7 +1,7 @@
 //! Compiles one source file, with our steps between those of clang.
 
 use std::fs::{self, File};
-use std::io::{self, Seek, Write};
+use std::io::{self, Seek};
 use std::path::Path;
 use std::process::{Output, Stdio};
 
@@ -16,6 +16,7 @@ use crate::frontends::cxx::support::Support;
 use crate::frontends::cxx::{checked_copy, markers};
 use crate::frontends::recoding::Recoding;
 use crate::inputs::encoding;
+use crate::toolchain::tools;
 use crate::{Error, Log, Source};
 
 /// Does the work of a job that generates code, and says whether it succeeded.
@@ -90,11 +91,8 @@ impl Unit<'_> {
         verify_after("joining the kernels to the host", &host)?;
         self.write(&host)?;
         // At -O0 each of the host's functions is marked as not to be optimised.
-        let is_optimised = self
-            .job
-            .words
-            .iter()
-            .any(|word| word.to_str().is_some_and(|it| it.starts_with("-O") && it != "-O0"));
+        let mut words = self.job.words.iter().filter_map(|word| word.to_str());
+        let is_optimised = words.any(|word| word.starts_with("-O") && word != "-O0");
         finish.with(["-disable-llvm-passes"]).with((!is_optimised).then_some("-O2")).run()
     }
 
@@ -135,11 +133,7 @@ impl Unit<'_> {
 }
 
 fn spool(job: &Invocation) -> Result<Option<File>, Error> {
-    let copy = || {
-        let mut file = tempfile::tempfile()?;
-        let text = limits::read_stream(io::stdin(), SOURCE_BYTES)?;
-        file.write_all(&encoding::decode(text)).map(|()| file)
-    };
+    let copy = || tools::spool(&encoding::decode(limits::read_stream(io::stdin(), SOURCE_BYTES)?));
     let file = job.input().is_some_and(|name| name == "-").then(copy).transpose();
     file.map_err(|cause| cannot("read", "standard input".as_ref(), cause))
 }

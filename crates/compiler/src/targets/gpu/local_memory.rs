@@ -2,7 +2,8 @@
 
 use lanefold_ir::names::symbol;
 use lanefold_ir::space;
-use lanefold_llvm::{Builder, Module, Type, Variable};
+use lanefold_llvm::{Builder, Linkage, Module, Type, Variable};
+use lanefold_passes::rewrite::symbols;
 
 /// A group has at most 1024 work-items, and a sub-group at least 32.
 const MAX_SUB_GROUPS: u64 = 32;
@@ -14,16 +15,15 @@ pub(crate) fn define_scratch(module: &Module) {
     if function.is_declaration()
         && function.value_type() == module.pointer_type(space::LOCAL).function(&[])
     {
-        let room = add_shared(module, "collectives", ty);
+        let room = add_shared("collectives", ty);
         Builder::at_end(function.append_block("")).ret(Some(room.value()));
         function.attributes().add("alwaysinline");
     }
 }
 
-pub(crate) fn add_shared<'m>(module: &'m Module, name: &str, ty: Type<'m>) -> Variable<'m> {
-    let variable = module.add_variable(name, ty, space::LOCAL);
-    variable.set_initializer(Some(ty.undef()));
+pub(crate) fn add_shared<'m>(name: &str, ty: Type<'m>) -> Variable<'m> {
+    let variable = symbols::define(name, Linkage::Internal, ty.undef(), space::LOCAL);
     variable.set_alignment(ty.alignment());
-    variable.internalize();
+
     variable
 }

@@ -72,7 +72,7 @@ impl<'a> Build<'a> {
         log: &'a mut Log,
         observe: Observer<'a>,
     ) -> Result<Self, Error> {
-        let machine = vendor.machine(id, job.options.level)?;
+        let machine = vendor.machine(id, job.options.level())?;
         Ok(Build { job, id, processor: id.processor, machine, log, observe, vendor })
     }
 
@@ -109,7 +109,7 @@ impl<'a> Build<'a> {
 
     /// Optimises, and places private arrays and LDS.
     pub fn lower(&mut self, module: &mut Module) -> Result<(), Error> {
-        let (processor, level) = (self.processor, self.job.options.level);
+        let (processor, level) = (self.processor, self.job.options.level());
         let promotes = level > 0 && self.vendor.promotes(&self.job.options);
         // Arrays that are in registers early let the optimiser see through their loads and stores.
         module.optimize(&self.machine, level, |function| {

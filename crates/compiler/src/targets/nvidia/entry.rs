@@ -55,9 +55,9 @@ pub(super) fn adapt_kernels(module: &Module) {
             function.attributes().remove("noinline");
             function.attributes().add("alwaysinline");
         }
-        let calls = function.insts().into_iter().filter(|inst| inst.is_call());
-        calls.for_each(|call| call.set_calling_convention(CallingConvention::C));
     }
+    let calls = module.insts().filter(|inst| inst.is_call());
+    calls.for_each(|call| call.set_calling_convention(CallingConvention::C));
     let mut fresh = module.kernels();
     fresh.retain(|kernel| !kernel.attributes().has(SOURCE_NAME));
     // Being listed as used would count as a call.
@@ -75,8 +75,8 @@ pub(super) fn adapt_kernels(module: &Module) {
 fn define_work_dim(module: &Module) -> Option<Variable<'_>> {
     let word = module.int_type(32);
     let query = module.function(GET_WORK_DIM).filter(|it| it.is_declaration())?;
-    let variable = (query.value_type() == word.function(&[]))
-        .then(|| add_shared(module, "dimensions", word))?;
+    let variable =
+        (query.value_type() == word.function(&[])).then(|| add_shared("dimensions", word))?;
     let b = Builder::at_end(query.append_block(""));
     b.ret(Some(b.read(word, variable.value())));
     query.set_metadata("dbg", None);

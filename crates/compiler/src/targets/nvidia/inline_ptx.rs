@@ -2,9 +2,9 @@
 //! and the system's scope on an atomic update.
 
 use lanefold_ir::{Patterns, space};
-use lanefold_llvm::{AtomicOp, Builder, Function, Inst, Module, Opcode, Ordering, Type, Value};
+use lanefold_llvm::{AtomicOp, Builder, Inst, Module, Opcode, Ordering, Type, Value};
 
-use super::ordering::Scope;
+use super::ordering::AtomicScope;
 use crate::frontends::hip::annotations::{ANNOTATION, OPERATOR_PREFIX};
 
 /// The first generation whose atomics have scopes.
@@ -12,12 +12,14 @@ const PASCAL: u32 = 60;
 
 /// For the CPU, where the accesses are right without them.
 pub(super) fn drop_cache_operators(module: &Module) {
-    let annotations = module.functions().into_iter().filter(|&it| is_annotation(it));
-    annotations.flat_map(|it| it.users()).for_each(|call| call.replace_with(call.operand(0)));
+    module
+        .insts()
+        .filter(|&inst| is_annotation(inst))
+        .for_each(|call| call.replace_with(call.operand(0)));
 }
 
-fn is_annotation(function: Function) -> bool {
-    function.intrinsic_name().as_deref() == Some(ANNOTATION)
+fn is_annotation(inst: Inst) -> bool {
+    inst.intrinsic_name().as_deref() == Some(ANNOTATION)
 }
 
 /// Atomic updates must be relaxed by now.
@@ -31,7 +33,7 @@ pub(super) fn write_as_assembly(module: &Module, generation: u32) {
             with_cache_operator(access, &operator);
         } else if access.opcode() == Opcode::AtomicRMW
             && generation >= PASCAL
-            && Scope::of(access) == Scope::System
+            && AtomicScope::of(access) == AtomicScope::System
         {
             update_for_system(access, if space == Some(space::GLOBAL) { ".global" } else { "" });
         }
@@ -39,8 +41,8 @@ pub(super) fn write_as_assembly(module: &Module, generation: u32) {
 }
 
 fn cache_operator(access: Inst) -> Option<String> {
-    let call = access.address()?.as_inst().filter(|it| it.is_call() && access.is_volatile())?;
-    call.callee().filter(|&callee| is_annotation(callee))?;
+    let call =
+        access.address()?.as_inst().filter(|&it| is_annotation(it) && access.is_volatile())?;
     let text = call.operand(1).as_variable()?.initializer()?.as_text()?;
     text.strip_prefix(OPERATOR_PREFIX).map(String::from)
 }

@@ -52,7 +52,7 @@ impl Vendor for Nvidia {
         retarget::finish(module, build.processor, |function| {
             function.attributes().set_text("target-features", &build.machine.features());
         });
-        ordering::let_barriers_order_restricted_pointers(module, build.job.options.level)?;
+        ordering::let_barriers_order_restricted_pointers(module, build.job.options.level())?;
         build.record("adapting the kernels", module, Vec::new())
     }
 

@@ -11,31 +11,31 @@ const VOLTA: u32 = 70;
 
 /// The threads for which an access is atomic.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Scope {
+pub(super) enum AtomicScope {
     Block,
     Device,
     System,
 }
 
-impl Scope {
+impl AtomicScope {
     /// The narrowest that serves an atomic access.
-    pub fn of(access: Inst) -> Scope {
+    pub fn of(access: Inst) -> AtomicScope {
         let is_shared =
             access.address().and_then(|it| it.ty().address_space()) == Some(space::LOCAL);
         if is_shared || access.has_scope("block") || access.has_scope("singlethread") {
-            Scope::Block
+            AtomicScope::Block
         } else if access.has_scope("device") || access.has_scope("cluster") {
-            Scope::Device
+            AtomicScope::Device
         } else {
-            Scope::System
+            AtomicScope::System
         }
     }
 
     fn fence(self) -> &'static str {
         match self {
-            Scope::Block => "llvm.nvvm.membar.cta",
-            Scope::Device => "llvm.nvvm.membar.gl",
-            Scope::System => "llvm.nvvm.membar.sys",
+            AtomicScope::Block => "llvm.nvvm.membar.cta",
+            AtomicScope::Device => "llvm.nvvm.membar.gl",
+            AtomicScope::System => "llvm.nvvm.membar.sys",
         }
     }
 }
@@ -92,7 +92,7 @@ pub(super) fn fence_atomics(module: &Module, generation: u32) {
     };
 
     for access in module.insts().filter(needs_fences) {
-        let fence = Scope::of(access).fence();
+        let fence = AtomicScope::of(access).fence();
         let fence_before = |inst| Builder::before(inst).intrinsic(fence, module.void_type(), &[]);
         let order = access.ordering();
         if matches!(order, Release | AcquireRelease | SequentiallyConsistent) {

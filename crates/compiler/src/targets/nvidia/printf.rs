@@ -13,7 +13,7 @@ pub(super) const VPRINTF: &str = "vprintf";
 const MOST_VALUES: usize = 32;
 
 /// A `%` and what follows it, with the text before.
-struct Conversion<'a> {
+struct FormatSpecifier<'a> {
     before: &'a str,
     /// Its flags, width and precision.
     style: &'a str,
@@ -24,7 +24,7 @@ struct Conversion<'a> {
 }
 
 /// The conversions of a format, and the text after the last. `%%` counts as text.
-fn scan(mut rest: &str) -> (Vec<Conversion<'_>>, &str) {
+fn scan(mut rest: &str) -> (Vec<FormatSpecifier<'_>>, &str) {
     let (mut conversions, mut searched) = (Vec::new(), 0);
     while let Some(start) = rest[searched..].find('%').map(|at| searched + at) {
         let specifier = &rest[start + 1..];
@@ -34,7 +34,7 @@ fn scan(mut rest: &str) -> (Vec<Conversion<'_>>, &str) {
         searched = rest.len() - end.len() + letter.len_utf8();
         if letter != '%' {
             let length = &modifiers[..modifiers.len() - end.len()];
-            conversions.push(Conversion {
+            conversions.push(FormatSpecifier {
                 before: &rest[..start],
                 style: &specifier[..specifier.len() - modifiers.len()],
                 is_long: length.contains(['l', 'z', 'j', 't']) && !length.ends_with("hl"),
@@ -124,7 +124,7 @@ fn spell_out<'m>(
     let (module, (conversions, end)) = (b.module(), scan(format));
     let (mut text, mut values, mut args) = (String::new(), Vec::new(), args.iter().copied());
     let mut next = || args.next().ok_or("printf has fewer arguments than its format asks for");
-    for Conversion { before, style, narrow_bits, letter, .. } in conversions {
+    for FormatSpecifier { before, style, narrow_bits, letter, .. } in conversions {
         for _ in style.matches('*') {
             values.push(next()?);
         }
@@ -161,7 +161,7 @@ pub(super) fn raise(module: &Module) {
         let [format, buffer] = call.args()[..] else { continue };
         let Some(text) = constant_text(format).filter(|_| buffer.ty() == pointer) else { continue };
         let mut types = Vec::new();
-        for Conversion { style, is_long, letter, .. } in scan(&text).0 {
+        for FormatSpecifier { style, is_long, letter, .. } in scan(&text).0 {
             types.extend(style.matches('*').map(|_| word));
             types.push(match letter.to_ascii_lowercase() {
                 'a' | 'e' | 'f' | 'g' => module.f64_type(),

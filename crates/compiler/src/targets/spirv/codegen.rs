@@ -1,6 +1,6 @@
 //! Generates SPIR-V, and checks what the generator made.
 
-use std::io::{self, Seek, Write};
+use std::io;
 use std::process::Command;
 
 use lanefold_ir::names::metadata;
@@ -11,6 +11,7 @@ use super::binary::SpirvModule;
 use super::{retarget, workarounds};
 use crate::checks::undefined;
 use crate::toolchain::installation::{SPIRV_VALIDATOR_VARIABLE, spirv_validator};
+use crate::toolchain::tools;
 use crate::{Emit, Error};
 
 /// The versions 1.x that are tried in turn, as the oldest loads in the most drivers. Pipes need 1.1,
@@ -82,13 +83,8 @@ fn run_generator(module: &Module, minor: u32, kind: FileKind) -> Result<Vec<u8>,
 /// Asks Khronos's validator, where it is installed.
 fn validate(binary: &[u8]) -> Result<(), Error> {
     let (named, program) = (std::env::var_os(SPIRV_VALIDATOR_VARIABLE), spirv_validator());
-    let run = || {
-        let mut file = tempfile::tempfile()?;
-        file.write_all(binary)?;
-        file.rewind()?;
-        Command::new(&program).arg("-").stdin(file).output()
-    };
-    match run() {
+    match tools::spool(binary).and_then(|file| Command::new(&program).arg("-").stdin(file).output())
+    {
         Ok(verdict) if verdict.status.success() => Ok(()),
         Ok(verdict) => Err(Error::input(format!(
             "LLVM cannot generate valid SPIR-V for this program. The validator says: {}",

@@ -23,11 +23,11 @@ const LEAST_PASSES: &str = "function(mem2reg),always-inline,globaldce";
 pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
     let linked = link(job, log)?.to_bitcode();
     let attempt = |passes: &str| lower(Module::parse(&linked, "linked")?, passes, emit);
-    if job.options.level == 0 {
+    if job.options.level() == 0 {
         return attempt(LEAST_PASSES);
     }
     // This half of LLVM's pipeline only simplifies. The driver knows the device, and does the rest.
-    let passes = format!("thinlto-pre-link<O{}>,globaldce", job.options.level);
+    let passes = format!("thinlto-pre-link<O{}>,globaldce", job.options.level());
     attempt(&passes).or_else(|error| {
         // The optimiser may have brought in what SPIR-V lacks, such as an integer of 96 bits.
         let output = attempt(LEAST_PASSES).map_err(|_| error.clone())?;

@@ -11,6 +11,8 @@ use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use rustc_hash::FxHashMap;
 
+use crate::worklist::reachable;
+
 pub(super) const THREADS: usize = 256;
 /// How far an expression is followed to see that a loop does not change it.
 const MAX_INVARIANT_DEPTH: u32 = 8;
@@ -143,16 +145,10 @@ impl<'a, 'm> LaneValues<'a, 'm> {
             let &[from] = &cfg.predecessors[side][..] else { return None };
             Some((cfg.blocks[from].terminator().condition()?, cfg.successors[from][0] == side))
         };
-        let mut guards: Vec<_> = dominators.take_while(|&it| it > 0).filter_map(guard).collect();
-        let mut next = 0;
-        while let Some(&(value, outcome)) = guards.get(next) {
-            let implied =
-                value.as_inst().map(|inst| implications(inst, outcome)).unwrap_or_default();
-            guards
-                .extend(implied.into_iter().filter(|it| !guards.contains(it)).collect::<Vec<_>>());
-            next += 1;
-        }
-        guards
+        let implied = |(value, outcome): (Value<'m>, bool)| {
+            value.as_inst().into_iter().flat_map(move |inst| implications(inst, outcome))
+        };
+        Vec::from_iter(reachable(dominators.take_while(|&it| it > 0).filter_map(guard), implied))
     }
 
     /// For each thread, whether it may pass the guards.
