@@ -39,10 +39,11 @@ pub(crate) fn check(module: &Module, is_supplied: impl Fn(&str) -> bool) -> Resu
 
 /// Whether the module uses something that is unlike any built-in, before those are linked.
 pub(crate) fn may_remain(module: &Module) -> bool {
+    use Builtin::{AddressSpace, Image, Print};
     let is_built_in = |function: Function| {
         let name = function.name();
         !function.attributes().has(DECLARED_IN_SOURCE)
-            && (Builtin::of(function).is_some()
+            && (matches!(Builtin::of(function), Some(Print | AddressSpace(_) | Image(_)))
                 || function.intrinsic_name().is_some()
                 || mangling::split(&name).is_some()
                 || name.starts_with(INTERNAL_PREFIX))

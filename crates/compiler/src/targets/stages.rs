@@ -42,13 +42,11 @@ pub fn stages(job: &Job, id: TargetId, fills: &[u8], log: &mut Log) -> Result<St
 }
 
 fn fill_private_memory(module: &Module, fill: u8) {
+    for marker in ["llvm.lifetime.start", "llvm.lifetime.end"] {
+        module.intrinsic_calls(marker).into_iter().for_each(Inst::erase);
+    }
     for inst in module.insts() {
-        if matches!(
-            inst.intrinsic_name().as_deref(),
-            Some("llvm.lifetime.start" | "llvm.lifetime.end")
-        ) {
-            inst.erase();
-        } else if inst.opcode() == Opcode::Alloca
+        if inst.opcode() == Opcode::Alloca
             && let (Some(size), Some(next)) = (inst.allocated_size(), inst.next())
         {
             let (byte, size) =

@@ -76,8 +76,7 @@ pub(crate) fn link_and_inspect(
         let callee = call.callee().filter(|it| it.value_type() != call.called_type())?;
         Some(format!("a call of {}", callee.name()))
     };
-    let insts = module.insts();
-    declared.into_iter().filter(is_missing).chain(insts.filter_map(mistyped)).collect()
+    declared.into_iter().filter(is_missing).chain(module.insts().filter_map(mistyped)).collect()
 }
 
 /// IR with an empty kernel `k`, and a declaration of each built-in. Clang emits only the functions that

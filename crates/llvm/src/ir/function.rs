@@ -87,6 +87,12 @@ impl Module {
         self.function(name).map(Function::calls).unwrap_or_default()
     }
 
+    /// The calls of any overload of an intrinsic, such as `llvm.memcpy`.
+    pub fn intrinsic_calls(&self, name: &str) -> Vec<Inst<'_>> {
+        let is_overload = |it: &Function| it.intrinsic_name().is_some_and(|it| it == name);
+        self.declarations().filter(is_overload).flat_map(Function::calls).collect()
+    }
+
     /// Declares the overload of an intrinsic, such as `llvm.smax`, that has this type.
     pub fn intrinsic<'m>(&'m self, name: &str, ty: Type<'m>) -> Option<Function<'m>> {
         assert_eq!(ty.kind(), TypeKind::Function);

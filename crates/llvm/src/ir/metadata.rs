@@ -4,7 +4,6 @@ use std::{fmt, ptr};
 
 use llvm_sys::core::*;
 use llvm_sys::debuginfo::*;
-
 use llvm_sys::prelude::*;
 
 use crate::ffi::*;

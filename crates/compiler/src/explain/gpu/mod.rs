@@ -130,10 +130,7 @@ impl History<'_> {
 
     fn builtins(&self) -> Vec<String> {
         let callees = self.written.callees.iter().filter(|callee| callee.is_builtin);
-        callees
-            .map(|callee| demangle::of_function(&callee.symbol))
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect()
+        let names: BTreeSet<_> = callees.map(|it| demangle::of_function(&it.symbol)).collect();
+        names.into_iter().collect()
     }
 }

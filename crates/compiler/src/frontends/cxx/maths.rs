@@ -137,7 +137,7 @@ fn built_in<'m>(module: &'m Module, name: &str, ty: Type<'m>) -> Function<'m> {
 
 /// Makes `a * b + c` round twice, as it does in the code of a host that cannot fuse them.
 pub(crate) fn unfuse(module: &Module) {
-    for call in module.insts().filter(|it| it.intrinsic_name().as_deref() == Some("llvm.fmuladd")) {
+    for call in module.intrinsic_calls("llvm.fmuladd") {
         let b = Builder::before(call);
         let product = b.binary(Opcode::FMul, call.operand(0), call.operand(1));
         call.replace_with(b.binary(Opcode::FAdd, product, call.operand(2)));

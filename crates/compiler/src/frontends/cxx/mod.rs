@@ -83,9 +83,9 @@ pub(crate) fn checked_copy(host: &Module) -> Result<Module, Error> {
     let mut copy = host.duplicate("kernels")?;
     resolve_aliases(&copy, copy.globals().into_iter().filter(|global| !global.is_alias()));
     // Nothing will show the handlers once the landing pads are gone.
-    copy.calls_of("__cxa_begin_catch")
-        .into_iter()
-        .for_each(|call| call.function().attributes().add(CATCHES));
+    for handler in copy.calls_of("__cxa_begin_catch") {
+        handler.function().attributes().add(CATCHES);
+    }
     for function in copy.functions() {
         ["optnone", "noinline"].into_iter().for_each(|it| function.attributes().remove(it));
     }
@@ -187,11 +187,8 @@ fn trap_instead_of_failing(module: &Module) {
             && function.attributes().has("noreturn")
             && function.intrinsic_name().is_none();
         if is_fatal || reachability::is_library_check(&function.name()) {
-            for call in function
-                .calls()
-                .into_iter()
-                .filter(|it| it.opcode() == Opcode::Call && !it.is_used())
-            {
+            let is_plain = |it: &Inst| it.opcode() == Opcode::Call && !it.is_used();
+            for call in function.calls().into_iter().filter(is_plain) {
                 Builder::before(call).intrinsic("llvm.trap", module.void_type(), &[]);
                 call.erase();
             }

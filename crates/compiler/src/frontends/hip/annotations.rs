@@ -43,15 +43,10 @@ fn qualify_accesses(module: &Module) {
 fn add_cache_operator(access: Inst, operator: &str) {
     let (module, name) = (access.module(), format!("{OPERATOR_PREFIX}{operator}"));
     let text = module.variable(&name).unwrap_or_else(|| {
-        let text = symbols::define(
-            &name,
-            Linkage::Internal,
-            module.const_bytes(name.as_bytes()),
-            space::GLOBAL,
-        );
+        let bytes = module.const_bytes(name.as_bytes());
+        let text = symbols::define(&name, Linkage::Internal, bytes, space::GLOBAL);
         text.set_read_only();
         text.set_section("llvm.metadata");
-
         text
     });
     let index = access.address_index().expect("it is an access");

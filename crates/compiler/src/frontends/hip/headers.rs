@@ -78,7 +78,6 @@ pub(super) fn explain_failure(error: Error, dialect: Dialect) -> Error {
     let missed = aliases().map(|(_, alias)| alias).find(|alias| {
         dialect_of(alias) != dialect && messages.contains(&format!("'{alias}' file not found"))
     });
-
     let Some(alias) = missed else { return error };
     let owner = Language::Hip(dialect_of(alias)).title();
     let option = owner.to_lowercase();

@@ -2,7 +2,7 @@
 
 use lanefold_abi::{InitialValue, Items, Layout};
 use lanefold_ir::space;
-use lanefold_llvm::{Builder, Inst, Linkage, Module, Type, TypeKind, Value};
+use lanefold_llvm::{Builder, Linkage, Module, Type, TypeKind, Value};
 use lanefold_passes::analysis::mentions::symbols_in;
 
 use crate::{Error, demangle};
@@ -52,8 +52,7 @@ pub(super) fn make_statics_settable(module: &Module) {
 /// Clang fills `float *both[] = {a, b}` from a constant. Where those are `__shared__`, no device can
 /// hold their addresses in one, so its value is stored instead.
 pub(super) fn store_shared_addresses(module: &Module) {
-    let is_copy = |inst: &Inst| inst.intrinsic_name().as_deref() == Some("llvm.memcpy");
-    for copy in module.insts().filter(is_copy) {
+    for copy in module.intrinsic_calls("llvm.memcpy") {
         if let Some(source) =
             copy.operand(1).strip_casts().as_variable().filter(|it| it.is_read_only())
             && let Some(value) = source.initializer()

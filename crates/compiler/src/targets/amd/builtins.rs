@@ -24,7 +24,6 @@ pub(super) fn link(module: &mut Module, build: &mut Build) -> Result<(), Error> 
     let rocm = Rocm::find(&job.options, processor, log)?;
     let version = version::settle(module, processor, &job.options, rocm.as_ref())?;
     lower_printf(module, machine, rocm.is_some())?;
-
     let uses_controls = module.variables().iter().any(|it| it.name().starts_with("__oclc_"));
     if module.declarations().all(|it| it.intrinsic_name().is_some()) && !uses_controls {
         return Ok(());

@@ -39,10 +39,9 @@ impl Modes {
     }
 
     fn flushes_denormals(&self) -> bool {
-        let mut denormal_modes = self.maths.iter().filter(|(name, _)| name.starts_with("denormal"));
-        denormal_modes.any(|(_, mode)| {
-            mode.as_ref().is_some_and(|it| it.split(',').any(|kind| kind == "preserve-sign"))
-        })
+        let denormal = self.maths.iter().filter(|(name, _)| name.starts_with("denormal"));
+        let mut modes = denormal.flat_map(|(_, mode)| mode).flat_map(|mode| mode.split(','));
+        modes.any(|mode| mode == "preserve-sign")
     }
 
     pub fn impose_on(&self, function: Function) {

@@ -6,7 +6,7 @@ use lanefold_llvm::{Builder, Module, Opcode};
 const INFINITE: i64 = 0x204;
 
 pub(super) fn expand(module: &Module) {
-    for call in module.insts().filter(|it| it.intrinsic_name().as_deref() == Some("llvm.modf")) {
+    for call in module.intrinsic_calls("llvm.modf") {
         let (b, x) = (Builder::before(call), call.operand(0));
         let ty = x.ty();
         if !ty.is_scalar() {

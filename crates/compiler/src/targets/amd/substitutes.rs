@@ -69,9 +69,9 @@ fn prefer_precise_form(function: Function) {
 fn define(wanted: &[Function]) -> Result<Module, Error> {
     let mut module = Module::new("substitutes");
     // The linker goes by names, and each definition brings its own type.
-    wanted
-        .iter()
-        .for_each(|it| _ = module.add_function(&it.name(), module.void_type().function(&[])));
+    for function in wanted {
+        module.add_function(&function.name(), module.void_type().function(&[]));
+    }
     library::NVIDIA.link(&mut module)?;
     lanefold_cpu::tell_library(&module, true);
     let is_wanted = |function: Function| wanted.iter().any(|it| it.name() == function.name());

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{Amd, builtins};
 use crate::frontends::amd_arguments;
+use crate::targets::gpu::Vendor;
 use crate::targets::tests::{declarations, link_and_inspect};
 use crate::toolchain::installation;
 use crate::toolchain::rocm::{Rocm, code_object_version};

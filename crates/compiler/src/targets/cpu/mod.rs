@@ -91,6 +91,7 @@ impl Program {
     fn of_module(module: &Module, job: &Job, log: &mut Log) -> Result<Program, Error> {
         check_layout(module)?;
         nvidia::raise(module);
+        // Clang makes them kernels, which the host must not see.
         let constructors = constructors::take(module)?;
         // LLVM would take a program's own `expf` for the C library's.
         module.definitions().for_each(|function| function.attributes().add("nobuiltin"));

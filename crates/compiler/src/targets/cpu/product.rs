@@ -38,10 +38,8 @@ impl Product {
         let warnings = log.diagnostics.iter().filter(|it| it.severity > Severity::Remark);
         let lines = log.front_end.iter().cloned().chain(warnings.map(ToString::to_string));
         let messages: String = lines.map(|line| line + "\n").collect();
-        let product = Product {
-            log: messages.clone(),
-            ..outcome.map_err(|error| format!("{messages}{error}\n"))?
-        };
+        let product = outcome.map_err(|error| format!("{messages}{error}\n"))?;
+        let product = Product { log: messages, ..product };
         if let Some((cache, key)) = slot.filter(|_| log.dependencies.are_complete()) {
             cache.put(&key, &(&log.dependencies, &product));
         }

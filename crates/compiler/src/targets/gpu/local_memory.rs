@@ -24,6 +24,5 @@ pub(crate) fn define_scratch(module: &Module) {
 pub(crate) fn add_shared<'m>(name: &str, ty: Type<'m>) -> Variable<'m> {
     let variable = symbols::define(name, Linkage::Internal, ty.undef(), space::LOCAL);
     variable.set_alignment(ty.alignment());
-
     variable
 }

@@ -13,13 +13,9 @@ const PASCAL: u32 = 60;
 /// For the CPU, where the accesses are right without them.
 pub(super) fn drop_cache_operators(module: &Module) {
     module
-        .insts()
-        .filter(|&inst| is_annotation(inst))
+        .intrinsic_calls(ANNOTATION)
+        .into_iter()
         .for_each(|call| call.replace_with(call.operand(0)));
-}
-
-fn is_annotation(inst: Inst) -> bool {
-    inst.intrinsic_name().as_deref() == Some(ANNOTATION)
 }
 
 /// Atomic updates must be relaxed by now.
@@ -41,8 +37,8 @@ pub(super) fn write_as_assembly(module: &Module, generation: u32) {
 }
 
 fn cache_operator(access: Inst) -> Option<String> {
-    let call =
-        access.address()?.as_inst().filter(|&it| is_annotation(it) && access.is_volatile())?;
+    let call = access.address()?.as_inst().filter(|_| access.is_volatile())?;
+    call.intrinsic_name().filter(|name| name == ANNOTATION)?;
     let text = call.operand(1).as_variable()?.initializer()?.as_text()?;
     text.strip_prefix(OPERATOR_PREFIX).map(String::from)
 }
@@ -54,7 +50,6 @@ fn with_cache_operator(access: Inst, operator: &str) {
     let (Some(bits @ (8 | 16 | 32 | 64)), 1 | 4) = (element.int_bits(), count) else { return };
     let register = module.int_type(bits.max(16));
     let address = access.address().expect("it is an access");
-
     let operands = (0..count).map(|at| format!("${at}")).collect::<Vec<_>>().join(", ");
     let (shape, operands) =
         if count == 1 { ("", operands) } else { (".v4", format!("{{{operands}}}")) };

@@ -42,10 +42,12 @@ impl Vendor for Nvidia {
         // This fails for a parameter that cannot be passed, whose uses would give worse messages.
         signature::of_program(module)?;
         let is_opencl = build.job.is_opencl();
+        // These two rename or rewrite calls that the library would otherwise define.
         accuracy::choose_functions(module, &build.job.options, is_opencl);
         build.log.record(printf::lower(module, is_opencl))?;
         copies::widen_copies_of_values(module);
         builtins::link(module)?;
+        // The library has tables of its own, and brings in the calls that the next two define.
         constants::move_to_global_memory(module)?;
         entry::adapt_kernels(module);
         gpu::local_memory::define_scratch(module);

@@ -1,4 +1,4 @@
-//! A SPIR-V module's binary form. `rspirv` cannot read it, since what is repaired here is not yet valid.
+//! A SPIR-V module's binary form.  A strict parser would not do, since what is repaired here is invalid.
 
 use rustc_hash::FxHashSet;
 use spirv::{Decoration, LinkageType, Op};

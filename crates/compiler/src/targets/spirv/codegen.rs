@@ -3,7 +3,7 @@
 use std::io;
 use std::process::Command;
 
-use lanefold_ir::names::metadata;
+use lanefold_ir::names::metadata::REQUIRED_SUB_GROUP_SIZE;
 use lanefold_llvm::{FileKind, Module};
 use lanefold_passes::Diagnostic;
 
@@ -48,10 +48,7 @@ fn oldest_binary(module: &Module) -> Result<(u32, Vec<u8>), Error> {
     };
     let [older @ .., newest] = MINOR_VERSIONS;
     // Only 1.0 cannot state that size, and the generator does not notice.
-    let has_size = module
-        .functions()
-        .iter()
-        .any(|it| it.metadata(metadata::REQUIRED_SUB_GROUP_SIZE).is_some());
+    let has_size = module.definitions().any(|it| it.metadata(REQUIRED_SUB_GROUP_SIZE).is_some());
     older
         .into_iter()
         .skip(has_size.into())

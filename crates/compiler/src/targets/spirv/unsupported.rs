@@ -128,7 +128,6 @@ fn in_call(call: Inst) -> Option<String> {
     if callee.is_declaration() && params.contains("12ocl_clkevent") {
         return Some("the events of device-side enqueue".into());
     }
-
     BLOCK_BUILT_INS.iter().find(|(lowered, _)| *lowered == name).map(|(_, own)| format!("'{own}'"))
 }
 

@@ -104,7 +104,6 @@ fn restructure(old: Variable) {
 /// A constant of the same layout, in which no array holds an address or is too long.
 fn with_structs<'m>(value: Value<'m>) -> Value<'m> {
     let ty = value.ty();
-
     let is_long = has_long_array(ty) && !value.is_zero() && !value.is_undefined();
     if !ty.is_aggregate() || (!is_long && symbols_in(value).is_empty()) {
         return value;

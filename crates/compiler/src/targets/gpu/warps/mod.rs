@@ -12,7 +12,7 @@ mod spin_locks;
 
 use indexmap::IndexSet;
 use lanefold_ir::GpuIntrinsic;
-use lanefold_llvm::{Builder, Function, Inst, Module, Value};
+use lanefold_llvm::{Block, Builder, Function, Inst, Module, Value};
 use lanefold_passes::analysis::calls::{callees, callees_first};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::spin::{may_poll, may_poll_repeatedly};
@@ -50,9 +50,7 @@ pub(super) fn prepare(
         return Ok(());
     }
     let may_spin = |kernel| may_poll_repeatedly(kernel, may_poll, |it| is_inspected(it, own));
-    if module.function(MEMBERS).is_none()
-        && !module.definitions().filter(|it| it.is_kernel()).any(may_spin)
-    {
+    if module.function(MEMBERS).is_none() && !module.kernels().into_iter().any(may_spin) {
         return Ok(());
     }
     // Finding out takes much inlining, which the program itself is spared.
@@ -129,8 +127,8 @@ fn calls(inst: Inst, symbol: &str) -> bool {
     inst.callee().is_some_and(|callee| callee.name() == symbol)
 }
 
-/// Inlines those functions that `is_inspected` accepts and through which an instruction that matters is reached, and no others: LLVM finds
-/// less in what is inlined before it has been simplified.
+/// Inlines the inspected functions through which an instruction that matters is reached, and no others:
+/// LLVM finds less in what is inlined before it has been simplified.
 fn inline_functions_that(
     module: &mut Module,
     matters: impl Fn(Inst) -> bool,
@@ -142,11 +140,8 @@ fn inline_functions_that(
             function.insts().into_iter().any(&matters)
                 || callees(function).any(|it| inlined.contains(&it))
         };
-        if !function.is_declaration()
-            && !function.is_kernel()
-            && reaches()
-            && is_inspected(function)
-        {
+        let can_inline = !function.is_declaration() && !function.is_kernel();
+        if can_inline && reaches() && is_inspected(function) {
             lanefold_ir::edit::mark_inline(function);
             inlined.insert(function);
         }
@@ -233,10 +228,11 @@ fn search<'m>(
     is_meant: impl Fn(Inst<'m>) -> bool,
     ends: impl Fn(Inst<'m>) -> bool,
 ) -> Vec<Inst<'m>> {
-    let successors = |inst: Inst<'m>| match inst.next() {
-        _ if ends(inst) => Vec::new(),
-        Some(next) => vec![next],
-        None => inst.block().successors().iter().map(|to| to.first_insertion_point()).collect(),
+    let successors = |inst: Inst<'m>| {
+        let blocks = if inst.next().is_none() { inst.block().successors() } else { Vec::new() };
+        let onward =
+            inst.next().into_iter().chain(blocks.into_iter().map(Block::first_insertion_point));
+        (!ends(inst)).then_some(onward).into_iter().flatten()
     };
     reachable([start], successors).into_iter().filter(|&inst| is_meant(inst)).collect()
 }

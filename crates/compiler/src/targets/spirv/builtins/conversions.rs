@@ -20,7 +20,6 @@ pub(super) fn define(function: Function) {
     function.set_metadata("dbg", None);
     let b = Builder::at_end(function.append_block("entry"));
     let is_signed = !params.ends_with(['h', 't', 'j', 'm']);
-
     let (opcode, instruction) = match is_integer(value.ty()) {
         true if is_signed => (Opcode::SIToFP, "ConvertSToF"),
         true => (Opcode::UIToFP, "ConvertUToF"),

@@ -14,18 +14,6 @@ use super::retarget;
 use crate::frontends::opencl;
 use crate::{Error, Log, Options, Source};
 
-/// The file that may define a built-in.
-fn source_of(function: Function) -> Option<&'static str> {
-    use Builtin::*;
-    Some(match (Builtin::of(function), Name::of(&function.name()).base) {
-        (Some(Atomic(_)), _) => include_str!("atomics.cl"),
-        (Some(Barrier | Fence), _) | (_, "sub_group_barrier") => include_str!("fences.cl"),
-        (Some(AddressSpace(_)), _) => include_str!("spaces.cl"),
-        (_, "all" | "any" | "ldexp") => include_str!("vectors.cl"),
-        _ => return None,
-    })
-}
-
 pub(super) fn link(module: &mut Module) -> Result<(), Error> {
     let own: FxHashSet<_> = module.definitions().map(|function| function.name()).collect();
     // Only the files that are needed are compiled.
@@ -38,6 +26,18 @@ pub(super) fn link(module: &mut Module) -> Result<(), Error> {
         function.attributes().add("alwaysinline");
     }
     Ok(())
+}
+
+/// The file that may define a built-in.
+fn source_of(function: Function) -> Option<&'static str> {
+    use Builtin::*;
+    Some(match (Builtin::of(function), Name::of(&function.name()).base) {
+        (Some(Atomic(_)), _) => include_str!("atomics.cl"),
+        (Some(Barrier | Fence), _) | (_, "sub_group_barrier") => include_str!("fences.cl"),
+        (Some(AddressSpace(_)), _) => include_str!("spaces.cl"),
+        (_, "all" | "any" | "ldexp") => include_str!("vectors.cl"),
+        _ => return None,
+    })
 }
 
 fn compile(text: &str, module: &Module) -> Result<Vec<u8>, Error> {
