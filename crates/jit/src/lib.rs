@@ -5,7 +5,7 @@
 
 use lanefold_abi::group::GroupFunction;
 use lanefold_abi::{Signature, Variant};
-use lanefold_compiler::cpu::{Code, Generator, Program};
+use lanefold_compiler::cpu::{CpuProgram, Generator, GroupCode};
 use lanefold_compiler::{Cache, Error, Job, Log};
 use lanefold_cpu::RegionSummary;
 use lanefold_device::{self as device, CodeGenerator, EntryPoint, ErrorKind, LoadedModule};
@@ -25,11 +25,11 @@ pub struct Jit {
 impl Jit {
     /// Runs the front end.
     pub fn new(job: &Job, log: &mut Log) -> Result<Jit, Error> {
-        Ok(Jit::of(Program::new(job, log)?, None))
+        Ok(Jit::of(CpuProgram::new(job, log)?, None))
     }
 
     /// Code is looked for in the cache, and added to it.
-    pub fn of(program: Program, cache: Option<Cache>) -> Jit {
+    pub fn of(program: CpuProgram, cache: Option<Cache>) -> Jit {
         Jit { generator: Generator::new(program, cache), loader: Mutex::default() }
     }
 
@@ -51,8 +51,8 @@ impl Jit {
         Ok(with_deep_stack(compile)?.1.regions)
     }
 
-    fn link(&self, code: Code) -> Result<EntryPoint, Error> {
-        let Code { object, symbol, frame_bytes, width, lds } = code;
+    fn link(&self, code: GroupCode) -> Result<EntryPoint, Error> {
+        let GroupCode { object, symbol, frame_bytes, width, lds } = code;
         let (mut loader, program) = (self.loader.lock(), &self.generator.program);
         // A loader never forgets that a symbol has failed, so it is not asked for what cannot fit.
         let variables = if loader.is_none() { program.variable_bytes as usize } else { 0 };

@@ -25,17 +25,17 @@ impl From<lanefold_llvm::Location> for Location {
 
 /// What is said of a kernel on any GPU, before its resources.
 #[derive(Serialize)]
-pub struct Source {
+pub struct KernelSource {
     pub name: String,
     pub location: Option<Location>,
-    pub functions: Vec<Function>,
+    pub functions: Vec<Callee>,
     pub builtins: Vec<String>,
 }
 
 #[derive(Serialize)]
 pub struct AmdKernel {
     #[serde(flatten)]
-    pub source: Source,
+    pub source: KernelSource,
     pub resources: Resources,
     pub occupancy: Occupancy,
     pub lds: Vec<LdsVariable>,
@@ -43,7 +43,7 @@ pub struct AmdKernel {
 }
 
 #[derive(Serialize)]
-pub struct Function {
+pub struct Callee {
     pub name: String,
     pub location: Option<Location>,
     pub inlined: bool,
@@ -81,7 +81,7 @@ pub enum Limit {
 #[derive(Serialize)]
 pub struct NvidiaKernel {
     #[serde(flatten)]
-    pub source: Source,
+    pub source: KernelSource,
     pub resources: NvidiaResources,
     pub occupancy: NvidiaOccupancy,
     pub shared: Vec<LdsVariable>,

@@ -20,32 +20,32 @@ use crate::checks::size_limits;
 use crate::{Error, Job, Language, Log, Options, Progress, Source, TargetId};
 
 /// What the front ends compile for.
-pub(crate) struct Device {
+pub(crate) struct ClangTarget {
     /// What clang needs to compile OpenCL C for it.
     pub arguments: Vec<String>,
     pub gpu: Option<TargetId>,
 }
 
-impl Device {
+impl ClangTarget {
     /// A device that is no particular GPU.
-    pub fn described_by(arguments: Vec<String>) -> Device {
-        Device { arguments, gpu: None }
+    pub fn described_by(arguments: Vec<String>) -> ClangTarget {
+        ClangTarget { arguments, gpu: None }
     }
 
-    pub fn gpu(id: TargetId, options: &Options) -> Device {
+    pub fn gpu(id: TargetId, options: &Options) -> ClangTarget {
         let mut arguments = match id.processor.architecture {
             Architecture::Amdgcn | Architecture::R600 => amd_arguments::for_opencl(id, options),
             Architecture::Nvptx => nvidia_arguments::for_opencl(id.processor),
         };
         // Remarks call arrays by their names.
         arguments.push("-fno-discard-value-names".into());
-        Device { arguments, gpu: Some(id) }
+        ClangTarget { arguments, gpu: Some(id) }
     }
 }
 
 impl Job {
     /// Reads, verifies and links all sources.
-    pub(crate) fn link(&self, device: &Device, log: &mut Log) -> Result<Module, Error> {
+    pub(crate) fn link(&self, device: &ClangTarget, log: &mut Log) -> Result<Module, Error> {
         let (first, others) = self
             .sources
             .split_first()
@@ -74,7 +74,7 @@ impl Job {
         Ok(linked)
     }
 
-    fn read(&self, source: &Source, device: &Device, log: &mut Log) -> Result<Module, Error> {
+    fn read(&self, source: &Source, device: &ClangTarget, log: &mut Log) -> Result<Module, Error> {
         log.report(Progress::Reading(source.name.clone()));
         let Some(mut includes) = log.includes.take() else {
             return translate(source, &self.options, device, log);
@@ -89,7 +89,7 @@ impl Job {
 fn translate(
     source: &Source,
     options: &Options,
-    device: &Device,
+    device: &ClangTarget,
     log: &mut Log,
 ) -> Result<Module, Error> {
     let language = source.language()?;

@@ -15,7 +15,8 @@ const UNSAFE_FP_ATOMICS: &str = "-munsafe-fp-atomics";
 pub struct Options {
     /// The options for clang.
     pub(crate) front_end: Vec<String>,
-    level: Option<u8>,
+    /// The one that was asked for, if any.
+    pub(crate) level: Option<u8>,
     /// Whether the output keeps debug information.
     pub(crate) debug: bool,
     /// Files that `#include` finds by their names before any on disk.

@@ -62,7 +62,7 @@ fn read(path: &Path) -> Option<OnDisk> {
     Some(OnDisk { identity: [facts.dev(), facts.ino()], contents })
 }
 
-/// Clang hears of no failure but that a file is missing, so one that is too long says so itself.
+/// Clang can be told only that a file is missing, so one that is too long says so itself.
 fn read_text(path: &Path) -> Option<Vec<u8>> {
     match limits::read_file(path, SOURCE_BYTES) {
         Ok(bytes) => Some(encoding::decode(bytes)),

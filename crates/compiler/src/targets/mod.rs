@@ -13,9 +13,9 @@ mod tests;
 use lanefold_llvm::{FileKind, Machine, Module};
 use lanefold_passes::{Architecture, Pass};
 
-use self::gpu::{Build, Vendor};
+use self::gpu::{GpuBuild, Vendor};
 use crate::checks::verify_after;
-use crate::frontends::Device;
+use crate::frontends::ClangTarget;
 use crate::{Emit, Error, Job, Log, Target, TargetId};
 
 pub use self::stages::{Stages, stages};
@@ -32,8 +32,8 @@ impl Job {
         let gpu = target.and_then(Target::gpu);
         let processor = gpu.map(|id| id.processor);
         let device = match gpu.filter(|id| id.processor.architecture != Architecture::R600) {
-            Some(id) => Device::gpu(id, &self.options),
-            None => Device::described_by(vec!["--target=spir64".into()]),
+            Some(id) => ClangTarget::gpu(id, &self.options),
+            None => ClangTarget::described_by(vec!["--target=spir64".into()]),
         };
         let module = self.link(&device, log)?;
         for pass in passes {
@@ -49,7 +49,7 @@ impl Job {
             Target::Cpu => cpu::build(self, emit, log),
             Target::Spirv => spirv::build(self, emit, log),
             Target::Amd(id) | Target::Nvidia(id) => {
-                Build::new(vendor_of(id), self, id, log, &mut |_, _, _| {})?.run(emit)
+                GpuBuild::new(vendor_of(id), self, id, log, &mut |_, _, _| {})?.run(emit)
             }
         }
     }

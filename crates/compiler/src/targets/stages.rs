@@ -3,7 +3,7 @@
 use lanefold_llvm::{Builder, Inst, Module, Opcode};
 use lanefold_passes::Architecture;
 
-use super::gpu::Build;
+use super::gpu::GpuBuild;
 use super::vendor_of;
 use crate::{Error, Job, Log, TargetId};
 
@@ -20,7 +20,7 @@ pub struct Stages {
 /// Compiles a program with and without our passes.
 pub fn stages(job: &Job, id: TargetId, fills: &[u8], log: &mut Log) -> Result<Stages, Error> {
     let mut ignore = |_, _: &Module, _: &Log| {};
-    let mut build = Build::new(vendor_of(id), job, id, log, &mut ignore)?;
+    let mut build = GpuBuild::new(vendor_of(id), job, id, log, &mut ignore)?;
     let mut after = build.link()?;
     after.insts().for_each(Inst::drop_fast_math);
     let bitcode = after.to_bitcode();

@@ -7,7 +7,7 @@ use std::process::Command;
 use lanefold_ir::Builtin;
 use lanefold_llvm::{Function, Inst, Machine, Module};
 
-use crate::frontends::{Device, extensions};
+use crate::frontends::{ClangTarget, extensions};
 use crate::toolchain::library;
 use crate::worklist::reachable;
 use crate::{Error, Options};
@@ -24,7 +24,7 @@ fn opencl_3_0_is_complete() {
 
 #[test]
 fn the_library_for_nvidia_is_complete() {
-    let device = Device::gpu("sm_90".parse().expect("it is known"), &Options::default());
+    let device = ClangTarget::gpu("sm_90".parse().expect("it is known"), &Options::default());
     for standard in ["-cl-std=CL1.2", "-cl-std=CL3.0"] {
         let mut module = declarations(&device.arguments, standard);
         let mut faults = link_and_inspect(&mut module, |module| library::NVIDIA.link(module));

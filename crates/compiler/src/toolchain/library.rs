@@ -10,7 +10,7 @@ use crate::Error;
 
 include!(concat!(env!("OUT_DIR"), "/library.rs"));
 
-/// The symbols that one target has, sorted, each with the number of its piece.
+/// The symbols that one target has, sorted, each with the number of its module.
 pub(crate) struct Library(&'static [(&'static str, usize)]);
 
 /// Whether the CPU's library leaves this function to the C library of the process.
@@ -19,18 +19,18 @@ pub(crate) fn is_from_host(name: &str) -> bool {
 }
 
 impl Library {
-    /// Defines the built-ins that the module declares. Pieces call each other, so linking one may call
+    /// Defines the built-ins that the module declares. Its modules call each other, so linking one may call
     /// for another.
     pub fn link(&self, module: &mut Module) -> Result<(), Error> {
         let start = std::time::Instant::now();
         loop {
             lanefold_cpu::derive_overloads(module, |symbol| self.defines(symbol));
             let mut missing = module.globals().into_iter().filter(|global| global.is_declaration());
-            let Some(piece) = missing.find_map(|global| self.module_with(&global.name())) else {
+            let Some(part) = missing.find_map(|global| self.module_with(&global.name())) else {
                 tracing::debug!("finished linking the library, in {:.2?}", start.elapsed());
                 return Ok(());
             };
-            module.link_library(piece)?;
+            module.link_library(part)?;
         }
     }
 

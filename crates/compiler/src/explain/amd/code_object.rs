@@ -7,7 +7,7 @@ use object::{LittleEndian, Object, ObjectSection, ObjectSymbol};
 
 use super::metadata::KernelMetadata;
 use super::{bundle, lds, metadata, occupancy};
-use crate::explain::report::{self, AmdKernel};
+use crate::explain::report::{AmdKernel, KernelSource};
 use crate::inputs::source::{BUNDLE_MAGIC, COMPRESSED_BUNDLE_MAGIC};
 use crate::{Error, Source};
 
@@ -82,7 +82,7 @@ fn read(
             .ok_or_else(|| format!("kernel {:?} has no descriptor", kernel.name))?;
         let name = kernel.name.clone();
         Ok(AmdKernel {
-            source: report::Source { name, location: None, functions: vec![], builtins: vec![] },
+            source: KernelSource { name, location: None, functions: vec![], builtins: vec![] },
             resources: kernel.resources(),
             occupancy: occupancy::of_loaded(kernel, &processor, reserved),
             lds: lds::outline(kernel),

@@ -13,8 +13,8 @@ use indexmap::IndexSet;
 use lanefold_llvm::Module;
 use lanefold_passes::Diagnostic;
 
-use super::report::{Function, LdsKind, LdsVariable, Location, Source};
-use crate::targets::gpu::{Build, Milestone};
+use super::report::{Callee, KernelSource, LdsKind, LdsVariable, Location};
+use crate::targets::gpu::{GpuBuild, Milestone};
 use crate::targets::vendor_of;
 use crate::{Emit, Error, Job, Log, TargetId, demangle};
 use outline::{KernelOutline, Outline};
@@ -47,7 +47,7 @@ impl Recording {
                 seen.bitcode = keeps_bitcode.then(|| module.to_bitcode());
             }
         };
-        let output = Build::new(vendor_of(id), job, id, log, &mut observe)?.run(Emit::Object)?;
+        let output = GpuBuild::new(vendor_of(id), job, id, log, &mut observe)?.run(Emit::Object)?;
         Ok((seen, output))
     }
 
@@ -83,8 +83,8 @@ impl LdsVariable {
 }
 
 impl History<'_> {
-    pub fn source(&self) -> Source {
-        Source {
+    pub fn source(&self) -> KernelSource {
+        KernelSource {
             name: self.written.itself.symbol.clone(),
             location: self.written.itself.location.clone().map(Location::from),
             functions: self.functions(),
@@ -107,7 +107,7 @@ impl History<'_> {
         demangle::with_parameters(own).unwrap_or_else(|| own.into())
     }
 
-    fn functions(&self) -> Vec<Function> {
+    fn functions(&self) -> Vec<Callee> {
         let kernel = demangle::of_function(&self.written.itself.symbol);
         // The optimiser names the copies that it specialises by adding a suffix.
         let remains = |symbol: &str| {
@@ -119,7 +119,7 @@ impl History<'_> {
         // The functions of the header for HIP and CUDA have no lines.
         let has_lines = self.written.itself.location.is_some();
         let own = own.filter(|callee| callee.location.is_some() || !has_lines);
-        own.map(|callee| Function {
+        own.map(|callee| Callee {
             name: demangle::of_function(&callee.symbol),
             location: callee.location.clone().map(Location::from),
             inlined: !remains(&callee.symbol),

@@ -7,18 +7,7 @@ use lanefold_llvm::Module;
 use crate::demangle;
 
 /// Demangling writes `(unsigned int)256` and `256u` where the source has `256`.
-const LITERAL_TYPES: [&str; 10] = [
-    "int",
-    "unsigned int",
-    "long",
-    "unsigned long",
-    "long long",
-    "unsigned long long",
-    "short",
-    "unsigned short",
-    "char",
-    "unsigned char",
-];
+const LITERAL_TYPES: [&str; 5] = ["int", "long", "long long", "short", "char"];
 
 pub(super) fn name_as_in_source(module: &Module) {
     let mut kernels = module.functions();
@@ -38,7 +27,8 @@ pub(super) fn name_as_in_source(module: &Module) {
 
 fn tidy(name: &str) -> String {
     let name = name.replace("(anonymous namespace)::", "").replace(", ", ",").replace(" >", ">");
-    LITERAL_TYPES.iter().fold(name, |name, ty| {
+    let types = LITERAL_TYPES.into_iter().flat_map(|ty| [ty.into(), format!("unsigned {ty}")]);
+    types.fold(name, |name, ty| {
         name.replace(&format!("<({ty})"), "<").replace(&format!(",({ty})"), ",")
     })
 }

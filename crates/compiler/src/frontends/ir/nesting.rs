@@ -67,7 +67,7 @@ fn find_deep_definition(
     None
 }
 
-/// The names, strings and single marks of a line, without its comment.
+/// The names, strings and punctuation of a line, without its comment.
 fn words(mut rest: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         rest = rest.trim_ascii_start();

@@ -5,9 +5,9 @@ use lanefold_ir::names::attribute;
 use lanefold_llvm::{Builder, Inst, Machine, Module, Opcode, Type};
 use lanefold_passes::{Diagnostic, Processor};
 
-use super::float_modes::Modes;
+use super::code_modes::Modes;
 use super::{substitutes, version};
-use crate::targets::gpu::{Build, local_memory};
+use crate::targets::gpu::{GpuBuild, local_memory};
 use crate::toolchain::library::add_library;
 use crate::toolchain::rocm::Rocm;
 use crate::toolchain::{AMD_TRIPLE, libclc, library};
@@ -19,8 +19,8 @@ const PROMISES: [&str; 2] = ["amdgpu.no.fine.grained.memory", "amdgpu.no.remote.
 const SYSTEM_SCOPES: [&str; 2] = ["", "one-as"];
 
 /// Adds the built-ins that the module uses, as internal symbols.
-pub(super) fn link(module: &mut Module, build: &mut Build) -> Result<(), Error> {
-    let Build { processor, machine, job, log, .. } = build;
+pub(super) fn link(module: &mut Module, build: &mut GpuBuild) -> Result<(), Error> {
+    let GpuBuild { processor, machine, job, log, .. } = build;
     let rocm = Rocm::find(&job.options, processor, log)?;
     let version = version::settle(module, processor, &job.options, rocm.as_ref())?;
     lower_printf(module, machine, rocm.is_some())?;

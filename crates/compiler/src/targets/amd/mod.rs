@@ -1,7 +1,7 @@
 //! The pipeline for AMD GPUs.
 
 mod builtins;
-mod float_modes;
+mod code_modes;
 mod linker;
 mod modf;
 mod substitutes;
@@ -13,7 +13,7 @@ use lanefold_llvm::{FileKind, Machine, Module};
 use lanefold_passes::rewrite::features::{NO_PROMOTION, add_feature};
 use lanefold_passes::{Architecture, BlockBuiltin, Diagnostic, Processor};
 
-use crate::targets::gpu::{self, Build, Vendor, retarget};
+use crate::targets::gpu::{self, GpuBuild, Vendor, retarget};
 use crate::toolchain::AMD_TRIPLE;
 use crate::{Emit, Error, Options, TargetId};
 
@@ -36,7 +36,7 @@ impl Vendor for Amd {
         Ok(Machine::new(AMD_TRIPLE, name, &features.join(","), level)?)
     }
 
-    fn lower_blocks(&self, module: &Module, build: &mut Build) -> Result<(), Error> {
+    fn lower_blocks(&self, module: &Module, build: &mut GpuBuild) -> Result<(), Error> {
         // The ROCm libraries implement clang's calls as they stand, and the pass would make them SPIR-V's.
         if module.declarations().any(|function| BlockBuiltin::clang(function).is_some()) {
             return Ok(());
@@ -44,7 +44,7 @@ impl Vendor for Amd {
         build.record("lower-blocks", module, lanefold_passes::lower_blocks(module, None))
     }
 
-    fn complete(&self, module: &mut Module, build: &mut Build) -> Result<(), Error> {
+    fn complete(&self, module: &mut Module, build: &mut GpuBuild) -> Result<(), Error> {
         check_features(module, build.id)?;
         modf::expand(module);
         builtins::link(module, build)?;
@@ -66,11 +66,11 @@ impl Vendor for Amd {
     }
 
     /// Promotion adds LDS variables, and a kernel cannot have some placed and some not.
-    fn finish(&self, module: &Module, build: &mut Build) -> Result<(), Error> {
+    fn finish(&self, module: &Module, build: &mut GpuBuild) -> Result<(), Error> {
         build.record("lower-lds", module, lanefold_passes::lower_lds(module, Some(build.processor)))
     }
 
-    fn emit(&self, module: Module, emit: Emit, build: &mut Build) -> Result<Vec<u8>, Error> {
+    fn emit(&self, module: Module, emit: Emit, build: &mut GpuBuild) -> Result<Vec<u8>, Error> {
         let output = gpu::generate(module, emit, FileKind::Object, build)?;
         if emit == Emit::Object { linker::link(&output) } else { Ok(output) }
     }

@@ -64,7 +64,7 @@ fn prefer_precise_form(function: Function) {
     }
 }
 
-/// A module that exports these functions alone. Linking the library's pieces into the program would
+/// A module that exports these functions alone. Linking the library's modules into the program would
 /// bring in their other functions too.
 fn define(wanted: &[Function]) -> Result<Module, Error> {
     let mut module = Module::new("substitutes");

@@ -7,13 +7,13 @@ use lanefold_cpu::RegionSummary;
 use lanefold_llvm::with_deep_stack;
 use serde::{Deserialize, Serialize};
 
-use super::{FlatKernel, Program};
+use super::{CpuProgram, FlatKernel};
 use crate::toolchain::cache::digest;
 use crate::{Cache, Error};
 
 /// A work-group function, and what its caller must know.
 #[derive(Serialize, Deserialize)]
-pub struct Code {
+pub struct GroupCode {
     /// An object file for the host.
     #[serde(with = "serde_bytes")]
     pub object: Vec<u8>,
@@ -30,14 +30,14 @@ pub struct Code {
 /// Makes code for a program's kernels on demand. A kernel that has been flattened is kept.
 pub struct Generator {
     /// The program.
-    pub program: Program,
+    pub program: CpuProgram,
     flattened: Vec<OnceLock<FlatKernel>>,
     cache: Option<Cache>,
 }
 
 impl Generator {
     /// Nothing is compiled yet.
-    pub fn new(program: Program, cache: Option<Cache>) -> Generator {
+    pub fn new(program: CpuProgram, cache: Option<Cache>) -> Generator {
         let flattened = program.kernels.iter().map(|_| OnceLock::new()).collect();
         Generator { program, flattened, cache }
     }
@@ -54,7 +54,7 @@ impl Generator {
     }
 
     /// The code for a variant of the kernel at a position.
-    pub fn code(&self, position: usize, variant: &Variant) -> Result<Code, Error> {
+    pub fn code(&self, position: usize, variant: &Variant) -> Result<GroupCode, Error> {
         let inputs = (&self.program.bitcode, &self.program.kernels[position].name, variant);
         let slot = self.cache.as_ref().map(|cache| (cache, cache.key(inputs)));
         if let Some(code) = slot.as_ref().and_then(|(cache, key)| cache.get(key)) {
@@ -66,7 +66,7 @@ impl Generator {
         Ok(code)
     }
 
-    fn compile(&self, position: usize, variant: &Variant) -> Result<Code, Error> {
+    fn compile(&self, position: usize, variant: &Variant) -> Result<GroupCode, Error> {
         let name = &self.program.kernels[position].name;
         let tag = blake3::Hash::from_bytes(digest((name, variant))).to_hex();
         let (kernel, symbol) = (self.kernel(position)?, format!("lanefold.group.{}", &tag[..32]));
@@ -74,6 +74,6 @@ impl Generator {
         let widths: Vec<_> = facts.regions.iter().map(RegionSummary::width).collect();
         tracing::debug!("the regions of {name} have widths {widths:?}");
         let width = widths.into_iter().max().unwrap_or(1);
-        Ok(Code { object, symbol, frame_bytes: facts.frame_bytes, width, lds: kernel.lds })
+        Ok(GroupCode { object, symbol, frame_bytes: facts.frame_bytes, width, lds: kernel.lds })
     }
 }

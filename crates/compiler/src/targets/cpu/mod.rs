@@ -20,7 +20,7 @@ use lanefold_passes::analysis::placeholders::opencl_kernels;
 use serde::{Deserialize, Serialize};
 
 use crate::checks::{sub_group_size, undefined, verify_after};
-use crate::frontends::{Device, extensions};
+use crate::frontends::{ClangTarget, extensions};
 use crate::targets::nvidia;
 use crate::toolchain::library;
 use crate::{Emit, Error, Job, Log};
@@ -28,7 +28,7 @@ use crate::{Emit, Error, Job, Log};
 pub use self::binary::{Binary, Stage};
 pub use self::description::{Description, Qualifiers};
 pub(crate) use self::flatten::flatten;
-pub use self::generator::{Code, Generator};
+pub use self::generator::{Generator, GroupCode};
 pub use self::product::Product;
 pub use crate::inputs::Foreign;
 
@@ -41,7 +41,7 @@ const SPIR_HANDLES: [&str; 4] =
 
 /// Linked sources, with the kernels that they hold.
 #[derive(Serialize, Deserialize)]
-pub struct Program {
+pub struct CpuProgram {
     /// The kernels, in the order of the source, then those that run blocks, and then that of the
     /// constructors.
     pub kernels: Vec<Signature>,
@@ -67,13 +67,13 @@ pub struct FlatKernel {
     processor: Option<Foreign>,
 }
 
-impl Program {
+impl CpuProgram {
     /// Runs the front end and the passes that concern the whole program.
-    pub fn new(job: &Job, log: &mut Log) -> Result<Program, Error> {
+    pub fn new(job: &Job, log: &mut Log) -> Result<CpuProgram, Error> {
         with_deep_stack(|| {
             let mut arguments = extensions::front_end_arguments();
             arguments.extend(job.options.sanitizes.then(|| "-fno-discard-value-names".into()));
-            let mut module = job.link(&Device::described_by(arguments), log)?;
+            let mut module = job.link(&ClangTarget::described_by(arguments), log)?;
             let has_handles = |function: &Function| {
                 let ty = function.value_type();
                 ty.params()
@@ -84,11 +84,11 @@ impl Program {
             if module.functions().iter().any(has_handles) {
                 module.replace_target_types(&SPIR_HANDLES)?;
             }
-            Program::of_module(&module, job, log)
+            CpuProgram::of_module(&module, job, log)
         })
     }
 
-    fn of_module(module: &Module, job: &Job, log: &mut Log) -> Result<Program, Error> {
+    fn of_module(module: &Module, job: &Job, log: &mut Log) -> Result<CpuProgram, Error> {
         check_layout(module)?;
         nvidia::raise(module);
         // Clang makes them kernels, which the host must not see.
@@ -112,7 +112,7 @@ impl Program {
         if job.options.sanitizes {
             lanefold_sanitize::instrument::request(module, &kernels, crate::demangle::of_variable);
         }
-        Ok(Program {
+        Ok(CpuProgram {
             is_sanitized: job.options.sanitizes,
             kernels,
             variables,
@@ -184,7 +184,7 @@ pub(crate) fn extract_kernel(bitcode: &[u8], name: &str) -> Result<Module, Error
 
 /// The work-group functions of all kernels, for a person to read.
 pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
-    let program = Program::new(job, log)?;
+    let program = CpuProgram::new(job, log)?;
     let (mut all, machine) = (Module::new("kernels"), machine(&program.processor)?);
     machine.adopt(&all);
     for signature in &program.kernels {

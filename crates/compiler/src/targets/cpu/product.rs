@@ -4,9 +4,9 @@ use lanefold_llvm::with_deep_stack;
 use lanefold_passes::Severity;
 use serde::{Deserialize, Serialize};
 
-use super::{Binary, Description, Program, Stage};
+use super::{Binary, CpuProgram, Description, Stage};
 use crate::checks::undefined;
-use crate::frontends::{Device, extensions};
+use crate::frontends::{ClangTarget, extensions};
 use crate::log::dependencies::FileDependencies;
 use crate::{Cache, Error, Job, Log};
 
@@ -16,7 +16,7 @@ pub struct Product {
     /// What can be stored, or linked further.
     pub binary: Binary,
     /// At the stage of an executable: what can be run, and a description of each of its kernels.
-    pub program: Option<(Program, Vec<Description>)>,
+    pub program: Option<(CpuProgram, Vec<Description>)>,
     /// Warnings, ready to print.
     pub log: String,
 }
@@ -48,13 +48,13 @@ impl Product {
 }
 
 fn make(job: &Job, stage: Stage, log: &mut Log) -> Result<Product, Error> {
-    let module = job.link(&Device::described_by(extensions::front_end_arguments()), log)?;
+    let module = job.link(&ClangTarget::described_by(extensions::front_end_arguments()), log)?;
     tracing::debug!("finished the front end");
     let binary = Binary { stage, bitcode: module.to_bitcode() };
     if stage != Stage::Executable {
         return Ok(Product { binary, program: None, log: String::new() });
     }
-    let program = Program::of_module(&module, job, log)?;
+    let program = CpuProgram::of_module(&module, job, log)?;
     let descriptions = Description::of_all(&module, &program.kernels)?;
     // Kernels are flattened when they are launched, which is too late for a build log.
     if undefined::may_remain(&module) {

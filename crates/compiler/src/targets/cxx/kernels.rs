@@ -7,7 +7,7 @@ use lanefold_ir::{Arch, Triple};
 use lanefold_llvm::{Function, Machine, Module};
 use lanefold_passes::Diagnostic;
 
-use super::wrappers::{self, Body, GROUP_SIZE};
+use super::wrappers::{self, Functor, GROUP_SIZE};
 use super::{devirtualise, host_symbols, legality};
 use crate::checks::verify_after;
 use crate::frontends::cxx::markers::{self, Compiled};
@@ -75,7 +75,7 @@ fn select(
             Some(obstacle) => decline(&obstacle),
             None => {
                 let name = format!("lanefold.kernel.{}", kernels.len());
-                kernels.push(SelectedKernel { name, item: item.name(), body: Body::of(item) });
+                kernels.push(SelectedKernel { name, item: item.name(), body: Functor::of(item) });
                 copied.extend(closure);
             }
         }
@@ -100,7 +100,7 @@ struct SelectedKernel {
     name: String,
     /// The host's name for its work-item function.
     item: String,
-    body: Body,
+    body: Functor,
 }
 
 impl SelectedKernel {

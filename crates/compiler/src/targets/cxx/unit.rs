@@ -26,8 +26,11 @@ pub(super) fn compile(
     support: &Support,
     print: &dyn Fn(&str),
 ) -> Result<bool, Error> {
-    let unit =
-        Unit { job, bitcode: &support.scratch().join("unit.bc"), standard_input: spool(job)? };
+    let unit = TranslationUnit {
+        job,
+        bitcode: &support.scratch().join("unit.bc"),
+        standard_input: spool(job)?,
+    };
     let mut log = Log::default();
     let outcome = unit.compile(interposes, &mut log, print);
     log.diagnostics.iter().for_each(|warning| print(&warning.to_string()));
@@ -45,7 +48,7 @@ pub(super) fn compile(
     Ok(false)
 }
 
-struct Unit<'a> {
+struct TranslationUnit<'a> {
     job: &'a Invocation,
     /// Where the module passes between clang and us.
     bitcode: &'a Path,
@@ -53,7 +56,7 @@ struct Unit<'a> {
     standard_input: Option<File>,
 }
 
-impl Unit<'_> {
+impl TranslationUnit<'_> {
     fn compile(
         &self,
         interposes: bool,

@@ -14,15 +14,15 @@ pub(super) const GROUP_SIZE: u32 = MAX_LANES;
 
 /// The object that a work-item function's first parameter refers to.
 #[derive(Clone, Copy)]
-pub(super) struct Body {
+pub(super) struct Functor {
     bytes: u64,
     alignment: u64,
 }
 
-impl Body {
-    pub fn of(item: Function) -> Body {
+impl Functor {
+    pub fn of(item: Function) -> Functor {
         let promise = |name| item.param_attributes(0).number(name).unwrap_or(1);
-        Body { bytes: promise("dereferenceable"), alignment: promise("align") }
+        Functor { bytes: promise("dereferenceable"), alignment: promise("align") }
     }
 }
 
@@ -31,7 +31,7 @@ pub(super) fn add_kernel(
     module: &mut Module,
     name: &str,
     item: &str,
-    body: Body,
+    body: Functor,
 ) -> Result<(), Error> {
     let numbers = [("$BODY_BYTES", body.bytes), ("$BODY_ALIGNMENT", body.alignment)];
     add(module, include_str!("kernel.ll"), name, &numbers, ("lanefold.item", item))
@@ -42,7 +42,7 @@ pub(super) fn add_loop(
     module: &mut Module,
     name: &str,
     group: &str,
-    body: Body,
+    body: Functor,
     frame_bytes: u64,
 ) -> Result<(), Error> {
     // Even with no frame, inactive lanes may be pointed at it.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lanefold_llvm::{FileKind, Function, Module};
 use lanefold_passes::Diagnostic;
 
-use super::Build;
+use super::GpuBuild;
 use crate::{Emit, Error};
 
 /// What LLVM puts in front of a message whose place it does not know.
@@ -16,9 +16,9 @@ pub(crate) fn generate(
     mut module: Module,
     emit: Emit,
     object: FileKind,
-    build: &mut Build,
+    build: &mut GpuBuild,
 ) -> Result<Vec<u8>, Error> {
-    let Build { job, machine, log, .. } = build;
+    let GpuBuild { job, machine, log, .. } = build;
     let blame = intrinsic_complaints(&module, &machine.processor());
     if !job.options.debug {
         module.strip_debug_info();

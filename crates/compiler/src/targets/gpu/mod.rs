@@ -12,7 +12,7 @@ use lanefold_passes::rewrite::prototype::allow_unset_arguments;
 use lanefold_passes::{Architecture, Diagnostic, Processor};
 
 use crate::checks::{sub_group_size, undefined, verify_after};
-use crate::frontends::{Device, conversions};
+use crate::frontends::{ClangTarget, conversions};
 use crate::{Emit, Error, Job, Log, Options, TargetId};
 
 pub(crate) use self::codegen::generate;
@@ -30,7 +30,7 @@ pub(crate) enum Milestone {
 pub(crate) type Observer<'a> = &'a mut dyn FnMut(Milestone, &Module, &Log);
 
 /// One compilation for one GPU.
-pub(crate) struct Build<'a> {
+pub(crate) struct GpuBuild<'a> {
     pub job: &'a Job,
     pub id: TargetId,
     pub processor: &'static Processor,
@@ -46,10 +46,10 @@ pub(crate) trait Vendor {
     fn machine(&self, id: TargetId, level: u8) -> Result<Machine, Error>;
 
     /// Turns blocks into direct calls.
-    fn lower_blocks(&self, module: &Module, build: &mut Build) -> Result<(), Error>;
+    fn lower_blocks(&self, module: &Module, build: &mut GpuBuild) -> Result<(), Error>;
 
     /// Adds the built-ins that the module uses, and readies it for the optimiser.
-    fn complete(&self, module: &mut Module, build: &mut Build) -> Result<(), Error>;
+    fn complete(&self, module: &mut Module, build: &mut GpuBuild) -> Result<(), Error>;
 
     /// Whether private arrays are promoted.
     fn promotes(&self, options: &Options) -> bool;
@@ -58,13 +58,13 @@ pub(crate) trait Vendor {
     fn driver_has(&self, symbol: &str) -> bool;
 
     /// Does what must follow the optimiser and the promotion.
-    fn finish(&self, module: &Module, build: &mut Build) -> Result<(), Error>;
+    fn finish(&self, module: &Module, build: &mut GpuBuild) -> Result<(), Error>;
 
     /// Generates the output.
-    fn emit(&self, module: Module, emit: Emit, build: &mut Build) -> Result<Vec<u8>, Error>;
+    fn emit(&self, module: Module, emit: Emit, build: &mut GpuBuild) -> Result<Vec<u8>, Error>;
 }
 
-impl<'a> Build<'a> {
+impl<'a> GpuBuild<'a> {
     pub fn new(
         vendor: &'static dyn Vendor,
         job: &'a Job,
@@ -73,7 +73,7 @@ impl<'a> Build<'a> {
         observe: Observer<'a>,
     ) -> Result<Self, Error> {
         let machine = vendor.machine(id, job.options.level())?;
-        Ok(Build { job, id, processor: id.processor, machine, log, observe, vendor })
+        Ok(GpuBuild { job, id, processor: id.processor, machine, log, observe, vendor })
     }
 
     /// The whole pipeline.
@@ -85,7 +85,7 @@ impl<'a> Build<'a> {
 
     /// The sources and the built-ins that their kernels use, as one module.
     pub fn link(&mut self) -> Result<Module, Error> {
-        let mut module = self.job.link(&Device::gpu(self.id, &self.job.options), self.log)?;
+        let mut module = self.job.link(&ClangTarget::gpu(self.id, &self.job.options), self.log)?;
         retarget::adopt(&module, &self.machine, self.processor)?;
         // Selection empties a module that has no kernel, so it follows linking.
         self.record("selection", &module, lanefold_passes::select_device_code(&module))?;

@@ -16,7 +16,7 @@ use lanefold_llvm::{FileKind, Machine, Module};
 use lanefold_passes::{BlockBuiltin, Diagnostic};
 
 use crate::frontends::nvidia_arguments::{generation, ptx_feature};
-use crate::targets::gpu::{self, Build, Vendor, retarget};
+use crate::targets::gpu::{self, GpuBuild, Vendor, retarget};
 use crate::{Emit, Error, Options, TargetId};
 
 pub(crate) use self::raise::raise;
@@ -30,7 +30,7 @@ impl Vendor for Nvidia {
         Ok(Machine::new(TRIPLE, processor.name, &ptx_feature(processor), level)?)
     }
 
-    fn lower_blocks(&self, module: &Module, build: &mut Build) -> Result<(), Error> {
+    fn lower_blocks(&self, module: &Module, build: &mut GpuBuild) -> Result<(), Error> {
         let message = format!("{} does not support device-side enqueue", build.processor.name);
         let enqueues = module.declarations().filter(|&it| BlockBuiltin::clang(it).is_some());
         let calls = enqueues.flat_map(|function| function.users());
@@ -38,7 +38,7 @@ impl Vendor for Nvidia {
         build.record("lower-blocks", module, lanefold_passes::lower_blocks(module, None))
     }
 
-    fn complete(&self, module: &mut Module, build: &mut Build) -> Result<(), Error> {
+    fn complete(&self, module: &mut Module, build: &mut GpuBuild) -> Result<(), Error> {
         // This fails for a parameter that cannot be passed, whose uses would give worse messages.
         signature::of_program(module)?;
         let is_opencl = build.job.is_opencl();
@@ -66,14 +66,14 @@ impl Vendor for Nvidia {
         [printf::VPRINTF, "__assertfail", "malloc", "free"].contains(&symbol)
     }
 
-    fn finish(&self, module: &Module, build: &mut Build) -> Result<(), Error> {
+    fn finish(&self, module: &Module, build: &mut GpuBuild) -> Result<(), Error> {
         accuracy::relax_divisions(module);
         copies::widen_all_copies(module);
         ordering::fence_atomics(module, generation(build.processor));
         build.record("ordering atomics", module, limits::find_excesses(module, build.processor))
     }
 
-    fn emit(&self, module: Module, emit: Emit, build: &mut Build) -> Result<Vec<u8>, Error> {
+    fn emit(&self, module: Module, emit: Emit, build: &mut GpuBuild) -> Result<Vec<u8>, Error> {
         entry::make_names_valid(&module);
         let signature = signature::of_program(&module)?;
         // The IR that is handed out stays free of assembly, so that it runs on the CPU.

@@ -13,7 +13,7 @@ use lanefold_llvm::Module;
 use lanefold_passes::Diagnostic;
 
 use crate::checks::verify_after;
-use crate::frontends::Device;
+use crate::frontends::ClangTarget;
 use crate::{Emit, Error, Job, Log};
 
 /// What even level 0 runs. Images and samplers must be values, not variables, and the code generator
@@ -40,7 +40,7 @@ pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Err
 /// The sources as one module, with direct calls in place of blocks.
 fn link(job: &Job, log: &mut Log) -> Result<Module, Error> {
     retarget::check_languages(&job.sources)?;
-    let mut module = job.link(&Device::described_by(retarget::front_end_arguments()), log)?;
+    let mut module = job.link(&ClangTarget::described_by(retarget::front_end_arguments()), log)?;
     retarget::adopt(&module)?;
     // A module with no kernel is a library for `clLinkProgram`, and keeps what it exports.
     let is_program = module.functions().iter().any(|it| it.is_kernel());

@@ -1,6 +1,6 @@
 //! What the text for a kernel has on any GPU.
 
-use lanefold_compiler::explain::report::{Array, LdsKind, LdsVariable, Place, Source};
+use lanefold_compiler::explain::report::{Array, KernelSource, LdsKind, LdsVariable, Place};
 
 use super::layout::{Places, columns, counted, indented, widest, wrapped};
 
@@ -33,7 +33,7 @@ impl GroupMemory<'_> {
 
 /// `figures` are the labelled lines that follow those on the kernel's functions.
 pub fn describe(
-    source: &Source,
+    source: &KernelSource,
     figures: [(&str, String); 4],
     memory: &GroupMemory,
     private_arrays: &[Array],
@@ -52,7 +52,7 @@ pub fn describe(
     lines
 }
 
-fn summary(source: &Source, figures: [(&str, String); 4]) -> Vec<String> {
+fn summary(source: &KernelSource, figures: [(&str, String); 4]) -> Vec<String> {
     let functions = |inlined| {
         let chosen = source.functions.iter().filter(|function| function.inlined == inlined);
         wrapped(&chosen.map(|function| function.name.clone()).collect::<Vec<_>>())
