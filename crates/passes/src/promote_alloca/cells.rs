@@ -15,6 +15,8 @@ pub(super) struct Position<'m> {
 pub(super) struct Cells<'m> {
     cell: Type<'m>,
     form: Form,
+    /// Whether a vector starts with arbitrary contents, and not undefined ones.
+    freezes: bool,
     columns: Vec<Vec<Registers<'m>>>,
 }
 
@@ -28,7 +30,7 @@ struct Registers<'m> {
 
 impl<'m> Cells<'m> {
     /// Makes the registers for the array that starts with `slot`.
-    pub fn new(slot: Inst<'m>, layout: &Layout<'m>) -> Self {
+    pub fn new(slot: Inst<'m>, layout: &Layout<'m>, freezes: bool) -> Self {
         let builder = Builder::before(slot.function().entry().first_insertion_point());
         let registers = |next_row: &mut u64, &part: &Part| {
             let alloca = builder.alloca(match part.length {
@@ -40,11 +42,10 @@ impl<'m> Cells<'m> {
             Some(Registers { alloca, first_row, part })
         };
         let column = |_| layout.parts.iter().scan(0, registers).collect();
-        Cells {
-            cell: layout.cell,
-            form: layout.form,
-            columns: (0..layout.columns).map(column).collect(),
-        }
+        let columns = (0..layout.columns).map(column).collect();
+        let cells = Cells { cell: layout.cell, form: layout.form, freezes, columns };
+        cells.forget(&builder);
+        cells
     }
 
     /// The value of a cell. Outside the array, where a read is undefined, it may be poison.
@@ -82,7 +83,10 @@ impl<'m> Cells<'m> {
     /// Makes the contents undefined.
     pub fn forget(&self, builder: &Builder<'m>) {
         for alloca in self.allocas() {
-            builder.store(alloca.allocated_type().undef(), alloca.value());
+            let undefined = alloca.allocated_type().undef();
+            let is_frozen = self.freezes && undefined.ty() != self.cell;
+            let contents = if is_frozen { builder.freeze(undefined) } else { undefined };
+            builder.store(contents, alloca.value());
         }
     }
 

@@ -51,13 +51,23 @@ impl<'m> Forms<'_, 'm> {
 
     /// The cheapest that fits, or else one that takes no more work or registers than LLVM's vector.
     pub fn for_floor(&self, fits: Fits) -> Priced<'m> {
+        let in_columns = self.vector_or_better(fits);
+        // LLVM's vector has no columns, so it can be long enough for indexed moves where they are not.
+        let may_gain = in_columns.0.selects_rows() && !self.usage.has_divergent_index();
+        let flat = self.layout.in_one_column().in_form(Form::Vector).filter(|_| may_gain);
+        let flat = flat.map(|layout| Forms { layout, ..*self }.vector_or_better(fits));
+        flat.filter(|flat| flat.1 < in_columns.1).unwrap_or(in_columns)
+    }
+
+    fn vector_or_better(&self, fits: Fits) -> Priced<'m> {
         // At a divergent index the back end may copy an unpadded vector to the stack.
         let unpadded =
             self.layout.in_form(Form::UnpaddedVector).filter(|_| !self.usage.has_divergent_index());
         let unpadded = unpadded.map(|layout| self.priced(layout));
         let (vector, limit) = self.priced(self.layout.clone());
         let mut all = self.by_price();
-        let allows_scalars = self.usage.has_divergent_index() && !self.layout.is_tiny;
+        let is_divergent = self.usage.has_divergent_index();
+        let allows_scalars = (is_divergent && !vector.is_tiny) || vector.selects_rows();
         let is_padded = vector.padded_registers() > vector.registers;
         // A divergent write copies LLVM's unpadded vector to the stack, and any selects cost less.
         let is_stacked = is_padded && self.usage.has_divergent_write();
@@ -66,8 +76,8 @@ impl<'m> Forms<'_, 'm> {
             layout.form == vector.form || ((*price <= limit || is_stacked) && is_allowed)
         });
         let min_gain = MIN_GAIN.max(limit * MIN_GAIN_SHARE);
-        let selects_padding = is_padded && self.usage.has_divergent_index();
-        if !selects_padding && all.iter().all(|(_, price)| limit - price < min_gain) {
+        let wastes_selects = if is_divergent { is_padded } else { vector.selects_rows() };
+        if !wastes_selects && all.iter().all(|(_, price)| limit - price < min_gain) {
             if !is_padded {
                 return (vector, limit);
             }
@@ -104,7 +114,7 @@ impl<'m> Forms<'_, 'm> {
 /// The registers that a layout takes at the busiest point.
 pub(super) fn footprint(layout: &Layout, usage: &Usage) -> u64 {
     // Selects make a new vector beside the old one.
-    let is_copied = usage.copies(layout) || usage.has_divergent_write();
+    let is_copied = usage.copies(layout) || usage.has_remainder_loop || usage.has_divergent_write();
     let beside = match layout.vector_registers() {
         registers if is_copied => registers,
         // Some of the sources die as the vectors fill. The share was read from LLVM 22's code.

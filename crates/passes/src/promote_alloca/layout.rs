@@ -139,9 +139,19 @@ impl<'m> Layout<'m> {
         Some(Layout { form, parts, ..self.clone() })
     }
 
+    /// The same cells as scalars, with a row for each.
+    pub fn in_one_column(&self) -> Self {
+        let (rows, row_bytes) = (self.rows * self.columns, self.cell.size());
+        let (form, parts) = (Form::Tree, scalars(rows));
+        Layout { rows, columns: 1, row_bytes, form, parts, ..self.clone() }
+    }
+
     /// The layout in the same cells, once the array's accesses have been cut into them.
     pub fn refitted(&self, array: &PrivateArray<'m>) -> Self {
-        let scalars = Layout::in_scalars(array, self.cell, self.max_vector_bytes);
+        let mut scalars = Layout::in_scalars(array, self.cell, self.max_vector_bytes);
+        if self.row_bytes == self.cell.size() {
+            scalars = scalars.in_one_column();
+        }
         scalars.in_form(self.form).or_else(|| scalars.in_form(Form::Vector)).unwrap_or(scalars)
     }
 
@@ -150,7 +160,14 @@ impl<'m> Layout<'m> {
         self.registers_of(self.parts.iter())
     }
 
-    /// Those of them that are in vectors.
+    /// Those that the back end allocates. It widens any vector that it indexes.
+    pub fn allocated_registers(&self) -> u64 {
+        let is_widened = self.form == Form::UnpaddedVector && self.is_indexed;
+        let widened = self.in_form(Form::Vector).filter(|_| is_widened);
+        widened.as_ref().unwrap_or(self).padded_registers()
+    }
+
+    /// Those that are in vectors.
     pub fn vector_registers(&self) -> u64 {
         self.registers_of(self.parts.iter().filter(|part| part.length > 1))
     }
@@ -164,6 +181,11 @@ impl<'m> Layout<'m> {
     pub fn has_indexed_moves(&self, part: &Part) -> bool {
         let words = self.cell.size() / REGISTER_BYTES;
         words > 0 && part.length * (1 + words) > MAX_EXPANDED_INSTS
+    }
+
+    /// Whether it has columns, which even a uniform index reads by a select for each row.
+    pub fn selects_rows(&self) -> bool {
+        self.columns > 1 && !self.is_tiny && !self.has_indexed_moves(&self.parts[0])
     }
 
     fn registers_of<'a>(&self, parts: impl Iterator<Item = &'a Part>) -> u64 {

@@ -42,11 +42,11 @@ pub(super) struct Promotion<'a, 'm> {
     limits: Limits,
     stage: Stage<'a, 'm>,
     spent_registers: u64,
-    /// What is kept for the arrays of the [`floor`] that have not had their turn.
+    /// What is kept of the budget for the arrays of the [`floor`] that have not had their turn.
     reserved_registers: u64,
     /// The registers in use at the busiest point, without the arrays of this round.
     pressure: Option<u64>,
-    /// Those of the arrays that this round has moved.
+    /// Those of the arrays that this round has moved, or has reserved registers for.
     added_pressure: u64,
     costs: OnceCell<Costs<'m>>,
     frame: Option<Result<Frame<'m>, Obstacle>>,
@@ -58,8 +58,8 @@ pub(super) struct Promotion<'a, 'm> {
 /// An array in the queue of one round.
 struct Candidate<'m> {
     array: PrivateArray<'m>,
-    /// The registers that are reserved for it, if it is of the [`floor`].
-    reservation: Option<u64>,
+    /// The layout for which registers are reserved, if it is of the [`floor`].
+    reservation: Option<Layout<'m>>,
 }
 
 impl<'a, 'm> Promotion<'a, 'm> {
@@ -105,7 +105,10 @@ impl<'a, 'm> Promotion<'a, 'm> {
                 Stage::Early if !is_floor => continue,
                 Stage::Early if self.gains_by_waiting(&array) => floor::mark_as_waiting(&array),
                 _ => {
-                    self.reserved_registers -= reservation.unwrap_or(0);
+                    if let Some(layout) = reservation.filter(|layout| !layout.is_tiny) {
+                        self.reserved_registers -= layout.registers;
+                        self.added_pressure -= layout.allocated_registers();
+                    }
                     has_moved |= self.place(array, is_floor);
                 }
             }
@@ -144,15 +147,18 @@ impl<'a, 'm> Promotion<'a, 'm> {
         queue
     }
 
-    fn reserve(&mut self, array: &PrivateArray<'m>) -> Option<u64> {
+    fn reserve(&mut self, array: &PrivateArray<'m>) -> Option<Layout<'m>> {
         let layout = Layout::of(array, &self.limits).ok().filter(|_| !is_pinned(array))?;
         let is_affordable = self.check_budget(&layout).is_ok();
         let is_included = is_affordable && floor::includes(array, &layout, &self.limits);
         if !is_included && !floor::is_waiting(array) {
             return None;
         }
-        self.reserved_registers += budgeted(&layout);
-        Some(budgeted(&layout))
+        if !layout.is_tiny {
+            self.reserved_registers += layout.registers;
+            self.added_pressure += layout.allocated_registers();
+        }
+        Some(layout)
     }
 
     /// Whether an array of the floor could do better than registers. Only selects are dear.
@@ -163,15 +169,20 @@ impl<'a, 'm> Promotion<'a, 'm> {
 
     /// Whether the final stage may have more for it than the vector, which the optimiser sees through.
     fn gains_by_waiting(&self, array: &PrivateArray<'m>) -> bool {
-        let prefers_scalars = |layout| {
-            let forms =
-                Forms { layout, usage: &Usage::of(array, self.costs()), rates: self.costs().rates };
-            forms.for_floor(&mut |_, _| Ok(())).0.vector_registers() == 0
-        };
-        self.may_find_cheaper_home(array)
-            && (lds::may_have_room(self.function, array.size, &self.limits)
+        let Ok(layout) = Layout::of(array, &self.limits) else { return false };
+        if !layout.is_indexed || layout.is_tiny {
+            return false;
+        }
+        let (usage, rates) = (&Usage::of(array, self.costs()), self.costs().rates);
+        let (best, _) = Forms { layout, usage, rates }.for_floor(&mut |_, _| Ok(()));
+        if usage.has_divergent_index() {
+            lds::may_have_room(self.function, array.size, &self.limits)
                 || Table::plan(array, &self.limits).is_some()
-                || Layout::of(array, &self.limits).is_ok_and(prefers_scalars))
+                || best.vector_registers() == 0
+        } else {
+            // Unrolling may yet make the rows wider and fewer.
+            best.selects_rows()
+        }
     }
 
     /// Chooses an array's home and moves it there. Returns whether that is not scratch.
@@ -288,7 +299,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
             return Ok(());
         }
         let lds_bytes = self.frame().map_or(0, |frame| frame.bytes());
-        let in_use = self.pressure() + self.added_pressure + self.reserved_registers;
+        let in_use = self.pressure() + self.added_pressure;
         self.costs().occupancy.allow_registers(
             gain,
             [in_use, in_use + footprint(layout, usage)],
@@ -325,11 +336,11 @@ impl<'a, 'm> Promotion<'a, 'm> {
                 // The estimate cannot see registers that are still allocas, so it is made first.
                 self.pressure();
                 let is_last = matches!(self.stage, Stage::Final(_));
-                let hides_zeros =
+                let precedes_amd_back_end =
                     is_last && self.limits.processor.architecture == Architecture::Amdgcn;
-                self.vectors.extend(registers::rewrite(array, &layout, hides_zeros));
+                self.vectors.extend(registers::rewrite(array, &layout, precedes_amd_back_end));
                 self.spent_registers += budgeted(&layout);
-                self.added_pressure += layout.padded_registers();
+                self.added_pressure += layout.allocated_registers();
                 Home::Registers(layout.registers)
             }
             Plan::Table(table) => table.apply(array),

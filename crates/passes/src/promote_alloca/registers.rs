@@ -16,19 +16,21 @@ pub(super) const LONG_VECTOR: u64 = 9;
 
 /// Erases the array, and returns the allocas that stand for its vectors.
 ///
-/// `hides_zeros` is for AMD's back end, if nothing will optimise the function before it.
+/// Two faults of AMD's back end are avoided if it comes next. The optimiser would undo that.
 pub(super) fn rewrite<'m>(
     array: PrivateArray<'m>,
     layout: &Layout<'m>,
-    hides_zeros: bool,
+    precedes_amd_back_end: bool,
 ) -> Vec<Inst<'m>> {
     let max_unrolled = array.size;
     let array = private::cut_into_words(array, layout.cell, max_unrolled);
     let layout = layout.refitted(&array);
-    if hides_zeros && layout.parts[0].length >= LONG_VECTOR {
+    if precedes_amd_back_end && layout.parts[0].length >= LONG_VECTOR {
         hide_zeros(&array, &layout);
     }
-    let cells = Cells::new(array.slots[0].0, &layout);
+    // LLVM 22 can crash where it selects among a short column's elements and some are undefined.
+    let freezes = precedes_amd_back_end && layout.selects_rows();
+    let cells = Cells::new(array.slots[0].0, &layout, freezes);
     let steps = Steps::of(&array, layout.cell.size());
     let mut loaded = Vec::new();
     for access in &array.accesses {

@@ -65,7 +65,7 @@ define amdgpu_kernel void @index_from_itself(ptr addrspace(1) %out, i32 %i, i32 
 
 ; A wide read at a run-time index is one extraction from each column.
 ; CHECK-LABEL: define {{.*}}@columns(
-; CHECK-COUNT-2: extractelement <6 x i32> {{.*}}, i32 %j
+; CHECK-COUNT-2: extractelement <9 x i32> {{.*}}, i32 %j
 define amdgpu_kernel void @columns(ptr addrspace(1) %out, i32 %i, i32 %j, <2 x i32> %x) {
   %a = alloca [6 x <2 x i32>], addrspace(5)
   %a.w = getelementptr inbounds <2 x i32>, ptr addrspace(5) %a, i32 %i

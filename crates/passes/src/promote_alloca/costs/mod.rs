@@ -85,6 +85,18 @@ impl<'m> Costs<'m> {
         })
     }
 
+    /// Whether the loop around `rest` can run after that around `main` or instead of it, or be
+    /// skipped, as unrolling and vectorising arrange it. The back end structurises these edges with
+    /// two phis for each value, one for the remainder and one for the way past it.
+    fn is_remainder_of(&self, rest: usize, main: usize) -> bool {
+        let cfg = &self.cfg;
+        let (Some(rest), Some(main)) = (cfg.loop_of[rest], cfg.loop_of[main]) else { return false };
+        let can_skip = |&it: &usize| cfg.dominates(main, it) && cfg.successors[it].len() > 1;
+        let mut preheaders = cfg.predecessors[rest].iter().filter(|&&it| it < rest);
+        !cfg.dominates(main, rest)
+            && preheaders.any(|&it| cfg.predecessors[it].iter().any(can_skip))
+    }
+
     /// Whether one block can be reached from another without going round a loop.
     fn leads_to(&self, from: usize, to: usize) -> bool {
         let mut reached = FxHashSet::from_iter([from]);

@@ -14,6 +14,8 @@ pub(in crate::promote_alloca) struct Usage {
     /// Whether it is written at uniform indices on two sides of a branch. The back end lays the
     /// sides one after the other, so it must copy a vector for one and keep it for the other.
     pub is_written_apart: bool,
+    /// Whether it is written at uniform indices in a loop and in that loop's remainder.
+    pub has_remainder_loop: bool,
     /// Whether a loop indexes it in only some of its iterations.
     is_conditional: bool,
     /// Whether it is only filled, at constant offsets and with what all lanes share.
@@ -106,6 +108,7 @@ impl Usage {
             let cfg = &costs.cfg;
             cfg.loop_of[pair[0]] == cfg.loop_of[pair[1]] && !costs.leads_to(pair[0], pair[1])
         });
+        let has_remainder_loop = blocks.windows(2).any(|it| costs.is_remainder_of(it[1], it[0]));
         let is_conditional = sites.iter().any(|(&(block, _), site)| {
             site.index != Index::Constant && costs.can_be_skipped(block)
         });
@@ -119,7 +122,14 @@ impl Usage {
                 && !it.inst.operand(0).is_constant()
         });
         let sites = sites.into_values().collect();
-        Usage { sites, is_written_apart, is_conditional, is_uniform_table, has_wide_fill }
+        Usage {
+            sites,
+            is_written_apart,
+            has_remainder_loop,
+            is_conditional,
+            is_uniform_table,
+            has_wide_fill,
+        }
     }
 
     /// Whether the back end may copy the vectors of a layout at each uniform write. It was seen to
