@@ -22,12 +22,13 @@ use lanefold_ir::Placeholder;
 use lanefold_llvm::{
     Attributes, Builder, Function, Inst, Module, Opcode, Type, Use, Value, Variable,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use crate::analysis::graph::reachable;
+use crate::analysis::phi_web::{PhiWeb, is_choice, pointer_copy_of};
 use crate::analysis::placeholders::opencl_kernels;
 use crate::analysis::reach::Reach;
-use crate::analysis::web::{Web, is_choice, pointer_copy_of};
-use crate::rewrite::mirror::{Mirror, erase_unused};
+use crate::rewrite::web_clone::{WebCloner, erase_unused};
 use crate::{Diagnostic, Processor};
 
 /// Runs `hoist-work-item-loads`, which has no diagnostics.
@@ -53,23 +54,20 @@ pub fn hoist_work_item_loads(module: &Module, _: Option<&'static Processor>) -> 
 
 /// The functions that may write a placeholder or let it escape, and the data that holds its address.
 fn possible_writers(placeholder: Variable<'_>) -> Vec<Value<'_>> {
-    let mut writers = Vec::new();
-    let mut seen = FxHashSet::default();
-    let mut pointers = vec![placeholder.value()];
-    while let Some(pointer) = pointers.pop() {
-        for used @ Use { user, .. } in pointer.uses() {
-            let derives = pointer_copy_of(user).is_some()
-                || is_choice(user)
-                || user.operation() == Some(Opcode::GetElementPtr);
-            match user.as_inst() {
-                _ if derives => pointers.extend(seen.insert(user).then_some(user)),
-                Some(inst) if only_reads(inst, used.index) => {}
-                Some(inst) => writers.push(inst.function().value()),
-                None => writers.push(user),
-            }
-        }
-    }
-    writers
+    let derives = |&user: &Value| {
+        pointer_copy_of(user).is_some()
+            || is_choice(user)
+            || user.operation() == Some(Opcode::GetElementPtr)
+    };
+    let pointers = reachable([placeholder.value()], |pointer| {
+        pointer.uses().into_iter().map(|used| used.user).filter(derives)
+    });
+    let uses = pointers.into_iter().flat_map(Value::uses).filter(|used| !derives(&used.user));
+    let writers = uses.filter_map(|Use { user, index }| match user.as_inst() {
+        Some(inst) => (!only_reads(inst, index)).then(|| inst.function().value()),
+        None => Some(user),
+    });
+    writers.collect()
 }
 
 fn only_reads(inst: Inst, operand: usize) -> bool {
@@ -93,14 +91,15 @@ fn hoist<'m>(kernel: Function<'m>, stable: &[Variable<'m>]) {
         keep_loads_of_placeholders(loads, ty, stable);
         !loads.is_empty()
     });
-    let web = Web::behind(by_type.values().flatten().map(|load| load.operand(0)), pointer_copy_of);
+    let web =
+        PhiWeb::behind(by_type.values().flatten().map(|load| load.operand(0)), pointer_copy_of);
     let read = stable.iter().copied().filter(|it| web.leaves.contains(&it.value()));
     let hoisted = load_at_entry(kernel, read);
 
     for (ty, loads) in by_type {
-        let mut values = Mirror::new(ty, pointer_copy_of);
+        let mut values = WebCloner::new(ty, pointer_copy_of);
         for load in loads {
-            let value = values.image(load.operand(0), |leaf| hoisted.get(&leaf).copied());
+            let value = values.clone_web(load.operand(0), |leaf| hoisted.get(&leaf).copied());
             if value != load.value() {
                 load.replace_with(value);
                 if value.name().is_empty() {
@@ -123,7 +122,7 @@ fn keep_loads_of_placeholders<'m>(
     stable: &[Variable<'m>],
 ) {
     let suits = |leaf| stable.iter().any(|it| it.value() == leaf && it.value_type() == ty);
-    let web = Web::behind(loads.iter().map(|load| load.operand(0)), pointer_copy_of);
+    let web = PhiWeb::behind(loads.iter().map(|load| load.operand(0)), pointer_copy_of);
     let (suitable, other) = (web.fed_by(suits), web.fed_by(|leaf| !suits(leaf)));
     loads.retain(|load| suitable.contains(&load.operand(0)) && !other.contains(&load.operand(0)));
 }

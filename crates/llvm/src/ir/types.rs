@@ -8,7 +8,7 @@ use llvm_sys::prelude::*;
 use llvm_sys::target::*;
 
 use crate::Module;
-use crate::ffi::*;
+use crate::ffi::{lent_c_string, *};
 
 handle! {
     /// An IR type.
@@ -106,6 +106,12 @@ impl<'m> Type<'m> {
             LLVMTargetExtTypeKind => TypeKind::Target,
             _ => TypeKind::Other,
         }
+    }
+
+    /// The name of a [target's type](TypeKind::Target), such as `spirv.Event`.
+    pub fn target_name(self) -> Option<String> {
+        (self.kind() == TypeKind::Target)
+            .then(|| lent_c_string(ffi!(LLVMGetTargetExtTypeName(self.raw))))
     }
 
     /// Whether this is `void`.

@@ -2,14 +2,21 @@
 
 use lanefold_llvm::{Opcode, Value};
 
+use super::phi_web::{original, pointer_copy_of};
+
 const MAX_COMPARED_DEPTH: u32 = 6;
 
 /// The pointer that an address is an offset from.
-pub fn object(mut address: Value<'_>) -> Value<'_> {
-    while matches!(address.operation(), Some(Opcode::GetElementPtr | Opcode::AddrSpaceCast)) {
-        address = address.operand(0);
-    }
-    address
+pub fn object(address: Value<'_>) -> Value<'_> {
+    original(address, |pointer| match pointer.operation() {
+        Some(Opcode::GetElementPtr | Opcode::AddrSpaceCast) => Some(pointer.operand(0)),
+        _ => pointer_copy_of(pointer),
+    })
+}
+
+/// Whether a value is an `alloca`.
+pub fn is_alloca(value: Value) -> bool {
+    value.operation() == Some(Opcode::Alloca)
 }
 
 /// Whether two addresses are computed in the same way, if the memory that they are loaded from has not changed.

@@ -1,13 +1,17 @@
 //! A function's control-flow graph, with its dominators and natural loops.
 //!
 //! Reachable blocks are numbered in reverse post-order, so a block's dominators have smaller
-//! numbers, and only an edge that closes a cycle leads to a number that is not larger. Dominators
-//! come from the iteration of Cooper, Harvey and Kennedy.
+//! numbers, and only an edge that closes a cycle leads to a number that is not larger.
+
+use std::cell::RefCell;
+use std::iter::{repeat, zip};
 
 use lanefold_llvm::{Block, Function, Inst, Opcode};
 use petgraph::algo::dominators::simple_fast;
 use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+
+use super::graph::post_order;
 
 /// A snapshot of the graph. Every vector is indexed by block number, and the entry is 0.
 pub struct Cfg<'m> {
@@ -41,8 +45,10 @@ impl<'m> Cfg<'m> {
         for (source, targets) in successors.iter().enumerate() {
             targets.iter().for_each(|&target| predecessors[target].push(source));
         }
+        let edges = successors.iter().enumerate().flat_map(|(from, to)| zip(repeat(from), to));
+        let dominator = dominators(0, edges.map(|(from, &to)| (from, to)));
         let mut cfg = Cfg {
-            dominator: dominators(&predecessors),
+            dominator: dominator.into_iter().map(|parent| parent.unwrap_or(0)).collect(),
             loop_of: vec![None; blocks.len()],
             outer_loop: vec![None; blocks.len()],
             is_reducible: true,
@@ -80,10 +86,8 @@ impl<'m> Cfg<'m> {
             |block: usize| self.predecessors[block].iter().map(move |&from| (block, from));
         let returns = (0..exit).filter(|&it| self.blocks[it].terminator().opcode() == Opcode::Ret);
         let edges = (0..exit).flat_map(sources).chain(returns.map(|block| (exit, block)));
-        let reversed = DiGraph::<(), (), usize>::from_edges(edges.chain([(exit, exit)]));
-        let tree = simple_fast(&reversed, NodeIndex::new(exit));
-        let parent = |block| tree.immediate_dominator(NodeIndex::new(block)).map(NodeIndex::index);
-        (0..exit).map(|block| parent(block).filter(|&it| it != exit)).collect()
+        let parents = dominators(exit, edges);
+        (0..exit).map(|block| parents[block].filter(|&it| it != exit)).collect()
     }
 
     /// Whether any block can run twice.
@@ -96,13 +100,24 @@ impl<'m> Cfg<'m> {
         self.loops_around(block).any(|around| around == header)
     }
 
+    /// The blocks that branch back to a header.
+    pub fn latches(&self, header: usize) -> impl Iterator<Item = usize> {
+        self.predecessors[header].iter().copied().filter(move |&source| source >= header)
+    }
+
+    /// The terminators that can leave a loop, each with the header of that loop.
+    pub fn loop_exits(&self) -> impl Iterator<Item = (usize, Inst<'m>)> {
+        self.successors.iter().enumerate().flat_map(move |(block, targets)| {
+            let is_left = move |&it: &usize| targets.iter().any(|&to| !self.is_in_loop(to, it));
+            zip(self.loops_around(block).filter(is_left), repeat(self.blocks[block].terminator()))
+        })
+    }
+
     /// Walks back from each latch. Inner loops come first, and are then stepped over whole.
     fn find_loops(&mut self) {
         for header in (0..self.blocks.len()).rev() {
-            let (mut stack, side_entries): (Vec<_>, Vec<_>) = self.predecessors[header]
-                .iter()
-                .filter(|&&source| source >= header)
-                .partition(|&&source| self.dominates(header, source));
+            let (mut stack, side_entries): (Vec<_>, Vec<_>) =
+                self.latches(header).partition(|&source| self.dominates(header, source));
             self.is_reducible &= side_entries.is_empty();
             if !stack.is_empty() {
                 self.loop_of[header] = Some(header);
@@ -143,44 +158,20 @@ pub fn flood<I: Iterator<Item = usize>>(
 /// The blocks that `entry` leads to. `follows` is asked about the target of each edge.
 pub fn reverse_post_order<'m>(
     entry: Block<'m>,
-    mut follows: impl FnMut(Block<'m>) -> bool,
+    follows: impl FnMut(Block<'m>) -> bool,
 ) -> Vec<Block<'m>> {
-    let mut order = Vec::new();
-    let mut seen = FxHashSet::from_iter([entry]);
-    let mut path = vec![(entry, entry.successors())];
-    while let Some((block, unvisited)) = path.last_mut() {
-        match unvisited.pop() {
-            Some(next) if follows(next) && seen.insert(next) => {
-                path.push((next, next.successors()))
-            }
-            Some(_) => {}
-            None => {
-                order.push(*block);
-                path.pop();
-            }
-        }
-    }
+    let follows = RefCell::new(follows);
+    let mut order = post_order([entry], |block| {
+        block.successors().into_iter().rev().filter(|&target| follows.borrow_mut()(target))
+    });
     order.reverse();
     order
 }
 
-fn dominators(predecessors: &[Vec<usize>]) -> Vec<usize> {
-    const UNKNOWN: usize = usize::MAX;
-    let mut dominator = vec![UNKNOWN; predecessors.len()];
-    dominator[0] = 0;
-    let mut changed = true;
-    while std::mem::take(&mut changed) {
-        for block in 1..predecessors.len() {
-            let known = predecessors[block].iter().copied().filter(|&p| dominator[p] != UNKNOWN);
-            let common = known.rev().reduce(|mut a, mut b| {
-                while a != b {
-                    if a > b { a = dominator[a] } else { b = dominator[b] }
-                }
-                a
-            });
-            let common = common.expect("some predecessor comes first in reverse post-order");
-            changed |= std::mem::replace(&mut dominator[block], common) != common;
-        }
-    }
-    dominator
+/// The immediate dominator of each node but the root, if the root leads to it.
+fn dominators(root: usize, edges: impl Iterator<Item = (usize, usize)>) -> Vec<Option<usize>> {
+    // The added edge makes the root a node even if it has no other.
+    let graph = DiGraph::<(), (), usize>::from_edges(edges.chain([(root, root)]));
+    let tree = simple_fast(&graph, NodeIndex::new(root));
+    graph.node_indices().map(|node| tree.immediate_dominator(node).map(NodeIndex::index)).collect()
 }

@@ -22,7 +22,7 @@ pub struct Item {
 
 /// Where some items lie.
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub struct Frame {
+pub struct FrameLayout {
     /// The offset of each item, in the order given.
     pub offsets: Vec<u64>,
     /// The end of the last item, not rounded up.
@@ -32,13 +32,13 @@ pub struct Frame {
 }
 
 /// Lays out items from offset 0.
-pub fn lay_out(items: &[Item]) -> Frame {
+pub fn lay_out(items: &[Item]) -> FrameLayout {
     lay_out_around(items, &[])
 }
 
 /// Lays out items in the room that some ranges leave. The frame's size covers those too.
-pub fn lay_out_around(items: &[Item], taken: &[Range<u64>]) -> Frame {
-    let mut room = Room::around(taken);
+pub fn lay_out_around(items: &[Item], taken: &[Range<u64>]) -> FrameLayout {
+    let mut free = FreeSpace::around(taken);
     let mut order: Vec<_> = (0..items.len()).collect();
     order.sort_by_key(|&index| {
         let Item { size, alignment } = items[index];
@@ -47,10 +47,10 @@ pub fn lay_out_around(items: &[Item], taken: &[Range<u64>]) -> Frame {
     });
     let mut offsets = vec![0; items.len()];
     for index in order {
-        offsets[index] = room.take(items[index]);
+        offsets[index] = free.take(items[index]);
     }
     let alignment = items.iter().map(|item| item.alignment).max().unwrap_or(1);
-    Frame { offsets, size: room.end, alignment }
+    FrameLayout { offsets, size: free.end, alignment }
 }
 
 /// The first multiple of `alignment` that is not below `offset`.
@@ -59,22 +59,22 @@ pub fn align_up(offset: u64, alignment: u64) -> u64 {
 }
 
 #[derive(Default)]
-struct Room {
+struct FreeSpace {
     /// The length and start of each free range below `end`.
     gaps: BTreeSet<(u64, u64)>,
     end: u64,
 }
 
-impl Room {
-    fn around(taken: &[Range<u64>]) -> Room {
+impl FreeSpace {
+    fn around(taken: &[Range<u64>]) -> FreeSpace {
         let mut taken = taken.to_vec();
         taken.sort_by_key(|range| range.start);
-        let mut room = Room::default();
+        let mut free = FreeSpace::default();
         for range in taken {
-            room.release(room.end..range.start);
-            room.end = room.end.max(range.end);
+            free.release(free.end..range.start);
+            free.end = free.end.max(range.end);
         }
-        room
+        free
     }
 
     fn take(&mut self, Item { size, alignment }: Item) -> u64 {
@@ -111,7 +111,7 @@ mod tests {
     #[test]
     fn small_items_fill_the_gaps() {
         let frame = lay_out(&items(&[(1, 1), (4, 16), (8, 8), (4, 16), (2, 2)]));
-        assert_eq!(frame, Frame { offsets: vec![6, 0, 8, 16, 4], size: 20, alignment: 16 });
+        assert_eq!(frame, FrameLayout { offsets: vec![6, 0, 8, 16, 4], size: 20, alignment: 16 });
     }
 
     #[test]

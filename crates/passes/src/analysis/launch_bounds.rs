@@ -1,5 +1,6 @@
 //! What a kernel says about the groups in which it is launched.
 
+use lanefold_ir::names::metadata::REQUIRED_SIZE;
 use lanefold_llvm::Function;
 
 /// The attributes that become PTX's `.reqntid` and `.maxntid`.
@@ -44,7 +45,7 @@ impl LaunchBounds {
 
 /// OpenCL's `reqd_work_group_size`.
 pub(crate) fn required_size(kernel: Function) -> Option<[u64; 3]> {
-    let size: [u64; 3] = kernel.metadata_integers("reqd_work_group_size")?.try_into().ok()?;
+    let size: [u64; 3] = kernel.metadata_integers(REQUIRED_SIZE)?.try_into().ok()?;
     (!size.contains(&0)).then_some(size)
 }
 

@@ -8,6 +8,7 @@ use std::ops::Range;
 use lanefold_llvm::{Function, Module, Variable};
 
 use super::frame::{self, Item};
+use super::private::leaves;
 use super::reach::{Gathered, Reach};
 
 /// The address space of work-group memory, on every target.
@@ -61,7 +62,9 @@ impl<'m> Local<'m> {
 
 fn storage(variable: Variable, size: u64) -> Storage {
     // A barrier's address, which LLVM may have chosen already, is its number and takes no memory.
-    if variable.value_type().to_string().contains("amdgcn.named.barrier") {
+    let first_leaf = (size > 0).then(|| leaves(variable.value_type()).next()).flatten();
+    if first_leaf.and_then(|leaf| leaf.ty.target_name()).as_deref() == Some("amdgcn.named.barrier")
+    {
         return Storage::Foreign;
     }
     match variable.metadata_integers("absolute_symbol").as_deref() {

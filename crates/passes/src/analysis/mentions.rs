@@ -5,6 +5,8 @@
 use lanefold_llvm::{Global, Inst, Linkage, Value};
 use rustc_hash::FxHashSet;
 
+use super::graph::reachable;
+
 /// Whether this is `llvm.used` or `llvm.compiler.used`. To be listed there is not a use.
 pub fn is_used_list(global: Global) -> bool {
     is_list(global) && matches!(global.name().as_str(), "llvm.used" | "llvm.compiler.used")
@@ -51,18 +53,12 @@ pub fn closure<'m>(
     roots: impl IntoIterator<Item = Global<'m>>,
     also: impl Fn(Global<'m>) -> Vec<Value<'m>>,
 ) -> FxHashSet<Global<'m>> {
-    let mut seen = FxHashSet::default();
-    let mut stack: Vec<_> = roots.into_iter().map(|root| root.value()).collect();
-    while let Some(next) = stack.pop() {
-        if seen.insert(next) {
-            stack.extend(symbolic_operands(next));
-            stack.extend(next.as_global().map(&also).unwrap_or_default());
-            for inst in next.as_function().map(|function| function.insts()).unwrap_or_default() {
-                stack.extend(symbolic_operands(inst.value()));
-            }
-        }
-    }
-    seen.into_iter().filter_map(Value::as_global).collect()
+    let found = reachable(roots.into_iter().map(|root| root.value()), |value| {
+        let insts = value.as_function().map(|function| function.insts()).unwrap_or_default();
+        let users = insts.into_iter().map(|inst| inst.value()).chain([value]);
+        users.flat_map(symbolic_operands).chain(value.as_global().map(&also).unwrap_or_default())
+    });
+    found.into_iter().filter_map(Value::as_global).collect()
 }
 
 /// What uses some symbols, directly or within constants and through aliases.

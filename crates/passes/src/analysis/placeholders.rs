@@ -1,5 +1,6 @@
 //! Finds the kernels in IR from any of OpenCL's front ends.
 
+use lanefold_ir::names::metadata::ARG_ACCESS;
 use lanefold_llvm::{CallingConvention, Function, Metadata, Module};
 use rustc_hash::FxHashSet;
 
@@ -15,7 +16,7 @@ pub fn opencl_kernels(module: &Module) -> Vec<Function<'_>> {
     };
     let is_kernel = |function: &Function| {
         let is_marked = function.calling_convention() == CallingConvention::SPIR_KERNEL
-            || function.metadata("kernel_arg_access_qual").is_some()
+            || function.metadata(ARG_ACCESS).is_some()
             || listed.contains(function);
         is_marked && !function.is_declaration() && function.metadata("pocl_generated").is_none()
     };

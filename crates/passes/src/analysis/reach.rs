@@ -7,20 +7,18 @@
 //! Shared constants and function types are nodes of the graph, which keeps its size linear in the
 //! module's. [`Reach::gather`] answers for all functions in one sweep, callees first.
 
-use std::collections::VecDeque;
-
-use indexmap::IndexSet;
 use lanefold_llvm::{Function, Global, Module, Type, Value};
-use petgraph::algo::kosaraju_scc;
+use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::graph::{Nodes, reachable};
 use super::index_sets::{IndexSets, Set};
 use super::mentions::{is_used_list, may_name_symbol, symbolic_operands};
 
 /// A snapshot of a module's calls and uses of data.
 pub struct Reach<'m> {
-    nodes: IndexSet<Node<'m>, FxBuildHasher>,
+    nodes: Nodes<Node<'m>>,
     graph: DiGraph<(), ()>,
 }
 
@@ -41,7 +39,7 @@ pub struct Gathered<'m> {
 impl<'m> Reach<'m> {
     /// The graph of a module.
     pub fn of(module: &'m Module) -> Self {
-        let mut reach = Reach { nodes: IndexSet::default(), graph: DiGraph::new() };
+        let mut reach = Reach { nodes: Nodes::default(), graph: DiGraph::new() };
         let mut data = Vec::new();
         for function in module.functions() {
             reach.add_code(function, &mut data);
@@ -130,39 +128,17 @@ impl<'m> Reach<'m> {
     /// The functions and variables that any of the roots reaches. A root is among them only if it
     /// is called. One call takes time in proportion to all that it finds.
     pub fn beyond(&self, roots: impl IntoIterator<Item = Function<'m>>) -> FxHashSet<Global<'m>> {
-        self.search(roots).into_keys().filter_map(|node| self.symbol(node)).collect()
+        let successors = |node| self.graph.neighbors(node);
+        let first =
+            roots.into_iter().filter_map(|root| self.find(root.value())).flat_map(successors);
+        reachable(first, successors).into_iter().filter_map(|node| self.symbol(node)).collect()
     }
 
     /// A shortest chain of calls and initialisers from a function to a symbol, with both ends.
     pub fn path(&self, from: Function<'m>, to: Global<'m>) -> Option<Vec<Global<'m>>> {
-        let parents = self.search([from]);
-        let (start, mut node) = (self.find(from.value())?, self.find(to.value())?);
-        let mut path = vec![to];
-        while node != start {
-            node = *parents.get(&node)?;
-            path.extend(self.symbol(node));
-        }
-        path.reverse();
-        Some(path)
-    }
-
-    /// Searches breadth first, and maps each node found to the one that led to it.
-    fn search(
-        &self,
-        roots: impl IntoIterator<Item = Function<'m>>,
-    ) -> FxHashMap<NodeIndex, NodeIndex> {
-        let mut parents = FxHashMap::default();
-        let mut queue: VecDeque<_> =
-            roots.into_iter().filter_map(|root| self.find(root.value())).collect();
-        while let Some(node) = queue.pop_front() {
-            for next in self.graph.neighbors(node) {
-                parents.entry(next).or_insert_with(|| {
-                    queue.push_back(next);
-                    node
-                });
-            }
-        }
-        parents
+        let (start, end) = (self.find(from.value())?, self.find(to.value())?);
+        let (_, path) = astar(&self.graph, start, |node| node == end, |_| 1, |_| 0)?;
+        Some(path.into_iter().filter_map(|node| self.symbol(node)).collect())
     }
 
     /// Spreads numbered marks from functions, variables and constants to whatever reaches them.

@@ -13,6 +13,8 @@ use rustc_hash::FxHashSet;
 use super::address::is_same;
 use super::calls::callees_first;
 use super::cfg::Cfg;
+use super::graph::reachable;
+use super::phi_web::original;
 
 /// A loop that runs more instructions than this in every iteration is taken to work.
 const MAX_WAITING_INSTS: usize = 32;
@@ -144,24 +146,17 @@ impl<'m> Loop<'_, 'm> {
     /// Whether what the polls ask for depends on no earlier iteration, and on no poll. A compare-exchange that is
     /// tried only on some values, or expects certain bits, asks for the same each time.
     fn repeats(&self, polls: &[Inst<'m>]) -> bool {
-        let operands = |inst: &Inst<'m>| inst.operands().filter_map(Value::as_inst);
+        let is_inside = |&inst: &Inst<'m>| self.holds(inst);
         let request = |poll: &Inst<'m>| {
             let is_choosy = poll.opcode() == Opcode::AtomicCmpXchg
                 && (!self.is_tried_at_once(*poll, polls)
                     || matches!(poll.operand(1).operation(), Some(Opcode::And | Opcode::Or)));
             poll.operands().take(if is_choosy { 1 } else { usize::MAX }).filter_map(Value::as_inst)
         };
-        let (mut seen, mut pending) =
-            (FxHashSet::default(), Vec::from_iter(polls.iter().flat_map(request)));
-        while let Some(inst) = pending.pop() {
-            if self.holds(inst) && seen.insert(inst) {
-                if inst.opcode() == Opcode::Phi || polls.contains(&inst) {
-                    return false;
-                }
-                pending.extend(operands(&inst));
-            }
-        }
-        true
+        let operands =
+            |inst: Inst<'m>| inst.operands().filter_map(Value::as_inst).filter(is_inside);
+        let inputs = reachable(polls.iter().flat_map(request).filter(is_inside), operands);
+        !inputs.iter().any(|inst| inst.opcode() == Opcode::Phi || polls.contains(inst))
     }
 
     fn count(&self, opcodes: &[Opcode]) -> usize {
@@ -173,10 +168,9 @@ impl<'m> Loop<'_, 'm> {
     }
 
     fn runs_in_every_iteration(&self, inst: Inst<'m>) -> bool {
-        let mut latches =
-            self.cfg.predecessors[self.header].iter().filter(|&&it| it >= self.header);
+        let mut latches = self.cfg.latches(self.header);
         let block = self.cfg.number(inst.block());
-        block.is_some_and(|block| latches.all(|&latch| self.cfg.dominates(block, latch)))
+        block.is_some_and(|block| latches.all(|latch| self.cfg.dominates(block, latch)))
     }
 
     fn is_idle(&self) -> bool {
@@ -233,9 +227,9 @@ impl<'m> Loop<'_, 'm> {
         };
         match without_bit_casts(value).as_inst() {
             Some(phi) if phi.opcode() == Opcode::Phi && self.holds(phi) => {
-                let comes_round =
+                let is_from_latch =
                     |&(_, from): &(_, lanefold_llvm::Block<'m>)| self.holds(from.terminator());
-                phi.incoming().into_iter().filter(comes_round).all(|(value, _)| is_read(value))
+                phi.incoming().into_iter().filter(is_from_latch).all(|(value, _)| is_read(value))
             }
             _ => is_read(value),
         }
@@ -299,9 +293,8 @@ fn calls_poll(inst: Inst) -> bool {
     callees_first(callee).into_iter().flat_map(Function::insts).any(may_poll)
 }
 
-fn without_bit_casts(mut value: Value<'_>) -> Value<'_> {
-    while matches!(value.operation(), Some(Opcode::BitCast | Opcode::Freeze)) {
-        value = value.operand(0);
-    }
-    value
+fn without_bit_casts(value: Value<'_>) -> Value<'_> {
+    original(value, |it| {
+        matches!(it.operation(), Some(Opcode::BitCast | Opcode::Freeze)).then(|| it.operand(0))
+    })
 }

@@ -73,9 +73,7 @@ pub fn define<'m>(
 
 /// Inlines an adapter into its direct callers, and deletes it unless its address is taken.
 pub fn dissolve(adapter: Function) {
-    let mut calls = adapter.users();
-    calls.retain(|it| it.callee() == Some(adapter) && it.called_type() == adapter.value_type());
-    for call in calls {
+    for call in adapter.calls().into_iter().filter(|it| it.called_type() == adapter.value_type()) {
         // A call that cannot be inlined is right as it is.
         call.inline().ok();
     }

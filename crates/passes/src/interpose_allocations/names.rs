@@ -43,6 +43,10 @@ const ADAPTED: &[(&str, Arguments, &[&str])] = &[
     ),
 ];
 
+/// The replacements whose memory `free` releases.
+const C_ALLOCATORS: [&str; 6] =
+    ["malloc", "calloc", "realloc", "realloc_array", "aligned_alloc", "posix_aligned_alloc"];
+
 /// The operators whose mangled names go on with `size_t`: `m`, or `j` where it has 32 bits.
 const SIZED_OPERATORS: [&str; 4] = ["_Znw", "_Zna", "_ZdlPv", "_ZdaPv"];
 
@@ -104,7 +108,7 @@ impl Allocator {
     /// Whether this function is handed the memory that another allocates.
     pub fn releases(&self, other: &Allocator) -> bool {
         match self.family {
-            "free" | "realloc" | "realloc_array" => other.family.contains("alloc"),
+            "free" | "realloc" | "realloc_array" => C_ALLOCATORS.contains(&other.family),
             own => own.starts_with("operator_delete") && other.family.starts_with("operator_new"),
         }
     }

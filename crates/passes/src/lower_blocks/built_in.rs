@@ -1,11 +1,13 @@
 //! The built-ins that take a block, and the SPIR-V forms that they become.
 
+use lanefold_ir::mangling::split;
 use lanefold_llvm::{Builder, Function, Inst, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::calls::fit;
-use super::mangle::{demangle, mangle};
+use super::mangle::mangle;
 use super::origin::is_pointer;
+use BuiltIn::*;
 
 /// `enqueue_kernel` takes a queue, flags and a range, and then perhaps an event count, a wait list
 /// and a result event.
@@ -26,12 +28,10 @@ pub enum BuiltIn {
     GetKernelNDrangeMaxSubGroupSize,
 }
 
-use BuiltIn::*;
-
 impl BuiltIn {
     /// The built-in that a declaration is in SPIR 2.0.
     pub fn spir(function: Function) -> Option<BuiltIn> {
-        match demangle(&declared_name(function)?)? {
+        match split(&declared_name(function)?)?.0 {
             "enqueue_kernel" => Some(EnqueueKernel),
             "get_kernel_ndrange_subgroup_count" => Some(GetKernelNDrangeSubGroupCount),
             "get_kernel_ndrange_max_subgroup_count" => Some(GetKernelNDrangeMaxSubGroupSize),
@@ -60,9 +60,8 @@ impl BuiltIn {
             GetKernelNDrangeSubGroupCount,
             GetKernelNDrangeMaxSubGroupSize,
         ];
-        Some(
-            all.into_iter().find(|it| demangle(&name) == Some(&it.new_name()))?.leading_arguments(),
-        )
+        let (name, _) = split(&name)?;
+        all.into_iter().find(|it| it.new_name() == name).map(Self::leading_arguments)
     }
 
     fn query(name: &str) -> Option<BuiltIn> {

@@ -11,7 +11,7 @@ use super::undetermined;
 use super::variables::is_lifetime_marker;
 use crate::Diagnostic;
 
-enum Step<'m> {
+enum Task<'m> {
     Inline(Inst<'m>, Function<'m>),
     Leave(Function<'m>),
 }
@@ -23,16 +23,16 @@ pub fn inline_producers<'m>(
     specializations: &mut Specializations<'m>,
 ) -> Result<bool, Diagnostic> {
     let step =
-        |call: Inst<'m>| Some(Step::Inline(call, call.callee().filter(|&it| returns_block(it))?));
-    let mut steps: Vec<_> = caller.insts().into_iter().filter_map(step).collect();
-    if steps.is_empty() {
+        |call: Inst<'m>| Some(Task::Inline(call, call.callee().filter(|&it| returns_block(it))?));
+    let mut tasks: Vec<_> = caller.insts().into_iter().filter_map(step).collect();
+    if tasks.is_empty() {
         return Ok(false);
     }
     let mut path = FxHashSet::from_iter([caller]);
-    while let Some(next) = steps.pop() {
+    while let Some(next) = tasks.pop() {
         match next {
-            Step::Leave(callee) => drop(path.remove(&callee)),
-            Step::Inline(call, callee) => {
+            Task::Leave(callee) => drop(path.remove(&callee)),
+            Task::Inline(call, callee) => {
                 let (name, location) = (callee.name(), call.location());
                 let failure =
                     |reason: String| Diagnostic { location, ..undetermined(caller, &reason) };
@@ -45,8 +45,8 @@ pub fn inline_producers<'m>(
                 let calls = inline_keeping_frame(call, body).map_err(|cause| {
                     failure(format!("it is returned by '{name}', which cannot be inlined: {cause}"))
                 })?;
-                steps.push(Step::Leave(callee));
-                steps.extend(calls.into_iter().filter_map(step));
+                tasks.push(Task::Leave(callee));
+                tasks.extend(calls.into_iter().filter_map(step));
             }
         }
     }

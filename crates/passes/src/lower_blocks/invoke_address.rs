@@ -2,7 +2,7 @@
 //!
 //! Clang calls blocks directly, but still stores their addresses, and that alone needs function
 //! pointers. To show that an address is unread, the literal is followed through casts, local
-//! variables and calls. Each step is a [`Trail`]. Trails do not name their literal, so literals share
+//! variables and calls. Each step is a [`AccessPath`]. Paths do not name their literal, so literals share
 //! the work, and whatever cannot be followed counts as a read.
 
 use indexmap::IndexSet;
@@ -13,10 +13,12 @@ use super::built_in::BuiltIn;
 use super::literal::{INVOKE_OFFSET, constant_extent};
 use super::origin::is_pointer;
 use super::variables::is_lifetime_marker;
-use crate::analysis::web::{base_and_offset, is_choice, pointer_copy_of};
+use crate::analysis::address::is_alloca;
+use crate::analysis::cfg::flood;
+use crate::analysis::phi_web::{base_and_offset, is_choice, pointer_copy_of};
 
-/// How many trails may start at one value. This ends loops that move a pointer or nest it.
-const MOST_TRAILS: usize = 32;
+/// How many paths may start at one value. This ends loops that move a pointer or nest it.
+const MOST_PATHS: usize = 32;
 
 /// Where a literal is given its function's address.
 pub enum Stored<'m> {
@@ -50,10 +52,6 @@ pub fn find_all(module: &Module) -> Vec<(Stored<'_>, Value<'_>)> {
     found
 }
 
-fn is_alloca(value: Value) -> bool {
-    value.operation() == Some(Opcode::Alloca)
-}
-
 fn is_invoke_field(aggregate: Value, index: usize) -> bool {
     aggregate.ty().kind() == TypeKind::Struct
         && index == 2
@@ -69,12 +67,12 @@ fn has_plausible_extent(literal: Value) -> bool {
 
 pub fn clear_unread(module: &Module) {
     let found = find_all(module);
-    let start = |literal| Trail { from: literal, offsets: vec![INVOKE_OFFSET] };
-    let mut trails: IndexSet<_> = found.iter().map(|&(_, literal)| start(literal)).collect();
-    let is_read = follow(&mut trails);
+    let start = |literal| AccessPath { from: literal, offsets: vec![INVOKE_OFFSET] };
+    let mut paths: IndexSet<_> = found.iter().map(|&(_, literal)| start(literal)).collect();
+    let is_read = follow(&mut paths);
     for (stored, literal) in found {
         match stored {
-            _ if trails.get_index_of(&start(literal)).is_none_or(|index| is_read[index]) => {}
+            _ if paths.get_index_of(&start(literal)).is_none_or(|index| is_read[index]) => {}
             Stored::By(store) => store.set_operand(0, store.operand(0).ty().zero()),
             Stored::In(variable) => {
                 let old = variable.operand(0);
@@ -89,45 +87,40 @@ pub fn clear_unread(module: &Module) {
 /// The way from a value to a stored address: add the first offset and load, then likewise for each
 /// further offset. A literal that is passed by value counts as its own address.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Trail<'m> {
+struct AccessPath<'m> {
     from: Value<'m>,
     offsets: Vec<i64>,
 }
 
-/// Adds all the trails that branch off, and says of each whether its address may be read.
-fn follow(trails: &mut IndexSet<Trail>) -> Vec<bool> {
+/// Adds all the paths that branch off, and says of each whether its address may be read.
+fn follow(paths: &mut IndexSet<AccessPath>) -> Vec<bool> {
     let mut sources = FxHashMap::<usize, Vec<usize>>::default();
     let mut counts = FxHashMap::default();
     let mut read = Vec::new();
     for index in 0.. {
-        let Some(trail) = trails.get_index(index) else { break };
-        let count = counts.entry(trail.from).and_modify(|count| *count += 1).or_insert(1);
-        let uses = (*count <= MOST_TRAILS).then(|| trail.from.uses());
+        let Some(path) = paths.get_index(index) else { break };
+        let count = counts.entry(path.from).and_modify(|count| *count += 1).or_insert(1);
+        let uses = (*count <= MOST_PATHS).then(|| path.from.uses());
         match uses
-            .and_then(|all| all.into_iter().map(|it| trail.after(it)).collect::<Option<Vec<_>>>())
+            .and_then(|all| all.into_iter().map(|it| path.after(it)).collect::<Option<Vec<_>>>())
         {
             None => read.push(index),
             Some(branches) => {
                 for branch in branches.into_iter().flatten() {
-                    sources.entry(trails.insert_full(branch).0).or_default().push(index);
+                    sources.entry(paths.insert_full(branch).0).or_default().push(index);
                 }
             }
         }
     }
-    let mut is_read = vec![false; trails.len()];
-    while let Some(index) = read.pop() {
-        is_read[index] = true;
-        read.extend(sources.remove(&index).unwrap_or_default());
-    }
-    is_read
+    flood(paths.len(), read, |index| sources.get(&index).into_iter().flatten().copied())
 }
 
-/// The trail that goes on after a use, if any; or `None` if the use may read the address.
-type Next<'m> = Option<Option<Trail<'m>>>;
+/// The path that goes on after a use, if any; or `None` if the use may read the address.
+type Next<'m> = Option<Option<AccessPath<'m>>>;
 
 const ENDS: Next = Some(None);
 
-impl<'m> Trail<'m> {
+impl<'m> AccessPath<'m> {
     fn after(&self, Use { user, index }: Use<'m>) -> Next<'m> {
         if let Some(step) = user.gep_offsets() {
             let moved = self.at(user, step.constant.wrapping_neg());
@@ -155,7 +148,7 @@ impl<'m> Trail<'m> {
             Opcode::Load if !inst.is_used() && !inst.is_volatile() => ENDS,
             Opcode::Load => match self.offsets[..] {
                 [0, ref rest @ ..] if !rest.is_empty() && is_pointer(user) => {
-                    Some(Some(Trail { from: user, offsets: rest.to_vec() }))
+                    Some(Some(AccessPath { from: user, offsets: rest.to_vec() }))
                 }
                 _ => self.ends_if_beyond(inst.ty().is_sized().then(|| inst.ty().store_size())?),
             },
@@ -184,18 +177,18 @@ impl<'m> Trail<'m> {
         }
     }
 
-    /// The same trail from a value that lies `distance` bytes further from its first stop.
+    /// The same path from a value that lies `distance` bytes further from its first stop.
     fn at(&self, from: Value<'m>, distance: i64) -> Self {
         let mut offsets = self.offsets.clone();
         offsets[0] = offsets[0].wrapping_add(distance);
-        Trail { from, offsets }
+        AccessPath { from, offsets }
     }
 
     fn stored_at(&self, object: Value<'m>, offset: i64) -> Self {
         if !is_pointer(self.from) {
             return self.at(object, offset);
         }
-        Trail { from: object, offsets: [&[offset], &self.offsets[..]].concat() }
+        AccessPath { from: object, offsets: [&[offset], &self.offsets[..]].concat() }
     }
 
     /// A pointer to a capture, which comes after the address, is taken to stay among the captures.
@@ -204,7 +197,7 @@ impl<'m> Trail<'m> {
         (self.offsets[0].saturating_add_unsigned(width) <= 0).then_some(None)
     }
 
-    /// A read of this many bytes is harmless if it stops short of the trail.
+    /// A read of this many bytes is harmless if it stops short of the path.
     fn ends_if_beyond(&self, bytes: u64) -> Next<'m> {
         u64::try_from(self.offsets[0]).is_ok_and(|offset| offset >= bytes).then_some(None)
     }

@@ -12,8 +12,9 @@ use super::built_in::{BuiltIn, Declarations};
 use super::origin::is_pointer;
 use super::variables::{self, Accesses};
 use crate::Diagnostic;
+use crate::analysis::address::is_alloca;
 use crate::analysis::mentions::Users;
-use crate::analysis::web::base_and_offset;
+use crate::analysis::phi_web::base_and_offset;
 
 /// Where a literal holds its size and its alignment, each an `i32`.
 const EXTENT_OFFSETS: [i64; 2] = [0, 4];
@@ -104,7 +105,7 @@ fn size_type(sizes: Value<'_>) -> Type<'_> {
 pub fn constant_extent(literal: Value<'_>) -> Option<[Value<'_>; 2]> {
     let (base, 0) = base_and_offset(literal) else { return None };
     let word = literal.module().int_type(32);
-    let [size, alignment] = if base.operation() == Some(Opcode::Alloca) {
+    let [size, alignment] = if is_alloca(base) {
         let accesses = Accesses::of(base).direct;
         EXTENT_OFFSETS.map(|offset| {
             let writes_it = |(it, at): &&(Inst, i64)| it.opcode() == Opcode::Store && *at == offset;

@@ -1,12 +1,6 @@
-//! As much of Itanium name mangling as free functions need.
+//! Mangles the names of SPIR-V's built-ins by the types that IR has for their parameters.
 
-use lanefold_ir::mangling;
 use lanefold_llvm::{Type, TypeKind};
-
-/// The name of a mangled function that is in no namespace and has parameters.
-pub fn demangle(symbol: &str) -> Option<&str> {
-    mangling::split(symbol).map(|(name, _)| name)
-}
 
 /// The symbol of a function. Pointers are opaque, so each is spelled as a pointer to `void`.
 pub fn mangle(name: &str, parameters: &[Type]) -> String {
@@ -68,15 +62,6 @@ mod tests {
     use lanefold_llvm::Module;
 
     use super::*;
-
-    #[test]
-    fn only_the_whole_name_counts() {
-        assert_eq!(demangle("_Z14enqueue_kernel9ocl_queue"), Some("enqueue_kernel"));
-        assert_eq!(demangle("_Z15enqueue_kernelsPv"), Some("enqueue_kernels"));
-        for other in ["enqueue_kernel", "_ZN2ns14enqueue_kernelEv", "_Z99short", "_Z", "_Z14"] {
-            assert_eq!(demangle(other), None);
-        }
-    }
 
     #[test]
     fn repeated_types_are_substituted() {

@@ -12,7 +12,7 @@
 //!
 //! In SPIR 2.0 form a block is opaque: only the two queries and the built-ins look inside. So it can
 //! be replaced by its parts, once each use is traced to the origins that may reach it (`origin`,
-//! `uses`, `resolve`). Tracing works within one function, and `program` brings each origin into the
+//! `uses`, `resolve`). Tracing works within one function, and `interprocedural` brings each origin into the
 //! function that uses it, by inlining and specialising.
 //!
 //! Clang's own form has direct calls already. Its built-ins are rewritten to the same ones
@@ -20,13 +20,13 @@
 
 mod built_in;
 mod calls;
-mod census;
+mod dead_functions;
 mod inline;
+mod interprocedural;
 mod invoke_address;
 mod literal;
 mod mangle;
 mod origin;
-mod program;
 mod resolve;
 mod specialize;
 mod uses;
@@ -36,7 +36,7 @@ use lanefold_llvm::{Function, Module};
 
 pub use self::built_in::BuiltIn;
 use self::built_in::Declarations;
-use self::census::Census;
+use self::dead_functions::DeadFunctions;
 use self::origin::Operation;
 use crate::{Diagnostic, Processor};
 
@@ -52,15 +52,15 @@ pub fn lower_blocks(module: &Module, _: Option<&'static Processor>) -> Vec<Diagn
         return Vec::new();
     }
 
-    let census = Census::take(module);
+    let dead = DeadFunctions::before_lowering(module);
     let mut declarations = Declarations::default();
     let mut diagnostics = literal::rewrite_built_ins(module, &clang, &mut declarations);
-    let outcome = program::lower(module, &spir, &census, &mut declarations);
-    diagnostics.extend(outcome.diagnostics);
+    let lowered = interprocedural::lower(module, &spir, &dead, &mut declarations);
+    diagnostics.extend(lowered.diagnostics);
     if !diagnostics.iter().any(Diagnostic::is_error) {
         invoke_address::clear_unread(module);
-        diagnostics.extend(census.delete_unused(module, &outcome.templates));
-        let remaining = outcome.withdrawn.into_iter().filter(|(function, _)| !function.is_erased());
+        diagnostics.extend(dead.delete_unused(module, &lowered.templates));
+        let remaining = lowered.withdrawn.into_iter().filter(|(function, _)| !function.is_erased());
         diagnostics.extend(remaining.map(|(function, passing)| passing.still_needed(function)));
     }
     diagnostics

@@ -2,7 +2,7 @@
 
 use lanefold_llvm::{Function, Inst, Opcode, Value};
 
-use crate::analysis::web::{Web, base_and_offset, original, pointer_copy_of};
+use crate::analysis::phi_web::{PhiWeb, base_and_offset, original, pointer_copy_of};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Operation {
@@ -59,7 +59,7 @@ pub fn source_of(value: Value<'_>) -> Option<Value<'_>> {
 
 /// What is known of a block at compile time.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Shape<'m> {
+pub enum BlockShape<'m> {
     /// Null or undefined: not to be called.
     Empty,
     /// A function with no context.
@@ -68,52 +68,53 @@ pub enum Shape<'m> {
     Bound(Function<'m>, Option<[u64; 2]>),
 }
 
-impl<'m> Shape<'m> {
+impl<'m> BlockShape<'m> {
     pub fn function(self) -> Option<Function<'m>> {
         match self {
-            Shape::Empty => None,
-            Shape::Bare(function) | Shape::Bound(function, _) => Some(function),
+            BlockShape::Empty => None,
+            BlockShape::Bare(function) | BlockShape::Bound(function, _) => Some(function),
         }
     }
 }
 
 /// A place where a block comes into being.
 #[derive(Clone, Copy)]
-pub struct Origin<'m> {
-    pub shape: Shape<'m>,
+pub struct BlockOrigin<'m> {
+    pub shape: BlockShape<'m>,
     pub bind: Option<Inst<'m>>,
 }
 
-impl<'m> Origin<'m> {
+impl<'m> BlockOrigin<'m> {
     /// The origin that a leaf of a web is, or why it is none.
     pub fn of(leaf: Value<'m>) -> Result<Self, String> {
         if Operation::of(leaf) == Some(Operation::Bind) {
-            let Some(Shape::Bare(function)) = constant_shape(original(leaf.operand(0), source_of))
+            let Some(BlockShape::Bare(function)) =
+                constant_shape(original(leaf.operand(0), source_of))
             else {
                 return Err("it binds a function that is not known at compile time".into());
             };
             let extent = leaf.operand(1).as_uint().zip(leaf.operand(2).as_uint());
-            let shape = Shape::Bound(function, extent.map(Into::into));
-            return Ok(Origin { shape, bind: leaf.as_inst() });
+            let shape = BlockShape::Bound(function, extent.map(Into::into));
+            return Ok(BlockOrigin { shape, bind: leaf.as_inst() });
         }
         let shape = constant_shape(leaf).ok_or_else(|| why_unknown(leaf))?;
-        Ok(Origin { shape, bind: None })
+        Ok(BlockOrigin { shape, bind: None })
     }
 
     /// Every origin of a web's blocks.
-    pub fn all_in(web: &Web<'m>) -> Result<Vec<Self>, String> {
-        web.leaves.iter().map(|&leaf| Origin::of(leaf)).collect()
+    pub fn all_in(web: &PhiWeb<'m>) -> Result<Vec<Self>, String> {
+        web.leaves.iter().map(|&leaf| BlockOrigin::of(leaf)).collect()
     }
 }
 
 /// The shape of a constant, or of what a load reads from constant data.
-fn constant_shape(value: Value<'_>) -> Option<Shape<'_>> {
+fn constant_shape(value: Value<'_>) -> Option<BlockShape<'_>> {
     let value = match value.operation() {
         Some(Opcode::Load) => loaded_constant(value)?.strip_casts(),
         _ => value,
     };
     let is_empty = value.is_undefined() || value.is_zero();
-    value.as_function().map(Shape::Bare).or(is_empty.then_some(Shape::Empty))
+    value.as_function().map(BlockShape::Bare).or(is_empty.then_some(BlockShape::Empty))
 }
 
 fn loaded_constant(load: Value<'_>) -> Option<Value<'_>> {

@@ -10,24 +10,24 @@ use rustc_hash::FxHashMap;
 
 use super::built_in::Declarations;
 use super::calls::{self, fit};
-use super::origin::{Origin, Shape, source_of};
+use super::origin::{BlockOrigin, BlockShape, source_of};
 use super::specialize::Specializations;
 use super::uses::{Consumer, Purpose};
-use crate::analysis::web::Web;
-use crate::rewrite::mirror::{Mirror, erase_unused};
+use crate::analysis::phi_web::PhiWeb;
+use crate::rewrite::web_clone::{WebCloner, erase_unused};
 
 pub struct Resolver<'a, 'm> {
     declarations: &'a mut Declarations<'m>,
     specializations: &'a mut Specializations<'m>,
     /// The shapes by tag. The empty one is 0.
-    tags: IndexSet<Shape<'m>>,
-    mirrors: FxHashMap<(Part, Type<'m>), Mirror<'m>>,
+    tags: IndexSet<BlockShape<'m>>,
+    cloners: FxHashMap<(Component, Type<'m>), WebCloner<'m>>,
     /// What computed the blocks that have been resolved.
-    debris: Vec<Inst<'m>>,
+    maybe_dead: Vec<Inst<'m>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Part {
+enum Component {
     Tag,
     Function,
     Size,
@@ -38,7 +38,7 @@ enum Part {
 /// A block with all its origins.
 struct Traced<'m> {
     block: Value<'m>,
-    origins: Vec<Origin<'m>>,
+    origins: Vec<BlockOrigin<'m>>,
 }
 
 impl<'a, 'm> Resolver<'a, 'm> {
@@ -46,8 +46,8 @@ impl<'a, 'm> Resolver<'a, 'm> {
         declarations: &'a mut Declarations<'m>,
         specializations: &'a mut Specializations<'m>,
     ) -> Self {
-        let (tags, mirrors) = (IndexSet::from([Shape::Empty]), FxHashMap::default());
-        Resolver { declarations, specializations, tags, mirrors, debris: Vec::new() }
+        let (tags, cloners) = (IndexSet::from([BlockShape::Empty]), FxHashMap::default());
+        Resolver { declarations, specializations, tags, cloners, maybe_dead: Vec::new() }
     }
 
     /// Rewrites a consumer, or leaves it and says why. A call of a block that can only be empty
@@ -58,10 +58,10 @@ impl<'a, 'm> Resolver<'a, 'm> {
         may_be_dead: impl FnOnce(Inst<'m>) -> bool,
     ) -> Result<(), String> {
         let Consumer { inst, operand, purpose } = consumer;
-        let web = Web::behind([consumer.block()], source_of);
-        let traced = Traced { block: consumer.block(), origins: Origin::all_in(&web)? };
+        let web = PhiWeb::behind([consumer.block()], source_of);
+        let traced = Traced { block: consumer.block(), origins: BlockOrigin::all_in(&web)? };
         let word = inst.module().int_type(32);
-        let is_empty = traced.origins.iter().all(|origin| origin.shape == Shape::Empty);
+        let is_empty = traced.origins.iter().all(|origin| origin.shape == BlockShape::Empty);
         match purpose {
             Purpose::Call | Purpose::BuiltIn(_) if is_empty => {
                 if !may_be_dead(inst) {
@@ -70,13 +70,13 @@ impl<'a, 'm> Resolver<'a, 'm> {
                 calls::trap(inst);
             }
             Purpose::Context => {
-                inst.replace_with(self.part(&traced, Part::Context, inst.ty(), inst))
+                inst.replace_with(self.part(&traced, Component::Context, inst.ty(), inst))
             }
             Purpose::Address => {
-                inst.replace_with(self.part(&traced, Part::Function, inst.ty(), inst))
+                inst.replace_with(self.part(&traced, Component::Function, inst.ty(), inst))
             }
             Purpose::NullTest => {
-                let tag = self.part(&traced, Part::Tag, word, inst);
+                let tag = self.part(&traced, Component::Tag, word, inst);
                 inst.replace_with(Builder::before(inst).icmp(inst.predicate(), tag, word.zero()));
             }
             Purpose::Call => {
@@ -103,16 +103,16 @@ impl<'a, 'm> Resolver<'a, 'm> {
             }
         }
         let is_constant_load = |leaf: &Inst| leaf.opcode() == Opcode::Load && !leaf.is_volatile();
-        self.debris
+        self.maybe_dead
             .extend(web.leaves.iter().filter_map(|it| it.as_inst()).filter(is_constant_load));
-        self.debris.extend(web.steps);
+        self.maybe_dead.extend(web.steps);
         Ok(())
     }
 
     /// Erases what no longer serves: the resolved blocks, and whichever of `others` are unused.
     pub fn finish(mut self, others: impl IntoIterator<Item = Inst<'m>>) {
-        self.debris.extend(others);
-        erase_unused(&self.debris);
+        self.maybe_dead.extend(others);
+        erase_unused(&self.maybe_dead);
     }
 
     /// Gives each shape a call of its own.
@@ -121,19 +121,19 @@ impl<'a, 'm> Resolver<'a, 'm> {
         call: Inst<'m>,
         traced: &Traced<'m>,
         with_empty: bool,
-    ) -> Vec<(Inst<'m>, Origin<'m>)> {
+    ) -> Vec<(Inst<'m>, BlockOrigin<'m>)> {
         let mut shapes: IndexMap<_, _> = traced.origins.iter().map(|&it| (it.shape, it)).collect();
         if !with_empty {
-            shapes.shift_remove(&Shape::Empty);
+            shapes.shift_remove(&BlockShape::Empty);
         } else if shapes.is_empty() {
-            shapes.insert(Shape::Empty, Origin { shape: Shape::Empty, bind: None });
+            shapes.insert(BlockShape::Empty, BlockOrigin { shape: BlockShape::Empty, bind: None });
         }
         let calls = if shapes.len() == 1 {
             vec![call]
         } else {
             let cases: Vec<_> =
                 shapes.keys().map(|&it| self.tags.insert_full(it).0 as i64).collect();
-            let tag = self.part(traced, Part::Tag, call.module().int_type(32), call);
+            let tag = self.part(traced, Component::Tag, call.module().int_type(32), call);
             calls::fan_out(call, tag, &cases)
         };
         calls.into_iter().zip(shapes.into_values()).collect()
@@ -143,32 +143,41 @@ impl<'a, 'm> Resolver<'a, 'm> {
     fn context(
         &mut self,
         traced: &Traced<'m>,
-        origin: Origin<'m>,
+        origin: BlockOrigin<'m>,
         call: Inst<'m>,
     ) -> [Value<'m>; 3] {
         let (module, word) = (call.module(), call.module().int_type(32));
         let Some(bind) = origin.bind else {
             return [module.pointer_type(0).zero(), word.zero(), word.zero()];
         };
-        let address = self.part(traced, Part::Context, bind.operand(3).ty(), call);
+        let address = self.part(traced, Component::Context, bind.operand(3).ty(), call);
         let [size, alignment] = match origin.shape {
-            Shape::Bound(_, Some(extent)) => extent.map(|number| word.const_int(number as i64)),
-            _ => [Part::Size, Part::Alignment].map(|part| self.part(traced, part, word, call)),
+            BlockShape::Bound(_, Some(extent)) => {
+                extent.map(|number| word.const_int(number as i64))
+            }
+            _ => [Component::Size, Component::Alignment]
+                .map(|part| self.part(traced, part, word, call)),
         };
         [address, size, alignment]
     }
 
     /// One part of a block, as a value that is available at `user`.
-    fn part(&mut self, traced: &Traced<'m>, part: Part, ty: Type<'m>, user: Inst<'m>) -> Value<'m> {
+    fn part(
+        &mut self,
+        traced: &Traced<'m>,
+        part: Component,
+        ty: Type<'m>,
+        user: Inst<'m>,
+    ) -> Value<'m> {
         let tags = &mut self.tags;
-        let mut part_of = |origin: Origin<'m>| match (part, origin.bind) {
-            (Part::Tag, _) => ty.const_int(tags.insert_full(origin.shape).0 as i64),
-            (Part::Function, _) => {
+        let mut part_of = |origin: BlockOrigin<'m>| match (part, origin.bind) {
+            (Component::Tag, _) => ty.const_int(tags.insert_full(origin.shape).0 as i64),
+            (Component::Function, _) => {
                 origin.shape.function().map_or(ty.zero(), |it| it.const_cast(ty))
             }
-            (Part::Size, Some(bind)) => bind.operand(1),
-            (Part::Alignment, Some(bind)) => bind.operand(2),
-            (Part::Context, Some(bind)) => bind.operand(3),
+            (Component::Size, Some(bind)) => bind.operand(1),
+            (Component::Alignment, Some(bind)) => bind.operand(2),
+            (Component::Context, Some(bind)) => bind.operand(3),
             (_, None) => ty.zero(),
         };
         let values: IndexSet<_> = traced.origins.iter().map(|&origin| part_of(origin)).collect();
@@ -176,9 +185,10 @@ impl<'a, 'm> Resolver<'a, 'm> {
             // It dominates every origin, and each path to the user passes one of those.
             return fit(&Builder::before(user), values[0], ty);
         }
-        let mirror = self.mirrors.entry((part, ty)).or_insert_with(|| Mirror::new(ty, source_of));
-        mirror.image(traced.block, |leaf| {
-            let origin = Origin::of(leaf).ok()?;
+        let cloner =
+            self.cloners.entry((part, ty)).or_insert_with(|| WebCloner::new(ty, source_of));
+        cloner.clone_web(traced.block, |leaf| {
+            let origin = BlockOrigin::of(leaf).ok()?;
             let value = part_of(origin);
             Some(origin.bind.map_or(value, |bind| fit(&Builder::before(bind), value, ty)))
         })

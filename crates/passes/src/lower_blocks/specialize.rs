@@ -13,11 +13,11 @@ use lanefold_llvm::{Builder, Function, Inst, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::fit;
-use super::origin::{Origin, Shape};
+use super::origin::{BlockOrigin, BlockShape};
 
 #[derive(Default)]
 pub struct Specializations<'m> {
-    copies: FxHashMap<(Function<'m>, usize, Shape<'m>), Function<'m>>,
+    copies: FxHashMap<(Function<'m>, usize, BlockShape<'m>), Function<'m>>,
     /// Copies that have not been lowered yet.
     pub fresh: Vec<Function<'m>>,
     /// The functions that have been specialised or inlined somewhere.
@@ -44,7 +44,7 @@ impl<'m> Specializations<'m> {
         call: Inst<'m>,
         callee: Function<'m>,
         index: usize,
-        origin: Origin<'m>,
+        origin: BlockOrigin<'m>,
         context: [Value<'m>; 3],
     ) {
         let source = self.instantiate(callee);
@@ -57,7 +57,7 @@ impl<'m> Specializations<'m> {
             copy
         });
         let argument = match origin.shape {
-            Shape::Bound(_, None) => pack(call, context),
+            BlockShape::Bound(_, None) => pack(call, context),
             _ => context[0],
         };
         call.set_operand(index, fit(&Builder::before(call), argument, call.operand(index).ty()));
@@ -74,14 +74,14 @@ fn private_copy(function: Function<'_>) -> Function<'_> {
 }
 
 /// Makes a parameter the context of a block, and gives its users that block.
-fn bind_parameter<'m>(function: Function<'m>, index: usize, origin: Origin<'m>) {
+fn bind_parameter<'m>(function: Function<'m>, index: usize, origin: BlockOrigin<'m>) {
     let parameter = function.params()[index];
     // What was promised of the block does not hold of its context.
     function.param_attributes(index).clear();
     let uses = parameter.uses();
     let builder = Builder::before(function.entry().first_insertion_point());
     let block = match (origin.shape, origin.bind) {
-        (Shape::Bound(invoke, extent), Some(model)) => {
+        (BlockShape::Bound(invoke, extent), Some(model)) => {
             let [context, size, alignment] = match extent.map(|it| it.map(|n| n as i64)) {
                 Some(extent) => {
                     let [size, alignment] = extent.map(|n| function.module().const_i64(n));

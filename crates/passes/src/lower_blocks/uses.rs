@@ -1,12 +1,13 @@
 //! Finds where one function makes, passes on and consumes blocks.
 
-use indexmap::IndexSet;
 use lanefold_llvm::{Function, Inst, IntPredicate, Opcode, Value};
+use rustc_hash::FxHashSet;
 
 use super::built_in::BuiltIn;
 use super::origin::{Operation, block_copy_of, is_pointer};
 use super::variables;
-use crate::analysis::web::is_choice;
+use crate::analysis::graph::{Nodes, reachable};
+use crate::analysis::phi_web::is_choice;
 
 /// An operand that must be traced to its origins.
 #[derive(Clone, Copy)]
@@ -40,33 +41,38 @@ pub struct Uses<'m> {
     /// In the function's order, at most one for each instruction.
     pub consumers: Vec<Consumer<'m>>,
     /// The bind calls, and the copies and choices that may hold their results.
-    pub bound: IndexSet<Inst<'m>>,
+    pub bound: Nodes<Inst<'m>>,
     /// The invoke queries, likewise.
-    pub queried: IndexSet<Inst<'m>>,
+    pub queried: Nodes<Inst<'m>>,
     /// The pointers that the function returns.
     pub returned: Vec<Value<'m>>,
 }
 
-/// What is known of other functions.
-pub trait Callees<'m> {
-    fn takes_block(&self, callee: Function<'m>, index: usize) -> bool;
-    fn returns_block(&self, callee: Function<'m>) -> bool;
+/// How functions pass blocks, as far as is known.
+#[derive(Default)]
+pub struct Marks<'m> {
+    pub block_parameters: FxHashSet<(Function<'m>, usize)>,
+    pub takers: FxHashSet<Function<'m>>,
+    pub producers: FxHashSet<Function<'m>>,
+    /// The producers whose result may come from a bind call, not just from a parameter or constant.
+    pub binders: FxHashSet<Function<'m>>,
 }
 
 impl<'m> Uses<'m> {
     /// Promotes the variables that hold a function's blocks, and then finds the uses.
-    pub fn expose(function: Function<'m>, callees: &impl Callees<'m>) -> Self {
-        let Uses { consumers, bound, queried, mut returned } = Uses::of(function, callees);
-        returned.retain(|_| callees.returns_block(function));
-        let is_block = |call: &Inst<'m>| call.callee().is_some_and(|it| callees.returns_block(it));
+    pub fn expose(function: Function<'m>, marks: &Marks<'m>) -> Self {
+        let Uses { consumers, bound, queried, mut returned } = Uses::of(function, marks);
+        returned.retain(|_| marks.producers.contains(&function));
+        let is_block =
+            |call: &Inst<'m>| call.callee().is_some_and(|it| marks.producers.contains(&it));
         let results = function.insts().into_iter().filter(is_block);
         let made = bound.into_iter().chain(queried).chain(results).map(|inst| inst.value());
         let consumed = consumers.into_iter().map(Consumer::block);
         variables::promote_around(function, made.chain(consumed).chain(returned));
-        Uses::of(function, callees)
+        Uses::of(function, marks)
     }
 
-    pub fn of(function: Function<'m>, callees: &impl Callees<'m>) -> Self {
+    pub fn of(function: Function<'m>, marks: &Marks<'m>) -> Self {
         let insts = function.insts();
         let results = |operation| {
             carriers(
@@ -81,19 +87,15 @@ impl<'m> Uses<'m> {
             returned: returns.flat_map(|it| it.operands()).filter(|&it| is_pointer(it)).collect(),
         };
         let consumer = |&inst: &Inst<'m>| {
-            let (operand, purpose) = uses.purpose_of(inst, callees)?;
+            let (operand, purpose) = uses.purpose_of(inst, marks)?;
             Some(Consumer { inst, operand, purpose })
         };
         uses.consumers = insts.iter().filter_map(consumer).collect();
         uses
     }
 
-    fn purpose_of(
-        &self,
-        inst: Inst<'m>,
-        callees: &impl Callees<'m>,
-    ) -> Option<(usize, Purpose<'m>)> {
-        let is_in = |set: &IndexSet<_>, index| {
+    fn purpose_of(&self, inst: Inst<'m>, marks: &Marks<'m>) -> Option<(usize, Purpose<'m>)> {
+        let is_in = |set: &Nodes<_>, index| {
             inst.operand(index).as_inst().is_some_and(|operand| set.contains(&operand))
         };
         if inst.opcode() == Opcode::ICmp {
@@ -116,20 +118,15 @@ impl<'m> Uses<'m> {
         if callee.is_declaration() || callee.value_type() != inst.called_type() {
             return None;
         }
-        let is_block =
-            |&index: &usize| callees.takes_block(callee, index) || is_in(&self.bound, index);
+        let is_block = |&index: &usize| {
+            marks.block_parameters.contains(&(callee, index)) || is_in(&self.bound, index)
+        };
         Some(((0..callee.params().len()).find(is_block)?, Purpose::Argument(callee)))
     }
 }
 
 /// Some instructions, and the copies and choices that may hold their values.
-fn carriers<'m>(sources: impl Iterator<Item = Inst<'m>>) -> IndexSet<Inst<'m>> {
-    let mut carriers: IndexSet<_> = sources.collect();
-    for index in 0.. {
-        let Some(carrier) = carriers.get_index(index) else { break };
-        let passes_on =
-            |user: &Inst| block_copy_of(user.value()).is_some() || is_choice(user.value());
-        carriers.extend(carrier.users().into_iter().filter(passes_on));
-    }
-    carriers
+fn carriers<'m>(sources: impl Iterator<Item = Inst<'m>>) -> Nodes<Inst<'m>> {
+    let passes_on = |user: &Inst| block_copy_of(user.value()).is_some() || is_choice(user.value());
+    reachable(sources, |carrier| carrier.users().into_iter().filter(passes_on))
 }

@@ -7,7 +7,8 @@ use indexmap::{IndexMap, IndexSet};
 use lanefold_llvm::{Builder, Function, Inst, Opcode, Use, Value};
 
 use super::origin::{block_copy_of, is_pointer};
-use crate::analysis::web::{base_and_offset, choices, is_choice, pointer_copy_of};
+use crate::analysis::address::is_alloca;
+use crate::analysis::phi_web::{base_and_offset, choices, is_choice, pointer_copy_of};
 
 /// Promotes every slot that one of the seeds may pass through, before or after.
 pub fn promote_around<'m>(function: Function<'m>, seeds: impl IntoIterator<Item = Value<'m>>) {
@@ -31,7 +32,7 @@ pub fn promote_around<'m>(function: Function<'m>, seeds: impl IntoIterator<Item 
         }
         for address in accesses.into_iter().filter_map(Inst::address) {
             let (base, offset) = base_and_offset(address);
-            if base.operation() == Some(Opcode::Alloca) && !slots.contains_key(&(base, offset)) {
+            if is_alloca(base) && !slots.contains_key(&(base, offset)) {
                 let slot = frames.entry(base).or_insert_with(|| Accesses::of(base)).slot(offset);
                 values.extend(slot.iter().map(|&access| moved_value(access)));
                 slots.insert((base, offset), slot);
@@ -104,7 +105,8 @@ impl<'m> Accesses<'m> {
 }
 
 pub fn is_lifetime_marker(inst: Inst) -> bool {
-    inst.intrinsic_name().is_some_and(|name| name.starts_with("llvm.lifetime."))
+    inst.intrinsic_name()
+        .is_some_and(|name| name == "llvm.lifetime.start" || name == "llvm.lifetime.end")
 }
 
 /// Whether an operand is the address of a load or store of a fixed size.

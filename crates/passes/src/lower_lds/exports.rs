@@ -3,7 +3,7 @@
 //! No kernel here reserves anything for it, so it has no address to use. A library, in which no
 //! kernel needs LDS, keeps such code as it is until it has been linked. Elsewhere that would leave
 //! the back end with placed and unplaced variables, so the code is made unusable: it is hidden, and
-//! if its address is still on offer it traps.
+//! if its address is still exported it traps.
 
 use lanefold_llvm::{Function, Global, Module};
 use rustc_hash::FxHashSet;
@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::mentions::{Users, closure, is_used_list};
 
 /// The symbols that other modules can name, less the `hidden` ones, and all that those refer to.
-pub fn on_offer<'m>(module: &'m Module, hidden: &[Function<'m>]) -> FxHashSet<Global<'m>> {
+pub fn exported<'m>(module: &'m Module, hidden: &[Function<'m>]) -> FxHashSet<Global<'m>> {
     let hidden = hidden.iter().map(|function| function.global());
     let hidden: FxHashSet<_> =
         Users::of(hidden.clone()).aliases.into_iter().chain(hidden).collect();

@@ -11,25 +11,25 @@
 //! variable in each arrangement. It uses a constant address where there is one, and otherwise a
 //! table with a row for each kernel.
 //!
-//! `survey` finds who needs what, `plan` chooses the addresses, `findings` holds them against the
+//! `uses` finds who needs what, `plan` chooses the addresses, `diagnostics` holds them against the
 //! processor's limit, and only then does `apply` edit the module. Time and memory are in proportion
 //! to the module plus the frames of all kernels. `exports` and `relinked` keep a module that was not
 //! fully linked after all from giving wrong results.
 
 mod alias_scopes;
 mod apply;
+mod diagnostics;
 mod exports;
-mod findings;
 mod module_part;
 mod plan;
 mod relinked;
-mod survey;
 mod tables;
+mod uses;
 
 use lanefold_llvm::Module;
 
-use self::plan::Plan;
-use self::survey::Survey;
+use self::plan::LdsPlan;
+use self::uses::LdsUses;
 use crate::{Diagnostic, Processor};
 
 /// Runs `lower-lds` on a fully linked module.
@@ -37,18 +37,18 @@ pub fn lower_lds(module: &Module, processor: Option<&'static Processor>) -> Vec<
     match Processor::is_nvidia(module, processor) {
         Ok(false) => {}
         Ok(true) => return vec![Diagnostic::remark("shared memory is left for ptxas to lay out")],
-        Err(mismatch) => return vec![mismatch],
+        Err(mismatch) => return vec![Diagnostic::error(mismatch)],
     }
     let errors = relinked::errors(module);
     if !errors.is_empty() {
         return errors;
     }
-    let Some(survey) = Survey::of(module) else { return Vec::new() };
-    let plan = Plan::of(&survey);
-    let mut diagnostics = findings::errors(&survey, &plan, processor);
+    let Some(uses) = LdsUses::of(module) else { return Vec::new() };
+    let plan = LdsPlan::of(&uses);
+    let mut diagnostics = diagnostics::errors(&uses, &plan, processor);
     if diagnostics.is_empty() {
-        diagnostics = findings::advice(&survey, &plan);
-        apply::apply(module, &survey, &plan);
+        diagnostics = diagnostics::advice(&uses, &plan);
+        apply::apply(module, &uses, &plan);
     }
     diagnostics
 }

@@ -9,18 +9,18 @@ use lanefold_llvm::Linkage;
 use petgraph::unionfind::UnionFind;
 
 use super::module_part;
-use super::survey::{Kernel, Survey, Usage};
 use super::tables::Tables;
+use super::uses::{KernelNeeds, LdsUses, VariableUses};
 use crate::analysis::frame::{Item, align_up, lay_out_around};
 use crate::analysis::local::Storage;
 
 /// The widest LDS access. More alignment than this gains nothing.
 const WIDEST_ACCESS: u64 = 16;
 
-pub struct Plan {
-    pub module_part: Part,
-    /// One for each kernel of the survey.
-    pub frames: Vec<Frame>,
+pub struct LdsPlan {
+    pub module_part: FramePart,
+    /// One for each kernel of [`LdsUses`].
+    pub frames: Vec<KernelFrame>,
     /// For each variable, the one address that it has in several kernels, if it must have one.
     pub fixed: Vec<Option<Fixed>>,
     pub tables: Tables,
@@ -33,9 +33,9 @@ pub enum Fixed {
     InEachFrame(u64),
 }
 
-pub struct Frame {
+pub struct KernelFrame {
     pub has_module_part: bool,
-    pub own: Part,
+    pub own: FramePart,
     /// Where dynamic memory starts, unless that is left to the back end.
     pub dynamic: Option<Dynamic>,
     /// The bytes to reserve.
@@ -50,63 +50,70 @@ pub struct Dynamic {
 
 /// Variables that become one global.
 #[derive(Default)]
-pub struct Part {
+pub struct FramePart {
     /// In order of address.
-    pub fields: Vec<Field>,
+    pub fields: Vec<FrameField>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Field {
+pub struct FrameField {
     pub variable: usize,
     pub address: u64,
     pub item: Item,
 }
 
-impl Plan {
-    pub fn of(survey: &Survey) -> Plan {
-        let module_part = module_part::choose(survey);
-        let mut fixed = vec![None; survey.variables.len()];
+impl LdsPlan {
+    pub fn of(uses: &LdsUses) -> LdsPlan {
+        let module_part = module_part::choose(uses);
+        let mut fixed = vec![None; uses.variables.len()];
         for field in &module_part.fields {
             fixed[field.variable] = Some(Fixed::InModulePart(field.address));
         }
-        fix_pinned_statics(survey, &module_part, &mut fixed);
+        fix_pinned_statics(uses, &module_part, &mut fixed);
 
-        let tables = Tables::of(survey, &fixed);
+        let tables = Tables::of(uses, &fixed);
         let frame = |(index, kernel)| {
-            let mut frame = Frame::of(survey, kernel, &module_part, &fixed);
-            let is_ours = |&variable: &usize| !back_end_places(&survey.variables[variable]);
-            if tables.looks_up_dynamic(index) || kernel.dynamics.iter().any(is_ours) {
-                let alignment = survey.items(&kernel.dynamics).iter().map(|it| it.alignment).max();
+            let mut frame = KernelFrame::of(uses, kernel, &module_part, &fixed);
+            let is_ours = |&variable: &usize| !back_end_places(&uses.variables[variable]);
+            if tables.looks_up_dynamic[index] || kernel.dynamics.iter().any(is_ours) {
+                let alignment = uses.items(&kernel.dynamics).iter().map(|it| it.alignment).max();
                 frame.start_dynamic(frame.size, alignment.unwrap_or(1));
             }
             frame
         };
-        let mut frames: Vec<_> = survey.kernels.iter().enumerate().map(frame).collect();
-        fix_pinned_dynamics(survey, &mut frames, &mut fixed);
-        Plan { module_part, frames, fixed, tables }
+        let mut frames: Vec<_> = uses.kernels.iter().enumerate().map(frame).collect();
+        fix_pinned_dynamics(uses, &mut frames, &mut fixed);
+        LdsPlan { module_part, frames, fixed, tables }
     }
 }
 
-impl Frame {
-    fn of(survey: &Survey, kernel: &Kernel, module_part: &Part, fixed: &[Option<Fixed>]) -> Frame {
+impl KernelFrame {
+    fn of(
+        uses: &LdsUses,
+        kernel: &KernelNeeds,
+        module_part: &FramePart,
+        fixed: &[Option<Fixed>],
+    ) -> KernelFrame {
         let (mut has_module_part, mut pinned, mut free) = (false, Vec::new(), Vec::new());
         for &variable in &kernel.statics {
-            let item = survey.variables[variable].local.item;
+            let item = uses.variables[variable].local.item;
             match fixed[variable] {
                 Some(Fixed::InModulePart(_)) => has_module_part = true,
-                Some(Fixed::InEachFrame(address)) => pinned.push(Field { variable, address, item }),
+                Some(Fixed::InEachFrame(address)) => {
+                    pinned.push(FrameField { variable, address, item })
+                }
                 None => free.push(variable),
             }
         }
         let mut taken = kernel.placed.clone();
         taken.extend(has_module_part.then(|| module_part.range()));
-        taken.extend(pinned.iter().map(Field::range));
+        taken.extend(pinned.iter().map(FrameField::range));
 
-        let mut own = Part::lay_out(survey, &free, &taken);
+        let mut own = FramePart::lay_out(uses, &free, &taken);
         own.fields.extend(pinned);
         own.fields.sort_by_key(|field| field.address);
         let size = taken.iter().map(|range| range.end).fold(own.range().end, u64::max);
-        Frame { has_module_part, own, dynamic: None, size }
+        KernelFrame { has_module_part, own, dynamic: None, size }
     }
 
     fn start_dynamic(&mut self, earliest: u64, alignment: u64) {
@@ -115,10 +122,10 @@ impl Frame {
     }
 }
 
-impl Part {
+impl FramePart {
     /// Lays out variables around some ranges. They are aligned for wider accesses if that is free.
-    pub fn lay_out(survey: &Survey, variables: &[usize], taken: &[Range<u64>]) -> Part {
-        let stated = survey.items(variables);
+    pub fn lay_out(uses: &LdsUses, variables: &[usize], taken: &[Range<u64>]) -> FramePart {
+        let stated = uses.items(variables);
         let raise = |item: &Item| {
             let natural = item.size.min(WIDEST_ACCESS).next_power_of_two();
             Item { alignment: item.alignment.max(natural), ..*item }
@@ -127,11 +134,11 @@ impl Part {
         let [raised, stated] = [raised, stated].map(|items| (lay_out_around(&items, taken), items));
         let (frame, items) = if raised.0.size <= stated.0.size { raised } else { stated };
 
-        let field = |((&variable, address), item)| Field { variable, address, item };
+        let field = |((&variable, address), item)| FrameField { variable, address, item };
         let mut fields: Vec<_> =
             variables.iter().zip(frame.offsets).zip(items).map(field).collect();
         fields.sort_by_key(|field| field.address);
-        Part { fields }
+        FramePart { fields }
     }
 
     pub fn range(&self) -> Range<u64> {
@@ -142,42 +149,42 @@ impl Part {
     }
 }
 
-impl Field {
+impl FrameField {
     pub fn range(&self) -> Range<u64> {
         self.address..self.address.saturating_add(self.item.size)
     }
 }
 
 /// Whether the back end knows a variable for dynamic, where only kernels use it.
-fn back_end_places(usage: &Usage) -> bool {
+fn back_end_places(usage: &VariableUses) -> bool {
     let local = usage.local;
     !usage.is_pinned && local.item.size == 0 && local.variable.linkage() == Linkage::External
 }
 
-fn pinned_and_shared(survey: &Survey, storage: Storage) -> Vec<usize> {
-    let is_wanted = |usage: &Usage| {
+fn pinned_and_shared(uses: &LdsUses, storage: Storage) -> Vec<usize> {
+    let is_wanted = |usage: &VariableUses| {
         usage.is_pinned && usage.kernels.len() > 1 && usage.local.storage == storage
     };
-    (0..survey.variables.len()).filter(|&it| is_wanted(&survey.variables[it])).collect()
+    (0..uses.variables.len()).filter(|&it| is_wanted(&uses.variables[it])).collect()
 }
 
 /// Stacks the pinned variables that the module part lacks, each above all that is fixed in its
 /// kernels. The most widely shared go first, which leaves the fewest holes.
-fn fix_pinned_statics(survey: &Survey, module_part: &Part, fixed: &mut [Option<Fixed>]) {
-    let top_of = |kernel: &Kernel| {
+fn fix_pinned_statics(uses: &LdsUses, module_part: &FramePart, fixed: &mut [Option<Fixed>]) {
+    let top_of = |kernel: &KernelNeeds| {
         let has_module_part = kernel.statics.iter().any(|&variable| fixed[variable].is_some());
         let start = if has_module_part { module_part.range().end } else { 0 };
         kernel.placed.iter().map(|range| range.end).fold(start, u64::max)
     };
-    let mut tops: Vec<_> = survey.kernels.iter().map(top_of).collect();
-    let mut pinned = pinned_and_shared(survey, Storage::Static);
+    let mut tops: Vec<_> = uses.kernels.iter().map(top_of).collect();
+    let mut pinned = pinned_and_shared(uses, Storage::Static);
     pinned.retain(|&variable| fixed[variable].is_none());
     pinned.sort_by_key(|&variable| {
-        let usage = &survey.variables[variable];
+        let usage = &uses.variables[variable];
         Reverse((usage.kernels.len(), usage.local.item.alignment))
     });
     for variable in pinned {
-        let Usage { local, kernels, .. } = &survey.variables[variable];
+        let VariableUses { local, kernels, .. } = &uses.variables[variable];
         let top = kernels.iter().map(|&kernel| tops[kernel]).fold(0, u64::max);
         let address = align_up(top, local.item.alignment);
         kernels.iter().for_each(|&kernel| tops[kernel] = address.saturating_add(local.item.size));
@@ -186,10 +193,10 @@ fn fix_pinned_statics(survey: &Survey, module_part: &Part, fixed: &mut [Option<F
 }
 
 /// Starts dynamic memory at one address in all kernels that are linked by pinned variables.
-fn fix_pinned_dynamics(survey: &Survey, frames: &mut [Frame], fixed: &mut [Option<Fixed>]) {
-    let pinned = pinned_and_shared(survey, Storage::Dynamic);
+fn fix_pinned_dynamics(uses: &LdsUses, frames: &mut [KernelFrame], fixed: &mut [Option<Fixed>]) {
+    let pinned = pinned_and_shared(uses, Storage::Dynamic);
     let mut linked = UnionFind::new(frames.len());
-    for pair in pinned.iter().flat_map(|&variable| survey.variables[variable].kernels.windows(2)) {
+    for pair in pinned.iter().flat_map(|&variable| uses.variables[variable].kernels.windows(2)) {
         linked.union(pair[0], pair[1]);
     }
     let leaders: Vec<usize> = linked.into_labeling();
@@ -204,7 +211,7 @@ fn fix_pinned_dynamics(survey: &Survey, frames: &mut [Frame], fixed: &mut [Optio
         frame.start_dynamic(common[leader].address, common[leader].alignment);
     }
     for variable in pinned {
-        let start = frames[survey.variables[variable].kernels[0]].size;
+        let start = frames[uses.variables[variable].kernels[0]].size;
         fixed[variable] = Some(Fixed::InEachFrame(start));
     }
 }

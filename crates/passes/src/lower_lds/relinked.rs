@@ -6,9 +6,10 @@
 use lanefold_llvm::{Function, Module, TypeKind, Variable};
 use rustc_hash::FxHashSet;
 
-use super::survey::gets_frame;
 use super::tables::{DYNAMIC_TABLE, KERNEL_ID, STATIC_TABLE};
+use super::uses::gets_frame;
 use crate::Diagnostic;
+use crate::analysis::launch_bounds::number;
 use crate::analysis::local::Local;
 use crate::analysis::mentions::symbols_in;
 use crate::analysis::reach::Reach;
@@ -60,8 +61,7 @@ fn row_in(table: Variable, kernel: Function) -> Option<u64> {
 
 /// One of the parts that a kernel needs, and for which its frame has no room.
 fn unreserved<'m>(kernel: Function<'m>, parts: &[Variable<'m>]) -> Option<Variable<'m>> {
-    let size = kernel.attributes().text("amdgpu-lds-size").unwrap_or_default();
-    let size: u64 = size.split(',').next().and_then(|it| it.parse().ok()).unwrap_or(0);
+    let size = number(kernel, "amdgpu-lds-size", 0).unwrap_or(0);
     let mut parts: Vec<_> = parts.iter().filter_map(|&it| Some((part(it)?, it))).collect();
     parts.sort_by_key(|(range, _)| range.start);
     let beyond = parts.iter().find(|(range, _)| range.end > size).map(|it| it.1);

@@ -4,7 +4,7 @@ use lanefold_llvm::Function;
 use rustc_hash::FxHashSet;
 
 use super::plan::Fixed;
-use super::survey::{Role, Survey};
+use super::uses::{LdsUses, Role};
 use crate::analysis::local::Storage;
 
 /// The attachment that gives a kernel's row.
@@ -27,13 +27,14 @@ pub struct Tables {
     /// For each static variable, its column if functions look it up.
     pub columns: Vec<Option<usize>>,
     pub width: usize,
-    dynamic_lookups: Vec<bool>,
+    /// For each kernel, whether it reaches a lookup of dynamic memory.
+    pub looks_up_dynamic: Vec<bool>,
 }
 
 impl Tables {
-    pub fn of(survey: &Survey, fixed: &[Option<Fixed>]) -> Tables {
+    pub fn of(uses: &LdsUses, fixed: &[Option<Fixed>]) -> Tables {
         let lookup = |variable: usize| {
-            let usage = &survey.variables[variable];
+            let usage = &uses.variables[variable];
             match (usage.local.storage, fixed[variable]) {
                 _ if !usage.in_callee => None,
                 (Storage::Dynamic, _) => Some(DYNAMIC),
@@ -42,23 +43,19 @@ impl Tables {
             }
         };
         let mut marks = Vec::new();
-        for user in survey.users.iter().filter(|user| user.role == Role::Callee) {
+        for user in uses.users.iter().filter(|user| user.role == Role::Callee) {
             let lookups = user.variables.iter().filter_map(|&variable| lookup(variable));
             marks.extend(lookups.map(|mark| (user.function.value(), mark)));
         }
-        let gathered = survey.reach.gather(&marks);
-        let reached: Vec<_> = survey.kernels.iter().map(|it| gathered.of(it.function)).collect();
+        let gathered = uses.reach.gather(&marks);
+        let reached: Vec<_> = uses.kernels.iter().map(|it| gathered.of(it.function)).collect();
 
-        let rows = number_rows(survey, &reached);
+        let rows = number_rows(uses, &reached);
         let height = extent(&rows);
         let looked_up: Vec<_> = (0..fixed.len()).filter(|&it| lookup(it) == Some(STATIC)).collect();
-        let columns = number_columns(survey, &looked_up, height);
-        let dynamic_lookups = reached.iter().map(|marks| marks.contains(&DYNAMIC)).collect();
-        Tables { rows, height, width: extent(&columns), columns, dynamic_lookups }
-    }
-
-    pub fn looks_up_dynamic(&self, kernel: usize) -> bool {
-        self.dynamic_lookups[kernel]
+        let columns = number_columns(uses, &looked_up, height);
+        let looks_up_dynamic = reached.iter().map(|marks| marks.contains(&DYNAMIC)).collect();
+        Tables { rows, height, width: extent(&columns), columns, looks_up_dynamic }
     }
 }
 
@@ -67,9 +64,9 @@ fn extent(numbers: &[Option<usize>]) -> usize {
 }
 
 /// A kernel that was lowered before keeps its row, since older tables are indexed by it.
-fn number_rows(survey: &Survey, reached: &[Vec<usize>]) -> Vec<Option<usize>> {
+fn number_rows(uses: &LdsUses, reached: &[Vec<usize>]) -> Vec<Option<usize>> {
     let row_of = |kernel: Function| Some(*kernel.metadata_integers(KERNEL_ID)?.first()? as usize);
-    let earlier: Vec<_> = (survey.kernels.iter())
+    let earlier: Vec<_> = (uses.kernels.iter())
         .map(|kernel| row_of(kernel.function).filter(|_| !kernel.placed.is_empty()))
         .collect();
     let mut fresh = extent(&earlier)..;
@@ -79,16 +76,16 @@ fn number_rows(survey: &Survey, reached: &[Vec<usize>]) -> Vec<Option<usize>> {
     earlier.into_iter().zip(reached).map(row).collect()
 }
 
-fn number_columns(survey: &Survey, looked_up: &[usize], height: usize) -> Vec<Option<usize>> {
-    let mut columns = vec![None; survey.variables.len()];
+fn number_columns(uses: &LdsUses, looked_up: &[usize], height: usize) -> Vec<Option<usize>> {
+    let mut columns = vec![None; uses.variables.len()];
     if looked_up.len().saturating_mul(height) <= MOST_PLAIN_ENTRIES {
         looked_up.iter().zip(0..).for_each(|(&variable, column)| columns[variable] = Some(column));
         return columns;
     }
     let mut taken = FxHashSet::default();
-    let mut first_free = vec![0; survey.kernels.len()];
+    let mut first_free = vec![0; uses.kernels.len()];
     for &variable in looked_up {
-        let kernels = &survey.variables[variable].kernels;
+        let kernels = &uses.variables[variable].kernels;
         let mut column = kernels.iter().map(|&kernel| first_free[kernel]).fold(0, usize::max);
         while kernels.iter().any(|&kernel| taken.contains(&(kernel, column))) {
             column += 1;

@@ -4,9 +4,9 @@
 
 mod residency;
 
+use lanefold_ir::Arch;
 use lanefold_llvm::{Function, Module};
 
-use crate::Diagnostic;
 pub use residency::Residency;
 
 /// The SIMDs that share one pool of LDS, and so run the waves of one work-group.
@@ -263,16 +263,13 @@ impl Processor {
 
     /// Whether a module is for NVIDIA's GPUs: by its triple, or without one by the processor named.
     /// It is an error to name one of those for any other module.
-    pub(crate) fn is_nvidia(
-        module: &Module,
-        named: Option<&Processor>,
-    ) -> Result<bool, Diagnostic> {
+    pub(crate) fn is_nvidia(module: &Module, named: Option<&Processor>) -> Result<bool, String> {
         let triple = module.triple();
         match named.filter(|processor| processor.architecture == Architecture::Nvptx) {
-            _ if triple.starts_with("nvptx") => Ok(true),
-            Some(Processor { name, .. }) if !triple.is_empty() => Err(Diagnostic::error(format!(
-                "'{name}' is an NVIDIA processor, and the module is for '{triple}'"
-            ))),
+            _ if Arch::of_triple(&triple) == Some(Arch::Nvptx) => Ok(true),
+            Some(Processor { name, .. }) if !triple.is_empty() => {
+                Err(format!("'{name}' is an NVIDIA processor, and the module is for '{triple}'"))
+            }
             named => Ok(named.is_some()),
         }
     }

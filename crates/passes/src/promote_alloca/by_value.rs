@@ -31,11 +31,11 @@ const SPECIAL_POINTERS: [&str; 4] = ["byval", "inalloca", "preallocated", "swift
 /// A parameter that is only loaded and stored through, at constant offsets.
 #[derive(Default)]
 struct Parameter<'m> {
-    fields: BTreeMap<u64, Field<'m>>,
+    fields: BTreeMap<u64, PassedField<'m>>,
     geps: Vec<Inst<'m>>,
 }
 
-struct Field<'m> {
+struct PassedField<'m> {
     ty: Type<'m>,
     accesses: Vec<Inst<'m>>,
 }
@@ -118,7 +118,7 @@ impl<'m> Parameter<'m> {
 
     fn add_access(&mut self, offset: u64, access: Inst<'m>) -> Option<()> {
         let ty = access.accessed_type();
-        let field = self.fields.entry(offset).or_insert(Field { ty, accesses: Vec::new() });
+        let field = self.fields.entry(offset).or_insert(PassedField { ty, accesses: Vec::new() });
         field.accesses.push(access);
         (field.ty == ty && Leaf { ty, offset }.is_plain_bits()).then_some(())
     }
@@ -132,7 +132,7 @@ impl<'m> Parameter<'m> {
     }
 }
 
-impl Field<'_> {
+impl PassedField<'_> {
     fn is_written(&self) -> bool {
         self.accesses.iter().any(|access| access.opcode() == Opcode::Store)
     }
@@ -145,17 +145,22 @@ fn safe_arguments<'m>(candidates: &IndexMap<Function<'m>, Parameters<'m>>) -> Fx
     };
     let calls = candidates.keys().flat_map(|function| function.users());
     let callers: FxHashSet<_> = calls.map(|call| call.function()).collect();
-    let may_lend = |used| parameter_for(used).is_some();
-    let arrays = callers.into_iter().flat_map(|caller| private::arrays_lent(caller, &may_lend));
+    let is_uncaptured = |used| parameter_for(used).is_some();
+    let arrays =
+        callers.into_iter().flat_map(|caller| private::arrays_with_calls(caller, &is_uncaptured));
 
     let mut safe = FxHashSet::default();
     for array in arrays.flatten().filter(is_one_object) {
-        let mut loans_by_call = FxHashMap::<Value, usize>::default();
-        array.loans.iter().for_each(|loan| *loans_by_call.entry(loan.user).or_default() += 1);
-        safe.extend(array.loans.iter().copied().filter(|&loan| {
-            let start = array.offset_of(loan.user.operand(loan.index)).constant();
+        let mut arguments_by_call = FxHashMap::<Value, usize>::default();
+        array
+            .call_arguments
+            .iter()
+            .for_each(|argument| *arguments_by_call.entry(argument.user).or_default() += 1);
+        safe.extend(array.call_arguments.iter().copied().filter(|&argument| {
+            let start = array.offset_of(argument.user.operand(argument.index)).constant();
             let room = start.and_then(|start| array.size.checked_sub(u64::try_from(start).ok()?));
-            loans_by_call[&loan.user] == 1 && room >= parameter_for(loan).map(Parameter::end)
+            arguments_by_call[&argument.user] == 1
+                && room >= parameter_for(argument).map(Parameter::end)
         }));
     }
     safe
@@ -180,7 +185,7 @@ fn fits_in_registers(function: Function, parameters: &Parameters) -> bool {
 /// Each field in the order of the new parameters, with its parameter's index and its offset.
 fn fields<'a, 'm>(
     parameters: &'a Parameters<'m>,
-) -> impl Iterator<Item = (usize, u64, &'a Field<'m>)> {
+) -> impl Iterator<Item = (usize, u64, &'a PassedField<'m>)> {
     parameters.iter().flat_map(|(&index, parameter)| {
         parameter.fields.iter().map(move |(&offset, field)| (index, offset, field))
     })

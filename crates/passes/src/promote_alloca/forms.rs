@@ -1,30 +1,30 @@
 //! Chooses among the [forms](Form) that an array can take in registers.
 
-use super::costs::{Rates, Usage};
-use super::layout::{Form, Layout};
-use super::outcome::Obstacle;
+use super::costs::{AccessProfile, Rates};
+use super::layout::{Form, RegisterLayout};
+use crate::decision::Obstacle;
 
-/// The floor keeps its plain vector, which the optimiser knows best, unless another form saves this
+/// A small plain array keeps its vector, which the optimiser knows best, unless another form saves this
 /// many instructions and this share of its price.
 const MIN_GAIN: f64 = 64.0;
 const MIN_GAIN_SHARE: f64 = 0.15;
 
 /// A layout and its price.
-type Priced<'m> = (Layout<'m>, f64);
+type Priced<'m> = (RegisterLayout<'m>, f64);
 
 /// Says whether the function has the registers for a layout, which saves so much against scratch.
-type Fits<'a> = &'a mut dyn FnMut(&Layout, f64) -> Result<(), Obstacle>;
+type Fits<'a> = &'a mut dyn FnMut(&RegisterLayout, f64) -> Result<(), Obstacle>;
 
 pub(super) struct Forms<'a, 'm> {
     /// The array in one vector, where one will do.
-    pub layout: Layout<'m>,
-    pub usage: &'a Usage,
+    pub layout: RegisterLayout<'m>,
+    pub profile: &'a AccessProfile,
     pub rates: Rates,
 }
 
 impl<'m> Forms<'_, 'm> {
     /// The cheapest that fits. One that beats scratch must also do so with `short` loops.
-    pub fn cheapest(&self, short: &Usage, fits: Fits) -> Result<Priced<'m>, Obstacle> {
+    pub fn cheapest(&self, short: &AccessProfile, fits: Fits) -> Result<Priced<'m>, Obstacle> {
         let mut refusals = Vec::new();
         for (layout, price) in self.by_price() {
             let gain = self.gain(price);
@@ -34,7 +34,7 @@ impl<'m> Forms<'_, 'm> {
                     refusals.push((0, Obstacle::CostsMoreInShortLoops))
                 }
                 Ok(()) => return Ok((layout, price)),
-                Err(obstacle) => refusals.push((footprint(&layout, self.usage), obstacle)),
+                Err(obstacle) => refusals.push((footprint(&layout, self.profile), obstacle)),
             }
         }
         // The layout that came nearest says most.
@@ -45,15 +45,15 @@ impl<'m> Forms<'_, 'm> {
     pub fn for_pin(&self, fits: Fits) -> Priced<'m> {
         let all = self.by_price();
         let fitting = all.iter().find(|(layout, price)| fits(layout, self.gain(*price)).is_ok());
-        let smallest = all.iter().min_by_key(|(layout, _)| footprint(layout, self.usage));
+        let smallest = all.iter().min_by_key(|(layout, _)| footprint(layout, self.profile));
         fitting.or(smallest).expect("there is a layout").clone()
     }
 
     /// The cheapest that fits, or else one that takes no more work or registers than LLVM's vector.
-    pub fn for_floor(&self, fits: Fits) -> Priced<'m> {
+    pub fn for_small_array(&self, fits: Fits) -> Priced<'m> {
         let in_columns = self.vector_or_better(fits);
         // LLVM's vector has no columns, so it can be long enough for indexed moves where they are not.
-        let may_gain = in_columns.0.selects_rows() && !self.usage.has_divergent_index();
+        let may_gain = in_columns.0.selects_rows() && !self.profile.has_divergent_index();
         let flat = self.layout.in_one_column().in_form(Form::Vector).filter(|_| may_gain);
         let flat = flat.map(|layout| Forms { layout, ..*self }.vector_or_better(fits));
         flat.filter(|flat| flat.1 < in_columns.1).unwrap_or(in_columns)
@@ -61,16 +61,18 @@ impl<'m> Forms<'_, 'm> {
 
     fn vector_or_better(&self, fits: Fits) -> Priced<'m> {
         // At a divergent index the back end may copy an unpadded vector to the stack.
-        let unpadded =
-            self.layout.in_form(Form::UnpaddedVector).filter(|_| !self.usage.has_divergent_index());
+        let unpadded = self
+            .layout
+            .in_form(Form::UnpaddedVector)
+            .filter(|_| !self.profile.has_divergent_index());
         let unpadded = unpadded.map(|layout| self.priced(layout));
         let (vector, limit) = self.priced(self.layout.clone());
         let mut all = self.by_price();
-        let is_divergent = self.usage.has_divergent_index();
+        let is_divergent = self.profile.has_divergent_index();
         let allows_scalars = (is_divergent && !vector.is_tiny) || vector.selects_rows();
         let is_padded = vector.padded_registers() > vector.registers;
         // A divergent write copies LLVM's unpadded vector to the stack, and any selects cost less.
-        let is_stacked = is_padded && self.usage.has_divergent_write();
+        let is_stacked = is_padded && self.profile.has_divergent_write();
         all.retain(|(layout, price)| {
             let is_allowed = allows_scalars || layout.vector_registers() > 0;
             layout.form == vector.form || ((*price <= limit || is_stacked) && is_allowed)
@@ -83,7 +85,7 @@ impl<'m> Forms<'_, 'm> {
             }
             all.sort_by_key(|(layout, _)| layout.form != vector.form);
         }
-        if self.usage.is_written_apart {
+        if self.profile.is_written_apart {
             // Padding would be copied with the rest.
             all.retain(|(layout, _)| {
                 unpadded.is_none() || layout.vector_registers() <= layout.registers
@@ -101,24 +103,25 @@ impl<'m> Forms<'_, 'm> {
         all
     }
 
-    fn priced(&self, layout: Layout<'m>) -> Priced<'m> {
-        let price = self.rates.in_registers(self.usage, &layout);
+    fn priced(&self, layout: RegisterLayout<'m>) -> Priced<'m> {
+        let price = self.rates.in_registers(self.profile, &layout);
         (layout, price)
     }
 
     fn gain(&self, price: f64) -> f64 {
-        self.rates.in_scratch(self.usage) - price
+        self.rates.in_scratch(self.profile) - price
     }
 }
 
 /// The registers that a layout takes at the busiest point.
-pub(super) fn footprint(layout: &Layout, usage: &Usage) -> u64 {
+pub(super) fn footprint(layout: &RegisterLayout, profile: &AccessProfile) -> u64 {
     // Selects make a new vector beside the old one.
-    let is_copied = usage.copies(layout) || usage.has_remainder_loop || usage.has_divergent_write();
+    let is_copied =
+        profile.copies(layout) || profile.has_remainder_loop || profile.has_divergent_write();
     let beside = match layout.vector_registers() {
         registers if is_copied => registers,
         // Some of the sources die as the vectors fill. The share was read from LLVM 22's code.
-        registers if usage.stages(layout) => registers * 3 / 4,
+        registers if profile.stages(layout) => registers * 3 / 4,
         _ => 0,
     };
     layout.padded_registers() + beside

@@ -1,7 +1,7 @@
 //! How an array lies in registers.
 //!
-//! The array is a sequence of *cells* of one type. Where every run-time index moves by a multiple
-//! of several cells, as in an array of structs, the cells form *rows* of that length, and each
+//! The array is a sequence of *elements* of one type. Where every run-time index moves by a multiple
+//! of several elements, as in an array of structs, the elements form *rows* of that length, and each
 //! *column* has registers of its own. An index then chooses among the rows only.
 //!
 //! ```text
@@ -14,8 +14,8 @@ use lanefold_llvm::{Inst, Type};
 use num_integer::gcd;
 
 use super::limits::{Limits, REGISTER_BYTES};
-use super::outcome::Obstacle;
 use crate::analysis::private::{Access, AccessKind, Leaf, PrivateArray, leaves};
+use crate::decision::Obstacle;
 
 /// An array of so few scalars is exempt from every limit, unless they are absurdly wide.
 const TINY_SCALARS: u64 = 4;
@@ -23,14 +23,14 @@ const MAX_TINY_BYTES: u64 = 256;
 
 /// The back end gives each element of a longer vector of bytes or halves a whole register, so
 /// those are packed into words.
-const MAX_NARROW_CELLS: u64 = 4;
+const MAX_NARROW_ELEMENTS: u64 = 4;
 
-/// The back end indexes vectors of 32-bit cells of every length up to this one. Other vectors it
+/// The back end indexes vectors of 32-bit elements of every length up to this one. Other vectors it
 /// may copy to the stack at each use, unless their length is a power of two.
 const LONGEST_ODD_VECTOR: u64 = 12;
 
-/// It indexes no vector of cells that have more bytes than this.
-const WIDEST_INDEXED_CELL: u64 = 8;
+/// It indexes no vector of elements that have more bytes than this.
+const WIDEST_INDEXED_ELEMENT: u64 = 8;
 
 /// Where this many comparisons and selects will do, it uses them even for a uniform index.
 const MAX_EXPANDED_INSTS: u64 = 16;
@@ -66,8 +66,8 @@ pub(super) struct Part {
 }
 
 #[derive(Clone)]
-pub(super) struct Layout<'m> {
-    pub cell: Type<'m>,
+pub(super) struct RegisterLayout<'m> {
+    pub element: Type<'m>,
     pub rows: u64,
     pub columns: u64,
     pub row_bytes: u64,
@@ -82,7 +82,7 @@ pub(super) struct Layout<'m> {
     max_vector_bytes: u64,
 }
 
-impl<'m> Layout<'m> {
+impl<'m> RegisterLayout<'m> {
     /// The layout in one vector, or in scalars where none will do.
     pub fn of(array: &PrivateArray<'m>, limits: &Limits) -> Result<Self, Obstacle> {
         let (registers, is_tiny) = (array.size.div_ceil(REGISTER_BYTES), is_tiny(array));
@@ -90,7 +90,8 @@ impl<'m> Layout<'m> {
         if registers > limit && !is_tiny {
             return Err(Obstacle::OverArrayLimit { needed: registers, limit });
         }
-        let scalars = Layout::in_scalars(array, choose_cell(array)?, limits.max_vector_bytes());
+        let scalars =
+            RegisterLayout::in_scalars(array, choose_element(array)?, limits.max_vector_bytes());
         let form = match scalars.is_indexed {
             true => Form::Vector,
             false if is_plain(array) => Form::UnpaddedVector,
@@ -100,15 +101,15 @@ impl<'m> Layout<'m> {
         Ok(scalars.in_form(form).unwrap_or(scalars))
     }
 
-    fn in_scalars(array: &PrivateArray, cell: Type<'m>, max_vector_bytes: u64) -> Self {
-        let cells = array.size.div_ceil(cell.size()).max(1);
-        let row_cells = cells_per_row(stride(array), cell);
-        let rows = cells.div_ceil(row_cells);
-        Layout {
-            cell,
+    fn in_scalars(array: &PrivateArray, element: Type<'m>, max_vector_bytes: u64) -> Self {
+        let elements = array.size.div_ceil(element.size()).max(1);
+        let row_elements = elements_per_row(stride(array), element);
+        let rows = elements.div_ceil(row_elements);
+        RegisterLayout {
+            element,
             rows,
-            columns: row_cells.min(cells),
-            row_bytes: row_cells * cell.size(),
+            columns: row_elements.min(elements),
+            row_bytes: row_elements * element.size(),
             form: Form::Tree,
             parts: scalars(rows),
             is_indexed: is_indexed(array),
@@ -126,7 +127,7 @@ impl<'m> Layout<'m> {
         [self.clone()].into_iter().chain(others.filter_map(|form| self.in_form(form))).collect()
     }
 
-    /// The same cells in another form, if they can take it.
+    /// The same elements in another form, if they can take it.
     pub fn in_form(&self, form: Form) -> Option<Self> {
         let rows = self.rows;
         let vector = |length| self.can_be_vector().then(|| vec![Part { rows, length }]);
@@ -136,20 +137,20 @@ impl<'m> Layout<'m> {
             Form::Vector => vector((rows..).find(|&length| self.can_be_indexed(length))?)?,
             Form::Indexed(count) => self.indexed_parts(count)?,
         };
-        Some(Layout { form, parts, ..self.clone() })
+        Some(RegisterLayout { form, parts, ..self.clone() })
     }
 
-    /// The same cells as scalars, with a row for each.
+    /// The same elements as scalars, with a row for each.
     pub fn in_one_column(&self) -> Self {
-        let (rows, row_bytes) = (self.rows * self.columns, self.cell.size());
+        let (rows, row_bytes) = (self.rows * self.columns, self.element.size());
         let (form, parts) = (Form::Tree, scalars(rows));
-        Layout { rows, columns: 1, row_bytes, form, parts, ..self.clone() }
+        RegisterLayout { rows, columns: 1, row_bytes, form, parts, ..self.clone() }
     }
 
-    /// The layout in the same cells, once the array's accesses have been cut into them.
+    /// The layout in the same elements, once the array's accesses have been cut into them.
     pub fn refitted(&self, array: &PrivateArray<'m>) -> Self {
-        let mut scalars = Layout::in_scalars(array, self.cell, self.max_vector_bytes);
-        if self.row_bytes == self.cell.size() {
+        let mut scalars = RegisterLayout::in_scalars(array, self.element, self.max_vector_bytes);
+        if self.row_bytes == self.element.size() {
             scalars = scalars.in_one_column();
         }
         scalars.in_form(self.form).or_else(|| scalars.in_form(Form::Vector)).unwrap_or(scalars)
@@ -172,14 +173,14 @@ impl<'m> Layout<'m> {
         self.registers_of(self.parts.iter().filter(|part| part.length > 1))
     }
 
-    /// The registers of one cell.
+    /// The registers of one element.
     pub fn words(&self) -> f64 {
-        self.cell.size().div_ceil(REGISTER_BYTES) as f64
+        self.element.size().div_ceil(REGISTER_BYTES) as f64
     }
 
-    /// Whether the back end reaches a cell of this part at a uniform index without selects.
+    /// Whether the back end reaches an element of this part at a uniform index without selects.
     pub fn has_indexed_moves(&self, part: &Part) -> bool {
-        let words = self.cell.size() / REGISTER_BYTES;
+        let words = self.element.size() / REGISTER_BYTES;
         words > 0 && part.length * (1 + words) > MAX_EXPANDED_INSTS
     }
 
@@ -189,30 +190,32 @@ impl<'m> Layout<'m> {
     }
 
     fn registers_of<'a>(&self, parts: impl Iterator<Item = &'a Part>) -> u64 {
-        let cells = self.columns * parts.map(|part| part.length).sum::<u64>();
-        (cells * self.cell.size()).div_ceil(REGISTER_BYTES)
+        let elements = self.columns * parts.map(|part| part.length).sum::<u64>();
+        (elements * self.element.size()).div_ceil(REGISTER_BYTES)
     }
 
     fn can_be_vector(&self) -> bool {
-        let bytes = self.cell.size();
-        self.rows > 1 && self.rows * bytes <= self.max_vector_bytes && bytes <= WIDEST_INDEXED_CELL
+        let bytes = self.element.size();
+        self.rows > 1
+            && self.rows * bytes <= self.max_vector_bytes
+            && bytes <= WIDEST_INDEXED_ELEMENT
     }
 
     fn can_be_indexed(&self, length: u64) -> bool {
         length.is_power_of_two()
-            || (self.cell.size() == REGISTER_BYTES && length <= LONGEST_ODD_VECTOR)
+            || (self.element.size() == REGISTER_BYTES && length <= LONGEST_ODD_VECTOR)
     }
 
     /// The `count` parts with the least padding. Only the last has any, or may be a scalar.
     fn indexed_parts(&self, count: usize) -> Option<Vec<Part>> {
-        if self.cell.size() > WIDEST_INDEXED_CELL {
+        if self.element.size() > WIDEST_INDEXED_ELEMENT {
             return None;
         }
         let is_usable = |&length: &u64| {
             self.can_be_indexed(length) && self.has_indexed_moves(&Part { rows: length, length })
         };
         let longest =
-            (self.max_vector_bytes / self.cell.size()).min(self.rows.next_power_of_two() * 4);
+            (self.max_vector_bytes / self.element.size()).min(self.rows.next_power_of_two() * 4);
         let lengths: Vec<_> = (1..=longest).filter(is_usable).collect();
         split(self.rows, count, &lengths).filter(|parts| parts[0].length > 1)
     }
@@ -251,8 +254,8 @@ pub(super) fn stride(array: &PrivateArray) -> u64 {
     }
 }
 
-fn cells_per_row(stride: u64, cell: Type) -> u64 {
-    if stride.is_multiple_of(cell.size()) { (stride / cell.size()).max(1) } else { 1 }
+fn elements_per_row(stride: u64, element: Type) -> u64 {
+    if stride.is_multiple_of(element.size()) { (stride / element.size()).max(1) } else { 1 }
 }
 
 /// Whether the array is declared with one element type, is loaded and stored at its elements, and
@@ -269,7 +272,7 @@ pub(super) fn is_plain(array: &PrivateArray) -> bool {
 /// The one scalar type that a single variable is made of.
 pub(super) fn declared_element<'m>(array: &PrivateArray<'m>) -> Option<Type<'m>> {
     let [(slot, _)] = array.slots[..] else { return None };
-    only(leaves(slot.allocated_type()).map(|leaf| leaf.ty.lanes().0))
+    only(leaves(slot.allocated_type()).map(|leaf| leaf.ty.scalar()))
 }
 
 fn is_tiny(array: &PrivateArray) -> bool {
@@ -284,7 +287,7 @@ fn is_tiny(array: &PrivateArray) -> bool {
 }
 
 /// The one type that the array is accessed as, if it can be that, and otherwise `i32`.
-fn choose_cell<'m>(array: &PrivateArray<'m>) -> Result<Type<'m>, Obstacle> {
+fn choose_element<'m>(array: &PrivateArray<'m>) -> Result<Type<'m>, Obstacle> {
     if array.accesses.iter().any(|access| access.kind == AccessKind::Atomic) {
         return Err(Obstacle::AtomicAccess);
     }
@@ -293,15 +296,15 @@ fn choose_cell<'m>(array: &PrivateArray<'m>) -> Result<Type<'m>, Obstacle> {
     }
     let values = array.accesses.iter().filter_map(Access::value_type);
     let parts: Vec<_> = values.flat_map(leaves).collect();
-    let common = only(parts.iter().map(|leaf| leaf.ty.lanes().0));
-    match common.filter(|&scalar| can_be_cell(scalar, array, &parts)) {
+    let common = only(parts.iter().map(|leaf| leaf.ty.scalar()));
+    match common.filter(|&scalar| can_be_element(scalar, array, &parts)) {
         Some(scalar) => Ok(scalar),
         None if parts.iter().all(Leaf::is_plain_bits) => Ok(array.slots[0].0.module().int_type(32)),
         None => Err(Obstacle::NotWholeBytes),
     }
 }
 
-fn can_be_cell<'m>(scalar: Type<'m>, array: &PrivateArray<'m>, parts: &[Leaf<'m>]) -> bool {
+fn can_be_element<'m>(scalar: Type<'m>, array: &PrivateArray<'m>, parts: &[Leaf<'m>]) -> bool {
     let size = scalar.size();
     let is_aligned = parts.iter().all(|leaf| leaf.offset.is_multiple_of(size))
         && array.accesses.iter().all(|access| access.offset.is_multiple_of(size));
@@ -312,7 +315,7 @@ fn can_be_cell<'m>(scalar: Type<'m>, array: &PrivateArray<'m>, parts: &[Leaf<'m>
         let is_pointer = scalar.address_space().is_some();
         is_pointer && transfers.count() == 0 && parts.iter().all(|leaf| leaf.ty == scalar)
     };
-    let is_worth_packing = size < REGISTER_BYTES && array.size > MAX_NARROW_CELLS * size;
+    let is_worth_packing = size < REGISTER_BYTES && array.size > MAX_NARROW_ELEMENTS * size;
     size.is_power_of_two() && is_aligned && is_moved_whole && !is_worth_packing
 }
 

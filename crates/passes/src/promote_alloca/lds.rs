@@ -1,13 +1,15 @@
 //! Gives each work-item a slice of an LDS variable in place of its private array.
 
+use lanefold_ir::space;
 use lanefold_llvm::{Builder, Function, Linkage, Type, Value};
 
-use super::limits::{Limits, Platform, is_kernel};
-use super::outcome::{Home, Loss, Obstacle, source_name};
+use super::limits::{Limits, Platform};
 use super::work_item;
 use crate::analysis::frame::{self, Item, align_up};
-use crate::analysis::local::{LOCAL_SPACE, LocalNeeds, Storage};
-use crate::analysis::private::{Access, AccessKind, PrivateArray};
+use crate::analysis::local::{LocalNeeds, Storage};
+use crate::analysis::mentions::Users;
+use crate::analysis::private::{Access, AccessKind, PrivateArray, source_name};
+use crate::decision::{Home, Loss, Obstacle};
 use crate::rewrite::private::{self, Interleaving};
 use crate::rewrite::symbols;
 
@@ -18,7 +20,7 @@ const BANK_BYTES: u64 = 4;
 const WIDEST_NVIDIA_WORD: u64 = 8;
 
 /// The LDS of a kernel that may have more.
-pub(super) struct Frame<'m> {
+pub(super) struct LdsAllocator<'m> {
     kernel: Function<'m>,
     limits: Limits,
     items: Vec<Item>,
@@ -28,7 +30,7 @@ pub(super) struct Frame<'m> {
 
 /// The variable for one array.
 pub(super) struct Slices {
-    item: Item,
+    pub item: Item,
     slice_bytes: u64,
     /// How many slices there are.
     lanes: u64,
@@ -40,7 +42,7 @@ pub(super) struct Slices {
     pub frame_bytes: [u64; 2],
 }
 
-impl<'m> Frame<'m> {
+impl<'m> LdsAllocator<'m> {
     pub fn of<'a>(
         kernel: Function<'m>,
         limits: Limits,
@@ -50,7 +52,7 @@ impl<'m> Frame<'m> {
         'm: 'a,
     {
         let forbid = |holds, obstacle| if holds { Err(obstacle) } else { Ok(()) };
-        forbid(!is_kernel(kernel), Obstacle::NotAKernel)?;
+        forbid(!kernel.is_kernel(), Obstacle::NotAKernel)?;
         forbid(limits.platform == Platform::Other, Obstacle::NotAGpu)?;
         forbid(is_called(kernel), Obstacle::KernelIsCalled)?;
         forbid(has_local_parameter(kernel), Obstacle::LocalParameter)?;
@@ -65,7 +67,7 @@ impl<'m> Frame<'m> {
             limits.platform == Platform::Nvidia && limits.bounds.max_threads.is_none();
         forbid(is_unbounded, Obstacle::UnknownGroupSize)?;
         let items = needs.needed_by(kernel).map(|local| local.item).collect();
-        Ok(Frame { kernel, limits, items, slice_number: None })
+        Ok(LdsAllocator { kernel, limits, items, slice_number: None })
     }
 
     /// What the kernel takes so far.
@@ -115,7 +117,7 @@ impl<'m> Frame<'m> {
         let (module, limits) = (self.kernel.module(), &self.limits);
         let name = format!("{}.{}", self.kernel.name(), source_name(array.slots[0].0));
         let ty = plan.variable_type(&array);
-        let variable = symbols::define(&name, Linkage::Internal, ty.poison(), LOCAL_SPACE);
+        let variable = symbols::define(&name, Linkage::Internal, ty.poison(), space::LOCAL);
         variable.set_unnamed_address();
         variable.set_alignment(plan.item.alignment);
         self.items.push(plan.item);
@@ -139,10 +141,6 @@ impl<'m> Frame<'m> {
 }
 
 impl Slices {
-    pub fn bytes(&self) -> u64 {
-        self.item.size
-    }
-
     fn variable_type<'m>(&self, array: &PrivateArray<'m>) -> Type<'m> {
         let module = array.slots[0].0.module();
         let slices = match self.word {
@@ -165,7 +163,7 @@ pub(super) fn may_have_room(function: Function, bytes: u64, limits: &Limits) -> 
 }
 
 fn has_local_parameter(function: Function) -> bool {
-    function.params().iter().any(|param| param.ty().address_space() == Some(LOCAL_SPACE))
+    function.params().iter().any(|param| param.ty().address_space() == Some(space::LOCAL))
 }
 
 /// The array's own type, if that fills the slice.
@@ -202,17 +200,5 @@ fn is_told_from_address_zero(array: &PrivateArray) -> bool {
 
 /// Whether any call, in the kernel itself or elsewhere, has it as callee.
 fn is_called(kernel: Function) -> bool {
-    let mut names = vec![kernel.value()];
-    while let Some(name) = names.pop() {
-        for user in name.uses().into_iter().map(|used| used.user) {
-            match user.as_inst() {
-                Some(call) if call.callee() == Some(kernel) => return true,
-                _ if user.strip_casts() == kernel.value() && user != kernel.value() => {
-                    names.push(user)
-                }
-                _ => {}
-            }
-        }
-    }
-    false
+    Users::of([kernel.global()]).insts.iter().any(|user| user.callee() == Some(kernel))
 }

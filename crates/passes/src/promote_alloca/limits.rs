@@ -1,10 +1,11 @@
 //! What a function's attributes and its processor allow.
 
+use lanefold_ir::names::attribute::AMD_GROUP_SIZES;
+use lanefold_ir::{Arch, space};
 use lanefold_llvm::{Function, Type};
 
-use super::terms::Terms;
 use crate::analysis::launch_bounds::{LaunchBounds, number, required_size, volume};
-use crate::analysis::local::{CONSTANT_SPACE, GLOBAL_SPACE};
+use crate::decision::Terms;
 use crate::{Architecture, Processor};
 
 pub(super) const REGISTER_BYTES: u64 = 4;
@@ -73,14 +74,15 @@ impl Limits {
 
     fn on_amd(function: Function, named: Option<&'static Processor>) -> Limits {
         let triple = function.module().triple();
-        let default = Processor::named("r600").filter(|_| triple.starts_with("r600"));
+        let default =
+            Processor::named("r600").filter(|_| Arch::of_triple(&triple) == Some(Arch::R600));
         let processor = named.or(Processor::of(function)).or(default).unwrap_or(Processor::GENERIC);
         let processor = processor.running(function);
 
         let required_size = required_size(function);
         let group_size = match required_size {
             Some(size) => volume(size),
-            None => number(function, "amdgpu-flat-work-group-size", 1)
+            None => number(function, AMD_GROUP_SIZES, 1)
                 .filter(|&size| size > 0)
                 .unwrap_or(DEFAULT_GROUP_SIZE),
         };
@@ -141,8 +143,8 @@ impl Limits {
     /// Where a table of constants can go. NVIDIA's constant memory serves one address at a time.
     pub fn table_space(&self) -> Option<u32> {
         match self.platform {
-            Platform::Hsa | Platform::OtherAmdgcn => Some(CONSTANT_SPACE),
-            Platform::Nvidia => Some(GLOBAL_SPACE),
+            Platform::Hsa | Platform::OtherAmdgcn => Some(space::CONSTANT),
+            Platform::Nvidia => Some(space::GLOBAL),
             Platform::R600 | Platform::Other => None,
         }
     }
@@ -164,22 +166,20 @@ pub(super) fn registers_of(ty: Type) -> u64 {
     if ty.is_sized() { ty.store_size().div_ceil(REGISTER_BYTES) } else { 0 }
 }
 
-pub(super) fn is_kernel(function: Function) -> bool {
-    function.calling_convention().is_kernel()
-}
-
 fn register_budget(function: Function, max_registers: u64) -> u64 {
-    let is_entry = is_kernel(function) || function.calling_convention().is_shader();
+    let is_entry = function.is_kernel() || function.calling_convention().is_shader();
     let has_all = is_entry || function.attributes().has("alwaysinline");
     (if has_all { max_registers } else { max_registers.min(CALLEE_REGISTERS) }) / BUDGET_SHARE
 }
 
 fn platform(triple: &str, processor: &Processor) -> Platform {
-    let mut parts = triple.split('-');
-    match (parts.next().unwrap_or_default(), processor.architecture) {
-        ("amdgcn", _) if parts.any(|part| part == "amdhsa") => Platform::Hsa,
-        ("amdgcn", _) | ("", Architecture::Amdgcn) => Platform::OtherAmdgcn,
-        ("r600", _) | ("", Architecture::R600) => Platform::R600,
+    let is_hsa = triple.split('-').any(|part| part == "amdhsa");
+    match (Arch::of_triple(triple), processor.architecture) {
+        (Some(Arch::Amdgcn), _) if is_hsa => Platform::Hsa,
+        (Some(Arch::Amdgcn), _) => Platform::OtherAmdgcn,
+        (Some(Arch::R600), _) => Platform::R600,
+        (_, Architecture::Amdgcn) if triple.is_empty() => Platform::OtherAmdgcn,
+        (_, Architecture::R600) if triple.is_empty() => Platform::R600,
         _ => Platform::Other,
     }
 }

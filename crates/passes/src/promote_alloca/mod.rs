@@ -7,7 +7,7 @@
 //! ```
 //!
 //! The homes are scratch, registers in one of several [forms](layout::Form), LDS, a [`table`] of
-//! constants, and the [`original`] of a copy. Each that has room makes an [offer](offers) at the
+//! constants, and the [`original`] of a copy. Each that has room is a [candidate](candidates) at the
 //! price that [`costs`] gives it, and the IR is edited once one is chosen. The most used array goes
 //! first. That repeats until nothing moves, since one array may have held the address of another,
 //! which also leaves nothing for a second run. An array that a callee sees gets its turn once
@@ -20,24 +20,23 @@
 //! each call, so only a kernel that nothing calls may use it.
 
 mod by_value;
-mod cells;
+mod candidates;
 mod conditional_writes;
 mod costs;
-mod floor;
+mod elements;
 mod forms;
 mod layout;
 mod lds;
 mod limits;
-mod offers;
 mod original;
-pub(crate) mod outcome;
 mod pin;
+mod pointer_indices;
 mod pressure;
 mod promotion;
 mod registers;
-mod steps;
+mod remarks;
+mod small_arrays;
 mod table;
-pub(crate) mod terms;
 mod unroll;
 mod work_item;
 
@@ -52,12 +51,12 @@ use promotion::{Promotion, Stage};
 /// Gives private arrays their homes. Returns a remark for each, and a warning for a pin that fails.
 pub fn promote_alloca(module: &Module, processor: Option<&'static Processor>) -> Vec<Diagnostic> {
     if let Err(mismatch) = Processor::is_nvidia(module, processor) {
-        return vec![mismatch];
+        return vec![Diagnostic::error(mismatch)];
     }
     let mut remarks = Vec::new();
     loop {
         let (needs, mut left_over) = (OnceCell::new(), Vec::new());
-        for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
+        for function in module.definitions() {
             let limits = Limits::of(function, processor);
             remarks.extend(conditional_writes::narrow(function, &limits));
             let report = Promotion::new(function, limits, Stage::Final(&needs)).run();

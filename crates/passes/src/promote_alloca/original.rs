@@ -9,16 +9,16 @@
 //! the two can change the original. Another work-item could do so only by a race, or after this one
 //! has passed a barrier or an atomic operation, and those count as changes.
 
+use lanefold_ir::space;
 use lanefold_llvm::{Builder, Inst, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::costs::divergence::{base, is_alloca};
 use super::limits::registers_of;
-use super::outcome::Home;
-use super::steps::Steps;
+use super::pointer_indices::PointerIndices;
+use crate::analysis::address::{is_alloca, object};
 use crate::analysis::cfg::Cfg;
-use crate::analysis::local::{CONSTANT_SPACE, GLOBAL_SPACE, LOCAL_SPACE};
 use crate::analysis::private::{Access, AccessKind, PrivateArray};
+use crate::decision::Home;
 use crate::rewrite::private;
 
 /// The intrinsics whose effects are only for the optimiser to see.
@@ -58,8 +58,8 @@ impl<'m> Original<'m> {
             return None;
         }
         let can_change = match copy.inst.operand(1).ty().address_space() {
-            Some(CONSTANT_SPACE) => false,
-            Some(GLOBAL_SPACE) => true,
+            Some(space::CONSTANT) => false,
+            Some(space::GLOBAL) => true,
             _ => return None,
         };
         let between = insts_between(copy.inst, loads.iter().map(|load| load.inst).collect(), cfg)?;
@@ -70,16 +70,16 @@ impl<'m> Original<'m> {
     pub fn apply(self, array: PrivateArray<'m>) -> Home {
         let source = self.copy.operand(1);
         let alignment = self.copy.param_attributes(1).number("align").unwrap_or(1);
-        let steps = Steps::of(&array, 1);
+        let indices = PointerIndices::of(&array, 1);
         let mut loaded = Vec::new();
         for old in array.accesses.iter().filter(|access| access.kind == AccessKind::Load) {
             let builder = Builder::before(old.inst);
-            let address = builder.offset(source, steps.offset(&builder, old.pointer()));
+            let address = builder.offset(source, indices.offset(&builder, old.pointer()));
             let new = builder.load(old.inst.ty(), address);
             new.set_alignment(alignment.min(old.offset.alignment()));
             loaded.push((old.inst, new.value()));
         }
-        // A step may itself be one of the loads, so they stay until no step is needed.
+        // An index may itself be one of the loads, so they stay until no index is needed.
         loaded.into_iter().for_each(|(old, new)| old.replace_with(new));
         self.copy.erase();
         private::erase(&array);
@@ -110,7 +110,7 @@ fn insts_between<'m>(first: Inst<'m>, ends: Vec<Inst<'m>>, cfg: &Cfg<'m>) -> Opt
 
 fn may_change_global_memory(inst: Inst) -> bool {
     let may_be_global =
-        |it: Value| !is_alloca(base(it)) && it.ty().address_space() != Some(LOCAL_SPACE);
+        |it: Value| !is_alloca(object(it)) && it.ty().address_space() != Some(space::LOCAL);
     match inst.intrinsic_name().as_deref() {
         Some("llvm.memset" | "llvm.memcpy" | "llvm.memmove") => may_be_global(inst.operand(0)),
         Some(name) if HINTS.contains(&name) => false,

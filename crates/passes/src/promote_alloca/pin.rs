@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use lanefold_llvm::{Inst, Opcode};
 
-use super::outcome::HomeKind;
 use crate::analysis::private::{Escape, PrivateArray};
+use crate::decision::HomeKind;
 
 /// Annotations that start otherwise are for other tools.
 const NAMESPACE: &str = "lanefold.";

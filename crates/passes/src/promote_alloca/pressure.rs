@@ -3,12 +3,14 @@
 //! The estimate is the largest total size of the values that are live at once and may differ
 //! between the lanes of a wave. The others live in scalar registers.
 
+use lanefold_ir::space;
 use lanefold_llvm::{Function, Inst, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::limits::{is_kernel, registers_of};
+use super::costs::divergence::{is_always_uniform, with_users};
+use super::limits::registers_of;
 use crate::analysis::cfg::Cfg;
-use crate::analysis::local::CONSTANT_SPACE;
+use crate::analysis::graph::Nodes;
 
 /// What the back end needs besides, for addresses, copies and loads that it moves up.
 const WORKING_REGISTERS: u64 = 8;
@@ -46,29 +48,16 @@ fn registers(value: Value) -> u64 {
 
 /// The values that a vector register must hold: what is computed from something of a lane's own,
 /// and floating-point results, for which most processors have no scalar instructions.
-fn varying(function: Function<'_>) -> Values<'_> {
+fn varying(function: Function<'_>) -> Nodes<Value<'_>> {
     let is_source = |inst: &Inst| match inst.opcode() {
-        Opcode::Load => inst.operand(0).ty().address_space() != Some(CONSTANT_SPACE),
+        Opcode::Load => inst.operand(0).ty().address_space() != Some(space::CONSTANT),
         Opcode::AtomicRMW | Opcode::AtomicCmpXchg => true,
         Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FDiv | Opcode::FRem => true,
         Opcode::SIToFP | Opcode::UIToFP => true,
-        _ => inst.is_call() && !is_uniform_query(*inst),
+        _ => inst.is_call() && !is_always_uniform(*inst),
     };
-    let mut pending: Vec<_> =
-        function.insts().into_iter().filter(is_source).map(|it| it.value()).collect();
-    pending.extend(function.params().into_iter().filter(|_| !is_kernel(function)));
-    let mut found = Values::default();
-    while let Some(value) = pending.pop() {
-        if found.insert(value) {
-            pending.extend(value.users().into_iter().map(|user| user.value()));
-        }
-    }
-    found
-}
-
-fn is_uniform_query(call: Inst) -> bool {
-    let name = call.intrinsic_name().unwrap_or_default();
-    name.starts_with("llvm.amdgcn.workgroup.id") || name.ends_with(".ptr")
+    let sources = function.insts().into_iter().filter(is_source).map(|inst| inst.value());
+    with_users(sources.chain(function.params().into_iter().filter(|_| !function.is_kernel())))
 }
 
 /// Walks back from each use to the definition.

@@ -4,19 +4,20 @@ use std::cell::OnceCell;
 
 use lanefold_llvm::{Function, Inst};
 
-use super::costs::{Costs, Usage};
+use super::candidates::{Candidates, Placement};
+use super::costs::{AccessProfile, Costs};
 use super::forms::{Forms, footprint};
-use super::layout::Layout;
-use super::lds::{self, Frame};
+use super::layout::RegisterLayout;
+use super::lds::{self, LdsAllocator};
 use super::limits::Limits;
-use super::offers::{Offers, Plan};
 use super::original::Original;
-use super::outcome::{self, Choice, Ground, Home, HomeKind, Obstacle, Subject};
-use super::table::Table;
-use super::{floor, pin, pressure, registers};
+use super::remarks::{self, Subject};
+use super::table::ConstantTable;
+use super::{pin, pressure, registers, small_arrays};
 use crate::analysis::local::LocalNeeds;
 use crate::analysis::private::{self, AccessKind, PrivateArray};
 use crate::analysis::reach::Reach;
+use crate::decision::{Choice, Ground, Home, HomeKind, Obstacle};
 use crate::{Architecture, Diagnostic};
 
 /// Records what has been spent of a function's register budget, where arrays are left over.
@@ -31,7 +32,7 @@ pub(super) enum Stage<'a, 'm> {
 }
 
 #[derive(Default)]
-pub(super) struct Report {
+pub(super) struct Remarks {
     pub moved: Vec<Diagnostic>,
     /// On the arrays that stay, in the final stage.
     pub left_over: Vec<Diagnostic>,
@@ -42,24 +43,24 @@ pub(super) struct Promotion<'a, 'm> {
     limits: Limits,
     stage: Stage<'a, 'm>,
     spent_registers: u64,
-    /// What is kept of the budget for the arrays of the [`floor`] that have not had their turn.
+    /// What is kept of the budget for the [`small_arrays`] that have not had their turn.
     reserved_registers: u64,
-    /// The registers in use at the busiest point, without the arrays of this round.
+    /// The registers in use at the busiest point, without the arrays of this iteration.
     pressure: Option<u64>,
-    /// Those of the arrays that this round has moved, or has reserved registers for.
+    /// Those of the arrays that this iteration has moved, or has reserved registers for.
     added_pressure: u64,
     costs: OnceCell<Costs<'m>>,
-    frame: Option<Result<Frame<'m>, Obstacle>>,
-    /// Allocas that stand for registers until the end of the round.
+    frame: Option<Result<LdsAllocator<'m>, Obstacle>>,
+    /// Allocas that stand for registers until the end of the iteration.
     vectors: Vec<Inst<'m>>,
-    report: Report,
+    report: Remarks,
 }
 
-/// An array in the queue of one round.
-struct Candidate<'m> {
+/// An array in the queue of one iteration.
+struct Queued<'m> {
     array: PrivateArray<'m>,
-    /// The layout for which registers are reserved, if it is of the [`floor`].
-    reservation: Option<Layout<'m>>,
+    /// The layout for which registers are reserved, if it is a small plain array.
+    reservation: Option<RegisterLayout<'m>>,
 }
 
 impl<'a, 'm> Promotion<'a, 'm> {
@@ -76,12 +77,12 @@ impl<'a, 'm> Promotion<'a, 'm> {
             costs: OnceCell::new(),
             frame: None,
             vectors: Vec::new(),
-            report: Report::default(),
+            report: Remarks::default(),
         }
     }
 
-    pub fn run(mut self) -> Report {
-        while self.round() {}
+    pub fn run(mut self) -> Remarks {
+        while self.place_all() {}
         // A later run must not spend the budget anew.
         if self.spent_registers > 0 && !self.report.left_over.is_empty() {
             self.function.attributes().set_text(SPENT_REGISTERS, &self.spent_registers.to_string());
@@ -90,26 +91,28 @@ impl<'a, 'm> Promotion<'a, 'm> {
     }
 
     /// Gives each array a turn. Returns whether any moved.
-    fn round(&mut self) -> bool {
+    fn place_all(&mut self) -> bool {
         (self.reserved_registers, self.pressure, self.added_pressure) = (0, None, 0);
         self.costs.take();
         self.report.left_over.clear();
         let mut has_moved = false;
-        for Candidate { mut array, reservation } in self.queue() {
+        for Queued { mut array, reservation } in self.queue() {
             if has_moved {
                 // A move may have rewritten a copy to or from this array.
                 array = array.analysed_again().expect("a move lets no other array escape");
             }
-            let is_floor = reservation.is_some();
+            let is_small = reservation.is_some();
             match self.stage {
-                Stage::Early if !is_floor => continue,
-                Stage::Early if self.gains_by_waiting(&array) => floor::mark_as_waiting(&array),
+                Stage::Early if !is_small => continue,
+                Stage::Early if self.gains_by_waiting(&array) => {
+                    small_arrays::mark_as_waiting(&array)
+                }
                 _ => {
                     if let Some(layout) = reservation.filter(|layout| !layout.is_tiny) {
                         self.reserved_registers -= layout.registers;
                         self.added_pressure -= layout.allocated_registers();
                     }
-                    has_moved |= self.place(array, is_floor);
+                    has_moved |= self.place(array, is_small);
                 }
             }
         }
@@ -120,7 +123,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
     }
 
     /// The arrays that can move, in their turns. Equals keep their order in the function.
-    fn queue(&mut self) -> Vec<Candidate<'m>> {
+    fn queue(&mut self) -> Vec<Queued<'m>> {
         let mut arrays = Vec::new();
         for array in private::arrays(self.function) {
             match (array, self.stage) {
@@ -128,30 +131,30 @@ impl<'a, 'm> Promotion<'a, 'm> {
                 (Err(_), Stage::Early) => {}
                 (Err(escape), Stage::Final(_)) => {
                     let (terms, left_over) = (self.limits.terms(), &mut self.report.left_over);
-                    left_over.push(outcome::escaped(&escape, terms));
+                    left_over.push(remarks::escaped(&escape, terms));
                     left_over.extend(
-                        pin::is_defeated_by(&escape).then(|| outcome::pin_escaped(&escape, terms)),
+                        pin::is_defeated_by(&escape).then(|| remarks::pin_escaped(&escape, terms)),
                     );
                 }
             }
         }
         if arrays.len() > 1 {
             let accesses =
-                |array: &PrivateArray<'m>| Usage::of(array, self.costs()).accesses() as u64;
+                |array: &PrivateArray<'m>| AccessProfile::of(array, self.costs()).accesses() as u64;
             arrays.sort_by_cached_key(|array| std::cmp::Reverse(accesses(array)));
         }
-        let reserve = |array| Candidate { reservation: self.reserve(&array), array };
+        let reserve = |array| Queued { reservation: self.reserve(&array), array };
         let mut queue: Vec<_> = arrays.into_iter().map(reserve).collect();
-        // The floor is sure of its registers, so it gets only the LDS that the others leave.
+        // Small plain arrays are sure of registers, so they get only the LDS that the others leave.
         queue.sort_by_cached_key(|it| (!is_pinned(&it.array), it.reservation.is_some()));
         queue
     }
 
-    fn reserve(&mut self, array: &PrivateArray<'m>) -> Option<Layout<'m>> {
-        let layout = Layout::of(array, &self.limits).ok().filter(|_| !is_pinned(array))?;
+    fn reserve(&mut self, array: &PrivateArray<'m>) -> Option<RegisterLayout<'m>> {
+        let layout = RegisterLayout::of(array, &self.limits).ok().filter(|_| !is_pinned(array))?;
         let is_affordable = self.check_budget(&layout).is_ok();
-        let is_included = is_affordable && floor::includes(array, &layout, &self.limits);
-        if !is_included && !floor::is_waiting(array) {
+        let is_included = is_affordable && small_arrays::includes(array, &layout, &self.limits);
+        if !is_included && !small_arrays::is_waiting(array) {
             return None;
         }
         if !layout.is_tiny {
@@ -161,23 +164,24 @@ impl<'a, 'm> Promotion<'a, 'm> {
         Some(layout)
     }
 
-    /// Whether an array of the floor could do better than registers. Only selects are dear.
+    /// Whether a small plain array could do better than registers. Only selects are dear.
     fn may_find_cheaper_home(&self, array: &PrivateArray<'m>) -> bool {
-        Layout::of(array, &self.limits).is_ok_and(|layout| layout.is_indexed && !layout.is_tiny)
-            && Usage::of(array, self.costs()).has_divergent_index()
+        RegisterLayout::of(array, &self.limits)
+            .is_ok_and(|layout| layout.is_indexed && !layout.is_tiny)
+            && AccessProfile::of(array, self.costs()).has_divergent_index()
     }
 
     /// Whether the final stage may have more for it than the vector, which the optimiser sees through.
     fn gains_by_waiting(&self, array: &PrivateArray<'m>) -> bool {
-        let Ok(layout) = Layout::of(array, &self.limits) else { return false };
+        let Ok(layout) = RegisterLayout::of(array, &self.limits) else { return false };
         if !layout.is_indexed || layout.is_tiny {
             return false;
         }
-        let (usage, rates) = (&Usage::of(array, self.costs()), self.costs().rates);
-        let (best, _) = Forms { layout, usage, rates }.for_floor(&mut |_, _| Ok(()));
-        if usage.has_divergent_index() {
+        let (profile, rates) = (&AccessProfile::of(array, self.costs()), self.costs().rates);
+        let (best, _) = Forms { layout, profile, rates }.for_small_array(&mut |_, _| Ok(()));
+        if profile.has_divergent_index() {
             lds::may_have_room(self.function, array.size, &self.limits)
-                || Table::plan(array, &self.limits).is_some()
+                || ConstantTable::plan(array, &self.limits).is_some()
                 || best.vector_registers() == 0
         } else {
             // Unrolling may yet make the rows wider and fewer.
@@ -186,7 +190,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
     }
 
     /// Chooses an array's home and moves it there. Returns whether that is not scratch.
-    fn place(&mut self, array: PrivateArray<'m>, is_floor: bool) -> bool {
+    fn place(&mut self, array: PrivateArray<'m>, is_small: bool) -> bool {
         let terms = self.limits.terms();
         let subject = Subject::of(&array, terms);
         let mut faults = Vec::from_iter(pin::ignored(&array));
@@ -194,18 +198,18 @@ impl<'a, 'm> Promotion<'a, 'm> {
             faults.push(fault);
             None
         });
-        let offers = self.offers(&array, is_floor, pin);
-        let choice = self.choose(&array, &offers, is_floor, pin);
+        let candidates = self.candidates(&array, is_small, pin);
+        let choice = self.choose(&array, &candidates, is_small, pin);
         if let Some(kind) = pin
-            && let Some(obstacle) = offers.obstacle(kind, &choice)
+            && let Some(obstacle) = candidates.obstacle(kind, &choice)
         {
             let (home, why) = (terms.kind(kind), terms.obstacle(obstacle));
             faults.push(format!("is pinned to {home}, but cannot go there: {why}"));
         }
         let warnings: Vec<_> = faults.iter().map(|fault| subject.warning(fault)).collect();
         let [registers, lds] =
-            [HomeKind::Registers, HomeKind::Lds].map(|it| offers.obstacle(it, &choice));
-        let Some(home) = self.carry_out(offers.into_plan(&choice), array) else {
+            [HomeKind::Registers, HomeKind::Lds].map(|it| candidates.obstacle(it, &choice));
+        let Some(home) = self.carry_out(candidates.into_plan(&choice), array) else {
             self.report.left_over.extend(warnings);
             self.report.left_over.push(subject.stayed(registers, lds, choice));
             return false;
@@ -219,68 +223,69 @@ impl<'a, 'm> Promotion<'a, 'm> {
     fn choose(
         &self,
         array: &PrivateArray<'m>,
-        offers: &Offers<'m>,
-        is_floor: bool,
+        candidates: &Candidates<'m>,
+        is_small: bool,
         pin: Option<HomeKind>,
     ) -> Choice {
-        let is_free = is_floor && self.may_find_cheaper_home(array);
-        let suits_floor =
+        let is_free = is_small && self.may_find_cheaper_home(array);
+        let suits_small_array =
             |kind| kind == HomeKind::Registers || (is_free && kind != HomeKind::Scratch);
-        offers.choose(&[
+        candidates.choose(&[
             (Ground::Pin, &|kind| Some(kind) == pin),
-            (Ground::SmallArray, &|kind| is_floor && suits_floor(kind)),
+            (Ground::SmallArray, &|kind| is_small && suits_small_array(kind)),
             (Ground::OneWave, &|kind| self.limits.max_waves == 1 && kind == HomeKind::Lds),
         ])
     }
 
-    fn offers(
+    fn candidates(
         &mut self,
         array: &PrivateArray<'m>,
-        is_floor: bool,
+        is_small: bool,
         pin: Option<HomeKind>,
-    ) -> Offers<'m> {
-        let (usage, rates) = (Usage::of(array, self.costs()), self.costs().rates);
-        let mut offers = Offers::default();
+    ) -> Candidates<'m> {
+        let (profile, rates) = (AccessProfile::of(array, self.costs()), self.costs().rates);
+        let mut candidates = Candidates::default();
         let in_registers =
-            self.offer_registers(array, &usage, is_floor, pin == Some(HomeKind::Registers));
-        offers.add_or_refuse(HomeKind::Registers, in_registers);
-        offers.add(Plan::Scratch, rates.in_scratch(&usage));
+            self.try_registers(array, &profile, is_small, pin == Some(HomeKind::Registers));
+        candidates.add(HomeKind::Registers, in_registers);
+        candidates.add(HomeKind::Scratch, Ok((Placement::Scratch, rates.in_scratch(&profile))));
         if let Stage::Final(_) = self.stage {
-            if let Some(table) = Table::plan(array, &self.limits) {
-                offers.add(Plan::Table(table), rates.in_table(&usage));
+            if let Some(table) = ConstantTable::plan(array, &self.limits) {
+                let candidate = (Placement::ConstantTable(table), rates.in_table(&profile));
+                candidates.add(HomeKind::ConstantMemory, Ok(candidate));
             }
             if let Some(original) = Original::plan(array, &self.costs().cfg) {
-                offers.add(Plan::Original(original), rates.in_original(&usage));
+                let candidate = (Placement::Original(original), rates.in_original(&profile));
+                candidates.add(HomeKind::Original, Ok(candidate));
             }
-            offers.add_or_refuse(
-                HomeKind::Lds,
-                self.offer_lds(array, &usage, pin == Some(HomeKind::Lds)),
-            );
+            candidates
+                .add(HomeKind::Lds, self.try_lds(array, &profile, pin == Some(HomeKind::Lds)));
         }
-        offers
+        candidates
     }
 
-    fn offer_registers(
+    fn try_registers(
         &mut self,
         array: &PrivateArray<'m>,
-        usage: &Usage,
-        is_floor: bool,
+        profile: &AccessProfile,
+        is_small: bool,
         is_pinned: bool,
-    ) -> Result<(Plan<'m>, f64), Obstacle> {
-        let layout = Layout::of(array, &self.limits)?;
-        let (rates, short) = (self.costs().rates, Usage::in_short_loops(array, self.costs()));
+    ) -> Result<(Placement<'m>, f64), Obstacle> {
+        let layout = RegisterLayout::of(array, &self.limits)?;
+        let (rates, short) =
+            (self.costs().rates, AccessProfile::in_short_loops(array, self.costs()));
         let budget = self.check_budget(&layout);
-        let fits = &mut |layout: &Layout, gain| self.check_pressure(layout, usage, gain);
-        let forms = Forms { layout, usage, rates };
-        let (layout, price) = match (is_floor, is_pinned) {
-            (true, _) => forms.for_floor(fits),
+        let fits = &mut |layout: &RegisterLayout, gain| self.check_pressure(layout, profile, gain);
+        let forms = Forms { layout, profile, rates };
+        let (layout, price) = match (is_small, is_pinned) {
+            (true, _) => forms.for_small_array(fits),
             (_, true) => forms.for_pin(fits),
             _ => budget.and_then(|()| forms.cheapest(&short, fits))?,
         };
-        Ok((Plan::Registers(layout), price))
+        Ok((Placement::Registers(layout), price))
     }
 
-    fn check_budget(&self, layout: &Layout) -> Result<(), Obstacle> {
+    fn check_budget(&self, layout: &RegisterLayout) -> Result<(), Obstacle> {
         let taken = self.spent_registers + self.reserved_registers;
         match (budgeted(layout), self.limits.register_budget.saturating_sub(taken)) {
             (needed, left) if needed > left => Err(Obstacle::OverBudget { needed, left }),
@@ -290,8 +295,8 @@ impl<'a, 'm> Promotion<'a, 'm> {
 
     fn check_pressure(
         &mut self,
-        layout: &Layout,
-        usage: &Usage,
+        layout: &RegisterLayout,
+        profile: &AccessProfile,
         gain: f64,
     ) -> Result<(), Obstacle> {
         if !layout.is_indexed || layout.is_tiny {
@@ -302,37 +307,37 @@ impl<'a, 'm> Promotion<'a, 'm> {
         let in_use = self.pressure() + self.added_pressure;
         self.costs().occupancy.allow_registers(
             gain,
-            [in_use, in_use + footprint(layout, usage)],
+            [in_use, in_use + footprint(layout, profile)],
             lds_bytes,
         )
     }
 
-    fn offer_lds(
+    fn try_lds(
         &mut self,
         array: &PrivateArray<'m>,
-        usage: &Usage,
+        profile: &AccessProfile,
         is_pinned: bool,
-    ) -> Result<(Plan<'m>, f64), Obstacle> {
+    ) -> Result<(Placement<'m>, f64), Obstacle> {
         let slices = self.frame()?.plan(array)?;
         let Costs { rates, occupancy, .. } = self.costs();
-        let price = rates.in_lds(usage, slices.word);
-        let loss = match occupancy.allow_lds(usage, rates.in_scratch(usage) - price, &slices) {
+        let price = rates.in_lds(profile, slices.word);
+        let loss = match occupancy.allow_lds(profile, rates.in_scratch(profile) - price, &slices) {
             Err(_) if is_pinned => None,
             verdict => verdict?,
         };
-        Ok((Plan::Lds(slices, loss), price))
+        Ok((Placement::Lds(slices, loss), price))
     }
 
-    fn carry_out(&mut self, plan: Plan<'m>, array: PrivateArray<'m>) -> Option<Home> {
+    fn carry_out(&mut self, plan: Placement<'m>, array: PrivateArray<'m>) -> Option<Home> {
         // Cutting these into words can add blocks, and addresses in other arrays.
         let has_transfers = array.accesses.iter().any(|it| {
             it.kind == AccessKind::Copy
                 || (it.kind == AccessKind::Fill && it.length.constant().is_none())
         });
-        let is_stale = has_transfers || matches!(plan, Plan::Lds(..));
+        let is_stale = has_transfers || matches!(plan, Placement::Lds(..));
         let home = match plan {
-            Plan::Scratch => return None,
-            Plan::Registers(layout) => {
+            Placement::Scratch => return None,
+            Placement::Registers(layout) => {
                 // The estimate cannot see registers that are still allocas, so it is made first.
                 self.pressure();
                 let is_last = matches!(self.stage, Stage::Final(_));
@@ -343,9 +348,9 @@ impl<'a, 'm> Promotion<'a, 'm> {
                 self.added_pressure += layout.allocated_registers();
                 Home::Registers(layout.registers)
             }
-            Plan::Table(table) => table.apply(array),
-            Plan::Original(original) => original.apply(array),
-            Plan::Lds(slices, loss) => {
+            Placement::ConstantTable(table) => table.apply(array),
+            Placement::Original(original) => original.apply(array),
+            Placement::Lds(slices, loss) => {
                 self.frame().expect("the frame made the plan").add(slices, array, loss)
             }
         };
@@ -363,11 +368,12 @@ impl<'a, 'm> Promotion<'a, 'm> {
         self.costs.get_or_init(|| Costs::of(self.function, self.limits))
     }
 
-    fn frame(&mut self) -> Result<&mut Frame<'m>, Obstacle> {
+    fn frame(&mut self) -> Result<&mut LdsAllocator<'m>, Obstacle> {
         let Stage::Final(needs) = self.stage else { return Err(Obstacle::NotAKernel) };
         let module = self.function.module();
         let needs = || needs.get_or_init(|| LocalNeeds::of(module, &Reach::of(module)));
-        let frame = self.frame.get_or_insert_with(|| Frame::of(self.function, self.limits, needs));
+        let frame =
+            self.frame.get_or_insert_with(|| LdsAllocator::of(self.function, self.limits, needs));
         frame.as_mut().map_err(|obstacle| *obstacle)
     }
 }
@@ -377,6 +383,6 @@ fn is_pinned(array: &PrivateArray) -> bool {
 }
 
 /// What a layout takes of the register budget.
-fn budgeted(layout: &Layout) -> u64 {
+fn budgeted(layout: &RegisterLayout) -> u64 {
     if layout.is_tiny { 0 } else { layout.registers }
 }

@@ -1,13 +1,13 @@
 //! Rewrites an array into vectors.
 //!
-//! Accesses are cut into cells, and each becomes a read or write of the cell at its position. Each
+//! Accesses are cut into elements, and each becomes a read or write of the element at its position. Each
 //! vector lives in an alloca that is only loaded and stored whole, from which LLVM builds the phis.
 
 use lanefold_llvm::{Builder, Inst, IntPredicate, Opcode, Value};
 
-use super::cells::Cells;
-use super::layout::Layout;
-use super::steps::Steps;
+use super::elements::Elements;
+use super::layout::RegisterLayout;
+use super::pointer_indices::PointerIndices;
 use crate::analysis::private::{Access, AccessKind, PrivateArray, starts_life};
 use crate::rewrite::private::{self, reinterpret};
 
@@ -19,32 +19,34 @@ pub(super) const LONG_VECTOR: u64 = 9;
 /// Two faults of AMD's back end are avoided if it comes next. The optimiser would undo that.
 pub(super) fn rewrite<'m>(
     array: PrivateArray<'m>,
-    layout: &Layout<'m>,
+    layout: &RegisterLayout<'m>,
     precedes_amd_back_end: bool,
 ) -> Vec<Inst<'m>> {
     let max_unrolled = array.size;
-    let array = private::cut_into_words(array, layout.cell, max_unrolled);
+    let array = private::cut_into_words(array, layout.element, max_unrolled);
     let layout = layout.refitted(&array);
     if precedes_amd_back_end && layout.parts[0].length >= LONG_VECTOR {
         hide_zeros(&array, &layout);
     }
     // LLVM 22 can crash where it selects among a short column's elements and some are undefined.
     let freezes = precedes_amd_back_end && layout.selects_rows();
-    let cells = Cells::new(array.slots[0].0, &layout, freezes);
-    let steps = Steps::of(&array, layout.cell.size());
+    let elements = Elements::new(array.slots[0].0, &layout, freezes);
+    let indices = PointerIndices::of(&array, layout.element.size());
     let mut loaded = Vec::new();
     for access in &array.accesses {
         match access.kind {
-            AccessKind::Load => loaded.push((access.inst, read(access, &steps, &cells, &layout))),
-            _ => write(access, &steps, &cells, &layout),
+            AccessKind::Load => {
+                loaded.push((access.inst, read(access, &indices, &elements, &layout)))
+            }
+            _ => write(access, &indices, &elements, &layout),
         }
     }
     for &comparison in &array.comparisons {
         let builder = Builder::before(comparison);
-        let [left, right] = [0, 1].map(|side| steps.offset(&builder, comparison.operand(side)));
+        let [left, right] = [0, 1].map(|side| indices.offset(&builder, comparison.operand(side)));
         comparison.replace_with(builder.icmp(signed(comparison.predicate()), left, right));
     }
-    // A step may itself be one of the loads, so they stay until no step is needed.
+    // An index may itself be one of the loads, so they stay until no index is needed.
     loaded.into_iter().for_each(|(load, value)| load.replace_with(value));
     for &query in &array.size_queries {
         query.replace_with(answer_size_query(query, &array));
@@ -52,67 +54,77 @@ pub(super) fn rewrite<'m>(
     for &marker in &array.markers {
         // Without this, an array that is local to a loop would stay live around its back edge.
         if starts_life(marker) && array.slots.len() == 1 {
-            cells.forget(&Builder::before(marker));
+            elements.forget(&Builder::before(marker));
         }
     }
     private::erase(&array);
-    cells.allocas().collect()
+    elements.allocas().collect()
 }
 
 /// Makes the zeros that fill the array differ, to the back end, from the one that it keeps for
 /// addresses. It would build the vector around that register, and then copy it whole to change it.
-fn hide_zeros<'m>(array: &PrivateArray<'m>, layout: &Layout<'m>) {
-    let zeroes =
-        |it: &&Access<'m>| it.kind == AccessKind::Store && it.inst.operand(0) == layout.cell.zero();
+fn hide_zeros<'m>(array: &PrivateArray<'m>, layout: &RegisterLayout<'m>) {
+    let zeroes = |it: &&Access<'m>| {
+        it.kind == AccessKind::Store && it.inst.operand(0) == layout.element.zero()
+    };
     let stores: Vec<_> = array.accesses.iter().filter(zeroes).collect();
     if layout.is_indexed && stores.len() as u64 >= LONG_VECTOR {
         let builder = Builder::before(array.slots[0].0.function().entry().first_insertion_point());
-        let bits = builder.module().int_type(layout.cell.bits() as u32);
+        let bits = builder.module().int_type(layout.element.bits() as u32);
         let int = builder.module().int_type(32);
         let zero = builder.intrinsic("llvm.amdgcn.readfirstlane", int, &[int.zero()]).value();
-        let zero = reinterpret(&builder, builder.resize(zero, bits, false), layout.cell);
+        let zero = reinterpret(&builder, builder.resize(zero, bits, false), layout.element);
         stores.iter().for_each(|store| store.inst.set_operand(0, zero));
     }
 }
 
 fn read<'m>(
     load: &Access<'m>,
-    steps: &Steps<'_, 'm>,
-    cells: &Cells<'m>,
-    layout: &Layout<'m>,
+    indices: &PointerIndices<'_, 'm>,
+    elements: &Elements<'m>,
+    layout: &RegisterLayout<'m>,
 ) -> Value<'m> {
     let (builder, ty) = (Builder::before(load.inst), load.inst.ty());
-    let (position, byte) = steps.locate(&builder, load, layout);
-    let mut value = cells.read(&builder, position);
-    if ty.store_size() < layout.cell.store_size() {
-        let shifted = builder.lshr(value, bit_in_cell(&builder, byte, layout));
+    let (position, byte) = indices.locate(&builder, load, layout);
+    let mut value = elements.read(&builder, position);
+    if ty.store_size() < layout.element.store_size() {
+        let shifted = builder.lshr(value, bit_in_element(&builder, byte, layout));
         value = builder.resize(shifted, builder.module().int_type(ty.bits() as u32), false);
     }
     reinterpret(&builder, value, ty)
 }
 
-fn write<'m>(store: &Access<'m>, steps: &Steps<'_, 'm>, cells: &Cells<'m>, layout: &Layout<'m>) {
+fn write<'m>(
+    store: &Access<'m>,
+    indices: &PointerIndices<'_, 'm>,
+    elements: &Elements<'m>,
+    layout: &RegisterLayout<'m>,
+) {
     let (builder, value) = (Builder::before(store.inst), store.inst.operand(0));
-    let (position, byte) = steps.locate(&builder, store, layout);
-    let cell = if value.ty().store_size() < layout.cell.store_size() {
+    let (position, byte) = indices.locate(&builder, store, layout);
+    let element = if value.ty().store_size() < layout.element.store_size() {
         let bits = builder.module().int_type(value.ty().bits() as u32);
-        let shift = bit_in_cell(&builder, byte, layout);
-        let in_place = |part| builder.shl(builder.resize(part, layout.cell, false), shift);
-        // Poison in some bytes of the cell must not spread to the others.
-        let old = builder.freeze(cells.read(&builder, position));
+        let shift = bit_in_element(&builder, byte, layout);
+        let in_place = |part| builder.shl(builder.resize(part, layout.element, false), shift);
+        // Poison in some bytes of the element must not spread to the others.
+        let old = builder.freeze(elements.read(&builder, position));
         let new = builder.freeze(reinterpret(&builder, value, bits));
         builder.or(builder.and(old, builder.not(in_place(bits.const_int(-1)))), in_place(new))
     } else {
-        reinterpret(&builder, value, layout.cell)
+        reinterpret(&builder, value, layout.element)
     };
-    cells.write(&builder, position, cell);
+    elements.write(&builder, position, element);
     store.inst.erase();
 }
 
-/// The bit at which a byte starts within its cell.
-fn bit_in_cell<'m>(builder: &Builder<'m>, byte: Value<'m>, layout: &Layout<'m>) -> Value<'m> {
-    let in_cell = builder.and(byte, byte.ty().const_int(layout.cell.size() as i64 - 1));
-    builder.mul(in_cell, byte.ty().const_int(8))
+/// The bit at which a byte starts within its element.
+fn bit_in_element<'m>(
+    builder: &Builder<'m>,
+    byte: Value<'m>,
+    layout: &RegisterLayout<'m>,
+) -> Value<'m> {
+    let in_element = builder.and(byte, byte.ty().const_int(layout.element.size() as i64 - 1));
+    builder.mul(in_element, byte.ty().const_int(8))
 }
 
 /// Addresses have no sign, but an offset is negative before the array's start.

@@ -3,24 +3,24 @@
 //! No byte is written by two stores, so it holds either its constant or nothing defined. A read may
 //! see the constant in both cases, and the order of reads and writes does not matter.
 
-use lanefold_llvm::{Builder, Linkage, Value};
+use lanefold_llvm::{Builder, Value};
 
 use super::limits::Limits;
-use super::outcome::{Home, source_name};
 use crate::analysis::mentions::may_name_symbol;
-use crate::analysis::private::{Access, AccessKind, PrivateArray};
+use crate::analysis::private::{Access, AccessKind, PrivateArray, source_name};
+use crate::decision::Home;
 use crate::rewrite::{private, symbols};
 
 /// The stores must fill at least one in this many bytes, or the table would be mostly gaps.
 const MIN_FILL: u64 = 2;
 
-pub(super) struct Table<'m> {
+pub(super) struct ConstantTable<'m> {
     /// The stored constants with their offsets, ascending.
     entries: Vec<(u64, Value<'m>)>,
     space: u32,
 }
 
-impl<'m> Table<'m> {
+impl<'m> ConstantTable<'m> {
     pub fn plan(array: &PrivateArray<'m>, limits: &Limits) -> Option<Self> {
         let space = limits.table_space()?;
         if array.accesses.iter().any(|it| it.kind == AccessKind::Atomic) {
@@ -37,7 +37,8 @@ impl<'m> Table<'m> {
             end = offset.checked_add(value.ty().size())?;
             filled += value.ty().size();
         }
-        (end <= array.size && filled * MIN_FILL >= array.size).then_some(Table { entries, space })
+        (end <= array.size && filled * MIN_FILL >= array.size)
+            .then_some(ConstantTable { entries, space })
     }
 
     pub fn apply(self, mut array: PrivateArray<'m>) -> Home {
@@ -54,9 +55,7 @@ impl<'m> Table<'m> {
         let contents = module.struct_type(&types, true).const_aggregate(&fields);
 
         let name = format!("{}.{}", function.name(), source_name(slot));
-        let table = symbols::define(&name, Linkage::Private, contents, self.space);
-        table.set_read_only();
-        table.set_unnamed_address();
+        let table = symbols::define_constant(&name, contents, self.space);
         table.set_alignment(array.alignment);
 
         array
@@ -72,6 +71,6 @@ impl<'m> Table<'m> {
 fn entry<'m>(access: &Access<'m>) -> Option<(u64, Value<'m>)> {
     let value = (access.kind == AccessKind::Store).then(|| access.inst.operand(0))?;
     let is_number =
-        value.is_constant() && !may_name_symbol(value) && value.ty().lanes().0.is_scalar();
+        value.is_constant() && !may_name_symbol(value) && value.ty().scalar().is_scalar();
     Some((u64::try_from(access.offset.constant()?).ok()?, value)).filter(|_| is_number)
 }

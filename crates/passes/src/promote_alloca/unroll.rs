@@ -16,7 +16,7 @@ use lanefold_llvm::{Function, Inst, Opcode, Value};
 use rustc_hash::FxHashSet;
 
 use super::limits::{Limits, REGISTER_BYTES};
-use super::outcome::Subject;
+use super::remarks::Subject;
 use crate::Diagnostic;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::private::{self, AccessKind, PrivateArray};
@@ -55,14 +55,14 @@ pub(super) fn mark_loops(function: Function, limits: &Limits) -> Vec<Diagnostic>
 
 struct Loops<'m> {
     cfg: Cfg<'m>,
-    /// By their headers, the loops whose rounds depend only on constants and on outer counters.
+    /// By their headers, the loops whose iterations depend only on constants and on outer counters.
     counted: BTreeMap<usize, Counted>,
 }
 
 struct Counted {
     /// An estimate.
-    rounds: u64,
-    /// The loop itself, and those on whose counters its rounds depend.
+    iterations: u64,
+    /// The loop itself, and those on whose counters its iterations depend.
     needs: BTreeSet<usize>,
 }
 
@@ -78,15 +78,8 @@ impl<'m> Loops<'m> {
     fn of(function: Function<'m>) -> Self {
         let mut loops = Loops { cfg: Cfg::of(function), counted: BTreeMap::new() };
         let mut exits = BTreeMap::<usize, Vec<Value>>::new();
-        for (block, targets) in loops.cfg.successors.iter().enumerate() {
-            let leaves =
-                |&header: &usize| targets.iter().any(|&it| !loops.cfg.is_in_loop(it, header));
-            for header in loops.cfg.loops_around(block).filter(leaves) {
-                exits
-                    .entry(header)
-                    .or_default()
-                    .push(loops.cfg.blocks[block].terminator().operand(0));
-            }
+        for (header, exit) in loops.cfg.loop_exits() {
+            exits.entry(header).or_default().push(exit.operand(0));
         }
         // Outer loops come first.
         for (header, conditions) in exits {
@@ -103,13 +96,13 @@ impl<'m> Loops<'m> {
             return None;
         }
         let mut needs = self.with_their_needs(&headers)?;
-        // A loop up to an outer counter has half the rounds of that one's, on average.
-        let rounds = match headers.iter().map(|outer| self.counted[outer].rounds).max() {
+        // A loop up to an outer counter has half the iterations of that one's, on average.
+        let iterations = match headers.iter().map(|outer| self.counted[outer].iterations).max() {
             Some(outer) => outer.max(largest_constant).div_ceil(2),
             None => largest_constant.max(1),
         };
         needs.insert(header);
-        Some(Counted { rounds, needs })
+        Some(Counted { iterations, needs })
     }
 
     /// The loops to unroll for all of an array's indices to be constants, if that can be done.
@@ -165,7 +158,7 @@ impl<'m> Loops<'m> {
     fn unrolled_size(&self, headers: &BTreeSet<usize>) -> u64 {
         let size = |block: usize| {
             let around = self.cfg.loops_around(block).filter(|header| headers.contains(header));
-            let copies = around.map(|it| self.counted[&it].rounds).reduce(u64::saturating_mul);
+            let copies = around.map(|it| self.counted[&it].iterations).reduce(u64::saturating_mul);
             copies.unwrap_or(0).saturating_mul(self.cfg.blocks[block].insts().len() as u64)
         };
         (0..self.cfg.blocks.len()).map(size).fold(0, u64::saturating_add)
@@ -191,7 +184,6 @@ impl<'m> Loops<'m> {
     }
 
     fn latches(&self, header: usize) -> impl Iterator<Item = Inst<'m>> {
-        let sources = self.cfg.predecessors[header].iter().filter(move |&&it| it >= header);
-        sources.map(|&latch| self.cfg.blocks[latch].terminator())
+        self.cfg.latches(header).map(|latch| self.cfg.blocks[latch].terminator())
     }
 }

@@ -1,9 +1,9 @@
 //! Numbers the work-items of a group.
 
+use lanefold_ir::space;
 use lanefold_llvm::{Builder, Function, Value};
 
 use super::limits::{Limits, Platform};
-use crate::analysis::local::CONSTANT_SPACE;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -14,7 +14,7 @@ const PACKET_GROUP_SIZES: i64 = 4;
 /// Computes, at a kernel's entry, a number below the group size that is this work-item's alone.
 pub(super) fn number<'m>(kernel: Function<'m>, limits: &Limits) -> Value<'m> {
     let builder = Builder::before(kernel.entry().first_insertion_point());
-    let mut reader = Reader { kernel, limits, builder, packet: None };
+    let mut reader = IdReader { kernel, limits, builder, packet: None };
     // Neighbouring lanes differ in x, so x varies fastest where its size is at hand.
     let slowest_first = match limits.required_size.is_some()
         || matches!(limits.platform, Platform::Hsa | Platform::Nvidia)
@@ -31,14 +31,14 @@ pub(super) fn number<'m>(kernel: Function<'m>, limits: &Limits) -> Value<'m> {
     })
 }
 
-struct Reader<'a, 'm> {
+struct IdReader<'a, 'm> {
     kernel: Function<'m>,
     limits: &'a Limits,
     builder: Builder<'m>,
     packet: Option<Value<'m>>,
 }
 
-impl<'m> Reader<'_, 'm> {
+impl<'m> IdReader<'_, 'm> {
     fn id(&self, axis: usize) -> Value<'m> {
         self.kernel.attributes().remove(&format!("amdgpu-no-workitem-id-{}", AXES[axis]));
         let family = match self.limits.platform {
@@ -84,7 +84,7 @@ impl<'m> Reader<'_, 'm> {
     fn packet(&mut self) -> Value<'m> {
         *self.packet.get_or_insert_with(|| {
             self.kernel.attributes().remove("amdgpu-no-dispatch-ptr");
-            let pointer = self.kernel.module().pointer_type(CONSTANT_SPACE);
+            let pointer = self.kernel.module().pointer_type(space::CONSTANT);
             let call = self.builder.intrinsic("llvm.amdgcn.dispatch.ptr", pointer, &[]);
             call.result_attributes().add("nonnull");
             call.result_attributes().add("noalias");

@@ -2,8 +2,8 @@
 
 pub mod counter;
 pub mod features;
-pub mod mirror;
 pub mod private;
 pub mod prototype;
 pub mod substitute;
 pub mod symbols;
+pub mod web_clone;

@@ -46,7 +46,7 @@ pub fn in_initializers<'m>(
     let mut substitution = Substitution::new(replacement);
     for variable in variables {
         if let Some(old) = variable.initializer()
-            && let Fate::Becomes(new) = substitution.fate(old)
+            && let Mapping::Becomes(new) = substitution.mapping(old)
         {
             variable.set_initializer(Some(new));
         }
@@ -60,7 +60,7 @@ pub fn needs_constants(inst: Inst) -> bool {
 }
 
 #[derive(Clone, Copy)]
-enum Fate<'m> {
+enum Mapping<'m> {
     Stays,
     Becomes(Value<'m>),
     /// Some part is no longer constant.
@@ -69,7 +69,7 @@ enum Fate<'m> {
 
 struct Substitution<'m, F> {
     replacement: F,
-    fates: FxHashMap<Value<'m>, Fate<'m>>,
+    mappings: FxHashMap<Value<'m>, Mapping<'m>>,
     /// The expansion of a constant in front of an instruction. A phi that lists a block twice must
     /// get the same value both times.
     expansions: FxHashMap<(Value<'m>, Inst<'m>), Value<'m>>,
@@ -77,17 +77,21 @@ struct Substitution<'m, F> {
 
 impl<'m, F: FnMut(Global<'m>) -> Option<Value<'m>>> Substitution<'m, F> {
     fn new(replacement: F) -> Self {
-        Substitution { replacement, fates: FxHashMap::default(), expansions: FxHashMap::default() }
+        Substitution {
+            replacement,
+            mappings: FxHashMap::default(),
+            expansions: FxHashMap::default(),
+        }
     }
 
     fn rewrite_operand(&mut self, inst: Inst<'m>, index: usize) {
         let old = inst.operand(index);
-        let new = match self.fate(old) {
-            Fate::Stays => return,
-            Fate::Becomes(new) if new.is_constant() => new,
+        let new = match self.mapping(old) {
+            Mapping::Stays => return,
+            Mapping::Becomes(new) if new.is_constant() => new,
             _ if needs_constants(inst) => return,
-            Fate::Becomes(new) => new,
-            Fate::Expands => self.expand(old, place_for_operand(inst, index)),
+            Mapping::Becomes(new) => new,
+            Mapping::Expands => self.expand(old, place_for_operand(inst, index)),
         };
         if inst.is_call() && index + 1 == inst.operand_count() {
             inst.set_called_operand(new);
@@ -97,45 +101,45 @@ impl<'m, F: FnMut(Global<'m>) -> Option<Value<'m>>> Substitution<'m, F> {
     }
 
     /// Decides for a constant and its parts, innermost first.
-    fn fate(&mut self, root: Value<'m>) -> Fate<'m> {
+    fn mapping(&mut self, root: Value<'m>) -> Mapping<'m> {
         if !may_name_symbol(root) {
-            return Fate::Stays;
+            return Mapping::Stays;
         }
         let mut stack = vec![(root, false)];
         while let Some((value, parts_are_decided)) = stack.pop() {
             if parts_are_decided {
-                self.fates.insert(value, self.fate_from_parts(value));
-            } else if self.fates.contains_key(&value) {
+                self.mappings.insert(value, self.map_by_parts(value));
+            } else if self.mappings.contains_key(&value) {
                 continue;
             } else if let Some(new) = value.as_global().and_then(&mut self.replacement) {
                 assert_eq!(new.ty(), value.ty(), "replacing {value}");
-                self.fates.insert(value, Fate::Becomes(new));
+                self.mappings.insert(value, Mapping::Becomes(new));
             } else if value.is_compound_constant() || is_other_name(value) {
                 stack.push((value, true));
                 let parts = value.operands().rev().filter(|&part| may_name_symbol(part));
                 stack.extend(parts.map(|part| (part, false)));
             } else {
-                self.fates.insert(value, Fate::Stays);
+                self.mappings.insert(value, Mapping::Stays);
             }
         }
         self.decided(root)
     }
 
-    fn decided(&self, value: Value<'m>) -> Fate<'m> {
-        self.fates.get(&value).copied().unwrap_or(Fate::Stays)
+    fn decided(&self, value: Value<'m>) -> Mapping<'m> {
+        self.mappings.get(&value).copied().unwrap_or(Mapping::Stays)
     }
 
-    fn fate_from_parts(&self, value: Value<'m>) -> Fate<'m> {
+    fn map_by_parts(&self, value: Value<'m>) -> Mapping<'m> {
         let new_part = |part| match self.decided(part) {
-            Fate::Stays => Some(part),
-            Fate::Becomes(new) => new.is_constant().then_some(new),
-            Fate::Expands => None,
+            Mapping::Stays => Some(part),
+            Mapping::Becomes(new) => new.is_constant().then_some(new),
+            Mapping::Expands => None,
         };
         match value.operands().map(new_part).collect::<Option<Vec<_>>>() {
-            None => Fate::Expands,
-            Some(parts) if value.operands().eq(parts.iter().copied()) => Fate::Stays,
-            Some(parts) if is_other_name(value) => Fate::Becomes(parts[0]),
-            Some(parts) => Fate::Becomes(value.with_operands(&parts)),
+            None => Mapping::Expands,
+            Some(parts) if value.operands().eq(parts.iter().copied()) => Mapping::Stays,
+            Some(parts) if is_other_name(value) => Mapping::Becomes(parts[0]),
+            Some(parts) => Mapping::Becomes(value.with_operands(&parts)),
         }
     }
 
@@ -144,9 +148,9 @@ impl<'m, F: FnMut(Global<'m>) -> Option<Value<'m>>> Substitution<'m, F> {
         let mut stack = vec![root];
         while let Some(&value) = stack.last() {
             let new_part = |part| match self.decided(part) {
-                Fate::Stays => Some(part),
-                Fate::Becomes(new) => Some(new),
-                Fate::Expands => self.expansions.get(&(part, place)).copied(),
+                Mapping::Stays => Some(part),
+                Mapping::Becomes(new) => Some(new),
+                Mapping::Expands => self.expansions.get(&(part, place)).copied(),
             };
             if new_part(value).is_some() {
                 stack.pop();

@@ -7,13 +7,13 @@ use crate::analysis::mentions::{Users, is_list, symbols_in};
 
 /// Deletes symbols, their aliases, and their entries in LLVM's lists.
 pub fn delete<'m>(module: &'m Module, symbols: impl IntoIterator<Item = Global<'m>>) {
-    let mut doomed: Vec<_> = symbols.into_iter().collect();
-    if doomed.is_empty() {
+    let mut dead: Vec<_> = symbols.into_iter().collect();
+    if dead.is_empty() {
         return;
     }
-    doomed.extend(Users::of(doomed.iter().copied()).aliases);
-    unlist(module, &doomed);
-    module.erase_globals(&doomed);
+    dead.extend(Users::of(dead.iter().copied()).aliases);
+    unlist(module, &dead);
+    module.erase_globals(&dead);
     for global in module.globals() {
         if global.metadata("associated").is_some_and(|node| node.operand(0).is_none()) {
             global.set_metadata("associated", None);
@@ -80,6 +80,14 @@ pub fn make_trap(function: Function) {
     for promise in ["willreturn", "memory", "speculatable"] {
         function.attributes().remove(promise);
     }
+}
+
+/// Adds a private constant whose address is of no significance.
+pub fn define_constant<'m>(name: &str, value: Value<'m>, space: u32) -> Variable<'m> {
+    let constant = define(name, Linkage::Private, value, space);
+    constant.set_read_only();
+    constant.set_unnamed_address();
+    constant
 }
 
 /// Adds a variable with this initial value.

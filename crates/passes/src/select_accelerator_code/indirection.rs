@@ -16,6 +16,7 @@ use rustc_hash::FxHashSet;
 
 use super::{delete_with_holders, host_variables, kernels, live};
 use crate::Diagnostic;
+use crate::analysis::graph::reachable;
 use crate::analysis::mentions::{Users, closure, symbols_in};
 use crate::rewrite::{substitute, symbols};
 
@@ -23,16 +24,16 @@ const TABLE: &str = "__hipstdpar_symbol_indirection_table";
 
 /// A well-formed table: a count, the address of the entries, and a struct that describes one.
 #[derive(Clone, Copy)]
-pub struct Table<'m>(Variable<'m>);
+pub struct IndirectionTable<'m>(Variable<'m>);
 
-impl<'m> Table<'m> {
+impl<'m> IndirectionTable<'m> {
     /// The module's table if it has one, or all that is wrong with it.
     pub fn find(module: &'m Module) -> Result<Option<Self>, Vec<Diagnostic>> {
         let Some(variable) = module.variable(TABLE) else { return Ok(None) };
         let error =
             |fault| Diagnostic { location: variable.location(), ..Diagnostic::error(fault) };
         let errors: Vec<_> = faults(variable.value_type()).into_iter().map(error).collect();
-        if errors.is_empty() { Ok(Some(Table(variable))) } else { Err(errors) }
+        if errors.is_empty() { Ok(Some(IndirectionTable(variable))) } else { Err(errors) }
     }
 
     pub fn symbol(self) -> Global<'m> {
@@ -90,14 +91,12 @@ impl<'m> Table<'m> {
                 && !own.contains(&it.global())
         };
         // What one of the host's variables refers to, it refers to on the host.
-        let (mut reached, mut pending) = (FxHashSet::default(), Vec::from_iter(kernels(module)));
-        while let Some(symbol) = pending.pop() {
-            if reached.insert(symbol) && !symbol.as_variable().is_some_and(is_the_hosts) {
-                let insts = symbol.as_function().map(|it| it.insts()).unwrap_or_default();
-                let users = insts.iter().map(|inst| inst.value()).chain([symbol.value()]);
-                pending.extend(users.flat_map(symbols_in));
-            }
-        }
+        let reached = reachable(kernels(module), |symbol| {
+            let insts = symbol.as_function().map(|it| it.insts()).unwrap_or_default();
+            let own =
+                Some(symbol.value()).filter(|_| !symbol.as_variable().is_some_and(is_the_hosts));
+            insts.into_iter().map(|inst| inst.value()).chain(own).flat_map(symbols_in)
+        });
         let mut variables = module.variables();
         variables.retain(|&it| reached.contains(&it.global()) && is_the_hosts(it));
         let bind = |variable: Variable<'m>| {
@@ -210,11 +209,7 @@ fn faults(ty: Type) -> Vec<String> {
 }
 
 fn add_constant<'m>(name: &str, value: Value<'m>) -> Variable<'m> {
-    let space = value.module().globals_address_space();
-    let constant = symbols::define(name, Linkage::Private, value, space);
-    constant.set_read_only();
-    constant.set_unnamed_address();
-    constant
+    symbols::define_constant(name, value, value.module().globals_address_space())
 }
 
 fn add_slot(variable: Variable<'_>) -> Variable<'_> {
@@ -225,7 +220,7 @@ fn add_slot(variable: Variable<'_>) -> Variable<'_> {
 }
 
 fn load_from_slots<'m>(module: &'m Module, slots: &IndexMap<Global<'m>, Variable<'m>>) {
-    for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
+    for function in module.definitions() {
         let entry = Builder::before(function.entry().first_insertion_point());
         let users = function.insts().into_iter().filter(|&it| !substitute::needs_constants(it));
         substitute::in_insts(users, |variable| {

@@ -22,14 +22,14 @@ mod unsupported;
 use lanefold_llvm::{Global, Module};
 use rustc_hash::FxHashSet;
 
-use self::indirection::Table;
+use self::indirection::IndirectionTable;
 use crate::analysis::mentions::{self, Users};
 use crate::rewrite::symbols;
 use crate::{Diagnostic, Processor};
 
 /// Runs `select-accelerator-code` for parallel C++, whose variables live on the host.
 pub fn select_accelerator_code(module: &Module, _: Option<&'static Processor>) -> Vec<Diagnostic> {
-    let table = match Table::find(module) {
+    let table = match IndirectionTable::find(module) {
         Ok(table) => table,
         Err(errors) => return [errors, unsupported::report(module, &live(module, None))].concat(),
     };
@@ -53,7 +53,10 @@ pub fn select_device_code(module: &Module) -> Vec<Diagnostic> {
 
 type Live<'m> = FxHashSet<Global<'m>>;
 
-fn select<'m>(module: &'m Module, table: Option<Table<'m>>) -> Result<Live<'m>, Vec<Diagnostic>> {
+fn select<'m>(
+    module: &'m Module,
+    table: Option<IndirectionTable<'m>>,
+) -> Result<Live<'m>, Vec<Diagnostic>> {
     if kernels(module).next().is_none() {
         table.inspect(|table| table.clear());
         let kept = table.map(|table| table.symbol());
@@ -74,11 +77,10 @@ fn select<'m>(module: &'m Module, table: Option<Table<'m>>) -> Result<Live<'m>, 
 }
 
 fn kernels(module: &Module) -> impl Iterator<Item = Global<'_>> {
-    let functions = module.functions().into_iter();
-    functions.filter(|it| it.calling_convention().is_kernel()).map(|it| it.global())
+    module.functions().into_iter().filter(|it| it.is_kernel()).map(|it| it.global())
 }
 
-fn live<'m>(module: &'m Module, table: Option<Table<'m>>) -> Live<'m> {
+fn live<'m>(module: &'m Module, table: Option<IndirectionTable<'m>>) -> Live<'m> {
     unsupported::forget_assumptions(module);
     let roots = kernels(module).chain(table.map(|table| table.symbol()));
     mentions::closure(roots, host_variables::former_mentions)

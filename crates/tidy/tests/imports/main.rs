@@ -15,7 +15,7 @@ use petgraph::graph::DiGraph;
 use modules::{Crate, Name};
 
 /// The crates that still have a cycle.
-const EXEMPT: &[&str] = &["device", "opencl", "passes", "threads"];
+const EXEMPT: &[&str] = &["device", "opencl", "threads"];
 
 #[test]
 fn the_workspace_has_no_cycles() {

@@ -39,8 +39,8 @@ pub struct PrivateArray<'m> {
     pub size_queries: Vec<Inst<'m>>,
     /// Lifetime and invariant markers and annotations of whole variables, which can be dropped.
     pub markers: Vec<Inst<'m>>,
-    /// Arguments of calls, which only [`arrays_lent`] allows. No rewrite takes such an array.
-    pub loans: Vec<Use<'m>>,
+    /// Arguments of calls, which only [`arrays_with_calls`] allows. No rewrite takes such an array.
+    pub call_arguments: Vec<Use<'m>>,
     offsets: FxHashMap<Value<'m>, Offset>,
 }
 
@@ -103,18 +103,18 @@ pub enum EscapeReason {
 
 /// The private arrays of a definition, which between them hold each of its allocas once.
 pub fn arrays(function: Function<'_>) -> Vec<Result<PrivateArray<'_>, Escape<'_>>> {
-    arrays_lent(function, &|_| false)
+    arrays_with_calls(function, &|_| false)
 }
 
-/// The same, where the address does not escape through an argument for which `may_lend` holds.
-pub fn arrays_lent<'m>(
+/// The same, where the address does not escape through an argument for which `is_uncaptured` holds.
+pub fn arrays_with_calls<'m>(
     function: Function<'m>,
-    may_lend: &dyn Fn(Use<'m>) -> bool,
+    is_uncaptured: &dyn Fn(Use<'m>) -> bool,
 ) -> Vec<Result<PrivateArray<'m>, Escape<'m>>> {
     let (mut found, mut covered) = (Vec::new(), FxHashSet::default());
     for alloca in function.insts().into_iter().filter(|inst| inst.opcode() == Opcode::Alloca) {
         if !covered.contains(&alloca) {
-            let array = search::from(&[alloca], may_lend);
+            let array = search::from(&[alloca], is_uncaptured);
             match &array {
                 Ok(array) => covered.extend(array.slots.iter().map(|&(slot, _)| slot)),
                 Err(escape) => covered.extend(&escape.slots),
@@ -129,6 +129,11 @@ pub fn arrays_lent<'m>(
 /// differ: the null of private memory and of LDS is not address 0.
 pub fn is_null(pointer: Value) -> bool {
     pointer.is_constant() && pointer.strip_casts().is_zero()
+}
+
+/// An alloca's name, less the suffixes that inlining and other passes append.
+pub fn source_name(slot: Inst) -> String {
+    slot.name().split('.').next().unwrap_or_default().into()
 }
 
 /// Whether one of an array's markers is where its life starts.

@@ -1,18 +1,16 @@
 //! Finds the pointers of a private array and classifies their uses.
 
-use indexmap::IndexSet;
 use lanefold_llvm::{Inst, Opcode, Use, Value};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use super::{Access, AccessKind, Escape, EscapeReason, Offset, PrivateArray, is_null};
+use crate::analysis::graph::{Nodes, post_order, reachable};
 
 /// Offsets are 32-bit numbers with a sign.
 const MAX_BYTES: u64 = i32::MAX as u64;
 
-type Insts<'m> = IndexSet<Inst<'m>, FxBuildHasher>;
-
 /// What a use of one of the array's pointers is.
-enum Role {
+enum UseKind {
     Derivation,
     Access(AccessKind),
     Comparison,
@@ -23,12 +21,12 @@ enum Role {
 /// The array whose first slots are these allocas.
 pub(super) fn from<'m>(
     allocas: &[Inst<'m>],
-    may_lend: &dyn Fn(Use<'m>) -> bool,
+    is_uncaptured: &dyn Fn(Use<'m>) -> bool,
 ) -> Result<PrivateArray<'m>, Escape<'m>> {
     let pointers = connected_pointers(allocas);
     let (slots, derived): (Vec<_>, Vec<_>) =
         pointers.iter().partition(|pointer| pointer.opcode() == Opcode::Alloca);
-    describe(&pointers, &slots, &derived, may_lend).map_err(|(at, reason)| Escape {
+    describe(&pointers, &slots, &derived, is_uncaptured).map_err(|(at, reason)| Escape {
         slots,
         at,
         reason,
@@ -36,16 +34,12 @@ pub(super) fn from<'m>(
 }
 
 /// The allocas, and all that is tied to them by derivation, in either direction.
-fn connected_pointers<'m>(allocas: &[Inst<'m>]) -> Insts<'m> {
-    let mut pointers: Insts = allocas.iter().copied().collect();
-    let mut next = 0;
-    while let Some(&pointer) = pointers.get_index(next) {
-        next += 1;
-        pointers.extend(pointer.users().into_iter().filter(|&user| derives_pointer(user)));
+fn connected_pointers<'m>(allocas: &[Inst<'m>]) -> Nodes<Inst<'m>> {
+    reachable(allocas.iter().copied(), |pointer| {
         let sources = sources(pointer).filter_map(Value::as_inst);
-        pointers.extend(sources.filter(|&s| s.opcode() == Opcode::Alloca || derives_pointer(s)));
-    }
-    pointers
+        let sources = sources.filter(|&it| it.opcode() == Opcode::Alloca || derives_pointer(it));
+        pointer.users().into_iter().filter(|&user| derives_pointer(user)).chain(sources)
+    })
 }
 
 /// Whether an instruction yields a pointer into the same object as its pointer operands.
@@ -78,10 +72,10 @@ fn sources(pointer: Inst<'_>) -> impl Iterator<Item = Value<'_>> {
 }
 
 fn describe<'m>(
-    pointers: &Insts<'m>,
+    pointers: &Nodes<Inst<'m>>,
     slots: &[Inst<'m>],
     derived: &[Inst<'m>],
-    may_lend: &dyn Fn(Use<'m>) -> bool,
+    is_uncaptured: &dyn Fn(Use<'m>) -> bool,
 ) -> Result<PrivateArray<'m>, (Inst<'m>, EscapeReason)> {
     let mut array = lay_out(slots)?;
     let is_foreign = |value: Value<'m>| match value.as_inst() {
@@ -94,26 +88,26 @@ fn describe<'m>(
     array.derived = in_definition_order(derived);
     array.offsets = offsets(&array);
 
-    let mut comparisons = Insts::default();
+    let mut comparisons = Nodes::default();
     for pointer in pointers {
         for used in pointer.uses() {
             let inst = used.user.as_inst().expect("only instructions use an instruction");
-            if inst.is_call() && may_lend(used) {
-                array.loans.push(used);
+            if inst.is_call() && is_uncaptured(used) {
+                array.call_arguments.push(used);
                 continue;
             }
-            match role(inst, used).map_err(|reason| (inst, reason))? {
-                Role::Derivation => {}
-                Role::Access(kind) => {
+            match use_kind(inst, used).map_err(|reason| (inst, reason))? {
+                UseKind::Derivation => {}
+                UseKind::Access(kind) => {
                     let (offset, length) = (array.offset_of(pointer.value()), length(inst));
                     array.accesses.push(Access { inst, operand: used.index, kind, offset, length });
                 }
-                Role::Comparison if inst.operands().any(is_foreign) => {
+                UseKind::Comparison if inst.operands().any(is_foreign) => {
                     return Err((inst, EscapeReason::ComparedWithOther));
                 }
-                Role::Comparison => _ = comparisons.insert(inst),
-                Role::SizeQuery => array.size_queries.push(inst),
-                Role::Marker => array.markers.push(inst),
+                UseKind::Comparison => _ = comparisons.insert(inst),
+                UseKind::SizeQuery => array.size_queries.push(inst),
+                UseKind::Marker => array.markers.push(inst),
             }
         }
     }
@@ -143,45 +137,45 @@ fn lay_out<'m>(slots: &[Inst<'m>]) -> Result<PrivateArray<'m>, (Inst<'m>, Escape
         comparisons: Vec::new(),
         size_queries: Vec::new(),
         markers: Vec::new(),
-        loans: Vec::new(),
+        call_arguments: Vec::new(),
         offsets: FxHashMap::default(),
     })
 }
 
-fn role(inst: Inst, used: Use) -> Result<Role, EscapeReason> {
+fn use_kind(inst: Inst, used: Use) -> Result<UseKind, EscapeReason> {
     if let Some(address) = inst.address_index() {
         return match inst.opcode() {
             _ if used.index != address => Err(EscapeReason::Stored),
             _ if inst.is_volatile() => Err(EscapeReason::Volatile),
             _ if !inst.accessed_type().is_sized() => Err(EscapeReason::OtherUse),
-            _ if inst.is_atomic() => Ok(Role::Access(AccessKind::Atomic)),
-            Opcode::Load => Ok(Role::Access(AccessKind::Load)),
-            _ => Ok(Role::Access(AccessKind::Store)),
+            _ if inst.is_atomic() => Ok(UseKind::Access(AccessKind::Atomic)),
+            Opcode::Load => Ok(UseKind::Access(AccessKind::Load)),
+            _ => Ok(UseKind::Access(AccessKind::Store)),
         };
     }
     match inst.opcode() {
         _ if inst.is_call() && used.index >= inst.args().len() => Err(EscapeReason::PassedToCall),
-        _ if derives_pointer(inst) => Ok(Role::Derivation),
-        _ if inst.is_call() => role_in_call(inst, used),
-        Opcode::ICmp => Ok(Role::Comparison),
+        _ if derives_pointer(inst) => Ok(UseKind::Derivation),
+        _ if inst.is_call() => use_kind_in_call(inst, used),
+        Opcode::ICmp => Ok(UseKind::Comparison),
         Opcode::Ret => Err(EscapeReason::Returned),
         Opcode::PtrToInt | Opcode::PtrToAddr => Err(EscapeReason::ConvertedToInteger),
         _ => Err(EscapeReason::OtherUse),
     }
 }
 
-fn role_in_call(call: Inst, used: Use) -> Result<Role, EscapeReason> {
+fn use_kind_in_call(call: Inst, used: Use) -> Result<UseKind, EscapeReason> {
     let transfer = |kind| match call.operand(3).is_zero() {
-        true => Ok(Role::Access(kind)),
+        true => Ok(UseKind::Access(kind)),
         false => Err(EscapeReason::Volatile),
     };
     match call.intrinsic_name().unwrap_or_default().as_str() {
         "llvm.memset" | "llvm.memset.inline" => transfer(AccessKind::Fill),
         "llvm.memcpy" | "llvm.memcpy.inline" | "llvm.memmove" => transfer(AccessKind::Copy),
-        "llvm.objectsize" => Ok(Role::SizeQuery),
-        "llvm.lifetime.start" | "llvm.lifetime.end" => Ok(Role::Marker),
-        "llvm.invariant.start" | "llvm.invariant.end" => Ok(Role::Marker),
-        "llvm.var.annotation" if used.index == 0 => Ok(Role::Marker),
+        "llvm.objectsize" => Ok(UseKind::SizeQuery),
+        "llvm.lifetime.start" | "llvm.lifetime.end" => Ok(UseKind::Marker),
+        "llvm.invariant.start" | "llvm.invariant.end" => Ok(UseKind::Marker),
+        "llvm.var.annotation" if used.index == 0 => Ok(UseKind::Marker),
         _ => Err(EscapeReason::PassedToCall),
     }
 }
@@ -198,20 +192,10 @@ fn length(access: Inst) -> Offset {
 
 /// Sorts pointers after their sources, depth first. Only a phi or unreachable code closes a cycle.
 fn in_definition_order<'m>(derived: &[Inst<'m>]) -> Vec<Inst<'m>> {
-    let (mut entered, mut order) = (Insts::default(), Vec::new());
-    let mut stack: Vec<_> = derived.iter().rev().map(|&pointer| (pointer, false)).collect();
-    while let Some((pointer, sources_are_done)) = stack.pop() {
-        if sources_are_done {
-            order.push(pointer);
-        } else if pointer.opcode() != Opcode::Alloca && entered.insert(pointer) {
-            stack.push((pointer, true));
-            if pointer.opcode() != Opcode::Phi {
-                stack
-                    .extend(sources(pointer).filter_map(|source| Some((source.as_inst()?, false))));
-            }
-        }
-    }
-    order
+    post_order(derived.iter().copied(), |pointer| {
+        let sources = sources(pointer).filter(move |_| pointer.opcode() != Opcode::Phi);
+        sources.filter_map(Value::as_inst).filter(|source| source.opcode() != Opcode::Alloca)
+    })
 }
 
 /// Pushes offsets from the slots and from null towards the uses, until none changes. An offset

@@ -5,21 +5,17 @@
 
 use std::collections::BTreeMap;
 
+use lanefold_ir::names::symbol::KERNEL_BODY_PREFIX;
+use lanefold_ir::space;
 use lanefold_llvm::{Function, Inst, Opcode, Value};
 use rustc_hash::FxHashSet;
 
+use crate::analysis::address::{is_alloca, object};
 use crate::analysis::cfg::Cfg;
-use crate::analysis::local::{CONSTANT_SPACE, GLOBAL_SPACE, LOCAL_SPACE};
-use crate::diagnostic::KERNEL_BODY_PREFIX;
-use crate::promote_alloca::limits::{Platform, REGISTER_BYTES, is_kernel};
+use crate::analysis::graph::{Nodes, reachable};
+use crate::promote_alloca::limits::{Platform, REGISTER_BYTES};
 
-/// An address is not followed back further than this, since unreachable code may go in circles.
-const MAX_DERIVATIONS: usize = 32;
-
-/// The intrinsics that can tell one lane from another.
-const LANE_INTRINSICS: [&str; 3] = ["llvm.amdgcn.", "llvm.r600.", "llvm.nvvm."];
-
-/// Those among them that give all lanes one result, whatever their arguments.
+/// The targets' intrinsics that give all lanes one result, whatever their arguments.
 const UNIFORM_INTRINSICS: [&str; 12] = [
     "llvm.amdgcn.ballot",
     "llvm.amdgcn.dispatch.",
@@ -42,7 +38,7 @@ pub(in crate::promote_alloca) fn divergent<'m>(
 ) -> FxHashSet<Value<'m>> {
     let sources = function.insts().into_iter().filter(|&inst| is_source(inst, platform));
     let mut pending: Vec<_> = sources.map(|inst| inst.value()).collect();
-    if !is_kernel(function) && !function.name().starts_with(KERNEL_BODY_PREFIX) {
+    if !function.is_kernel() && !function.name().starts_with(KERNEL_BODY_PREFIX) {
         pending.extend(function.params());
     }
     let (mut found, mut divergent_loops) = (FxHashSet::default(), FxHashSet::default());
@@ -65,60 +61,44 @@ pub(in crate::promote_alloca) fn divergent<'m>(
 
 /// The values that AMD's scalar unit cannot make, even where they are uniform: those that come
 /// from floating-point numbers, or from memory that it cannot load.
-pub(super) fn in_vector_registers(function: Function<'_>) -> FxHashSet<Value<'_>> {
+pub(super) fn in_vector_registers(function: Function<'_>) -> Nodes<Value<'_>> {
     let is_source = |inst: &Inst| match inst.opcode() {
         Opcode::FPToSI | Opcode::FPToUI => true,
         Opcode::Load => {
-            let is_unchanging = inst.operand(0).ty().address_space() == Some(CONSTANT_SPACE)
+            let is_unchanging = inst.operand(0).ty().address_space() == Some(space::CONSTANT)
                 || inst.metadata("amdgpu.noclobber").is_some();
             !is_unchanging || inst.alignment() < REGISTER_BYTES
         }
         _ => false,
     };
-    let mut pending: Vec<_> = function.insts().into_iter().filter(is_source).collect();
-    let mut found = FxHashSet::default();
-    while let Some(inst) = pending.pop() {
-        if found.insert(inst.value()) {
-            pending.extend(inst.users());
-        }
-    }
-    found
+    with_users(function.insts().into_iter().filter(is_source).map(|inst| inst.value()))
 }
 
-/// The value to which an address adds offsets.
-pub(in crate::promote_alloca) fn base(address: Value<'_>) -> Value<'_> {
-    let source = |pointer: &Value<'_>| pointer.operation() == Some(Opcode::GetElementPtr);
-    let chain = std::iter::successors(Some(address.strip_casts()), |pointer| {
-        source(pointer).then(|| pointer.operand(0).strip_casts())
-    });
-    chain.take(MAX_DERIVATIONS).last().unwrap_or(address)
-}
-
-pub(in crate::promote_alloca) fn is_alloca(value: Value) -> bool {
-    value.operation() == Some(Opcode::Alloca)
+/// Some values, and all that is computed from them.
+pub fn with_users<'m>(values: impl IntoIterator<Item = Value<'m>>) -> Nodes<Value<'m>> {
+    reachable(values, |value| value.users().into_iter().map(|user| user.value()))
 }
 
 fn is_source(inst: Inst, platform: Platform) -> bool {
     match inst.opcode() {
-        Opcode::Load if platform == Platform::Nvidia => is_alloca(base(inst.operand(0))),
+        Opcode::Load if platform == Platform::Nvidia => is_alloca(object(inst.operand(0))),
         // AMD's back end allows for a generic pointer being private.
         Opcode::Load => !matches!(
             inst.operand(0).ty().address_space(),
-            Some(GLOBAL_SPACE | LOCAL_SPACE | CONSTANT_SPACE)
+            Some(space::GLOBAL | space::LOCAL | space::CONSTANT)
         ),
         Opcode::AtomicRMW | Opcode::AtomicCmpXchg => true,
-        _ => {
-            inst.is_call() && inst.intrinsic_name().is_none_or(|it| is_among(&it, &LANE_INTRINSICS))
+        _ if inst.intrinsic_name().is_some() => {
+            inst.callee().is_some_and(Function::is_target_intrinsic)
         }
+        _ => inst.is_call(),
     }
 }
 
-fn is_always_uniform(inst: Inst) -> bool {
-    inst.is_call() && inst.intrinsic_name().is_some_and(|it| is_among(&it, &UNIFORM_INTRINSICS))
-}
-
-fn is_among(name: &str, prefixes: &[&str]) -> bool {
-    prefixes.iter().any(|prefix| name.starts_with(prefix))
+/// Whether it is a call whose result all lanes share.
+pub fn is_always_uniform(inst: Inst) -> bool {
+    let name = inst.intrinsic_name().unwrap_or_default();
+    UNIFORM_INTRINSICS.iter().any(|family| name.starts_with(family))
 }
 
 /// What the paths from a branch do before they have all met again.

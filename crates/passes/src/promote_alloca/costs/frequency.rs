@@ -22,13 +22,9 @@ pub(super) struct Frequencies<'m>(FxHashMap<Block<'m>, f64>);
 impl<'m> Frequencies<'m> {
     pub fn of(cfg: &Cfg<'m>, unknown_trip_count: f64) -> Self {
         let mut trip_counts = FxHashMap::<usize, f64>::default();
-        for (block, targets) in cfg.successors.iter().enumerate() {
-            let leaves = |&header: &usize| targets.iter().any(|&it| !cfg.is_in_loop(it, header));
-            for header in cfg.loops_around(block).filter(leaves) {
-                let count = trip_count(cfg.blocks[block].terminator(), cfg.blocks[header]);
-                let count = count.unwrap_or(unknown_trip_count);
-                trip_counts.entry(header).and_modify(|it| *it = it.min(count)).or_insert(count);
-            }
+        for (header, exit) in cfg.loop_exits() {
+            let count = trip_count(exit, cfg.blocks[header]).unwrap_or(unknown_trip_count);
+            trip_counts.entry(header).and_modify(|it| *it = it.min(count)).or_insert(count);
         }
         let trips = |header| trip_counts.get(&header).copied().unwrap_or(unknown_trip_count);
         let frequency = |block| cfg.loops_around(block).map(trips).product::<f64>();

@@ -3,52 +3,32 @@
 //! Work is priced alike for both vendors, at the rates of each. They differ in whether a saving can
 //! be worth a fall in occupancy.
 
-mod amd;
 pub(super) mod divergence;
 mod frequency;
-mod nvidia;
+mod occupancy;
 mod prices;
-mod usage;
+mod profile;
 
 use lanefold_llvm::{Block, Function, Value};
 use rustc_hash::FxHashSet;
 
-use super::lds::Slices;
-use super::limits::{Limits, Platform};
-use super::outcome::{Loss, Obstacle};
+use super::limits::Limits;
 use crate::analysis::cfg::Cfg;
+use crate::analysis::graph::{Nodes, reachable};
 use frequency::{Frequencies, LONG_LOOP, SHORT_LOOP};
+use occupancy::Occupancy;
 pub(super) use prices::Rates;
-pub(super) use usage::Usage;
+pub(super) use profile::AccessProfile;
 
 /// What is known of how one function runs. An edit of its blocks or addresses makes this stale.
 pub(super) struct Costs<'m> {
     pub rates: Rates,
-    pub occupancy: Box<dyn Occupancy>,
+    pub occupancy: Occupancy,
     pub cfg: Cfg<'m>,
     frequencies: Frequencies<'m>,
     short_frequencies: Frequencies<'m>,
     divergent: FxHashSet<Value<'m>>,
-    in_vector_registers: FxHashSet<Value<'m>>,
-}
-
-/// Judges the occupancy that a home takes, given the work that it saves against scratch.
-pub(super) trait Occupancy {
-    /// `registers` are the function's, without the array and with it.
-    fn allow_registers(
-        &self,
-        gain: f64,
-        registers: [u64; 2],
-        lds_bytes: u64,
-    ) -> Result<(), Obstacle>;
-
-    /// The answer has the occupancy that is lost, if any.
-    fn allow_lds(
-        &self,
-        usage: &Usage,
-        gain: f64,
-        slices: &Slices,
-    ) -> Result<Option<Loss>, Obstacle>;
+    in_vector_registers: Nodes<Value<'m>>,
 }
 
 impl<'m> Costs<'m> {
@@ -57,22 +37,14 @@ impl<'m> Costs<'m> {
         let [frequencies, short_frequencies] =
             [LONG_LOOP, SHORT_LOOP].map(|trips| Frequencies::of(&cfg, trips));
         let divergent = divergence::divergent(function, &cfg, limits.platform);
-        let occupancy: Box<dyn Occupancy> = match limits.platform {
-            Platform::Nvidia => {
-                Box::new(nvidia::HiddenLatency::of(function, limits, &frequencies, &divergent))
-            }
-            _ => Box::new(amd::FullOccupancy(limits)),
-        };
-        let (rates, in_vector_registers) =
-            (Rates::of(&limits), divergence::in_vector_registers(function));
         Costs {
-            rates,
-            occupancy,
+            rates: Rates::of(&limits),
+            occupancy: Occupancy::of(function, limits, &frequencies, &divergent),
+            in_vector_registers: divergence::in_vector_registers(function),
             cfg,
             frequencies,
             short_frequencies,
             divergent,
-            in_vector_registers,
         }
     }
 
@@ -80,9 +52,8 @@ impl<'m> Costs<'m> {
     fn can_be_skipped(&self, block: Block<'m>) -> bool {
         let cfg = &self.cfg;
         let Some(block) = cfg.number(block) else { return false };
-        cfg.loop_of[block].is_some_and(|header| {
-            cfg.predecessors[header].iter().any(|&it| it >= header && !cfg.dominates(block, it))
-        })
+        cfg.loop_of[block]
+            .is_some_and(|header| cfg.latches(header).any(|it| !cfg.dominates(block, it)))
     }
 
     /// Whether the loop around `rest` can run after that around `main` or instead of it, or be
@@ -97,14 +68,11 @@ impl<'m> Costs<'m> {
             && preheaders.any(|&it| cfg.predecessors[it].iter().any(can_skip))
     }
 
-    /// Whether one block can be reached from another without going round a loop.
+    /// Whether one block can be reached from another within one iteration.
     fn leads_to(&self, from: usize, to: usize) -> bool {
-        let mut reached = FxHashSet::from_iter([from]);
-        for block in from..to {
-            if reached.contains(&block) {
-                reached.extend(&self.cfg.successors[block]);
-            }
-        }
-        reached.contains(&to)
+        let forward = |block: usize| {
+            self.cfg.successors[block].iter().copied().filter(move |&it| block < it && it <= to)
+        };
+        reachable([from], forward).contains(&to)
     }
 }

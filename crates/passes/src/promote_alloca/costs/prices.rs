@@ -5,8 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use super::usage::{Index, Site, Span, Usage};
-use crate::promote_alloca::layout::{Form, Layout, Part};
+use super::profile::{AccessGroup, AccessProfile, Index, Span};
+use crate::promote_alloca::layout::{Form, Part, RegisterLayout};
 use crate::promote_alloca::limits::{Limits, Platform, REGISTER_BYTES};
 
 /// What an access to scratch counts beyond its instruction. This is an assumption.
@@ -25,7 +25,7 @@ const WIDE_ADDRESS: f64 = 2.0;
 /// Numbering the work-items of a group whose sizes are not known.
 const SLICE_NUMBER: f64 = 12.0;
 
-/// The shifts and masks for a part of a cell.
+/// The shifts and masks for a part of an element.
 const NARROW_READ: f64 = 3.0;
 const NARROW_WRITE: f64 = 5.0;
 
@@ -74,28 +74,29 @@ impl Rates {
         }
     }
 
-    pub fn in_scratch(&self, usage: &Usage) -> f64 {
-        total(usage, |site| in_memory(site, self.scratch_bytes, 1.0 + SCRATCH_ACCESS))
+    pub fn in_scratch(&self, profile: &AccessProfile) -> f64 {
+        total(profile, |site| in_memory(site, self.scratch_bytes, 1.0 + SCRATCH_ACCESS))
     }
 
     /// `word` is that by which the slices are interleaved, if they are.
-    pub fn in_lds(&self, usage: &Usage, word: Option<u64>) -> f64 {
-        self.slice_number + total(usage, |site| in_memory(site, word.unwrap_or(WIDEST_ACCESS), 1.0))
+    pub fn in_lds(&self, profile: &AccessProfile, word: Option<u64>) -> f64 {
+        self.slice_number
+            + total(profile, |site| in_memory(site, word.unwrap_or(WIDEST_ACCESS), 1.0))
     }
 
     /// All waves share a table, so it is taken to be cached.
-    pub fn in_table(&self, usage: &Usage) -> f64 {
-        total(usage, |site| reads_from_global(site, 1.0))
+    pub fn in_table(&self, profile: &AccessProfile) -> f64 {
+        total(profile, |site| reads_from_global(site, 1.0))
     }
 
     /// Scratch lies in global memory, so a read of the original is priced as one of a copy there.
-    pub fn in_original(&self, usage: &Usage) -> f64 {
-        total(usage, |site| reads_from_global(site, SCRATCH_ACCESS - WIDE_ADDRESS))
+    pub fn in_original(&self, profile: &AccessProfile) -> f64 {
+        total(profile, |site| reads_from_global(site, SCRATCH_ACCESS - WIDE_ADDRESS))
     }
 
-    pub fn in_registers(&self, usage: &Usage, layout: &Layout) -> f64 {
-        let copy = if usage.copies(layout) { layout.vector_registers() as f64 } else { 0.0 };
-        total(usage, |site| {
+    pub fn in_registers(&self, profile: &AccessProfile, layout: &RegisterLayout) -> f64 {
+        let copy = if profile.copies(layout) { layout.vector_registers() as f64 } else { 0.0 };
+        total(profile, |site| {
             let rows = rows_of(site, layout).into_values();
             match site.index {
                 Index::Constant => {
@@ -110,14 +111,14 @@ impl Rates {
         })
     }
 
-    /// The work for the cells of one row, which share the tests of its index.
-    fn at_index(&self, site: &Site, row: &Row, layout: &Layout) -> f64 {
+    /// The work for the elements of one row, which share the tests of its index.
+    fn at_index(&self, site: &AccessGroup, row: &Row, layout: &RegisterLayout) -> f64 {
         let is_uniform = site.index == Index::Uniform;
         let test =
             if is_uniform && !site.needs_waterfall { self.uniform_test } else { self.select };
         let (words, rows) = (layout.words(), layout.rows as f64);
         let select = self.select * words;
-        if layout.form == Form::Vector && layout.cell.size() < REGISTER_BYTES {
+        if layout.form == Form::Vector && layout.element.size() < REGISTER_BYTES {
             // So short a vector is one integer to the back end.
             return row.reads * NARROW_READ + row.writes * NARROW_WRITE;
         }
@@ -143,7 +144,7 @@ impl Rates {
     }
 }
 
-/// What a site does to the cells of one row.
+/// What a site does to the elements of one row.
 #[derive(Default)]
 struct Row {
     reads: f64,
@@ -151,14 +152,14 @@ struct Row {
     shifts: f64,
 }
 
-fn rows_of(site: &Site, layout: &Layout) -> BTreeMap<i64, Row> {
-    let (mut rows, cell) = (BTreeMap::<i64, Row>::new(), layout.cell.size());
+fn rows_of(site: &AccessGroup, layout: &RegisterLayout) -> BTreeMap<i64, Row> {
+    let (mut rows, element) = (BTreeMap::<i64, Row>::new(), layout.element.size());
     for span in &site.spans {
-        let piece = span.word.min(cell);
+        let piece = span.word.min(element);
         for offset in (0..span.bytes).step_by(piece as usize) {
             let number = (span.start + offset as i64).div_euclid(layout.row_bytes as i64);
             let row = rows.entry(number).or_default();
-            match (span.writes, piece < cell) {
+            match (span.writes, piece < element) {
                 (false, false) => row.reads += 1.0,
                 (true, false) => row.writes += 1.0,
                 (false, true) => {
@@ -175,24 +176,24 @@ fn rows_of(site: &Site, layout: &Layout) -> BTreeMap<i64, Row> {
     rows
 }
 
-fn total(usage: &Usage, price: impl Fn(&Site) -> f64) -> f64 {
-    usage.sites.iter().map(|site| site.frequency * price(site)).sum()
+fn total(profile: &AccessProfile, price: impl Fn(&AccessGroup) -> f64) -> f64 {
+    profile.sites.iter().map(|site| site.frequency * price(site)).sum()
 }
 
-fn in_memory(site: &Site, widest: u64, access: f64) -> f64 {
+fn in_memory(site: &AccessGroup, widest: u64, access: f64) -> f64 {
     let [reads, writes] = [false, true].map(|writes| accesses(site, writes, widest));
     let address = if site.index == Index::Constant { 0.0 } else { ADDRESS };
     (reads + writes) * access + reads.min(1.0) * WAIT + address
 }
 
 /// The price where the writes are not needed.
-fn reads_from_global(site: &Site, access: f64) -> f64 {
+fn reads_from_global(site: &AccessGroup, access: f64) -> f64 {
     let reads = accesses(site, false, WIDEST_ACCESS);
     reads * access + reads.min(1.0) * (WAIT + ADDRESS + WIDE_ADDRESS)
 }
 
 /// How many loads or stores a site takes, once the back end has merged those that are adjacent.
-fn accesses(site: &Site, writes: bool, widest: u64) -> f64 {
+fn accesses(site: &AccessGroup, writes: bool, widest: u64) -> f64 {
     let mut spans: Vec<&Span> = site.spans.iter().filter(|span| span.writes == writes).collect();
     spans.sort_by_key(|span| span.start);
     let mut runs = Vec::<(i64, u64)>::new();

@@ -49,21 +49,21 @@ pub fn interleave<'m>(array: PrivateArray<'m>, setup: &Builder<'m>, to: Interlea
     let index_type = pointers::index_type(to.base);
     let lane = setup.resize(to.lane, index_type, false);
     let start = setup.offset(to.base, setup.mul(lane, index_type.const_int(to.word as i64)));
-    let stretch = setup.resize(to.lanes, index_type, false);
-    let slots = pointers::place_slots(&array, setup, start, stretch);
+    let factor = setup.resize(to.lanes, index_type, false);
+    let slots = pointers::place_slots(&array, setup, start, factor);
 
     let array = cut_into_words(array, module.int_type(8 * to.word as u32), MAX_UNROLLED_WORDS);
     for access in &array.accesses {
         access.inst.set_alignment(to.word);
     }
-    pointers::rebuild(&array, slots, stretch);
+    pointers::rebuild(&array, slots, factor);
 }
 
 /// Moves an array, as it is laid out, to `start`, which must have its alignment, and erases its
 /// allocas. `setup` must dominate the array's uses.
 pub fn relocate<'m>(array: &PrivateArray<'m>, setup: &Builder<'m>, start: Value<'m>) {
-    let stretch = pointers::index_type(start).const_int(1);
-    pointers::rebuild(array, pointers::place_slots(array, setup, start, stretch), stretch);
+    let factor = pointers::index_type(start).const_int(1);
+    pointers::rebuild(array, pointers::place_slots(array, setup, start, factor), factor);
 }
 
 /// Replaces fills, copies and wide accesses with loads and stores of `word`, or of smaller integers

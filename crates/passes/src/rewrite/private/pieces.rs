@@ -1,17 +1,17 @@
 //! Cuts a load or store into one for each word.
 
-use lanefold_llvm::{Builder, Opcode, Type, TypeKind, Value};
+use lanefold_llvm::{Builder, Opcode, Type, Value};
 
 use crate::analysis::private::{Access, Leaf, Offset, leaves};
 
 /// Replaces an access with several of type `word` or smaller. Returns whether there was need.
 pub(super) fn cut<'m>(access: &Access<'m>, word: Type<'m>) -> bool {
     let (inst, ty) = (access.inst, access.inst.accessed_type());
-    if !is_aggregate(ty) && piece_type(ty, access.offset.alignment(), word) == ty {
+    if !ty.is_aggregate() && piece_type(ty, access.offset.alignment(), word) == ty {
         return false;
     }
     let builder = Builder::before(inst);
-    let place = Place { pointer: access.pointer(), alignment: inst.alignment() };
+    let place = AlignedPointer { pointer: access.pointer(), alignment: inst.alignment() };
     let pieces_of = |leaf: &Leaf<'m>| {
         let alignment = Offset::exactly(leaf.offset as i64).alignment();
         let piece = piece_type(leaf.ty, alignment.min(access.offset.alignment()), word);
@@ -57,18 +57,18 @@ pub(super) fn word_of_at_most(bytes: u64, word: Type<'_>) -> Type<'_> {
 
 /// A pointer with its promised alignment.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'m> {
+pub(super) struct AlignedPointer<'m> {
     pub pointer: Value<'m>,
     pub alignment: u64,
 }
 
-impl<'m> Place<'m> {
+impl<'m> AlignedPointer<'m> {
     /// The place some bytes on, within the same object.
     pub fn at(self, builder: &Builder<'m>, bytes: u64) -> Self {
         let module = builder.module();
         match bytes {
             0 => self,
-            _ => Place {
+            _ => AlignedPointer {
                 pointer: builder.element_within(
                     module.int_type(8),
                     self.pointer,
@@ -82,7 +82,7 @@ impl<'m> Place<'m> {
     /// The element of an array of `ty` that starts here.
     pub fn element(self, builder: &Builder<'m>, ty: Type<'m>, index: Value<'m>) -> Self {
         let pointer = builder.element_within(ty, self.pointer, index);
-        Place { pointer, alignment: self.alignment.min(ty.size()) }
+        AlignedPointer { pointer, alignment: self.alignment.min(ty.size()) }
     }
 
     pub fn load(self, builder: &Builder<'m>, ty: Type<'m>) -> Value<'m> {
@@ -109,10 +109,9 @@ pub(crate) fn reinterpret<'m>(builder: &Builder<'m>, value: Value<'m>, ty: Type<
 }
 
 fn without_pointers(ty: Type<'_>) -> Type<'_> {
-    match ty.kind() {
-        TypeKind::Pointer(_) => ty.module().int_type(ty.bits() as u32),
-        TypeKind::Vector(element, count) => without_pointers(element).vector(count),
-        _ => ty,
+    match ty.scalar().address_space() {
+        Some(_) => ty.with_scalar(ty.module().int_type(ty.scalar().bits() as u32)),
+        None => ty,
     }
 }
 
@@ -137,10 +136,6 @@ fn join<'m>(builder: &Builder<'m>, pieces: &[Value<'m>], ty: Type<'m>) -> Value<
     reinterpret(builder, vector, ty)
 }
 
-fn is_aggregate(ty: Type) -> bool {
-    matches!(ty.kind(), TypeKind::Array(..) | TypeKind::Struct)
-}
-
 /// The members of an array or struct that take any room, with their indices.
 fn members(ty: Type<'_>) -> Vec<(u32, Type<'_>)> {
     let all = if ty.size() == 0 { Vec::new() } else { ty.members() };
@@ -153,7 +148,7 @@ fn assemble<'m>(
     ty: Type<'m>,
     leaves: &mut impl Iterator<Item = Value<'m>>,
 ) -> Value<'m> {
-    if !is_aggregate(ty) {
+    if !ty.is_aggregate() {
         return leaves.next().unwrap_or(ty.undef());
     }
     members(ty).into_iter().fold(ty.undef(), |whole, (index, member)| {
@@ -163,7 +158,7 @@ fn assemble<'m>(
 
 /// Takes a value apart into those of its leaves.
 fn disassemble<'m>(builder: &Builder<'m>, value: Value<'m>, leaves: &mut Vec<Value<'m>>) {
-    if !is_aggregate(value.ty()) {
+    if !value.ty().is_aggregate() {
         return leaves.push(value);
     }
     for (index, _) in members(value.ty()) {

@@ -1,4 +1,4 @@
-//! Rebuilds an array's pointers on a new base, with every offset multiplied by a *stretch*.
+//! Rebuilds an array's pointers on a new base, with every offset multiplied by a *factor*.
 
 use lanefold_llvm::{Builder, Inst, Opcode, Type, Value};
 use rustc_hash::FxHashMap;
@@ -21,26 +21,22 @@ pub(super) fn place_slots<'m>(
     array: &PrivateArray<'m>,
     setup: &Builder<'m>,
     start: Value<'m>,
-    stretch: Value<'m>,
+    factor: Value<'m>,
 ) -> Pointers<'m> {
     let place = |&(slot, offset): &(Inst<'m>, u64)| {
-        (slot.value(), advance(setup, start, offset as i64, stretch))
+        (slot.value(), advance(setup, start, offset as i64, factor))
     };
     let rebuilt = array.slots.iter().map(place).collect();
     Pointers { new_type: start.ty(), rebuilt }
 }
 
 /// Points every use of the array at its new place, and erases the old pointers.
-pub(super) fn rebuild<'m>(
-    array: &PrivateArray<'m>,
-    mut pointers: Pointers<'m>,
-    stretch: Value<'m>,
-) {
+pub(super) fn rebuild<'m>(array: &PrivateArray<'m>, mut pointers: Pointers<'m>, factor: Value<'m>) {
     let operands = array.derived.iter().chain(&array.comparisons).flat_map(|inst| inst.operands());
     let zeros = operands.filter(|&operand| array.is_address_zero(operand));
     pointers.rebuilt.extend(zeros.map(|zero| (zero, pointers.new_type.zero())));
     for &old in &array.derived {
-        let new = pointers.derive(old, stretch);
+        let new = pointers.derive(old, factor);
         pointers.rebuilt.insert(old.value(), new);
     }
     for &old in array.derived.iter().filter(|old| old.opcode() == Opcode::Phi) {
@@ -76,14 +72,14 @@ impl<'m> Pointers<'m> {
         }
     }
 
-    fn derive(&self, old: Inst<'m>, stretch: Value<'m>) -> Value<'m> {
+    fn derive(&self, old: Inst<'m>, factor: Value<'m>) -> Value<'m> {
         let builder = Builder::before(old);
         let source = |index| self.get(old.operand(index));
         match old.opcode() {
             Opcode::Phi => builder.phi(self.new_type).value(),
             Opcode::Select => builder.select(old.operand(0), source(1), source(2)),
             Opcode::Freeze => builder.freeze(source(0)),
-            Opcode::GetElementPtr => stretch_gep(&builder, old, source(0), stretch),
+            Opcode::GetElementPtr => scale_gep(&builder, old, source(0), factor),
             // A member's annotation is dropped, as the variable's is.
             _ => match old.intrinsic_name().filter(|name| name != "llvm.ptr.annotation") {
                 Some(name) => builder.intrinsic(&name, self.new_type, &[source(0)]).value(),
@@ -110,34 +106,34 @@ impl<'m> Pointers<'m> {
     }
 }
 
-fn stretch_gep<'m>(
+fn scale_gep<'m>(
     builder: &Builder<'m>,
     old: Inst<'m>,
     base: Value<'m>,
-    stretch: Value<'m>,
+    factor: Value<'m>,
 ) -> Value<'m> {
     let steps = old.gep_offsets().expect("the analysis admits only scalar GEPs");
-    let (old_index_type, new_index_type) = (index_type(old.value()), stretch.ty());
+    let (old_index_type, new_index_type) = (index_type(old.value()), factor.ty());
     let mut pointer = base;
     for (mut index, scale) in steps.scaled {
         if index.ty().bits() > old_index_type.bits() {
             index = builder.resize(index, old_index_type, true);
         }
-        let stride = builder.mul(new_index_type.const_int(scale), stretch);
+        let stride = builder.mul(new_index_type.const_int(scale), factor);
         let index = builder.resize(index, new_index_type, true);
         pointer = builder.offset(pointer, builder.mul(index, stride));
     }
-    advance(builder, pointer, steps.constant, stretch)
+    advance(builder, pointer, steps.constant, factor)
 }
 
 fn advance<'m>(
     builder: &Builder<'m>,
     pointer: Value<'m>,
     bytes: i64,
-    stretch: Value<'m>,
+    factor: Value<'m>,
 ) -> Value<'m> {
     match bytes {
         0 => pointer,
-        _ => builder.offset(pointer, builder.mul(stretch.ty().const_int(bytes), stretch)),
+        _ => builder.offset(pointer, builder.mul(factor.ty().const_int(bytes), factor)),
     }
 }

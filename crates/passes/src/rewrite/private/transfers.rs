@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use lanefold_llvm::{Builder, Inst, IntPredicate, Opcode, Type, Value};
 
-use super::pieces::{Place, reinterpret, word_of_at_most};
+use super::pieces::{AlignedPointer, reinterpret, word_of_at_most};
 use crate::analysis::private::{AccessKind, PrivateArray};
 
 /// Expands every fill and copy of an array. Returns whether it had any.
@@ -17,7 +17,7 @@ pub(super) fn expand_all<'m>(array: &PrivateArray<'m>, word: Type<'m>, max_unrol
         }
     }
     for (&call, &bytes) in &transfers {
-        let transfer = Transfer::of(call, word_of_at_most(bytes, word));
+        let transfer = MemoryIntrinsic::of(call, word_of_at_most(bytes, word));
         match call.operand(2).as_uint().map(|length| length / transfer.word.size()) {
             Some(count) if count <= max_unrolled => transfer.unroll(count),
             _ => transfer.make_loop(array),
@@ -27,31 +27,31 @@ pub(super) fn expand_all<'m>(array: &PrivateArray<'m>, word: Type<'m>, max_unrol
     !transfers.is_empty()
 }
 
-struct Transfer<'m> {
+struct MemoryIntrinsic<'m> {
     call: Inst<'m>,
     word: Type<'m>,
-    destination: Place<'m>,
-    source: Source<'m>,
+    destination: AlignedPointer<'m>,
+    source: Contents<'m>,
 }
 
 #[derive(Clone, Copy)]
-enum Source<'m> {
+enum Contents<'m> {
     /// The word that a fill repeats.
     Pattern(Value<'m>),
-    Memory(Place<'m>),
+    Memory(AlignedPointer<'m>),
 }
 
-impl<'m> Transfer<'m> {
+impl<'m> MemoryIntrinsic<'m> {
     fn of(call: Inst<'m>, word: Type<'m>) -> Self {
-        let place = |index| Place {
+        let place = |index| AlignedPointer {
             pointer: call.operand(index),
             alignment: call.param_attributes(index).number("align").unwrap_or(1),
         };
         let source = match call.operand(1).ty().address_space() {
-            Some(_) => Source::Memory(place(1)),
-            None => Source::Pattern(repeat_byte(&Builder::before(call), call.operand(1), word)),
+            Some(_) => Contents::Memory(place(1)),
+            None => Contents::Pattern(repeat_byte(&Builder::before(call), call.operand(1), word)),
         };
-        Transfer { call, word, destination: place(0), source }
+        MemoryIntrinsic { call, word, destination: place(0), source }
     }
 
     /// All loads come before all stores, so the ends may overlap.
@@ -59,8 +59,8 @@ impl<'m> Transfer<'m> {
         let builder = Builder::before(self.call);
         let offsets = (0..count).map(|index| index * self.word.size());
         let read = |offset| match self.source {
-            Source::Pattern(pattern) => pattern,
-            Source::Memory(source) => source.at(&builder, offset).load(&builder, self.word),
+            Contents::Pattern(pattern) => pattern,
+            Contents::Memory(source) => source.at(&builder, offset).load(&builder, self.word),
         };
         let words: Vec<_> = offsets.clone().map(read).collect();
         for (offset, word) in offsets.zip(words) {
@@ -92,8 +92,8 @@ impl<'m> Transfer<'m> {
             None => done.value(),
         };
         let word = match self.source {
-            Source::Pattern(pattern) => pattern,
-            Source::Memory(source) => {
+            Contents::Pattern(pattern) => pattern,
+            Contents::Memory(source) => {
                 source.element(&builder, self.word, index).load(&builder, self.word)
             }
         };

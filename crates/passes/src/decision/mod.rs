@@ -1,10 +1,13 @@
 //! The decisions behind remarks, for programs to read.
 
+mod home;
+mod wording;
+
 use lanefold_llvm::{Inst, Location};
 
 use crate::analysis::private;
-pub use crate::promote_alloca::outcome::{Choice, Ground, Home, HomeKind, Loss, Obstacle, Quote};
-pub use crate::promote_alloca::terms::Terms;
+pub use home::{Choice, Ground, Home, HomeKind, Loss, Obstacle, Quote};
+pub use wording::Terms;
 
 /// What a pass has decided for the function that its remark names.
 #[derive(Clone, PartialEq, Eq, Debug)]
@@ -75,7 +78,7 @@ impl PrivateVariable {
     pub fn of(slot: Inst) -> PrivateVariable {
         let starts = slot.users().into_iter().filter(|&user| private::starts_life(user));
         PrivateVariable {
-            name: crate::promote_alloca::outcome::source_name(slot),
+            name: private::source_name(slot),
             bytes: slot.allocated_size(),
             location: starts.filter_map(|start| start.location()).min(),
         }

@@ -8,16 +8,16 @@ use crate::Diagnostic;
 use crate::analysis::mentions::{Users, closure, is_used_list};
 use crate::rewrite::symbols;
 
-pub struct Census<'m> {
+pub struct DeadFunctions<'m> {
     unused_before: Vec<Global<'m>>,
 }
 
-impl<'m> Census<'m> {
-    pub fn take(module: &'m Module) -> Self {
-        let needed = closure(anchors(module), |_| Vec::new());
+impl<'m> DeadFunctions<'m> {
+    pub fn before_lowering(module: &'m Module) -> Self {
+        let needed = closure(roots(module), |_| Vec::new());
         let mut unused_before = module.globals();
         unused_before.retain(|&global| is_removable(global) && !needed.contains(&global));
-        Census { unused_before }
+        DeadFunctions { unused_before }
     }
 
     /// What must stay. An unused template need not, since it holds blocks that have no origin.
@@ -28,8 +28,8 @@ impl<'m> Census<'m> {
     ) -> FxHashSet<Global<'m>> {
         let is_template =
             |it: &Global<'m>| it.as_function().is_some_and(|it| templates.contains(&it));
-        let bystanders = self.unused_before.iter().copied().filter(|it| !is_template(it));
-        closure(anchors(module).chain(bystanders), |_| Vec::new())
+        let already_dead = self.unused_before.iter().copied().filter(|it| !is_template(it));
+        closure(roots(module).chain(already_dead), |_| Vec::new())
     }
 
     /// Deletes the rest, and the three functions of SPIR 2.0. Any use that is left of those is an
@@ -57,7 +57,7 @@ fn is_removable(global: Global) -> bool {
     global.strip_casts().as_function().is_some() && (global.is_local() || global.is_declaration())
 }
 
-fn anchors(module: &Module) -> impl Iterator<Item = Global<'_>> {
+fn roots(module: &Module) -> impl Iterator<Item = Global<'_>> {
     module.globals().into_iter().filter(|&global| !is_removable(global) && !is_used_list(global))
 }
 

@@ -1,8 +1,9 @@
-//! Where a pointer may come from, through copies, phis and selects.
+//! Phi webs: the copies, phis and selects that connect a pointer to the values that it may be.
 
-use indexmap::IndexSet;
 use lanefold_llvm::{Global, Inst, Opcode, Value};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::graph::{Nodes, reachable};
 
 /// Gives the value of which a value is a mere copy, if there is one.
 pub type CopyOf = for<'m> fn(Value<'m>) -> Option<Value<'m>>;
@@ -57,9 +58,9 @@ pub fn choices(value: Value<'_>) -> Option<Vec<Value<'_>>> {
     }
 }
 
-/// All that lies behind some values.
+/// The web of some values.
 #[derive(Default)]
-pub struct Web<'m> {
+pub struct PhiWeb<'m> {
     /// The values that are neither copies nor choices.
     pub leaves: Vec<Value<'m>>,
     /// The instructions that copy and choose.
@@ -67,36 +68,26 @@ pub struct Web<'m> {
     consumers: FxHashMap<Value<'m>, Vec<Value<'m>>>,
 }
 
-impl<'m> Web<'m> {
+impl<'m> PhiWeb<'m> {
     /// Walks back from the roots, breadth first.
     pub fn behind(roots: impl IntoIterator<Item = Value<'m>>, copy_of: CopyOf) -> Self {
-        let mut web = Web::default();
-        let mut values: IndexSet<_, FxBuildHasher> = roots.into_iter().collect();
-        for index in 0.. {
-            let Some(&value) = values.get_index(index) else { break };
-            match copy_of(value).map(|source| vec![source]).or_else(|| choices(value)) {
+        let mut web = PhiWeb::default();
+        reachable(roots, |value| {
+            let inputs = copy_of(value).map(|source| vec![source]).or_else(|| choices(value));
+            match inputs {
                 None => web.leaves.push(value),
-                Some(inputs) => {
-                    web.steps.extend(value.as_inst());
-                    for input in inputs {
-                        web.consumers.entry(input).or_default().push(value);
-                        values.insert(input);
-                    }
-                }
+                Some(_) => web.steps.extend(value.as_inst()),
             }
-        }
+            let inputs = inputs.unwrap_or_default();
+            inputs.iter().for_each(|&input| web.consumers.entry(input).or_default().push(value));
+            inputs
+        });
         web
     }
 
     /// The chosen leaves, and the values of the web that may be one of them.
-    pub fn fed_by(&self, is_chosen: impl Fn(Value<'m>) -> bool) -> FxHashSet<Value<'m>> {
-        let mut fed = FxHashSet::default();
-        let mut stack: Vec<_> = self.leaves.iter().copied().filter(|&it| is_chosen(it)).collect();
-        while let Some(value) = stack.pop() {
-            if fed.insert(value) {
-                stack.extend(self.consumers.get(&value).into_iter().flatten());
-            }
-        }
-        fed
+    pub fn fed_by(&self, is_chosen: impl Fn(Value<'m>) -> bool) -> Nodes<Value<'m>> {
+        let chosen = self.leaves.iter().copied().filter(|&leaf| is_chosen(leaf));
+        reachable(chosen, |value| self.consumers.get(&value).into_iter().flatten().copied())
     }
 }

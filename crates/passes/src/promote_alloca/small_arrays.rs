@@ -1,12 +1,12 @@
 //! Recognises the small plain arrays, which LLVM's own promotion puts in a vector at any price.
 //!
-//! They are the floor of this pass. Authors count on their leaving scratch, and on the occupancy
+//! Authors count on their leaving scratch, and on the occupancy
 //! that results, so for them only a cheaper home can replace the vector.
 
 use lanefold_llvm::{Inst, Opcode, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
-use super::layout::{self, Layout};
+use super::layout::{self, RegisterLayout};
 use super::limits::{Limits, Platform};
 use crate::analysis::private::{Access, AccessKind, PrivateArray};
 
@@ -14,7 +14,7 @@ use crate::analysis::private::{Access, AccessKind, PrivateArray};
 const WAITING: &str = "lanefold.small.array";
 
 /// Whether an array is one, if the function's budget has room for it.
-pub(super) fn includes(array: &PrivateArray, layout: &Layout, limits: &Limits) -> bool {
+pub(super) fn includes(array: &PrivateArray, layout: &RegisterLayout, limits: &Limits) -> bool {
     let fits = layout.registers <= limits.vector_registers;
     match limits.platform {
         Platform::Nvidia => layout.is_tiny,
@@ -42,7 +42,7 @@ fn is_simply_accessed(array: &PrivateArray) -> bool {
                 && array.holds(access.inst.operand(1 - access.operand))
         }
         _ => access.value_type().is_some_and(|ty| {
-            [ty.lanes().0.size(), ty.size()].contains(&element.size()) || ty.size() == array.size
+            [ty.scalar().size(), ty.size()].contains(&element.size()) || ty.size() == array.size
         }),
     };
     !has_struct(array.slots[0].0.allocated_type())

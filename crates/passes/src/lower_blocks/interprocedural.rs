@@ -1,9 +1,9 @@
 //! Lowers SPIR 2.0 blocks across functions.
 //!
 //! A *producer* returns a block, and a *taker* looks inside a block parameter. Both are *templates*:
-//! they are not lowered themselves, but inlined or specialised for each caller. A survey of one
-//! function may show that it or a callee is a template, which sends the callers to be surveyed in
-//! turn. All surveys come before any lowering, so that no template grows before it is copied.
+//! they are not lowered themselves, but inlined or specialised for each caller. The analysis of one
+//! function may show that it or a callee is a template, which sends the callers to be analysed in
+//! turn. All analysis comes before any lowering, so that no template grows before it is copied.
 //!
 //! Every step resolves a consumer, marks a template or makes a new copy, and there are finitely many
 //! of each, so no cap is needed.
@@ -15,20 +15,21 @@ use lanefold_llvm::{Function, Inst, Module, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::built_in::Declarations;
-use super::census::Census;
+use super::dead_functions::DeadFunctions;
 use super::inline::inline_producers;
 use super::origin::{Operation, block_copy_of, source_of};
 use super::resolve::Resolver;
 use super::specialize::Specializations;
-use super::uses::{Callees, Purpose, Uses};
+use super::uses::{Marks, Purpose, Uses};
 use super::{calls, undetermined};
 use crate::Diagnostic;
 use crate::analysis::cfg::Cfg;
+use crate::analysis::graph::Nodes;
 use crate::analysis::mentions::Users;
-use crate::analysis::web::Web;
+use crate::analysis::phi_web::PhiWeb;
 use crate::rewrite::symbols;
 
-pub struct Outcome<'m> {
+pub struct Lowered<'m> {
     pub diagnostics: Vec<Diagnostic>,
     pub templates: FxHashSet<Function<'m>>,
     /// The templates that no longer work and have been hidden, each with what it did. It is an error
@@ -47,49 +48,49 @@ pub enum Passing {
 pub fn lower<'m>(
     module: &'m Module,
     declared: &[Function<'m>],
-    census: &Census<'m>,
+    dead: &DeadFunctions<'m>,
     declarations: &mut Declarations<'m>,
-) -> Outcome<'m> {
-    let mut program = Program::default();
+) -> Lowered<'m> {
+    let mut worklist = Worklist::default();
     for call in Users::of(declared.iter().map(|function| function.global())).insts {
-        program.enqueue(call.function());
+        worklist.enqueue(call.function());
         if Operation::of(call.value()).is_some() {
             calls::never_unwinds(call);
         }
     }
-    program.run(declarations);
+    worklist.run(declarations);
 
     // Exported templates go first: once they are done, they need no other template.
-    let mut surviving = program.unfinished(module, |template| !template.is_local());
-    while program.findings.values().flatten().all(|finding| !finding.is_error()) {
-        if surviving.is_empty() && !program.templates.is_empty() {
-            let needed = census.needed(module, &program.templates);
-            surviving = program.unfinished(module, |template| needed.contains(&template.global()));
+    let mut surviving = worklist.unfinished(module, |template| !template.is_local());
+    while worklist.diagnostics.values().flatten().all(|diagnostic| !diagnostic.is_error()) {
+        if surviving.is_empty() && !worklist.templates.is_empty() {
+            let needed = dead.needed(module, &worklist.templates);
+            surviving = worklist.unfinished(module, |template| needed.contains(&template.global()));
         }
         if surviving.is_empty() {
             break;
         }
         for template in surviving.drain(..) {
-            program.specializations.keep_spare(template);
-            program.surviving.insert(template);
-            program.enqueue(template);
+            worklist.specializations.keep_spare(template);
+            worklist.surviving.insert(template);
+            worklist.enqueue(template);
         }
-        program.run(declarations);
+        worklist.run(declarations);
     }
     let (mut diagnostics, mut withdrawn) = (Vec::new(), Vec::new());
     for function in module.functions() {
-        diagnostics.extend(program.findings.remove(&function).into_iter().flatten());
-        if let Some(&passing) = program.withdrawn.get(&function) {
+        diagnostics.extend(worklist.diagnostics.remove(&function).into_iter().flatten());
+        if let Some(&passing) = worklist.withdrawn.get(&function) {
             diagnostics.extend((!function.is_local()).then(|| passing.unexported(function)));
             withdrawn.push((function, passing));
         }
     }
     symbols::hide(withdrawn.iter().map(|(function, _)| function.global()));
-    Outcome { diagnostics, templates: program.templates, withdrawn }
+    Lowered { diagnostics, templates: worklist.templates, withdrawn }
 }
 
 #[derive(Default)]
-struct Program<'m> {
+struct Worklist<'m> {
     marks: Marks<'m>,
     templates: FxHashSet<Function<'m>>,
     /// Templates that must stay in the module, and so must lose their blocks after all.
@@ -97,40 +98,22 @@ struct Program<'m> {
     withdrawn: FxHashMap<Function<'m>, Passing>,
     copies: FxHashSet<Function<'m>>,
     specializations: Specializations<'m>,
-    to_survey: IndexSet<Function<'m>>,
+    to_analyse: IndexSet<Function<'m>>,
     to_lower: IndexSet<Function<'m>>,
-    findings: FxHashMap<Function<'m>, Vec<Diagnostic>>,
+    diagnostics: FxHashMap<Function<'m>, Vec<Diagnostic>>,
 }
 
-#[derive(Default)]
-struct Marks<'m> {
-    block_parameters: FxHashSet<(Function<'m>, usize)>,
-    takers: FxHashSet<Function<'m>>,
-    producers: FxHashSet<Function<'m>>,
-    /// The producers whose result may come from a bind call, not just from a parameter or constant.
-    binders: FxHashSet<Function<'m>>,
-}
-
-impl<'m> Callees<'m> for Marks<'m> {
-    fn takes_block(&self, callee: Function<'m>, index: usize) -> bool {
-        self.block_parameters.contains(&(callee, index))
-    }
-
-    fn returns_block(&self, callee: Function<'m>) -> bool {
-        self.producers.contains(&callee)
-    }
-}
-
-impl<'m> Program<'m> {
+impl<'m> Worklist<'m> {
     fn enqueue(&mut self, function: Function<'m>) {
-        self.to_survey.insert(function);
+        self.to_analyse.insert(function);
         self.to_lower.insert(function);
     }
 
     fn run(&mut self, declarations: &mut Declarations<'m>) {
         while let Some(function) = self.to_lower.pop() {
-            let findings = self.lower(function, declarations).unwrap_or_else(|error| vec![error]);
-            self.findings.insert(function, findings);
+            let diagnostics =
+                self.lower(function, declarations).unwrap_or_else(|error| vec![error]);
+            self.diagnostics.insert(function, diagnostics);
         }
     }
 
@@ -145,17 +128,17 @@ impl<'m> Program<'m> {
         functions
     }
 
-    fn survey_all(&mut self) {
+    fn analyse_all(&mut self) {
         for copy in std::mem::take(&mut self.specializations.fresh) {
             self.copies.insert(copy);
             self.enqueue(copy);
         }
-        while let Some(function) = self.to_survey.pop() {
-            self.survey(function);
+        while let Some(function) = self.to_analyse.pop() {
+            self.analyse(function);
         }
     }
 
-    fn survey(&mut self, function: Function<'m>) {
+    fn analyse(&mut self, function: Function<'m>) {
         let uses = Uses::expose(function, &self.marks);
         // An argument of a producer is traced once the producer is inlined.
         let is_traced = |purpose| match purpose {
@@ -163,7 +146,7 @@ impl<'m> Program<'m> {
             _ => true,
         };
         let traced = uses.consumers.iter().filter(|consumer| is_traced(consumer.purpose));
-        let sources = Web::behind(traced.map(|consumer| consumer.block()), source_of).leaves;
+        let sources = PhiWeb::behind(traced.map(|consumer| consumer.block()), source_of).leaves;
         for (index, parameter) in function.params().into_iter().enumerate() {
             if sources.contains(&parameter) && self.marks.block_parameters.insert((function, index))
             {
@@ -172,7 +155,7 @@ impl<'m> Program<'m> {
             }
         }
 
-        let mut results = Web::behind(uses.returned, block_copy_of).leaves;
+        let mut results = PhiWeb::behind(uses.returned, block_copy_of).leaves;
         let is_bound = |&result: &Value<'m>| {
             Operation::of(result) == Some(Operation::Bind)
                 || defined_callee(result).is_some_and(|it| self.marks.binders.contains(&it))
@@ -185,7 +168,7 @@ impl<'m> Program<'m> {
         for callee in sources.into_iter().chain(results).filter_map(defined_callee) {
             if self.marks.producers.insert(callee) {
                 self.make_template(callee);
-                self.to_survey.insert(callee);
+                self.to_analyse.insert(callee);
             }
         }
     }
@@ -199,19 +182,19 @@ impl<'m> Program<'m> {
         }
     }
 
-    /// Resolves consumers in rounds, since a block may come out of a call of another.
+    /// Resolves consumers repeatedly, since a block may come out of a call of another.
     fn lower(
         &mut self,
         function: Function<'m>,
         declarations: &mut Declarations<'m>,
     ) -> Result<Vec<Diagnostic>, Diagnostic> {
         loop {
-            self.survey_all();
+            self.analyse_all();
             if self.templates.contains(&function) && !self.surviving.contains(&function) {
                 return Ok(Vec::new());
             }
             let is_instantiated = self.specializations.instantiated.contains(&function);
-            let is_kernel = function.calling_convention().is_kernel();
+            let is_kernel = function.is_kernel();
             if self.marks.takers.contains(&function) && is_instantiated && !is_kernel {
                 // Its callers have moved to copies, and it needs no other template now.
                 symbols::make_trap(function);
@@ -221,16 +204,16 @@ impl<'m> Program<'m> {
             let is_producer = |callee| self.marks.producers.contains(&callee);
             if !inline_producers(function, is_producer, &mut self.specializations)? {
                 let uses = Uses::of(function, &self.marks);
-                if let Some(errors) = self.resolve_round(function, uses, declarations) {
+                if let Some(errors) = self.resolve_once(function, uses, declarations) {
                     return Ok(errors);
                 }
             }
-            self.to_survey.insert(function);
+            self.to_analyse.insert(function);
         }
     }
 
     /// Resolves what can be. If that is nothing, the function is done, and this returns its errors.
-    fn resolve_round(
+    fn resolve_once(
         &mut self,
         function: Function<'m>,
         uses: Uses<'m>,
@@ -280,13 +263,13 @@ fn placed(inst: Inst, reason: &str) -> Diagnostic {
     Diagnostic { location, ..undetermined(inst.function(), reason) }
 }
 
-fn is_in<'m>(insts: &IndexSet<Inst<'m>>, value: Value<'m>) -> bool {
+fn is_in<'m>(insts: &Nodes<Inst<'m>>, value: Value<'m>) -> bool {
     value.as_inst().is_some_and(|inst| insts.contains(&inst))
 }
 
 /// An error for each use of a bound block that is left when all consumers are resolved, unless it
 /// is a return.
-fn escapes<'m>(function: Function<'m>, bound: &IndexSet<Inst<'m>>) -> Vec<Diagnostic> {
+fn escapes<'m>(function: Function<'m>, bound: &Nodes<Inst<'m>>) -> Vec<Diagnostic> {
     let uses_block = |user: &Inst<'m>| user.operands().any(|operand| is_in(bound, operand));
     let mut errors = Vec::new();
     for user in function.insts().into_iter().filter(uses_block) {

@@ -1,6 +1,6 @@
 //! Who needs and who uses each variable that has no address yet.
 //!
-//! Variables and kernels are known by their indices in [`Survey`].
+//! Variables and kernels are known by their indices in [`LdsUses`].
 
 use std::cell::LazyCell;
 use std::ops::Range;
@@ -15,12 +15,12 @@ use crate::analysis::local::{Local, LocalNeeds, Storage};
 use crate::analysis::mentions::{Users, symbols_in};
 use crate::analysis::reach::Reach;
 
-pub struct Survey<'m> {
+pub struct LdsUses<'m> {
     pub reach: Reach<'m>,
     /// Every LDS variable.
-    pub variables: Vec<Usage<'m>>,
+    pub variables: Vec<VariableUses<'m>>,
     /// The kernels that need a variable with no address.
-    pub kernels: Vec<Kernel<'m>>,
+    pub kernels: Vec<KernelNeeds<'m>>,
     /// The functions that use a variable with no address, in the module's order.
     pub users: Vec<User<'m>>,
     /// The globals whose initialisers name one, less those that only graphics code or other modules use.
@@ -32,7 +32,7 @@ pub struct Survey<'m> {
     unplaced: FxHashMap<Global<'m>, usize>,
 }
 
-pub struct Usage<'m> {
+pub struct VariableUses<'m> {
     pub local: Local<'m>,
     pub kernels: Vec<usize>,
     /// Whether a function that some kernel calls uses it.
@@ -41,7 +41,7 @@ pub struct Usage<'m> {
     pub is_pinned: bool,
 }
 
-pub struct Kernel<'m> {
+pub struct KernelNeeds<'m> {
     pub function: Function<'m>,
     pub statics: Vec<usize>,
     pub dynamics: Vec<usize>,
@@ -72,18 +72,22 @@ pub enum Role {
     Unreached,
 }
 
-impl<'m> Survey<'m> {
-    /// The survey of a module, unless it has nothing to place.
+impl<'m> LdsUses<'m> {
+    /// Those of a module, unless it has nothing to place.
     pub fn of(module: &'m Module) -> Option<Self> {
         if !module.variables().into_iter().filter_map(Local::of).any(|local| is_unplaced(&local)) {
             return None;
         }
         let reach = Reach::of(module);
         let needs = LocalNeeds::of(module, &reach);
-        let usage =
-            |&local| Usage { local, kernels: Vec::new(), in_callee: false, is_pinned: false };
+        let usage = |&local| VariableUses {
+            local,
+            kernels: Vec::new(),
+            in_callee: false,
+            is_pinned: false,
+        };
         let unplaced = needs.locals.iter().zip(0..).filter(|(local, _)| is_unplaced(local));
-        let mut survey = Survey {
+        let mut uses = LdsUses {
             reach,
             variables: needs.locals.iter().map(usage).collect(),
             kernels: Vec::new(),
@@ -95,10 +99,10 @@ impl<'m> Survey<'m> {
         };
         let functions = module.functions();
         for &function in functions.iter().filter(|&&function| gets_frame(function)) {
-            survey.add_kernel(function, &needs);
+            uses.add_kernel(function, &needs);
         }
-        survey.add_users(module, &functions);
-        Some(survey)
+        uses.add_users(module, &functions);
+        Some(uses)
     }
 
     /// The index of a variable that has no address yet.
@@ -111,7 +115,8 @@ impl<'m> Survey<'m> {
     }
 
     fn add_kernel(&mut self, function: Function<'m>, needs: &LocalNeeds<'m>) {
-        let mut kernel = Kernel { function, statics: vec![], dynamics: vec![], placed: vec![] };
+        let mut kernel =
+            KernelNeeds { function, statics: vec![], dynamics: vec![], placed: vec![] };
         for variable in needs.indices(function) {
             let local = &needs.locals[variable];
             match local.storage {
@@ -136,7 +141,7 @@ impl<'m> Survey<'m> {
 
         if !self.kernels.is_empty() {
             let is_reached = |it: &Function<'m>| {
-                let is_entry = it.calling_convention().is_kernel() || is_shader(it);
+                let is_entry = it.is_kernel() || is_shader(it);
                 is_entry || called.contains(&it.global()) || graphics.contains(&it.global())
             };
             let marks: Vec<_> = self.unplaced.keys().map(|it| (it.value(), 0)).collect();
@@ -144,7 +149,7 @@ impl<'m> Survey<'m> {
             self.hidden = functions.to_vec();
             self.hidden.retain(|it| !is_reached(it) && !needs.of(*it).is_empty());
         }
-        let offered = LazyCell::new(|| exports::on_offer(module, &self.hidden));
+        let exported = LazyCell::new(|| exports::exported(module, &self.hidden));
 
         let locals = self.variables.iter().map(|usage| usage.local).filter(is_unplaced);
         let users = Users::of(locals.map(|local| local.variable.global()));
@@ -156,7 +161,7 @@ impl<'m> Survey<'m> {
                 _ if called.contains(&function.global()) => Role::Callee,
                 Some(&kernel) => Role::Kernel(kernel),
                 None if is_shader(&function) || serves_graphics => Role::Graphics,
-                None if !offered.contains(&function.global()) => Role::Unreached,
+                None if !exported.contains(&function.global()) => Role::Unreached,
                 None if self.kernels.is_empty() => Role::Library,
                 None => Role::Stranded,
             };
@@ -181,7 +186,7 @@ impl<'m> Survey<'m> {
                 if graphics.contains(&holder.global()) {
                     self.shared_with_graphics.push(holder.global());
                 }
-            } else if graphics.contains(&holder.global()) || offered.contains(&holder.global()) {
+            } else if graphics.contains(&holder.global()) || exported.contains(&holder.global()) {
                 continue;
             }
             self.holders.push(holder);

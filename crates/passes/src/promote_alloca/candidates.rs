@@ -1,42 +1,34 @@
 //! The homes that could take one array, each with its price, and the choice among them.
 
-use super::layout::Layout;
+use super::layout::RegisterLayout;
 use super::lds::Slices;
 use super::original::Original;
-use super::outcome::{Choice, Ground, HomeKind, Loss, Obstacle, Quote};
-use super::table::Table;
+use super::table::ConstantTable;
+use crate::decision::{Choice, Ground, HomeKind, Loss, Obstacle, Quote};
 
 /// How to give an array a home.
-pub(super) enum Plan<'m> {
+pub(super) enum Placement<'m> {
     Scratch,
-    Registers(Layout<'m>),
-    Table(Table<'m>),
+    Registers(RegisterLayout<'m>),
+    ConstantTable(ConstantTable<'m>),
     Original(Original<'m>),
     Lds(Slices, Option<Loss>),
 }
 
 #[derive(Default)]
-pub(super) struct Offers<'m> {
+pub(super) struct Candidates<'m> {
     /// Of two at one price, the earlier is taken.
-    made: Vec<(Quote, Plan<'m>)>,
+    priced: Vec<(Quote, Placement<'m>)>,
     refused: Vec<(HomeKind, Obstacle)>,
 }
 
-impl<'m> Offers<'m> {
-    pub fn add(&mut self, plan: Plan<'m>, price: f64) {
-        let kind = match plan {
-            Plan::Scratch => HomeKind::Scratch,
-            Plan::Registers(_) => HomeKind::Registers,
-            Plan::Table(_) => HomeKind::ConstantMemory,
-            Plan::Original(_) => HomeKind::Original,
-            Plan::Lds(..) => HomeKind::Lds,
-        };
-        self.made.push((Quote { kind, price: price.round() as u64 }, plan));
-    }
-
-    pub fn add_or_refuse(&mut self, kind: HomeKind, offer: Result<(Plan<'m>, f64), Obstacle>) {
-        match offer {
-            Ok((plan, price)) => self.add(plan, price),
+impl<'m> Candidates<'m> {
+    /// Adds a home with its price, or with what keeps the array out of it.
+    pub fn add(&mut self, kind: HomeKind, candidate: Result<(Placement<'m>, f64), Obstacle>) {
+        match candidate {
+            Ok((plan, price)) => {
+                self.priced.push((Quote { kind, price: price.round() as u64 }, plan))
+            }
             Err(obstacle) => self.refused.push((kind, obstacle)),
         }
     }
@@ -68,13 +60,13 @@ impl<'m> Offers<'m> {
         refusal.or(price.filter(is_dearer).map(|price| Obstacle::CostsMore { price, chosen }))
     }
 
-    pub fn into_plan(self, choice: &Choice) -> Plan<'m> {
-        let offer = self.made.into_iter().find(|(quote, _)| *quote == choice.chosen);
-        offer.expect("the choice is among the offers").1
+    pub fn into_plan(self, choice: &Choice) -> Placement<'m> {
+        let candidate = self.priced.into_iter().find(|(quote, _)| *quote == choice.chosen);
+        candidate.expect("the choice is among the candidates").1
     }
 
     fn cheapest(&self, allows: &dyn Fn(HomeKind) -> bool) -> Option<Quote> {
-        let quotes = self.made.iter().map(|&(quote, _)| quote);
+        let quotes = self.priced.iter().map(|&(quote, _)| quote);
         quotes.filter(|quote| allows(quote.kind)).min_by_key(|quote| quote.price)
     }
 }

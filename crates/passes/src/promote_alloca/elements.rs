@@ -1,10 +1,10 @@
-//! Reads and writes the cells of an array in registers.
+//! Reads and writes the elements of an array in registers.
 
 use lanefold_llvm::{Builder, Inst, IntPredicate, Type, Value};
 
-use super::layout::{Form, Layout, Part};
+use super::layout::{Form, Part, RegisterLayout};
 
-/// Where a cell is. Only its row can vary.
+/// Where an element is. Only its row can vary.
 #[derive(Clone, Copy)]
 pub(super) struct Position<'m> {
     pub row: Value<'m>,
@@ -12,8 +12,8 @@ pub(super) struct Position<'m> {
 }
 
 /// The allocas that stand for an array's registers.
-pub(super) struct Cells<'m> {
-    cell: Type<'m>,
+pub(super) struct Elements<'m> {
+    element: Type<'m>,
     form: Form,
     /// Whether a vector starts with arbitrary contents, and not undefined ones.
     freezes: bool,
@@ -28,14 +28,14 @@ struct Registers<'m> {
     part: Part,
 }
 
-impl<'m> Cells<'m> {
+impl<'m> Elements<'m> {
     /// Makes the registers for the array that starts with `slot`.
-    pub fn new(slot: Inst<'m>, layout: &Layout<'m>, freezes: bool) -> Self {
+    pub fn new(slot: Inst<'m>, layout: &RegisterLayout<'m>, freezes: bool) -> Self {
         let builder = Builder::before(slot.function().entry().first_insertion_point());
         let registers = |next_row: &mut u64, &part: &Part| {
             let alloca = builder.alloca(match part.length {
-                1 => layout.cell,
-                length => layout.cell.vector(length as u32),
+                1 => layout.element,
+                length => layout.element.vector(length as u32),
             });
             alloca.set_name(&slot.name());
             let first_row = std::mem::replace(next_row, *next_row + part.rows);
@@ -43,15 +43,15 @@ impl<'m> Cells<'m> {
         };
         let column = |_| layout.parts.iter().scan(0, registers).collect();
         let columns = (0..layout.columns).map(column).collect();
-        let cells = Cells { cell: layout.cell, form: layout.form, freezes, columns };
-        cells.forget(&builder);
-        cells
+        let elements = Elements { element: layout.element, form: layout.form, freezes, columns };
+        elements.forget(&builder);
+        elements
     }
 
-    /// The value of a cell. Outside the array, where a read is undefined, it may be poison.
+    /// The value of an element. Outside the array, where a read is undefined, it may be poison.
     pub fn read(&self, builder: &Builder<'m>, at: Position<'m>) -> Value<'m> {
         match self.candidates(at) {
-            [] => self.cell.poison(),
+            [] => self.element.poison(),
             [only] => only.read(builder, only.lane(builder, at.row)),
             parts if self.form == Form::Tree => choose(builder, parts, at.row),
             [others @ .., last] => {
@@ -63,7 +63,7 @@ impl<'m> Cells<'m> {
         }
     }
 
-    /// Changes a cell.
+    /// Changes an element.
     pub fn write(&self, builder: &Builder<'m>, at: Position<'m>, value: Value<'m>) {
         let parts = self.candidates(at);
         if let [only] = parts {
@@ -84,7 +84,7 @@ impl<'m> Cells<'m> {
     pub fn forget(&self, builder: &Builder<'m>) {
         for alloca in self.allocas() {
             let undefined = alloca.allocated_type().undef();
-            let is_frozen = self.freezes && undefined.ty() != self.cell;
+            let is_frozen = self.freezes && undefined.ty() != self.element;
             let contents = if is_frozen { builder.freeze(undefined) } else { undefined };
             builder.store(contents, alloca.value());
         }
@@ -95,7 +95,7 @@ impl<'m> Cells<'m> {
         self.columns.iter().flatten().map(|registers| registers.alloca)
     }
 
-    /// The parts in which a cell may lie.
+    /// The parts in which an element may lie.
     fn candidates(&self, at: Position<'m>) -> &[Registers<'m>] {
         let column = self.columns.get(at.column as usize).map_or(&[][..], Vec::as_slice);
         let Some(row) = at.row.as_uint() else { return column };

@@ -1,30 +1,31 @@
-//! Repeats a [web](crate::analysis::web) of phis and selects for other values.
+//! Clones a [web](crate::analysis::phi_web) of phis and selects for other values.
 //!
 //! ```text
 //! %p = select i1 %c, ptr @a, ptr @b   =>   %v = select i1 %c, i64 %for_a, i64 %for_b
 //! ```
 
 use lanefold_llvm::{Builder, Inst, Opcode, Type, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::analysis::web::{CopyOf, choices, is_choice, original};
+use crate::analysis::graph::{Nodes, reachable};
+use crate::analysis::phi_web::{CopyOf, choices, is_choice, original};
 
-/// The images of phis and selects under one mapping of leaves.
-pub struct Mirror<'m> {
+/// The clones of phis and selects under one mapping of leaves.
+pub struct WebCloner<'m> {
     ty: Type<'m>,
     copy_of: CopyOf,
-    images: FxHashMap<Value<'m>, Value<'m>>,
+    clones: FxHashMap<Value<'m>, Value<'m>>,
 }
 
-impl<'m> Mirror<'m> {
-    /// A mirror whose images have this type.
+impl<'m> WebCloner<'m> {
+    /// A cloner whose clones have this type.
     pub fn new(ty: Type<'m>, copy_of: CopyOf) -> Self {
-        Mirror { ty, copy_of, images: FxHashMap::default() }
+        WebCloner { ty, copy_of, clones: FxHashMap::default() }
     }
 
-    /// A value that is `of_leaf(leaf)` whenever `root` is `leaf`. The image of a leaf must be
+    /// A value that is `of_leaf(leaf)` whenever `root` is `leaf`. What stands for a leaf must be
     /// available wherever the leaf is; `None` stands for poison.
-    pub fn image(
+    pub fn clone_web(
         &mut self,
         root: Value<'m>,
         mut of_leaf: impl FnMut(Value<'m>) -> Option<Value<'m>>,
@@ -32,12 +33,12 @@ impl<'m> Mirror<'m> {
         // Choices may form cycles, so each is made empty and filled in afterwards.
         let mut unfilled = Vec::new();
         let result = self.start(root, &mut of_leaf, &mut unfilled);
-        while let Some((choice, image)) = unfilled.pop() {
+        while let Some((choice, clone)) = unfilled.pop() {
             for (index, input) in choices(choice.value()).into_iter().flatten().enumerate() {
                 let input = self.start(input, &mut of_leaf, &mut unfilled);
                 match choice.opcode() {
-                    Opcode::Phi => image.add_incoming(input, choice.incoming_block(index)),
-                    _ => image.set_operand(index + 1, input),
+                    Opcode::Phi => clone.add_incoming(input, choice.incoming_block(index)),
+                    _ => clone.set_operand(index + 1, input),
                 }
             }
         }
@@ -54,10 +55,10 @@ impl<'m> Mirror<'m> {
         let Some(choice) = value.as_inst().filter(|_| is_choice(value)) else {
             return of_leaf(value).unwrap_or(ty.poison());
         };
-        *self.images.entry(value).or_insert_with(|| {
-            let image = empty_like(choice, ty);
-            unfilled.push((choice, image));
-            image.value()
+        *self.clones.entry(value).or_insert_with(|| {
+            let clone = empty_like(choice, ty);
+            unfilled.push((choice, clone));
+            clone.value()
         })
     }
 }
@@ -76,13 +77,10 @@ fn empty_like<'m>(choice: Inst<'m>, ty: Type<'m>) -> Inst<'m> {
 
 /// Erases those of some instructions that only others of them use, even in a cycle.
 pub fn erase_unused(insts: &[Inst]) {
-    let mut unused: FxHashSet<_> = insts.iter().copied().filter(|it| !it.is_erased()).collect();
-    let is_used_elsewhere = |inst: &Inst| inst.users().iter().any(|user| !unused.contains(user));
-    let mut used: Vec<_> = unused.iter().copied().filter(is_used_elsewhere).collect();
-    while let Some(inst) = used.pop() {
-        if unused.remove(&inst) {
-            used.extend(inst.operands().filter_map(Value::as_inst));
-        }
-    }
-    insts.iter().filter(|inst| unused.contains(inst)).for_each(|inst| inst.erase());
+    let insts: Nodes<_> = insts.iter().copied().filter(|inst| !inst.is_erased()).collect();
+    let is_used_elsewhere = |inst: &Inst| inst.users().iter().any(|user| !insts.contains(user));
+    let used = reachable(insts.iter().copied().filter(is_used_elsewhere), |inst| {
+        inst.operands().filter_map(Value::as_inst).filter(|operand| insts.contains(operand))
+    });
+    insts.difference(&used).for_each(|inst| inst.erase());
 }

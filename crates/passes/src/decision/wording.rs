@@ -1,6 +1,6 @@
 //! Homes and obstacles in words, as each vendor's manuals have them.
 
-use super::outcome::{Ground, Home, HomeKind, Loss, Obstacle};
+use super::{Ground, Home, HomeKind, Loss, Obstacle};
 use crate::Architecture;
 
 /// What a vendor calls things.
@@ -80,7 +80,7 @@ impl Terms {
         [("registers", registers), (self.lds, lds)].into_iter().filter_map(sentence).collect()
     }
 
-    pub(super) fn obstacle(&self, obstacle: Obstacle) -> String {
+    pub(crate) fn obstacle(&self, obstacle: Obstacle) -> String {
         use Obstacle::*;
         let Terms { scratch, lds, group, .. } = self;
         match obstacle {

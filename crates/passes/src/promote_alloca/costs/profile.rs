@@ -6,11 +6,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::{Costs, Frequencies};
 use crate::analysis::private::{Access, PrivateArray};
-use crate::promote_alloca::layout::Layout;
+use crate::promote_alloca::layout::RegisterLayout;
 
 /// What the prices of an array depend on.
-pub(in crate::promote_alloca) struct Usage {
-    pub(super) sites: Vec<Site>,
+pub(in crate::promote_alloca) struct AccessProfile {
+    pub(super) sites: Vec<AccessGroup>,
     /// Whether it is written at uniform indices on two sides of a branch. The back end lays the
     /// sides one after the other, so it must copy a vector for one and keep it for the other.
     pub is_written_apart: bool,
@@ -25,7 +25,7 @@ pub(in crate::promote_alloca) struct Usage {
 }
 
 /// The accesses in one block whose addresses differ by constants.
-pub(super) struct Site {
+pub(super) struct AccessGroup {
     pub frequency: f64,
     pub index: Index,
     /// Whether a uniform index must be fetched from a vector register.
@@ -51,24 +51,28 @@ pub(super) struct Span {
     pub writes: bool,
 }
 
-impl Site {
+impl AccessGroup {
     pub fn writes(&self) -> bool {
         self.spans.iter().any(|span| span.writes)
     }
 }
 
-impl Usage {
-    pub fn of<'m>(array: &PrivateArray<'m>, costs: &Costs<'m>) -> Usage {
-        Usage::at(array, costs, &costs.frequencies)
+impl AccessProfile {
+    pub fn of<'m>(array: &PrivateArray<'m>, costs: &Costs<'m>) -> AccessProfile {
+        AccessProfile::at(array, costs, &costs.frequencies)
     }
 
     /// The same, if the loops with no constant bound turn out to be short.
-    pub fn in_short_loops<'m>(array: &PrivateArray<'m>, costs: &Costs<'m>) -> Usage {
-        Usage::at(array, costs, &costs.short_frequencies)
+    pub fn in_short_loops<'m>(array: &PrivateArray<'m>, costs: &Costs<'m>) -> AccessProfile {
+        AccessProfile::at(array, costs, &costs.short_frequencies)
     }
 
-    fn at<'m>(array: &PrivateArray<'m>, costs: &Costs<'m>, frequencies: &Frequencies<'m>) -> Usage {
-        let mut sites = IndexMap::<(Block, Option<Value>), Site, FxBuildHasher>::default();
+    fn at<'m>(
+        array: &PrivateArray<'m>,
+        costs: &Costs<'m>,
+        frequencies: &Frequencies<'m>,
+    ) -> AccessProfile {
+        let mut sites = IndexMap::<(Block, Option<Value>), AccessGroup, FxBuildHasher>::default();
         for access in &array.accesses {
             let (block, word) = (access.inst.block(), access.largest_word());
             let is_divergent = costs.divergent.contains(&access.pointer());
@@ -87,7 +91,7 @@ impl Usage {
                 bytes
             });
             let needs_waterfall = costs.in_vector_registers.contains(&access.pointer());
-            let site = sites.entry((block, root)).or_insert(Site {
+            let site = sites.entry((block, root)).or_insert(AccessGroup {
                 frequency,
                 index,
                 needs_waterfall,
@@ -100,7 +104,7 @@ impl Usage {
                 writes: access.writes(),
             });
         }
-        let is_indexed_write = |site: &Site| site.index == Index::Uniform && site.writes();
+        let is_indexed_write = |site: &AccessGroup| site.index == Index::Uniform && site.writes();
         let written = sites.iter().filter(|(_, site)| is_indexed_write(site));
         let mut blocks: Vec<_> = written.filter_map(|(key, _)| costs.cfg.number(key.0)).collect();
         blocks.sort_unstable();
@@ -122,7 +126,7 @@ impl Usage {
                 && !it.inst.operand(0).is_constant()
         });
         let sites = sites.into_values().collect();
-        Usage {
+        AccessProfile {
             sites,
             is_written_apart,
             has_remainder_loop,
@@ -134,14 +138,14 @@ impl Usage {
 
     /// Whether the back end may copy the vectors of a layout at each uniform write. It was seen to
     /// do so with a split column under any branch.
-    pub fn copies(&self, layout: &Layout) -> bool {
+    pub fn copies(&self, layout: &RegisterLayout) -> bool {
         self.is_written_apart || (self.is_conditional && layout.parts.len() > 1)
     }
 
     /// Whether the vectors of a layout are built from other registers, which live beside them. The
     /// back end keeps uniform values in scalar registers and copies them for each indexed read, and
-    /// it loads all rows before it deals their cells out to the columns.
-    pub fn stages(&self, layout: &Layout) -> bool {
+    /// it loads all rows before it deals their elements out to the columns.
+    pub fn stages(&self, layout: &RegisterLayout) -> bool {
         self.is_uniform_table || (self.has_wide_fill && layout.columns > 1)
     }
 
