@@ -2,12 +2,10 @@
 
 use std::fmt;
 
+use lanefold_ir::names::symbol::KERNEL_BODY_PREFIX;
 use lanefold_llvm::{Function, Inst, Location, Value};
 
 use crate::decision::Decision;
-
-/// Clang moves the body of an OpenCL kernel to a function of this name and the kernel's.
-pub const KERNEL_BODY_PREFIX: &str = "__clang_ocl_kern_imp_";
 
 /// How much a diagnostic matters.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]

@@ -25,8 +25,8 @@ use lanefold_llvm::{
 use rustc_hash::FxHashMap;
 
 use crate::analysis::graph::reachable;
+use crate::analysis::kernels::opencl_kernels;
 use crate::analysis::phi_web::{PhiWeb, is_choice, pointer_copy_of};
-use crate::analysis::placeholders::opencl_kernels;
 use crate::analysis::reach::Reach;
 use crate::rewrite::web_clone::{WebCloner, erase_unused};
 use crate::{Diagnostic, Processor};

@@ -18,10 +18,10 @@ mod promote_alloca;
 pub mod rewrite;
 mod select_accelerator_code;
 
-pub use diagnostic::{Diagnostic, KERNEL_BODY_PREFIX, Severity};
+pub use diagnostic::{Diagnostic, Severity};
 pub use hoist_work_item_loads::hoist_work_item_loads;
 pub use interpose_allocations::{declare_allocation_replacements, interpose_allocations};
-pub use lower_blocks::{BuiltIn as BlockBuiltin, lower_blocks};
+pub use lower_blocks::{BlockBuiltin, lower_blocks};
 pub use lower_lds::lower_lds;
 pub use pass::Pass;
 pub use processor::{Architecture, Processor, Residency, WAVES_OF_64};

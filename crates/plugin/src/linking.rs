@@ -12,8 +12,8 @@ use lanefold_ir::names::symbol::KERNEL_BODY_PREFIX;
 use lanefold_llvm::{Function, Global, Linkage, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::local::{Local, LocalNeeds, Storage};
-use lanefold_passes::analysis::mentions::closure;
 use lanefold_passes::analysis::reach::Reach;
+use lanefold_passes::analysis::references::closure;
 use lanefold_passes::rewrite::symbols;
 
 /// Why a module's LDS cannot be laid out here.

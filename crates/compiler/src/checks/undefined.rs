@@ -5,7 +5,7 @@ use lanefold_ir::{Builtin, mangling, space};
 use lanefold_llvm::clang::DECLARED_IN_SOURCE;
 use lanefold_llvm::{Function, Global, Inst, Linkage, Module};
 use lanefold_passes::Diagnostic;
-use lanefold_passes::analysis::mentions::symbols_in;
+use lanefold_passes::analysis::references::symbols_in;
 
 use crate::{Error, demangle};
 

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use lanefold_llvm::{Function, Module};
-use lanefold_passes::analysis::mentions::is_list;
+use lanefold_passes::analysis::references::is_list;
 
 use crate::Error;
 

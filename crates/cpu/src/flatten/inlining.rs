@@ -7,7 +7,7 @@ use lanefold_llvm::{Function, Global, Inst};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::{callees, callees_first};
 use lanefold_passes::analysis::cfg::Cfg;
-use lanefold_passes::analysis::mentions::symbols_in;
+use lanefold_passes::analysis::references::symbols_in;
 use lanefold_passes::analysis::spin::may_poll;
 use rustc_hash::FxHashMap;
 

@@ -11,7 +11,7 @@ mod unsupported;
 
 use lanefold_ir::{Arch, CrossLane, Query};
 use lanefold_llvm::{CallingConvention, Function, Machine, Module};
-use lanefold_passes::analysis::mentions::is_list;
+use lanefold_passes::analysis::references::is_list;
 use lanefold_passes::rewrite::prototype::allow_unset_arguments;
 
 use crate::builtins;

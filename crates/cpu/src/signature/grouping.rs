@@ -6,7 +6,7 @@ use lanefold_ir::{Arch, Builtin, Placeholder};
 use lanefold_llvm::{Function, Global, Inst, Opcode};
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 use lanefold_passes::analysis::local::{Local, Storage};
-use lanefold_passes::analysis::mentions::closure;
+use lanefold_passes::analysis::references::closure;
 use lanefold_passes::analysis::spin::{may_poll, may_poll_repeatedly};
 
 /// What the back end allows a kernel that states no limit.

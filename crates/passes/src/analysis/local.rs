@@ -5,18 +5,12 @@
 
 use std::ops::Range;
 
+use lanefold_ir::space;
 use lanefold_llvm::{Function, Module, Variable};
 
 use super::frame::{self, Item};
 use super::private::leaves;
 use super::reach::{Gathered, Reach};
-
-/// The address space of work-group memory, on every target.
-pub const LOCAL_SPACE: u32 = 3;
-/// That of global memory.
-pub const GLOBAL_SPACE: u32 = 1;
-/// That of constant memory, on AMD's and NVIDIA's GPUs.
-pub const CONSTANT_SPACE: u32 = 4;
 
 /// How a local variable gets its memory.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -45,7 +39,7 @@ pub struct Local<'m> {
 impl<'m> Local<'m> {
     /// Describes a variable, if it is in work-group memory.
     pub fn of(variable: Variable<'m>) -> Option<Self> {
-        (variable.address_space() == LOCAL_SPACE).then(|| {
+        (variable.address_space() == space::LOCAL).then(|| {
             let ty = variable.value_type();
             let size = if ty.is_sized() { ty.size() } else { 0 };
             let item = Item { size, alignment: variable.alignment() };

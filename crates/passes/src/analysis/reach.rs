@@ -14,7 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Nodes, reachable};
 use super::index_sets::{IndexSets, Set};
-use super::mentions::{is_used_list, may_name_symbol, symbolic_operands};
+use super::references::{is_used_list, may_name_symbol, symbolic_operands};
 
 /// A snapshot of a module's calls and uses of data.
 pub struct Reach<'m> {

@@ -4,7 +4,7 @@ use crate::analysis::frame::Item;
 
 /// Where an array went.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[allow(missing_docs, reason = "`Terms` describes the variants")]
+#[allow(missing_docs, reason = "`Vocabulary` describes the variants")]
 pub enum Home {
     /// This many registers.
     Registers(u64),
@@ -20,7 +20,7 @@ pub enum Home {
 
 /// A home without its particulars.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[allow(missing_docs, reason = "`Terms` describes the variants")]
+#[allow(missing_docs, reason = "`Vocabulary` describes the variants")]
 pub enum HomeKind {
     Scratch,
     Registers,
@@ -31,7 +31,7 @@ pub enum HomeKind {
 
 /// The price of a home.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub struct Quote {
+pub struct PricedHome {
     /// The home.
     pub kind: HomeKind,
     /// An estimate of the instructions that a wave executes for the array there, plus 16 for each
@@ -43,18 +43,18 @@ pub struct Quote {
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Choice {
     /// The home that it has.
-    pub chosen: Quote,
+    pub chosen: PricedHome,
     /// The cheapest of the others.
-    pub next_best: Option<Quote>,
+    pub next_best: Option<PricedHome>,
     /// The price of scratch, which can take any array.
     pub in_scratch: u64,
     /// What decided.
-    pub ground: Ground,
+    pub reason: Reason,
 }
 
 /// Why a home was chosen.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Ground {
+pub enum Reason {
     /// It is the cheapest.
     Price,
     /// The author has asked for it.
@@ -76,7 +76,7 @@ pub struct Loss {
 
 /// Why an array cannot go to registers, or cannot go to LDS.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-#[allow(missing_docs, reason = "`Terms` describes the variants")]
+#[allow(missing_docs, reason = "`Vocabulary` describes the variants")]
 pub enum Obstacle {
     AtomicAccess,
     NotWholeBytes,

@@ -1,13 +1,13 @@
 //! The decisions behind remarks, for programs to read.
 
 mod home;
-mod wording;
+mod vocabulary;
 
 use lanefold_llvm::{Inst, Location};
 
 use crate::analysis::private;
-pub use home::{Choice, Ground, Home, HomeKind, Loss, Obstacle, Quote};
-pub use wording::Terms;
+pub use home::{Choice, Home, HomeKind, Loss, Obstacle, PricedHome, Reason};
+pub use vocabulary::Vocabulary;
 
 /// What a pass has decided for the function that its remark names.
 #[derive(Clone, PartialEq, Eq, Debug)]

@@ -19,7 +19,7 @@ use lanefold_llvm::{Function, Global, Module, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::names::{Allocator, Replacement};
-use crate::analysis::mentions::Users;
+use crate::analysis::references::Users;
 use crate::rewrite::{substitute, symbols};
 use crate::{Diagnostic, Processor};
 

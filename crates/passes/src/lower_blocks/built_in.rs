@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::calls::fit;
 use super::mangle::mangle;
 use super::origin::is_pointer;
-use BuiltIn::*;
+use BlockBuiltin::*;
 
 /// `enqueue_kernel` takes a queue, flags and a range, and then perhaps an event count, a wait list
 /// and a result event.
@@ -20,7 +20,7 @@ const GENERIC_SPACE: u32 = 4;
 /// A built-in that takes a block. Each is named as in SPIR-V.
 #[allow(missing_docs)]
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum BuiltIn {
+pub enum BlockBuiltin {
     EnqueueKernel,
     GetKernelWorkGroupSize,
     GetKernelPreferredWorkGroupSizeMultiple,
@@ -28,9 +28,9 @@ pub enum BuiltIn {
     GetKernelNDrangeMaxSubGroupSize,
 }
 
-impl BuiltIn {
+impl BlockBuiltin {
     /// The built-in that a declaration is in SPIR 2.0.
-    pub fn spir(function: Function) -> Option<BuiltIn> {
+    pub fn spir(function: Function) -> Option<BlockBuiltin> {
         match split(&declared_name(function)?)?.0 {
             "enqueue_kernel" => Some(EnqueueKernel),
             "get_kernel_ndrange_subgroup_count" => Some(GetKernelNDrangeSubGroupCount),
@@ -40,7 +40,7 @@ impl BuiltIn {
     }
 
     /// The built-in that a declaration is in clang's output.
-    pub fn clang(function: Function) -> Option<BuiltIn> {
+    pub fn clang(function: Function) -> Option<BlockBuiltin> {
         match declared_name(function)?.strip_prefix("__")? {
             "enqueue_kernel_basic"
             | "enqueue_kernel_basic_events"
@@ -64,7 +64,7 @@ impl BuiltIn {
         all.into_iter().find(|it| it.new_name() == name).map(Self::leading_arguments)
     }
 
-    fn query(name: &str) -> Option<BuiltIn> {
+    fn query(name: &str) -> Option<BlockBuiltin> {
         match name {
             "get_kernel_work_group_size" => Some(GetKernelWorkGroupSize),
             "get_kernel_preferred_work_group_size_multiple" => {
@@ -143,7 +143,7 @@ impl<'m> Declarations<'m> {
     /// The first `kept` arguments are those of `call`.
     fn declare(
         &mut self,
-        built_in: BuiltIn,
+        built_in: BlockBuiltin,
         call: Inst<'m>,
         kept: usize,
         args: &[Value<'m>],

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::origin::Operation;
 use crate::Diagnostic;
-use crate::analysis::mentions::{Users, closure, is_used_list};
+use crate::analysis::references::{Users, closure, is_used_list};
 use crate::rewrite::symbols;
 
 pub struct DeadFunctions<'m> {

@@ -25,8 +25,8 @@ use super::{calls, undetermined};
 use crate::Diagnostic;
 use crate::analysis::cfg::Cfg;
 use crate::analysis::graph::Nodes;
-use crate::analysis::mentions::Users;
 use crate::analysis::phi_web::PhiWeb;
+use crate::analysis::references::Users;
 use crate::rewrite::symbols;
 
 pub struct Lowered<'m> {

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use lanefold_llvm::{Function, Inst, Module, Opcode, TypeKind, Use, Value, Variable};
 use rustc_hash::FxHashMap;
 
-use super::built_in::BuiltIn;
+use super::built_in::BlockBuiltin;
 use super::literal::{INVOKE_OFFSET, constant_extent};
 use super::origin::is_pointer;
 use super::variables::is_lifetime_marker;
@@ -163,7 +163,8 @@ impl<'m> AccessPath<'m> {
             let parameter = *function.params().get(index).filter(|_| !function.is_declaration())?;
             Some(Some(self.at(parameter, 0)))
         };
-        if let Some(function) = BuiltIn::lowered_function_index(callee).filter(|it| it + 1 == index)
+        if let Some(function) =
+            BlockBuiltin::lowered_function_index(callee).filter(|it| it + 1 == index)
         {
             return into(call.operand(function).strip_casts().as_function()?, 0);
         }

@@ -8,13 +8,13 @@
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, TypeKind, Value};
 use rustc_hash::FxHashMap;
 
-use super::built_in::{BuiltIn, Declarations};
+use super::built_in::{BlockBuiltin, Declarations};
 use super::origin::is_pointer;
 use super::variables::{self, Accesses};
 use crate::Diagnostic;
 use crate::analysis::address::is_alloca;
-use crate::analysis::mentions::Users;
 use crate::analysis::phi_web::base_and_offset;
+use crate::analysis::references::Users;
 
 /// Where a literal holds its size and its alignment, each an `i32`.
 const EXTENT_OFFSETS: [i64; 2] = [0, 4];
@@ -33,7 +33,7 @@ pub fn rewrite_built_ins<'m>(
     let users = Users::of(declared.iter().map(|function| function.global())).insts;
     for call in users.into_iter().rev() {
         if let Some(callee) = call.callee()
-            && let Some(built_in) = BuiltIn::clang(callee)
+            && let Some(built_in) = BlockBuiltin::clang(callee)
             && rewrite(call, built_in, &kernels, declarations).is_none()
         {
             let name = callee.name();
@@ -58,7 +58,7 @@ fn kernels_by_handle(module: &Module) -> FxHashMap<Value<'_>, Value<'_>> {
 
 fn rewrite<'m>(
     call: Inst<'m>,
-    built_in: BuiltIn,
+    built_in: BlockBuiltin,
     kernels: &FxHashMap<Value<'m>, Value<'m>>,
     declarations: &mut Declarations<'m>,
 ) -> Option<()> {

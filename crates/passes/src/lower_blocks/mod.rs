@@ -34,7 +34,7 @@ mod variables;
 
 use lanefold_llvm::{Function, Module};
 
-pub use self::built_in::BuiltIn;
+pub use self::built_in::BlockBuiltin;
 use self::built_in::Declarations;
 use self::dead_functions::DeadFunctions;
 use self::origin::Operation;
@@ -46,8 +46,8 @@ pub fn lower_blocks(module: &Module, _: Option<&'static Processor>) -> Vec<Diagn
     let those = |test: fn(Function) -> bool| -> Vec<_> {
         functions.iter().copied().filter(|&function| test(function)).collect()
     };
-    let spir = those(|it| Operation::of_function(it).is_some() || BuiltIn::spir(it).is_some());
-    let clang = those(|it| BuiltIn::clang(it).is_some());
+    let spir = those(|it| Operation::of_function(it).is_some() || BlockBuiltin::spir(it).is_some());
+    let clang = those(|it| BlockBuiltin::clang(it).is_some());
     if spir.is_empty() && clang.is_empty() && invoke_address::find_all(module).is_empty() {
         return Vec::new();
     }

@@ -3,7 +3,7 @@
 use lanefold_llvm::{Function, Inst, IntPredicate, Opcode, Value};
 use rustc_hash::FxHashSet;
 
-use super::built_in::BuiltIn;
+use super::built_in::BlockBuiltin;
 use super::origin::{Operation, block_copy_of, is_pointer};
 use super::variables;
 use crate::analysis::graph::{Nodes, reachable};
@@ -24,7 +24,7 @@ pub enum Purpose<'m> {
     Address,
     /// A call through the invoke query.
     Call,
-    BuiltIn(BuiltIn),
+    BuiltIn(BlockBuiltin),
     /// An argument of this definition.
     Argument(Function<'m>),
     /// A comparison with null.
@@ -112,7 +112,7 @@ impl<'m> Uses<'m> {
             None => {}
         }
         let callee = inst.callee()?;
-        if let Some(built_in) = BuiltIn::spir(callee) {
+        if let Some(built_in) = BlockBuiltin::spir(callee) {
             return Some((built_in.block_index(inst)?, Purpose::BuiltIn(built_in)));
         }
         if callee.is_declaration() || callee.value_type() != inst.called_type() {

@@ -11,7 +11,7 @@ use super::plan::{Fixed, FramePart, LdsPlan};
 use super::tables::{DYNAMIC_TABLE, KERNEL_ID, STATIC_TABLE};
 use super::uses::{LdsUses, Role, User};
 use crate::analysis::local::Storage;
-use crate::analysis::mentions::Users;
+use crate::analysis::references::Users;
 use crate::rewrite::{substitute, symbols};
 
 const NO_KERNEL_ID: &str = "amdgpu-no-lds-kernel-id";

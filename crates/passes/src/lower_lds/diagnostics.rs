@@ -9,7 +9,7 @@ use lanefold_llvm::{Global, Opcode, Variable};
 use super::plan::{KernelFrame, LdsPlan};
 use super::uses::{KernelNeeds, LdsUses, Role};
 use crate::analysis::graph::reachable;
-use crate::analysis::mentions::symbols_in;
+use crate::analysis::references::symbols_in;
 use crate::decision::{Decision, LdsVariable};
 use crate::{Diagnostic, Processor, Severity};
 

@@ -8,7 +8,7 @@
 use lanefold_llvm::{Function, Global, Module};
 use rustc_hash::FxHashSet;
 
-use crate::analysis::mentions::{Users, closure, is_used_list};
+use crate::analysis::references::{Users, closure, is_used_list};
 
 /// The symbols that other modules can name, less the `hidden` ones, and all that those refer to.
 pub fn exported<'m>(module: &'m Module, hidden: &[Function<'m>]) -> FxHashSet<Global<'m>> {

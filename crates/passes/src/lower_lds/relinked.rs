@@ -11,8 +11,8 @@ use super::uses::gets_frame;
 use crate::Diagnostic;
 use crate::analysis::launch_bounds::number;
 use crate::analysis::local::Local;
-use crate::analysis::mentions::symbols_in;
 use crate::analysis::reach::Reach;
+use crate::analysis::references::symbols_in;
 
 /// Starts the name of each part of a frame.
 const PART_PREFIX: &str = "llvm.amdgcn.";

@@ -12,8 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::exports;
 use crate::analysis::frame::Item;
 use crate::analysis::local::{Local, LocalNeeds, Storage};
-use crate::analysis::mentions::{Users, symbols_in};
 use crate::analysis::reach::Reach;
+use crate::analysis::references::{Users, symbols_in};
 
 pub struct LdsUses<'m> {
     pub reach: Reach<'m>,

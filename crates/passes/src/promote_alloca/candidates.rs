@@ -4,7 +4,7 @@ use super::layout::RegisterLayout;
 use super::lds::Slices;
 use super::original::Original;
 use super::table::ConstantTable;
-use crate::decision::{Choice, Ground, HomeKind, Loss, Obstacle, Quote};
+use crate::decision::{Choice, HomeKind, Loss, Obstacle, PricedHome, Reason};
 
 /// How to give an array a home.
 pub(super) enum Placement<'m> {
@@ -18,7 +18,7 @@ pub(super) enum Placement<'m> {
 #[derive(Default)]
 pub(super) struct Candidates<'m> {
     /// Of two at one price, the earlier is taken.
-    priced: Vec<(Quote, Placement<'m>)>,
+    priced: Vec<(PricedHome, Placement<'m>)>,
     refused: Vec<(HomeKind, Obstacle)>,
 }
 
@@ -27,28 +27,28 @@ impl<'m> Candidates<'m> {
     pub fn add(&mut self, kind: HomeKind, candidate: Result<(Placement<'m>, f64), Obstacle>) {
         match candidate {
             Ok((plan, price)) => {
-                self.priced.push((Quote { kind, price: price.round() as u64 }, plan))
+                self.priced.push((PricedHome { kind, price: price.round() as u64 }, plan))
             }
             Err(obstacle) => self.refused.push((kind, obstacle)),
         }
     }
 
     /// Takes the cheapest home that the first rule to allow any allows, or else the cheapest of all.
-    pub fn choose(&self, rules: &[(Ground, &dyn Fn(HomeKind) -> bool)]) -> Choice {
+    pub fn choose(&self, rules: &[(Reason, &dyn Fn(HomeKind) -> bool)]) -> Choice {
         let scratch =
             self.cheapest(&|kind| kind == HomeKind::Scratch).expect("scratch takes any array");
         let cheapest = self.cheapest(&|_| true).unwrap_or(scratch);
         let ruled =
-            rules.iter().find_map(|&(ground, allows)| Some((ground, self.cheapest(allows)?)));
-        let (ground, chosen) = match ruled {
-            Some((ground, quote)) if ground == Ground::Pin || quote.price > cheapest.price => {
-                (ground, quote)
+            rules.iter().find_map(|&(reason, allows)| Some((reason, self.cheapest(allows)?)));
+        let (reason, chosen) = match ruled {
+            Some((reason, home)) if reason == Reason::Pin || home.price > cheapest.price => {
+                (reason, home)
             }
-            Some((_, quote)) => (Ground::Price, quote),
-            None => (Ground::Price, cheapest),
+            Some((_, home)) => (Reason::Price, home),
+            None => (Reason::Price, cheapest),
         };
         let next_best = self.cheapest(&|kind| kind != chosen.kind);
-        Choice { chosen, next_best, in_scratch: scratch.price, ground }
+        Choice { chosen, next_best, in_scratch: scratch.price, reason }
     }
 
     /// What keeps the array out of a home that was not chosen, unless a rule does.
@@ -61,12 +61,12 @@ impl<'m> Candidates<'m> {
     }
 
     pub fn into_plan(self, choice: &Choice) -> Placement<'m> {
-        let candidate = self.priced.into_iter().find(|(quote, _)| *quote == choice.chosen);
+        let candidate = self.priced.into_iter().find(|(home, _)| *home == choice.chosen);
         candidate.expect("the choice is among the candidates").1
     }
 
-    fn cheapest(&self, allows: &dyn Fn(HomeKind) -> bool) -> Option<Quote> {
-        let quotes = self.priced.iter().map(|&(quote, _)| quote);
-        quotes.filter(|quote| allows(quote.kind)).min_by_key(|quote| quote.price)
+    fn cheapest(&self, allows: &dyn Fn(HomeKind) -> bool) -> Option<PricedHome> {
+        let homes = self.priced.iter().map(|&(home, _)| home);
+        homes.filter(|home| allows(home.kind)).min_by_key(|home| home.price)
     }
 }

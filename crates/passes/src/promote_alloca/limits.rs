@@ -5,7 +5,7 @@ use lanefold_ir::{Arch, space};
 use lanefold_llvm::{Function, Type};
 
 use crate::analysis::launch_bounds::{LaunchBounds, number, required_size, volume};
-use crate::decision::Terms;
+use crate::decision::Vocabulary;
 use crate::{Architecture, Processor};
 
 pub(super) const REGISTER_BYTES: u64 = 4;
@@ -128,8 +128,8 @@ impl Limits {
         }
     }
 
-    pub fn terms(&self) -> &'static Terms {
-        Terms::of(self.processor.architecture)
+    pub fn vocabulary(&self) -> &'static Vocabulary {
+        Vocabulary::of(self.processor.architecture)
     }
 
     /// The widest vector that the back end can index. NVIDIA's would copy any to the stack.

@@ -17,7 +17,7 @@ use super::{pin, pressure, registers, small_arrays};
 use crate::analysis::local::LocalNeeds;
 use crate::analysis::private::{self, AccessKind, PrivateArray};
 use crate::analysis::reach::Reach;
-use crate::decision::{Choice, Ground, Home, HomeKind, Obstacle};
+use crate::decision::{Choice, Home, HomeKind, Obstacle, Reason};
 use crate::{Architecture, Diagnostic};
 
 /// Records what has been spent of a function's register budget, where arrays are left over.
@@ -130,10 +130,10 @@ impl<'a, 'm> Promotion<'a, 'm> {
                 (Ok(array), _) => arrays.push(array),
                 (Err(_), Stage::Early) => {}
                 (Err(escape), Stage::Final(_)) => {
-                    let (terms, left_over) = (self.limits.terms(), &mut self.report.left_over);
-                    left_over.push(remarks::escaped(&escape, terms));
+                    let (words, left_over) = (self.limits.vocabulary(), &mut self.report.left_over);
+                    left_over.push(remarks::escaped(&escape, words));
                     left_over.extend(
-                        pin::is_defeated_by(&escape).then(|| remarks::pin_escaped(&escape, terms)),
+                        pin::is_defeated_by(&escape).then(|| remarks::pin_escaped(&escape, words)),
                     );
                 }
             }
@@ -191,8 +191,8 @@ impl<'a, 'm> Promotion<'a, 'm> {
 
     /// Chooses an array's home and moves it there. Returns whether that is not scratch.
     fn place(&mut self, array: PrivateArray<'m>, is_small: bool) -> bool {
-        let terms = self.limits.terms();
-        let subject = Subject::of(&array, terms);
+        let words = self.limits.vocabulary();
+        let subject = Subject::of(&array, words);
         let mut faults = Vec::from_iter(pin::ignored(&array));
         let pin = pin::of(&array).unwrap_or_else(|fault| {
             faults.push(fault);
@@ -203,7 +203,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
         if let Some(kind) = pin
             && let Some(obstacle) = candidates.obstacle(kind, &choice)
         {
-            let (home, why) = (terms.kind(kind), terms.obstacle(obstacle));
+            let (home, why) = (words.kind(kind), words.obstacle(obstacle));
             faults.push(format!("is pinned to {home}, but cannot go there: {why}"));
         }
         let warnings: Vec<_> = faults.iter().map(|fault| subject.warning(fault)).collect();
@@ -231,9 +231,9 @@ impl<'a, 'm> Promotion<'a, 'm> {
         let suits_small_array =
             |kind| kind == HomeKind::Registers || (is_free && kind != HomeKind::Scratch);
         candidates.choose(&[
-            (Ground::Pin, &|kind| Some(kind) == pin),
-            (Ground::SmallArray, &|kind| is_small && suits_small_array(kind)),
-            (Ground::OneWave, &|kind| self.limits.max_waves == 1 && kind == HomeKind::Lds),
+            (Reason::Pin, &|kind| Some(kind) == pin),
+            (Reason::SmallArray, &|kind| is_small && suits_small_array(kind)),
+            (Reason::OneWave, &|kind| self.limits.max_waves == 1 && kind == HomeKind::Lds),
         ])
     }
 

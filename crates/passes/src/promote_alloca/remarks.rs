@@ -3,7 +3,9 @@
 use lanefold_llvm::Inst;
 
 use crate::analysis::private::{self, Escape, PrivateArray, source_name};
-use crate::decision::{Choice, Decision, Ground, Home, Obstacle, Outcome, PrivateVariable, Terms};
+use crate::decision::{
+    Choice, Decision, Home, Obstacle, Outcome, PrivateVariable, Reason, Vocabulary,
+};
 use crate::{Diagnostic, Severity};
 
 /// What a remark says of an array, noted while the array is still there.
@@ -11,11 +13,11 @@ pub(super) struct Subject {
     /// A remark that has the array's place, and its description as the start of the message.
     opening: Diagnostic,
     variables: Vec<PrivateVariable>,
-    terms: &'static Terms,
+    words: &'static Vocabulary,
 }
 
 impl Subject {
-    pub fn of(array: &PrivateArray, terms: &'static Terms) -> Subject {
+    pub fn of(array: &PrivateArray, words: &'static Vocabulary) -> Subject {
         let slots: Vec<_> = array.slots.iter().map(|&(slot, _)| slot).collect();
         // An alloca has no source line, but its lifetime starts at its declaration.
         let starts = array.markers.iter().copied().filter(|&marker| private::starts_life(marker));
@@ -23,11 +25,11 @@ impl Subject {
         let first = uses.find(|inst| inst.location().is_some());
         let description = format!("{} ({} bytes)", names(&slots), array.size);
         let opening = Diagnostic::remark(description).at(first.unwrap_or(slots[0]));
-        Subject { opening, variables: slots.into_iter().map(PrivateVariable::of).collect(), terms }
+        Subject { opening, variables: slots.into_iter().map(PrivateVariable::of).collect(), words }
     }
 
     pub fn moved(self, home: Home, registers: Option<Obstacle>, choice: Choice) -> Diagnostic {
-        let conclusion = format!("moved to {}", self.terms.home(home));
+        let conclusion = format!("moved to {}", self.words.home(home));
         let remark = self.concluded(&conclusion, Outcome::Moved { home, registers, choice });
         match home {
             Home::Lds { loss: Some(loss), .. } => remark.note(loss.to_string()),
@@ -41,11 +43,11 @@ impl Subject {
         lds: Option<Obstacle>,
         choice: Choice,
     ) -> Diagnostic {
-        let (terms, outcome) = (self.terms, Outcome::Stayed { registers, lds, choice });
-        let remark = self.concluded(&format!("stays in {}", terms.scratch), outcome).missed();
-        let notes = match choice.ground {
-            Ground::Pin => terms.ground(choice.ground).into_iter().collect(),
-            _ => terms.obstacles(registers, lds),
+        let (words, outcome) = (self.words, Outcome::Stayed { registers, lds, choice });
+        let remark = self.concluded(&format!("stays in {}", words.scratch), outcome).missed();
+        let notes = match choice.reason {
+            Reason::Pin => words.reason(choice.reason).into_iter().collect(),
+            _ => words.obstacles(registers, lds),
         };
         Diagnostic { notes, ..remark }
     }
@@ -69,18 +71,18 @@ impl Subject {
 }
 
 /// The remark for an array whose address escapes, at the place where it does.
-pub(super) fn escaped(escape: &Escape, terms: &Terms) -> Diagnostic {
+pub(super) fn escaped(escape: &Escape, words: &Vocabulary) -> Diagnostic {
     let variables = escape.slots.iter().copied().map(PrivateVariable::of).collect();
     let outcome = Outcome::Escaped { cause: escape.to_string(), reason: escape.reason };
-    Diagnostic::remark(format!("{} stays in {}: {escape}", names(&escape.slots), terms.scratch))
+    Diagnostic::remark(format!("{} stays in {}: {escape}", names(&escape.slots), words.scratch))
         .reporting(Decision::Array { variables, outcome })
         .at(escape.at)
         .missed()
 }
 
 /// The warning for a pinned array whose address escapes.
-pub(super) fn pin_escaped(escape: &Escape, terms: &Terms) -> Diagnostic {
-    let (names, scratch) = (names(&escape.slots), terms.scratch);
+pub(super) fn pin_escaped(escape: &Escape, words: &Vocabulary) -> Diagnostic {
+    let (names, scratch) = (names(&escape.slots), words.scratch);
     Diagnostic::warning(format!("{names} is pinned, but must stay in {scratch}: {escape}"))
         .at(escape.at)
 }

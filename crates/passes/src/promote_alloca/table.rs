@@ -6,8 +6,8 @@
 use lanefold_llvm::{Builder, Value};
 
 use super::limits::Limits;
-use crate::analysis::mentions::may_name_symbol;
 use crate::analysis::private::{Access, AccessKind, PrivateArray, source_name};
+use crate::analysis::references::may_name_symbol;
 use crate::decision::Home;
 use crate::rewrite::{private, symbols};
 

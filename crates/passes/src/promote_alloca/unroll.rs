@@ -46,7 +46,8 @@ pub(super) fn mark_loops(function: Function, limits: &Limits) -> Vec<Diagnostic>
         };
         if loops.unrolled_size(&(&chosen | &needed)) <= MAX_UNROLLED_INSTS {
             let marked = needed.iter().filter(|&&header| loops.mark(header)).count();
-            remarks.extend((marked > 0).then(|| Subject::of(array, limits.terms()).unrolled()));
+            remarks
+                .extend((marked > 0).then(|| Subject::of(array, limits.vocabulary()).unrolled()));
             chosen.extend(needed);
         }
     }

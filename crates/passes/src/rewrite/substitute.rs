@@ -5,7 +5,7 @@
 //!                                                        load i32, ptr %p
 //! ```
 //!
-//! Constants are shared between functions, so they are never edited. One that mentions a replaced
+//! Constants are shared between functions, so they are never edited. One that references a replaced
 //! global, at any depth or through an alias, is built anew: as a constant if all its parts still
 //! are, and otherwise as instructions in front of its user.
 
@@ -13,11 +13,11 @@ use lanefold_llvm::{Builder, Function, Global, Inst, Opcode, TypeKind, Value, Va
 use rustc_hash::FxHashMap;
 
 use crate::analysis::cfg::point_of_use;
-use crate::analysis::mentions::may_name_symbol;
+use crate::analysis::references::may_name_symbol;
 
 /// Replaces each global for which `replacement` gives a value, which must have the global's type
 /// and dominate all its uses. `replacement` is asked once about each global that the function
-/// mentions, and may add instructions. Where only a constant may stand, only a constant is put.
+/// references, and may add instructions. Where only a constant may stand, only a constant is put.
 pub fn in_function<'m>(
     function: Function<'m>,
     replacement: impl FnMut(Global<'m>) -> Option<Value<'m>>,

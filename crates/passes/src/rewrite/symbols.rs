@@ -3,7 +3,7 @@
 use lanefold_llvm::{Block, Builder, Function, Global, Linkage, Module, TypeKind, Value, Variable};
 use rustc_hash::FxHashSet;
 
-use crate::analysis::mentions::{Users, is_list, symbols_in};
+use crate::analysis::references::{Users, is_list, symbols_in};
 
 /// Deletes symbols, their aliases, and their entries in LLVM's lists.
 pub fn delete<'m>(module: &'m Module, symbols: impl IntoIterator<Item = Global<'m>>) {
@@ -31,13 +31,13 @@ pub fn resolve_aliases<'m>(module: &'m Module, symbols: impl IntoIterator<Item =
     module.erase_globals(&aliases);
 }
 
-/// Takes the entries that mention some symbols out of `llvm.used`, `llvm.global_ctors` and their
+/// Takes the entries that reference some symbols out of `llvm.used`, `llvm.global_ctors` and their
 /// like. A list that becomes empty is deleted.
 pub fn unlist<'m>(module: &'m Module, symbols: &[Global<'m>]) {
     let symbols: FxHashSet<_> = symbols.iter().copied().collect();
     let stays = |entry: &Value<'m>| {
-        let mentioned = entry.as_global().map_or_else(|| symbols_in(*entry), |it| vec![it]);
-        !mentioned.iter().any(|symbol| symbols.contains(symbol))
+        let referenced = entry.as_global().map_or_else(|| symbols_in(*entry), |it| vec![it]);
+        !referenced.iter().any(|symbol| symbols.contains(symbol))
     };
     for list in module.variables().into_iter().filter(|list| is_list(list.global())) {
         let Some(entries) = list.initializer() else { continue };

@@ -3,12 +3,12 @@
 use lanefold_llvm::{Global, Linkage, Module, Value, Variable};
 
 use super::Live;
-use crate::analysis::mentions::symbols_in;
+use crate::analysis::references::symbols_in;
 use crate::rewrite::symbols;
 
-/// The attachment that lists what a dropped initialiser mentioned. Those symbols were live, and
+/// The attachment that lists what a dropped initialiser referenced. Those symbols were live, and
 /// without the list another run would find them dead.
-const FORMER_MENTIONS: &str = "lanefold.initializer";
+const FORMER_REFERENCES: &str = "lanefold.initializer";
 
 pub fn declare_all<'m>(module: &'m Module, live: &Live<'m>) {
     let space = module.globals_address_space();
@@ -18,7 +18,7 @@ pub fn declare_all<'m>(module: &'m Module, live: &Live<'m>) {
     symbols::resolve_aliases(module, variables.iter().map(|variable| variable.global()));
     for variable in variables {
         if live.contains(&variable.global()) {
-            remember_mentions(variable, symbols_in(variable.value()));
+            remember_references(variable, symbols_in(variable.value()));
         }
         declare(variable);
     }
@@ -38,15 +38,16 @@ pub fn declare(variable: Variable) {
 }
 
 /// Keeps some symbols live for as long as `holder` is.
-pub fn remember_mentions<'m>(holder: Variable<'m>, mentioned: Vec<Global<'m>>) {
-    if !mentioned.is_empty() {
-        let entries: Vec<_> = mentioned.iter().map(|symbol| symbol.to_metadata()).collect();
-        holder.set_metadata(FORMER_MENTIONS, Some(holder.module().metadata_node(&entries)));
+pub fn remember_references<'m>(holder: Variable<'m>, referenced: Vec<Global<'m>>) {
+    if !referenced.is_empty() {
+        let entries: Vec<_> = referenced.iter().map(|symbol| symbol.to_metadata()).collect();
+        holder.set_metadata(FORMER_REFERENCES, Some(holder.module().metadata_node(&entries)));
     }
 }
 
-/// What [`remember_mentions`] recorded.
-pub fn former_mentions(holder: Global<'_>) -> Vec<Value<'_>> {
-    let entries = holder.metadata(FORMER_MENTIONS).map(|node| node.operands()).unwrap_or_default();
+/// What [`remember_references`] recorded.
+pub fn former_references(holder: Global<'_>) -> Vec<Value<'_>> {
+    let entries =
+        holder.metadata(FORMER_REFERENCES).map(|node| node.operands()).unwrap_or_default();
     entries.into_iter().filter_map(|entry| entry?.as_constant()).collect()
 }

@@ -17,7 +17,7 @@ use rustc_hash::FxHashSet;
 use super::{delete_with_holders, host_variables, kernels, live};
 use crate::Diagnostic;
 use crate::analysis::graph::reachable;
-use crate::analysis::mentions::{Users, closure, symbols_in};
+use crate::analysis::references::{Users, closure, symbols_in};
 use crate::rewrite::{substitute, symbols};
 
 const TABLE: &str = "__hipstdpar_symbol_indirection_table";
@@ -63,9 +63,9 @@ impl<'m> IndirectionTable<'m> {
             variables.iter().map(|&it| (it.global(), add_slot(it))).collect();
         for (&variable, &slot) in &slots {
             entries.push(self.entry(variable, slot));
-            let mut mentioned = symbols_in(variable.value());
-            mentioned.retain(|symbol| !slots.contains_key(symbol));
-            host_variables::remember_mentions(slot, mentioned);
+            let mut referenced = symbols_in(variable.value());
+            referenced.retain(|symbol| !slots.contains_key(symbol));
+            host_variables::remember_references(slot, referenced);
         }
         self.fill(&entries);
         load_from_slots(module, &slots);
@@ -105,7 +105,7 @@ impl<'m> IndirectionTable<'m> {
                 format!("a constant refers to '{name}', and cannot use the indirection table");
             let finding = if !variable.is_local() {
                 symbols::resolve_aliases(module, [variable.global()]);
-                host_variables::remember_mentions(variable, symbols_in(variable.value()));
+                host_variables::remember_references(variable, symbols_in(variable.value()));
                 host_variables::declare(variable);
                 Diagnostic::warning(text)
                     .note("the loader must bind that reference to the host's variable")

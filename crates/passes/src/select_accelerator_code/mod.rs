@@ -8,9 +8,9 @@
 //! define amdgpu_kernel void @k() { @helper }     define amdgpu_kernel void @k() { @helper }
 //! ```
 //!
-//! A symbol is live if a kernel mentions it at any remove, in code or in data. That covers all that
+//! A symbol is live if a kernel references it, directly or not, in code or in data. That covers all that
 //! a call graph would miss: virtual functions, callbacks, aliased constructors. Nothing live
-//! mentions anything dead, so deleting the dead changes no kernel.
+//! references anything dead, so deleting the dead changes no kernel.
 //!
 //! What the accelerator cannot run is an error if it is live (`unsupported`). The variables of a
 //! parallel C++ program are then bound to the host's (`host_variables`, `indirection`).
@@ -23,7 +23,7 @@ use lanefold_llvm::{Global, Module};
 use rustc_hash::FxHashSet;
 
 use self::indirection::IndirectionTable;
-use crate::analysis::mentions::{self, Users};
+use crate::analysis::references::{self, Users};
 use crate::rewrite::symbols;
 use crate::{Diagnostic, Processor};
 
@@ -83,7 +83,7 @@ fn kernels(module: &Module) -> impl Iterator<Item = Global<'_>> {
 fn live<'m>(module: &'m Module, table: Option<IndirectionTable<'m>>) -> Live<'m> {
     unsupported::forget_assumptions(module);
     let roots = kernels(module).chain(table.map(|table| table.symbol()));
-    mentions::closure(roots, host_variables::former_mentions)
+    references::closure(roots, host_variables::former_references)
 }
 
 /// Deletes symbols, and the data that would be left pointing at them.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::Live;
 use crate::Diagnostic;
-use crate::analysis::mentions::{Users, symbols_in};
+use crate::analysis::references::{Users, symbols_in};
 
 const MARKER: &str = "__hipstdpar_unsupported";
 const ASSEMBLY: &str = "__ASM";

@@ -7,7 +7,7 @@ use lanefold_abi::group::Event;
 use lanefold_ir::{Builtin, CrossLane, Patterns, Query};
 use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
-use lanefold_passes::analysis::mentions::symbolic_operands;
+use lanefold_passes::analysis::references::symbolic_operands;
 
 use super::helpers::calls_one_of;
 use super::marks::{Access, Mark};

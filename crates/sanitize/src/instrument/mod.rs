@@ -19,11 +19,10 @@ mod rounds;
 mod watcher;
 
 use lanefold_abi::{ALIGNMENT, Signature};
-use lanefold_llvm::{Function, Location, Module};
-use lanefold_passes::KERNEL_BODY_PREFIX;
-
-use lanefold_llvm::Error;
+use lanefold_ir::names::symbol::KERNEL_BODY_PREFIX;
+use lanefold_llvm::{Error, Function, Location, Module};
 use lanefold_passes::Diagnostic;
+
 use watcher::{Texts, Watcher};
 
 pub use casts::align_by_type;

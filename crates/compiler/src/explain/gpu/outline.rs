@@ -9,8 +9,8 @@ use lanefold_passes::Processor;
 use lanefold_passes::analysis::frame::Item;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 use lanefold_passes::analysis::local::{LocalNeeds, Storage};
-use lanefold_passes::analysis::mentions::symbols_in;
 use lanefold_passes::analysis::reach::Reach;
+use lanefold_passes::analysis::references::symbols_in;
 use lanefold_passes::decision::{LdsVariable, PrivateVariable};
 
 #[derive(Default)]

@@ -4,7 +4,7 @@ use lanefold_llvm::Location;
 use lanefold_passes::Architecture;
 use lanefold_passes::analysis::private::EscapeReason;
 use lanefold_passes::decision::{
-    Choice, Ground, Home, HomeKind, Obstacle, Outcome, PrivateVariable, Quote, Terms,
+    Choice, Home, HomeKind, Obstacle, Outcome, PricedHome, PrivateVariable, Reason, Vocabulary,
 };
 
 use super::outline::KernelOutline;
@@ -30,7 +30,7 @@ impl Array {
 
 /// Makes the verdicts for one kernel.
 pub struct Wording {
-    terms: &'static Terms,
+    words: &'static Vocabulary,
     is_nvidia: bool,
     /// Whether the decisions are only those that `--promote-alloca` would take.
     is_trial: bool,
@@ -41,7 +41,7 @@ impl Wording {
         let architecture = kernel.processor.architecture;
         let is_nvidia = architecture == Architecture::Nvptx;
         let is_trial = is_nvidia && !options.promotes_on_nvidia;
-        Wording { terms: Terms::of(architecture), is_nvidia, is_trial }
+        Wording { words: Vocabulary::of(architecture), is_nvidia, is_trial }
     }
 
     /// The verdict on variables that count as one array. `blamed` is the location of the remark.
@@ -55,7 +55,7 @@ impl Wording {
         let mut verdict = match *outcome {
             Outcome::Moved { home, choice, .. } if self.is_trial => self.would_move(home, choice),
             Outcome::Moved { home, registers, choice } => self.moved(home, registers, choice),
-            Outcome::Stayed { choice, .. } if choice.ground == Ground::Pin => {
+            Outcome::Stayed { choice, .. } if choice.reason == Reason::Pin => {
                 self.priced(choice, [])
             }
             Outcome::Stayed { registers, lds, choice } => {
@@ -63,7 +63,7 @@ impl Wording {
                 let mut advice: Vec<_> =
                     obstacles.filter_map(|it| self.against(it, bytes)).collect();
                 advice.dedup();
-                self.priced(choice, self.terms.obstacles(registers, lds)).advising(advice)
+                self.priced(choice, self.words.obstacles(registers, lds)).advising(advice)
             }
             Outcome::Escaped { reason, ref cause } => {
                 Array::new(self.place(HomeKind::Scratch), [demangled(cause) + &at(blamed)])
@@ -99,12 +99,12 @@ impl Wording {
         }
     }
 
-    fn alternative(&self, Quote { kind, price }: Quote) -> Alternative {
+    fn alternative(&self, PricedHome { kind, price }: PricedHome) -> Alternative {
         Alternative { place: self.place(kind), price }
     }
 
     fn priced(&self, choice: Choice, reasons: impl IntoIterator<Item = String>) -> Array {
-        let reasons = self.terms.ground(choice.ground).into_iter().chain(reasons);
+        let reasons = self.words.reason(choice.reason).into_iter().chain(reasons);
         Array {
             price: Some(choice.chosen.price),
             next_best: choice.next_best.map(|quote| self.alternative(quote)),
@@ -114,7 +114,7 @@ impl Wording {
 
     fn would_move(&self, home: Home, choice: Choice) -> Array {
         let reason = "arrays are moved only on request";
-        let advice = format!("--promote-alloca, which moves it to {}", self.terms.home(home));
+        let advice = format!("--promote-alloca, which moves it to {}", self.words.home(home));
         Array {
             place_if_promoted: Some(self.place(choice.chosen.kind)),
             price: Some(choice.in_scratch),
@@ -124,7 +124,7 @@ impl Wording {
     }
 
     fn moved(&self, home: Home, registers: Option<Obstacle>, choice: Choice) -> Array {
-        let name = self.terms.home(home);
+        let name = self.words.home(home);
         let group = if self.is_nvidia { "block" } else { "group" };
         let room = format!("a {group} has room for {name}");
         let reasons = match home {
@@ -135,11 +135,11 @@ impl Wording {
             Home::Original => {
                 vec!["it is a copy of memory that does not change while it is read".into()]
             }
-            Home::Lds { .. } if choice.ground == Ground::Pin => vec![room],
+            Home::Lds { .. } if choice.reason == Reason::Pin => vec![room],
             Home::Lds { loss: Some(loss), .. } => vec![room, loss.to_string()],
             Home::Lds { loss: None, .. } => vec![format!("at no cost in occupancy, {room}")],
         };
-        self.priced(choice, self.terms.obstacles(registers, None).into_iter().chain(reasons))
+        self.priced(choice, self.words.obstacles(registers, None).into_iter().chain(reasons))
     }
 
     fn against(&self, obstacle: Obstacle, bytes: u64) -> Option<String> {

@@ -14,7 +14,7 @@ use std::fs;
 use std::path::Path;
 
 use lanefold_llvm::{Builder, Global, Inst, Linkage, Module, Opcode, Type, TypeKind, Variable};
-use lanefold_passes::analysis::mentions::is_list;
+use lanefold_passes::analysis::references::is_list;
 use lanefold_passes::rewrite::symbols::resolve_aliases;
 use lanefold_passes::{Architecture, Diagnostic};
 

@@ -6,7 +6,7 @@
 use indexmap::IndexMap;
 use lanefold_llvm::{Function, Global, Inst, Module, Type};
 use lanefold_passes::Diagnostic;
-use lanefold_passes::analysis::mentions::symbols_in;
+use lanefold_passes::analysis::references::symbols_in;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::markers;

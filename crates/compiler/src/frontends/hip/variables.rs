@@ -3,7 +3,7 @@
 use lanefold_abi::{InitialValue, Items, Layout};
 use lanefold_ir::space;
 use lanefold_llvm::{Builder, Linkage, Module, Type, TypeKind, Value};
-use lanefold_passes::analysis::mentions::symbols_in;
+use lanefold_passes::analysis::references::symbols_in;
 
 use crate::{Error, demangle};
 

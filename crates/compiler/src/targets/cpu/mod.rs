@@ -16,7 +16,7 @@ use lanefold_ir::names::symbol::INTERNAL_PREFIX;
 use lanefold_llvm::{
     CallingConvention, FileKind, Function, Machine, Module, TypeKind, with_deep_stack,
 };
-use lanefold_passes::analysis::placeholders::opencl_kernels;
+use lanefold_passes::analysis::kernels::opencl_kernels;
 use serde::{Deserialize, Serialize};
 
 use crate::checks::{sub_group_size, undefined, verify_after};

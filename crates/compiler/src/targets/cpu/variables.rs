@@ -4,7 +4,7 @@ use lanefold_abi::Signature;
 use lanefold_ir::space;
 use lanefold_llvm::{FileKind, Global, Linkage, Machine, Module, Opcode, Value, Variable};
 use lanefold_passes::Diagnostic;
-use lanefold_passes::analysis::mentions::{closure, is_list};
+use lanefold_passes::analysis::references::{closure, is_list};
 
 use crate::Error;
 

@@ -7,7 +7,7 @@
 
 use indexmap::IndexSet;
 use lanefold_llvm::{Function, Global, Linkage, Module, Use, Variable};
-use lanefold_passes::analysis::mentions::is_list;
+use lanefold_passes::analysis::references::is_list;
 use lanefold_passes::rewrite::symbols;
 
 use crate::Error;

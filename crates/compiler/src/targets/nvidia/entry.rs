@@ -14,7 +14,7 @@ use lanefold_ir::names::{attribute, metadata};
 use lanefold_ir::{Patterns, space};
 use lanefold_llvm::{Builder, CallingConvention, Function, Module, Type, Value, Variable};
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
-use lanefold_passes::analysis::mentions::closure;
+use lanefold_passes::analysis::references::closure;
 use lanefold_passes::rewrite::prototype::successor;
 use lanefold_passes::rewrite::symbols::unlist;
 

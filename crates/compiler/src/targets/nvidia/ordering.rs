@@ -2,7 +2,7 @@
 
 use lanefold_ir::{GpuIntrinsic, space};
 use lanefold_llvm::{Attributes, Builder, Function, Inst, Module, Opcode, Ordering};
-use lanefold_passes::analysis::mentions::closure;
+use lanefold_passes::analysis::references::closure;
 
 use crate::Error;
 

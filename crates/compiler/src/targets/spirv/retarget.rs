@@ -2,7 +2,7 @@
 
 use lanefold_ir::Triple;
 use lanefold_llvm::{CallingConvention, Global, Linkage, Machine, Module};
-use lanefold_passes::analysis::mentions::{is_list, is_used_list};
+use lanefold_passes::analysis::references::{is_list, is_used_list};
 use lanefold_passes::rewrite::symbols;
 
 use crate::frontends::extensions;

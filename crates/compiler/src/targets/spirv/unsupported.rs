@@ -5,7 +5,7 @@ use lanefold_ir::space;
 use lanefold_llvm::{AtomicOp, Function, Inst, Module, Opcode, Type, Variable};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::callees_first;
-use lanefold_passes::analysis::mentions::{is_list, symbols_in};
+use lanefold_passes::analysis::references::{is_list, symbols_in};
 use rustc_hash::FxHashSet;
 
 use super::legalise::illegal_part;

@@ -5,7 +5,7 @@ use lanefold_ir::mangling;
 use lanefold_ir::mangling::Name;
 use lanefold_ir::names::metadata;
 use lanefold_llvm::{Builder, Inst, Module, Opcode, Type, TypeKind, Value, Variable};
-use lanefold_passes::analysis::mentions::symbols_in;
+use lanefold_passes::analysis::references::symbols_in;
 
 const CLK_SNORM_INT8: i64 = 0x10d0;
 /// The most that one instruction can list.

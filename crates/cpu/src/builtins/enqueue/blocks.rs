@@ -10,7 +10,7 @@ use lanefold_ir::space::LOCAL;
 use lanefold_ir::{Builtin, edit};
 use lanefold_llvm::{CallingConvention, Function, Global, Module, Opcode};
 use lanefold_passes::Diagnostic;
-use lanefold_passes::analysis::mentions::closure;
+use lanefold_passes::analysis::references::closure;
 
 const GLOBAL: u32 = 1;
 

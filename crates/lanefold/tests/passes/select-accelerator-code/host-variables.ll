@@ -13,7 +13,7 @@
 ; CHECK: store i32 1, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @defined, i64 4)
 ;
 ; Writable external variables become the host's, and their aliases are resolved first. What a
-; dropped initialiser mentioned stays live, in a second run too.
+; dropped initialiser referenced stays live, in a second run too.
 
 target triple = "amdgcn-amd-amdhsa"
 

@@ -3,7 +3,7 @@
 ; CHECK-NOT: @missing
 ;
 ; The program links only once its host code is gone, and still reaches a function through data.
-; `main` is a root here, because a kernel mentions it.
+; `main` is a root here, because a kernel references it.
 
 @table = internal constant [1 x ptr] [ptr @answer]
 @entry = internal constant ptr @main

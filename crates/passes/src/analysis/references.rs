@@ -47,8 +47,8 @@ pub fn symbols_in(value: Value<'_>) -> Vec<Global<'_>> {
     symbols
 }
 
-/// The roots, and every symbol that they mention at any remove. `also` gives a symbol's further
-/// mentions, beyond those in its code or initialiser.
+/// The roots, and every symbol that they reference, directly or not. `also` gives a symbol's further
+/// references, beyond those in its code or initialiser.
 pub fn closure<'m>(
     roots: impl IntoIterator<Item = Global<'m>>,
     also: impl Fn(Global<'m>) -> Vec<Value<'m>>,

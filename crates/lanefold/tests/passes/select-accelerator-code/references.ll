@@ -15,7 +15,7 @@
 ; CHECK: define spir_kernel void @on_spir(
 ; CHECK-NOT: {{dead|poison}}
 ;
-; Every kind of mention keeps a symbol. A dead variable or alias goes only if it would dangle.
+; Every kind of reference keeps a symbol. A dead variable or alias goes only if it would dangle.
 
 @vtable = internal constant { [1 x i64] } { [1 x i64] [i64 ptrtoint (ptr @virtual to i64)] }
 @idle = internal global i32 3

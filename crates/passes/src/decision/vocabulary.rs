@@ -1,11 +1,11 @@
 //! Homes and obstacles in words, as each vendor's manuals have them.
 
-use super::{Ground, Home, HomeKind, Loss, Obstacle};
+use super::{Home, HomeKind, Loss, Obstacle, Reason};
 use crate::Architecture;
 
 /// What a vendor calls things.
 #[derive(PartialEq, Eq, Debug)]
-pub struct Terms {
+pub struct Vocabulary {
     /// Where a private array lies unless it is moved.
     pub scratch: &'static str,
     /// The memory of a work-group.
@@ -16,17 +16,17 @@ pub struct Terms {
     pub group: &'static str,
 }
 
-impl Terms {
+impl Vocabulary {
     /// Those of an architecture's vendor.
-    pub fn of(architecture: Architecture) -> &'static Terms {
+    pub fn of(architecture: Architecture) -> &'static Vocabulary {
         match architecture {
-            Architecture::R600 | Architecture::Amdgcn => &Terms {
+            Architecture::R600 | Architecture::Amdgcn => &Vocabulary {
                 scratch: "scratch",
                 lds: "LDS",
                 constants: "constant memory",
                 group: "work-group",
             },
-            Architecture::Nvptx => &Terms {
+            Architecture::Nvptx => &Vocabulary {
                 scratch: "local memory",
                 lds: "shared memory",
                 constants: "read-only global memory",
@@ -61,12 +61,12 @@ impl Terms {
     }
 
     /// A sentence on what chose a home, unless that was its price.
-    pub fn ground(&self, ground: Ground) -> Option<String> {
-        Some(match ground {
-            Ground::Price => return None,
-            Ground::Pin => "it is pinned there".into(),
-            Ground::SmallArray => "a small plain array is kept in registers at this price".into(),
-            Ground::OneWave => {
+    pub fn reason(&self, reason: Reason) -> Option<String> {
+        Some(match reason {
+            Reason::Price => return None,
+            Reason::Pin => "it is pinned there".into(),
+            Reason::SmallArray => "a small plain array is kept in registers at this price".into(),
+            Reason::OneWave => {
                 format!("a kernel that asks for one wave has its arrays in {}", self.lds)
             }
         })
@@ -82,7 +82,7 @@ impl Terms {
 
     pub(crate) fn obstacle(&self, obstacle: Obstacle) -> String {
         use Obstacle::*;
-        let Terms { scratch, lds, group, .. } = self;
+        let Vocabulary { scratch, lds, group, .. } = self;
         match obstacle {
             AtomicAccess => "an access is atomic".into(),
             NotWholeBytes => "it is accessed as a type that cannot be cut into bytes".into(),
