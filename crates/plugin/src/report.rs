@@ -11,7 +11,9 @@ pub const LOWER_LDS: &str = "lower-lds";
 
 /// The pass that has this name in `-passes`.
 pub fn pass_named(name: &str) -> Option<Pass> {
-    Pass::named(name.strip_prefix(PREFIX)?)
+    let name = name.strip_prefix(PREFIX)?;
+    // `Pass::named` would also take the aliases.
+    Pass::ALL.iter().copied().find(|pass| pass.name == name)
 }
 
 /// The reports of a pass that has just run, with an error if it has broken the IR.
