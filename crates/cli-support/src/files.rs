@@ -50,7 +50,7 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Error> {
 }
 
 /// Writes a line to standard error. That nobody reads it is no reason to stop.
-pub fn tell(message: impl std::fmt::Display) {
+pub fn report(message: impl std::fmt::Display) {
     let _ = writeln!(io::stderr(), "{message}");
 }
 

@@ -6,13 +6,13 @@
 #![allow(unsafe_code, reason = "this is the border to the system's signals")]
 
 use std::ffi::{CString, c_int};
-use std::io::{self, Read};
-use std::os::fd::IntoRawFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicI32, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use std::{fs, mem, ptr, thread};
+use std::{fs, io, mem, ptr, thread};
+
+use signal_hook::iterator::Signals;
+use signal_hook::low_level::register;
 
 const ENDING_SIGNALS: [c_int; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
 
@@ -20,9 +20,6 @@ const ENDING_SIGNALS: [c_int; 3] = [libc::SIGHUP, libc::SIGINT, libc::SIGTERM];
 static SCRATCH: Mutex<Option<PathBuf>> = Mutex::new(None);
 /// The same, for a handler.
 static SCRATCH_NAME: OnceLock<CString> = OnceLock::new();
-/// The pipe through which the handler wakes the thread.
-static BELL: AtomicI32 = AtomicI32::new(-1);
-
 static LAST_WORDS: OnceLock<fn()> = OnceLock::new();
 
 /// Removes the folder when it is dropped.
@@ -38,11 +35,7 @@ pub fn stay_tidy() -> Tidiness {
             .get_or_init(|| CString::new(folder.as_os_str().as_bytes()).unwrap_or_default());
         *postpone() = Some(folder);
     }
-    // A file that outgrows its limit is then an error like a full disk.
-    catch(libc::SIGXFSZ, do_nothing);
-    if listen().is_ok() {
-        ENDING_SIGNALS.into_iter().for_each(|signal| catch(signal, ring));
-    }
+    _ = listen();
     Tidiness(())
 }
 
@@ -81,60 +74,40 @@ fn remove(scratch: &mut Option<PathBuf>) {
 }
 
 fn listen() -> io::Result<()> {
-    let (mut reader, writer) = io::pipe()?;
-    BELL.store(writer.into_raw_fd(), Relaxed);
+    if !is_ignored(libc::SIGXFSZ) {
+        // SAFETY: the action does nothing. A file that outgrows its limit is then an error like a full disk.
+        unsafe { register(libc::SIGXFSZ, || {}) }?;
+    }
+    let mut signals = Signals::new(&[] as &[c_int])?;
+    let handle = signals.handle();
     let wait = move || {
-        let mut signal = [0];
-        if reader.read_exact(&mut signal).is_ok() {
+        if let Some(signal) = signals.forever().next() {
             let mut scratch = postpone();
             remove(&mut scratch);
             // SAFETY: this only ends the process, as the signal would have.
             unsafe {
-                libc::signal(signal[0].into(), libc::SIG_DFL);
-                libc::raise(signal[0].into());
+                libc::signal(signal, libc::SIG_DFL);
+                libc::raise(signal);
                 // The first process of a container outlives a signal that it does not handle.
-                libc::_exit(128 + c_int::from(signal[0]));
+                libc::_exit(128 + signal);
             }
         }
     };
-    thread::Builder::new().stack_size(256 << 10).spawn(wait).map(drop)
+    thread::Builder::new().stack_size(256 << 10).spawn(wait)?;
+    for signal in ENDING_SIGNALS.into_iter().filter(|&signal| !is_ignored(signal)) {
+        // SAFETY: last words are written for a handler. They come before the action that wakes the thread.
+        unsafe { register(signal, || LAST_WORDS.get().iter().for_each(|say| say())) }?;
+        handle.add_signal(signal)?;
+    }
+    Ok(())
 }
 
-/// A signal that is ignored, as under `nohup`, stays so.
-fn catch(signal: c_int, handler: extern "C" fn(c_int)) {
-    // SAFETY: the structure is plain data, and the handlers call only what is allowed in one.
+/// Such a signal, as under `nohup`, stays so.
+fn is_ignored(signal: c_int) -> bool {
+    // SAFETY: the structure is plain data, and is only written.
     unsafe {
         let mut action: libc::sigaction = mem::zeroed();
         libc::sigaction(signal, ptr::null(), &mut action);
-        if action.sa_sigaction == libc::SIG_DFL {
-            (action.sa_sigaction, action.sa_flags) = (handler as usize, libc::SA_RESTART);
-            libc::sigaction(signal, &action, ptr::null_mut());
-        }
-    }
-}
-
-extern "C" fn ring(signal: c_int) {
-    // SAFETY: the byte is ours, the pipe is never closed, and `errno` is this thread's.
-    unsafe {
-        // The code that was interrupted may be about to read it.
-        let errno = *libc::__errno_location();
-        LAST_WORDS.get().inspect(|say| say());
-        libc::write(BELL.load(Relaxed), [signal as u8].as_ptr().cast(), 1);
-        *libc::__errno_location() = errno;
-    }
-}
-
-extern "C" fn do_nothing(_: c_int) {}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_ring_that_fails_leaves_errno_alone() {
-        assert!(fs::metadata("").is_err());
-        // Nobody listens, so the write fails.
-        ring(libc::SIGINT);
-        assert_eq!(io::Error::last_os_error().raw_os_error(), Some(libc::ENOENT));
+        action.sa_sigaction == libc::SIG_IGN
     }
 }

@@ -9,5 +9,5 @@ pub mod interrupt;
 mod request;
 mod results;
 
-pub use request::{Request, Trial, no_single_kernel};
+pub use request::{LaunchRequest, Trial, no_single_kernel};
 pub use results::Outcome;

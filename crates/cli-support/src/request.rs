@@ -9,7 +9,7 @@ use crate::arguments::{self, Given};
 
 /// What to launch, and what to keep of it.
 #[derive(Args)]
-pub struct Request {
+pub struct LaunchRequest {
     /// The kernel [default: the only one]
     #[arg(long, value_name = "K")]
     pub kernel: Option<String>,
@@ -36,7 +36,7 @@ pub struct Request {
 /// A request that suits its kernel. A device runs it, and leaves the results in its buffers.
 pub struct Trial<'a> {
     /// What was asked.
-    pub request: &'a Request,
+    pub request: &'a LaunchRequest,
     /// The kernel.
     pub kernel: &'a Signature,
     /// An argument for each parameter.
@@ -47,7 +47,7 @@ pub struct Trial<'a> {
     pub(crate) saves: Vec<(usize, PathBuf)>,
 }
 
-impl Request {
+impl LaunchRequest {
     /// The name of the kernel to run, among those of a file.
     pub fn choose_kernel<'a>(
         &self,

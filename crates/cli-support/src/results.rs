@@ -16,8 +16,8 @@ const SHOWN: (usize, usize) = (8, 2);
 pub struct Outcome {
     /// The time of each. There is at least one.
     pub times: Vec<Duration>,
-    /// The work-items that ran in step.
-    pub width: usize,
+    /// The work-items that ran in lockstep.
+    pub width: u32,
     /// The threads that took part.
     pub threads: usize,
     /// What the last run wrote with `printf`.

@@ -36,18 +36,18 @@ pub struct Gpu {
 }
 
 /// PTX that the driver has compiled.
-pub(crate) struct Module<'g>(CUmodule, PhantomData<&'g Gpu>);
+pub(crate) struct CuModule<'g>(CUmodule, PhantomData<&'g Gpu>);
 
-pub(crate) struct Kernel<'m>(CUfunction, PhantomData<&'m Module<'m>>);
+pub(crate) struct CuFunction<'m>(CUfunction, PhantomData<&'m CuModule<'m>>);
 
 /// Memory on the GPU.
-pub(crate) struct Memory<'g> {
+pub(crate) struct CuMemory<'g> {
     address: CUdeviceptr,
     length: usize,
     gpu: PhantomData<&'g Gpu>,
 }
 
-struct Event(CUevent);
+struct CuEvent(CUevent);
 
 impl Gpu {
     /// Loads the driver, and fails if there is none, or no GPU.
@@ -89,7 +89,7 @@ impl Gpu {
         Ok(value as u64)
     }
 
-    pub(crate) fn load(&self, ptx: &str) -> Result<Module<'_>, Error> {
+    pub(crate) fn load(&self, ptx: &str) -> Result<CuModule<'_>, Error> {
         let (text, mut log, mut module) = (c_string(ptx)?, vec![0; LOG_BYTES], ptr::null_mut());
         let mut options = [
             CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
@@ -105,30 +105,30 @@ impl Gpu {
                 )
             },
         )?;
-        Ok(Module(module, PhantomData))
+        Ok(CuModule(module, PhantomData))
     }
 
     /// A copy of the bytes on the GPU.
-    pub(crate) fn upload(&self, bytes: &[u8]) -> Result<Memory<'_>, Error> {
+    pub(crate) fn upload(&self, bytes: &[u8]) -> Result<CuMemory<'_>, Error> {
         let (mut address, length) = (0, bytes.len());
         cuda!(cuMemAlloc_v2(&mut address, length.max(1))).map_err(|cause| {
             Error::Input(format!("cannot allocate {length} bytes on the GPU: {cause}"))
         })?;
-        let memory = Memory { address, length, gpu: PhantomData };
+        let memory = CuMemory { address, length, gpu: PhantomData };
         memory.write(bytes)?;
         Ok(memory)
     }
 }
 
-impl Module<'_> {
-    pub fn kernel(&self, entry: &str) -> Result<Kernel<'_>, Error> {
+impl CuModule<'_> {
+    pub fn kernel(&self, entry: &str) -> Result<CuFunction<'_>, Error> {
         let (name, mut function) = (c_string(entry)?, ptr::null_mut());
         cuda!(cuModuleGetFunction(&mut function, self.0, name.as_ptr()))?;
-        Ok(Kernel(function, PhantomData))
+        Ok(CuFunction(function, PhantomData))
     }
 }
 
-impl Kernel<'_> {
+impl CuFunction<'_> {
     /// The most threads in a block, which its registers and launch bounds decide.
     pub fn max_threads(&self) -> Result<u64, Error> {
         self.attribute(CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK)
@@ -163,7 +163,7 @@ impl Kernel<'_> {
             arguments.iter().map(|bytes| bytes.as_ptr().cast_mut()).collect();
         let (pointers, none) = (pointers.as_mut_ptr().cast(), ptr::null_mut());
         let ([x, y, z], [width, height, depth]) = (grid.groups.map(|it| it as u32), grid.local);
-        let (start, end, stream) = (Event::new()?, Event::new()?, ptr::null_mut());
+        let (start, end, stream) = (CuEvent::new()?, CuEvent::new()?, ptr::null_mut());
         cuda!(cuLaunchHostFunc(stream, Some(hold_stream), ptr::null_mut()))?;
         cuda!(cuEventRecord(start.0, stream))?;
         cuda!(cuLaunchKernel(
@@ -188,7 +188,7 @@ impl Kernel<'_> {
     }
 }
 
-impl Memory<'_> {
+impl CuMemory<'_> {
     pub fn address(&self) -> u64 {
         self.address
     }
@@ -204,11 +204,11 @@ impl Memory<'_> {
     }
 }
 
-impl Event {
-    fn new() -> Result<Event, Error> {
+impl CuEvent {
+    fn new() -> Result<CuEvent, Error> {
         let mut event = ptr::null_mut();
         cuda!(cuEventCreate(&mut event, 0))?;
-        Ok(Event(event))
+        Ok(CuEvent(event))
     }
 }
 
@@ -219,19 +219,19 @@ impl Drop for Gpu {
     }
 }
 
-impl Drop for Module<'_> {
+impl Drop for CuModule<'_> {
     fn drop(&mut self) {
         let _ = cuda!(cuModuleUnload(self.0));
     }
 }
 
-impl Drop for Memory<'_> {
+impl Drop for CuMemory<'_> {
     fn drop(&mut self) {
         let _ = cuda!(cuMemFree_v2(self.address));
     }
 }
 
-impl Drop for Event {
+impl Drop for CuEvent {
     fn drop(&mut self) {
         let _ = cuda!(cuEventDestroy_v2(self.0));
     }

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use lanefold_abi::{ALIGNMENT, Error, Grid, ptx};
 use lanefold_cli_support::arguments::Given;
-use lanefold_cli_support::{Outcome, Request, Trial};
+use lanefold_cli_support::{LaunchRequest, Outcome, Trial};
 
-use crate::driver::{Kernel, Memory};
+use crate::driver::{CuFunction, CuMemory};
 use crate::{Gpu, entry, geometry, printed};
 
 /// The shared memory that a block can have without asking.
@@ -20,7 +20,7 @@ pub fn run(
     file: &Path,
     text: &str,
     signature: Option<&str>,
-    request: &Request,
+    request: &LaunchRequest,
 ) -> Result<(), Error> {
     let json = signature.or(text.lines().find_map(|line| line.strip_prefix(ptx::PREFIX)));
     let json = json.ok_or_else(|| {
@@ -63,7 +63,7 @@ pub fn run(
 }
 
 fn repeat(
-    kernel: &Kernel,
+    kernel: &CuFunction,
     grid: &Grid,
     trial: &Trial,
     arguments: &Arguments,
@@ -77,7 +77,7 @@ fn repeat(
     };
     let threads = grid.global.iter().product::<u64>() as usize;
     let mut outcome =
-        Outcome { times: Vec::new(), width: ptx::WARP_SIZE as usize, threads, printed: Vec::new() };
+        Outcome { times: Vec::new(), width: ptx::WARP_SIZE as u32, threads, printed: Vec::new() };
     for run in 0..trial.request.repeat {
         if run > 0 {
             arguments.restore(trial)?;
@@ -100,7 +100,7 @@ struct Arguments<'g> {
     /// Those of each parameter.
     bytes: Vec<Vec<u8>>,
     /// The buffers, with their parameters' indices.
-    memory: Vec<(usize, Memory<'g>)>,
+    memory: Vec<(usize, CuMemory<'g>)>,
     shared_bytes: u64,
 }
 

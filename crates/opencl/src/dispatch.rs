@@ -13,7 +13,7 @@ use opencl_sys::*;
 use crate::api::*;
 use crate::boundary::{Address, DISPATCH_TABLE, In, Result, entry, refusal, release, retain};
 use crate::objects::{
-    Context, EventObject, KernelObject, Memory, Platform, ProgramObject, Sampler,
+    Context, EventObject, KernelObject, Memory, Platform, ProgramObject, SamplerObject,
 };
 
 fn table() -> &'static cl_icd_dispatch {
@@ -70,11 +70,19 @@ fn table() -> &'static cl_icd_dispatch {
         clEnqueueMigrateMemObjects: entry(buffer::enqueue_migrate_mem_objects),
         clCreateBufferWithProperties: entry(buffer::create_buffer_with_properties),
 
-        clEnqueueReadBuffer: entry(transfer::enqueue_read_buffer),
-        clEnqueueWriteBuffer: entry(transfer::enqueue_write_buffer),
+        clEnqueueReadBuffer: entry(
+            transfer::enqueue_read_or_write_buffer::<CL_COMMAND_READ_BUFFER>,
+        ),
+        clEnqueueWriteBuffer: entry(
+            transfer::enqueue_read_or_write_buffer::<CL_COMMAND_WRITE_BUFFER>,
+        ),
         clEnqueueCopyBuffer: entry(transfer::enqueue_copy_buffer),
-        clEnqueueReadBufferRect: entry(transfer::enqueue_read_buffer_rect),
-        clEnqueueWriteBufferRect: entry(transfer::enqueue_write_buffer_rect),
+        clEnqueueReadBufferRect: entry(
+            transfer::enqueue_read_or_write_buffer_rect::<CL_COMMAND_READ_BUFFER_RECT>,
+        ),
+        clEnqueueWriteBufferRect: entry(
+            transfer::enqueue_read_or_write_buffer_rect::<CL_COMMAND_WRITE_BUFFER_RECT>,
+        ),
         clEnqueueCopyBufferRect: entry(transfer::enqueue_copy_buffer_rect),
         clEnqueueFillBuffer: entry(transfer::enqueue_fill_buffer),
 
@@ -88,8 +96,12 @@ fn table() -> &'static cl_icd_dispatch {
         clGetSupportedImageFormats: entry(image::get_supported_image_formats),
         clGetImageInfo: entry(image::get_image_info),
 
-        clEnqueueReadImage: entry(image_transfer::enqueue_read_image),
-        clEnqueueWriteImage: entry(image_transfer::enqueue_write_image),
+        clEnqueueReadImage: entry(
+            image_transfer::enqueue_read_or_write_image::<CL_COMMAND_READ_IMAGE>,
+        ),
+        clEnqueueWriteImage: entry(
+            image_transfer::enqueue_read_or_write_image::<CL_COMMAND_WRITE_IMAGE>,
+        ),
         clEnqueueCopyImage: entry(image_transfer::enqueue_copy_image),
         clEnqueueCopyImageToBuffer: entry(image_transfer::enqueue_copy_image_to_buffer),
         clEnqueueCopyBufferToImage: entry(image_transfer::enqueue_copy_buffer_to_image),
@@ -98,8 +110,8 @@ fn table() -> &'static cl_icd_dispatch {
 
         clCreateSampler: entry(sampler::create_sampler),
         clCreateSamplerWithProperties: entry(sampler::create_sampler_with_properties),
-        clRetainSampler: entry(retain::<Sampler>),
-        clReleaseSampler: entry(release::<Sampler>),
+        clRetainSampler: entry(retain::<SamplerObject>),
+        clReleaseSampler: entry(release::<SamplerObject>),
         clGetSamplerInfo: entry(sampler::get_sampler_info),
 
         clSVMAlloc: entry(svm::svm_alloc),

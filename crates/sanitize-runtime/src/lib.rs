@@ -10,27 +10,29 @@ mod barriers;
 mod escaped;
 mod findings;
 mod ids;
+mod place;
 mod warps;
 
 use std::ffi::c_char;
 
-use lanefold_abi::group::{Event, Group, Object, Site};
+use lanefold_abi::group::{Group, Object, SanitizerEvent, Site};
 
 use barriers::{Arrival, Barriers};
 use findings::{
     blame, describe_access, describe_divergence, describe_lateness, describe_misalignment,
 };
 use ids::{items, linear_id};
+use place::Place;
 use warps::{WarpCall, Warps};
 
 pub use arguments::{ArgumentObjects, object_names};
 pub use escaped::EscapedPointers;
 pub use findings::Finding;
 
-/// Those of a [`WatchFunction`](lanefold_abi::group::WatchFunction).
+/// Those of a [`SanitizerCallback`](lanefold_abi::group::SanitizerCallback).
 #[allow(missing_docs)]
 pub struct CallbackArguments {
-    pub event: Event,
+    pub event: SanitizerEvent,
     pub item: u64,
     pub site: *const Site,
     pub number: u64,
@@ -49,7 +51,7 @@ pub struct GroupChecker {
 }
 
 impl GroupChecker {
-    /// Whether there is nothing to [finish](Watch::finish).
+    /// Whether there is nothing to [finish](GroupChecker::finish).
     pub fn is_idle(&self) -> bool {
         !self.has_finding() && self.barriers.are_empty() && self.warps.are_whole()
     }
@@ -62,7 +64,7 @@ impl GroupChecker {
     /// Answers a callback.
     ///
     /// # Safety
-    /// The call must come from generated code that is still loaded.
+    /// The call must come from generated code that stays loaded until [`GroupChecker::finish`].
     pub unsafe fn handle(
         &mut self,
         group: &Group,
@@ -70,74 +72,63 @@ impl GroupChecker {
         call: CallbackArguments,
     ) -> *const Object {
         let CallbackArguments { event, item, site, number, offset, size, name } = call;
-        // SAFETY: the caller's promise, here and below.
-        let out_of_bounds = |verb| unsafe { describe_access(verb, number, offset, size, name) };
-        let late = |item, site, action, missed| {
-            // SAFETY: as above.
-            unsafe { describe_lateness(group, item, site, action, missed) }
-        };
-        let action = match event {
-            Event::Recover => return escaped.object_of(number),
-            _ if self.has_finding() => None,
-            Event::Escape => {
-                escaped
-                    .note(number, Object { start: number.wrapping_sub(offset as u64), size, name });
+        // SAFETY: the caller's promise.
+        let (site, object_name) = (Place(site), || unsafe { place::text(name) });
+        let fault = |action: &str| Some(blame(group, item, site, action));
+        let out_of_bounds =
+            |verb| fault(&describe_access(verb, number, offset, size, object_name()));
+        self.finding = match event {
+            SanitizerEvent::Recover => return escaped.object_of(number),
+            _ if self.has_finding() => return std::ptr::null(),
+            SanitizerEvent::Escape => {
+                let start = number.wrapping_sub(offset as u64);
+                escaped.note(number, Object { start, size, name });
                 None
             }
-            Event::Arrive => {
+            SanitizerEvent::Arrive => {
                 self.barriers.arrive(Arrival { item, barrier: number, site });
                 let missed = self.warps.missed_by(linear_id(group, item)).first();
-                self.finding = missed.map(|&missed| late(item, site, "waits at a barrier", missed));
-                None
+                missed.map(|&it| describe_lateness(group, item, site, "waits at a barrier", it))
             }
-            Event::Depart => {
-                let split = self.barriers.depart(|| items(group));
-                // SAFETY: as above.
-                self.finding = split.map(|split| unsafe { describe_divergence(group, split) });
-                None
+            SanitizerEvent::Depart => {
+                self.barriers.depart(|| items(group)).map(|it| describe_divergence(group, it))
             }
-            Event::Meet => {
-                let meeting = WarpCall { item, site, lane: offset as u64, members: number };
-                let missed = self.warps.meet(linear_id(group, item), size, meeting);
-                self.finding = missed
-                    .map(|missed| late(item, site, "calls a warp function", missed))
-                    .or_else(|| {
-                        // An absent thread may have come to its barrier first.
-                        let mut waiting =
-                            self.barriers.arrivals().iter().filter(|_| number & !size != 0);
-                        let absent = waiting.find(|it| {
-                            !self.warps.missed_by(linear_id(group, it.item)).is_empty()
-                        })?;
-                        Some(late(absent.item, absent.site, "waits at a barrier", meeting))
-                    });
-                (!meeting.names(meeting.lane))
-                    .then(|| "calls a warp function with a mask that does not name it".into())
+            SanitizerEvent::WarpSync => {
+                let call = WarpCall { item, site, lane: offset as u64, members: number };
+                self.check_warp_call(group, call, size)
             }
-            Event::StrayRead => Some(out_of_bounds("reads")),
-            Event::StrayWrite => Some(out_of_bounds("writes")),
-            Event::StrayUpdate => Some(out_of_bounds("atomically updates")),
-            // SAFETY: as above.
-            Event::Misaligned => Some(unsafe { describe_misalignment(number, offset, name) }),
-            Event::Trap => Some("executes a trap".into()),
-            Event::Unreachable => Some("reaches code that is marked as unreachable".into()),
+            SanitizerEvent::OutOfBoundsRead => out_of_bounds("reads"),
+            SanitizerEvent::OutOfBoundsWrite => out_of_bounds("writes"),
+            SanitizerEvent::OutOfBoundsUpdate => out_of_bounds("atomically updates"),
+            SanitizerEvent::Misaligned => {
+                fault(&describe_misalignment(number, offset, object_name()))
+            }
+            SanitizerEvent::Trap => fault("executes a trap"),
+            SanitizerEvent::Unreachable => fault("reaches code that is marked as unreachable"),
         };
-        if let Some(action) = action {
-            // SAFETY: as above.
-            self.finding = Some(unsafe { blame(group, item, site, &action) });
-        }
         std::ptr::null()
     }
 
     /// The fault of a group that has ended. The next starts afresh.
-    ///
-    /// # Safety
-    /// The code that has called must still be loaded.
-    pub unsafe fn finish(&mut self, group: &Group) -> Option<Finding> {
+    pub fn finish(&mut self, group: &Group) -> Option<Finding> {
         self.warps = Warps::default();
-        let split = self.barriers.finish(|| items(group));
-        // SAFETY: the caller's promise.
-        self.finding
-            .take()
-            .or_else(|| split.map(|split| unsafe { describe_divergence(group, split) }))
+        let divergent = self.barriers.finish(|| items(group));
+        self.finding.take().or_else(|| Some(describe_divergence(group, divergent?)))
+    }
+
+    fn check_warp_call(&mut self, group: &Group, call: WarpCall, active: u64) -> Option<Finding> {
+        let WarpCall { item, site, lane, members } = call;
+        if !call.names(lane) {
+            let action = "calls a warp function with a mask that does not name it";
+            return Some(blame(group, item, site, action));
+        }
+        if let Some(missed) = self.warps.meet(linear_id(group, item), active, call) {
+            return Some(describe_lateness(group, item, site, "calls a warp function", missed));
+        }
+        // An absent thread may have come to its barrier first.
+        let mut waiting = self.barriers.arrivals().iter().filter(|_| members & !active != 0);
+        let absent =
+            waiting.find(|it| !self.warps.missed_by(linear_id(group, it.item)).is_empty())?;
+        Some(describe_lateness(group, absent.item, absent.site, "waits at a barrier", call))
     }
 }

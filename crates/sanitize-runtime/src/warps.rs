@@ -4,14 +4,15 @@
 //! goes on without those that can never come: they wait at a barrier, or in a call with another mask. The two
 //! agree as long as an absent thread can end without those that would wait for it.
 
-use lanefold_abi::group::Site;
 use rustc_hash::FxHashMap;
+
+use crate::place::Place;
 
 /// One thread's call of a warp function.
 #[derive(Clone, Copy)]
 pub(crate) struct WarpCall {
     pub item: u64,
-    pub site: *const Site,
+    pub site: Place,
     pub lane: u64,
     /// The lanes that its mask names.
     pub members: u64,
@@ -38,14 +39,14 @@ impl Warps {
     }
 
     /// Returns the call in which a member of this one would still be waiting for its caller.
-    pub fn meet(&mut self, linear_id: u64, active: u64, meeting: WarpCall) -> Option<WarpCall> {
-        let (first, absent) = (linear_id.wrapping_sub(meeting.lane), meeting.members & !active);
+    pub fn meet(&mut self, linear_id: u64, active: u64, call: WarpCall) -> Option<WarpCall> {
+        let (first, absent) = (linear_id.wrapping_sub(call.lane), call.members & !active);
         for lane in (0..u64::BITS).filter(|lane| absent >> lane & 1 == 1) {
             let missed = self.0.entry(first.wrapping_add(lane.into())).or_default();
-            if missed.iter().all(|earlier| earlier.lane != meeting.lane) {
-                missed.push(meeting);
+            if missed.iter().all(|earlier| earlier.lane != call.lane) {
+                missed.push(call);
             }
         }
-        self.missed_by(linear_id).iter().find(|missed| meeting.names(missed.lane)).copied()
+        self.missed_by(linear_id).iter().find(|missed| call.names(missed.lane)).copied()
     }
 }

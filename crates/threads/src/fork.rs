@@ -11,7 +11,7 @@ use std::ops::Deref;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
-use crate::{pool, sync};
+use crate::system;
 
 /// Locks that have been taken, and are released when this is dropped.
 pub type Guards = Box<dyn Any>;
@@ -20,6 +20,8 @@ pub type Guards = Box<dyn Any>;
 static GATE: RwLock<()> = RwLock::new(());
 static LOCKERS: Mutex<Vec<fn() -> Guards>> = Mutex::new(Vec::new());
 static GENERATION: AtomicU32 = AtomicU32::new(0);
+/// Held while a process first looks at a mutex that it has inherited.
+pub(crate) static ADOPTION: Mutex<()> = Mutex::new(());
 
 // Neither has a destructor, so both last as long as their thread.
 thread_local! {
@@ -80,7 +82,17 @@ impl<T> Deref for Lazy<T> {
     }
 }
 
-pub(crate) extern "C" fn prepare() {
+/// Runs when the code is loaded. A fork that is under way would skip handlers that came later.
+#[used]
+#[allow(unsafe_code, reason = "the section holds functions of this type")]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = register_handlers;
+
+extern "C" fn register_handlers() {
+    system::pthread_atfork(Some(prepare), Some(resume), Some(resume_in_child));
+}
+
+extern "C" fn prepare() {
     // This fork is our own, to start a tool, and would wait for itself.
     if IS_POSTPONING.get() {
         return;
@@ -88,16 +100,15 @@ pub(crate) extern "C" fn prepare() {
     let mut held: Vec<Guards> = vec![Box::new(GATE.write())];
     let lockers = LOCKERS.lock().unwrap_or_else(PoisonError::into_inner);
     held.extend(while_postponed(|| Vec::from_iter(lockers.iter().map(|lock| lock()))));
-    held.push(Box::new(sync::ADOPTION.lock()));
+    held.push(Box::new(ADOPTION.lock()));
     HELD.set(Some(ManuallyDrop::new(held)));
 }
 
-pub(crate) extern "C" fn resume() {
+extern "C" fn resume() {
     HELD.take().into_iter().flat_map(ManuallyDrop::into_inner).rev().for_each(drop);
 }
 
-pub(crate) extern "C" fn resume_in_child() {
+extern "C" fn resume_in_child() {
     GENERATION.fetch_add(1, Relaxed);
-    pool::forget_workers();
     resume();
 }

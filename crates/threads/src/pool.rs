@@ -27,7 +27,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use crate::signal::{Signal, spin_until};
-use crate::{MAX_THREADS, cores, system};
+use crate::{MAX_THREADS, cores, fork, system};
 
 /// Waking a thread takes microseconds, so those who were woken wake the rest, this many each.
 const WAKES_PER_THREAD: usize = 2;
@@ -54,6 +54,8 @@ pub(crate) enum Progress {
 pub(crate) struct Pool {
     /// The worker at position `k - 1` is the one that prefers share `k`.
     workers: Box<[Worker]>,
+    /// The child of a `fork` has none of the threads, so it starts a pool of its own.
+    generation: u32,
 }
 
 #[derive(Default)]
@@ -97,15 +99,16 @@ impl Pool {
     pub fn get() -> &'static Pool {
         static HAS_HANDLER: AtomicBool = AtomicBool::new(false);
         loop {
+            let old = POOL.load(SeqCst);
             if let Some(pool) = Pool::current() {
                 return pool;
             }
             if !HAS_HANDLER.swap(true, SeqCst) {
-                system::at_exit(retire_workers);
+                system::atexit(retire_workers);
             }
             let workers = (1..MAX_THREADS).map(|_| Worker::default()).collect();
-            let new = Box::into_raw(Box::new(Pool { workers }));
-            if POOL.compare_exchange(ptr::null_mut(), new, SeqCst, SeqCst).is_err() {
+            let new = Box::into_raw(Box::new(Pool { workers, generation: fork::generation() }));
+            if POOL.compare_exchange(old, new, SeqCst, SeqCst).is_err() {
                 // SAFETY: the box was just made, and nobody else has seen it.
                 drop(unsafe { Box::from_raw(new) });
             }
@@ -114,7 +117,7 @@ impl Pool {
 
     fn current() -> Option<&'static Pool> {
         // SAFETY: a pool that has been published is never freed.
-        unsafe { POOL.load(SeqCst).as_ref() }
+        unsafe { POOL.load(SeqCst).as_ref() }.filter(|pool| pool.generation == fork::generation())
     }
 
     pub fn run(&'static self, threads: usize, progress: Progress, task: &(dyn Fn(usize) + Sync)) {
@@ -241,11 +244,6 @@ impl Worker {
     fn needs_waking(&self) -> bool {
         !self.is_started.load(SeqCst) || self.offered.has_sleepers()
     }
-}
-
-/// The child of a `fork` has none of the threads, so it starts a pool of its own.
-pub(crate) fn forget_workers() {
-    POOL.store(ptr::null_mut(), SeqCst);
 }
 
 /// Ends the idle threads, before their code is unloaded. Later launches run on their callers, and

@@ -11,9 +11,6 @@ use std::time::{Duration, Instant};
 
 use crate::fork;
 
-/// Held while a process first looks at a mutex that it has inherited.
-pub(crate) static ADOPTION: sync::Mutex<()> = sync::Mutex::new(());
-
 /// A mutex that does not wait for a thread which a fork has left behind.
 pub struct Mutex<T> {
     inner: sync::Mutex<T>,
@@ -59,7 +56,7 @@ impl<T> Mutex<T> {
     /// No thread of this process locks it before this has passed, so any holder is the parent's.
     #[cold]
     fn adopt(&self) {
-        let _alone = ADOPTION.lock();
+        let _alone = fork::ADOPTION.lock();
         if self.generation.load(Acquire) != fork::generation() {
             let is_held = matches!(self.inner.try_lock(), Err(TryLockError::WouldBlock));
             assert!(!is_held, "another thread was using this object when the process forked");

@@ -1,4 +1,5 @@
-//! What this crate needs of Linux's C library.
+//! What this crate needs of Linux's C library. It is declared here, since the run-time library of
+//! parallel C++ compiles this crate with no dependencies.
 
 #![allow(unsafe_code, reason = "this is the border to the C library")]
 
@@ -6,8 +7,6 @@ use std::ffi::{c_int, c_void};
 use std::os::unix::thread::{JoinHandleExt, RawPthread};
 use std::ptr;
 use std::thread::JoinHandle;
-
-use crate::fork;
 
 type SignalSet = [u64; 16];
 type CoreSet = [u64; 16];
@@ -29,8 +28,13 @@ unsafe extern "C" {
     safe fn sigfillset(set: &mut SignalSet) -> c_int;
     safe fn sigdelset(set: &mut SignalSet, signal: c_int) -> c_int;
     safe fn pthread_sigmask(how: c_int, set: &SignalSet, old: Option<&mut SignalSet>) -> c_int;
-    safe fn pthread_atfork(before: Handler, in_parent: Handler, in_child: Handler) -> c_int;
-    safe fn atexit(handler: extern "C" fn()) -> c_int;
+    pub(crate) safe fn pthread_atfork(
+        before: Handler,
+        in_parent: Handler,
+        in_child: Handler,
+    ) -> c_int;
+    /// The handler also runs when a shared library that holds this crate is unloaded.
+    pub(crate) safe fn atexit(handler: extern "C" fn()) -> c_int;
     safe fn getrlimit(resource: c_int, soft_and_hard: &mut [usize; 2]) -> c_int;
     safe fn getpagesize() -> c_int;
     safe fn sched_getcpu() -> c_int;
@@ -84,19 +88,4 @@ pub(crate) fn limit(resource: Resource) -> usize {
 
 pub(crate) fn page_bytes() -> usize {
     getpagesize() as usize
-}
-
-/// Runs when the code is loaded. A fork that is under way would skip handlers that came later.
-#[used]
-#[unsafe(link_section = ".init_array")]
-static WATCH_FORKS: extern "C" fn() = {
-    extern "C" fn register() {
-        pthread_atfork(Some(fork::prepare), Some(fork::resume), Some(fork::resume_in_child));
-    }
-    register
-};
-
-/// The handler also runs when a shared library that holds this crate is unloaded.
-pub(crate) fn at_exit(handler: extern "C" fn()) {
-    atexit(handler);
 }

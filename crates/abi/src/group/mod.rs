@@ -5,7 +5,7 @@ mod waiting;
 
 use std::ffi::c_char;
 
-pub use sanitizer::{Event, ID_BITS, Object, Site, WatchFunction};
+pub use sanitizer::{ID_BITS, Object, SanitizerCallback, SanitizerEvent, Site};
 pub use waiting::{ScheduleFunction, Step, Turn, Wait, Waiter};
 
 /// A work-group function. `arguments` is laid out as the kernel's [`Signature`](crate::Signature)
@@ -50,8 +50,8 @@ pub struct Group {
     pub request: RequestFunction,
     /// Chooses which suspended work-items go on.
     pub schedule: ScheduleFunction,
-    /// For a kernel that checks itself: hears what it has to tell.
-    pub watch: WatchFunction,
+    /// For a sanitized kernel: takes its reports.
+    pub report: SanitizerCallback,
     /// For such a kernel: the size and name of what each parameter points to, and then the size of its
     /// dynamic local memory.
     pub objects: *const Object,
@@ -141,8 +141,8 @@ pub enum Fault {
     OutsideLds,
     /// Code for an AMD GPU accessed private memory that its work-item does not have.
     OutsideScratch,
-    /// A kernel that checks itself has told of one.
-    Told,
+    /// A sanitized kernel has reported one.
+    Reported,
     /// A work-item had no room for a private array of a run-time size.
     StackOverflow,
     /// A work-item freed what is no block of the heap.
@@ -153,6 +153,6 @@ impl Fault {
     /// Every fault.
     pub const ALL: [Fault; 7] = {
         use Fault::*;
-        [Trap, DivergentBarriers, OutsideLds, OutsideScratch, Told, StackOverflow, InvalidFree]
+        [Trap, DivergentBarriers, OutsideLds, OutsideScratch, Reported, StackOverflow, InvalidFree]
     };
 }

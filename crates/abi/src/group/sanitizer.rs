@@ -1,17 +1,17 @@
-//! What a kernel that checks itself and the run time agree on.
+//! What a sanitized kernel and the run time agree on.
 
 use std::ffi::c_char;
 
 use super::Group;
 
-/// Takes note of an [`Event`]. One that is a fault sets [`Group::fault`], and work-items return when
+/// Takes note of an [`SanitizerEvent`]. One that is a fault sets [`Group::fault`], and work-items return when
 /// they see that. `item` is the local id, with [`ID_BITS`] for each dimension.
 ///
 /// The last three describe a pointer, where the event has one: its offset in an object, and the size
 /// and name of that.
-pub type WatchFunction = unsafe extern "C" fn(
+pub type SanitizerCallback = unsafe extern "C" fn(
     group: *mut Group,
-    event: Event,
+    event: SanitizerEvent,
     item: u64,
     site: *const Site,
     number: u64,
@@ -23,28 +23,28 @@ pub type WatchFunction = unsafe extern "C" fn(
 /// The room of one dimension in a work-item's local id.
 pub const ID_BITS: u32 = 16;
 
-/// What a work-item tells of.
+/// What a work-item reports.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 #[repr(u32)]
-pub enum Event {
+pub enum SanitizerEvent {
     /// It was about to read `number` bytes that do not lie within the pointer's object.
-    StrayRead,
+    OutOfBoundsRead,
     /// It was about to write such bytes.
-    StrayWrite,
+    OutOfBoundsWrite,
     /// It was about to read and write them atomically.
-    StrayUpdate,
+    OutOfBoundsUpdate,
     /// It was about to access an address that is no multiple of `number`, as the type requires.
     Misaligned,
     /// It has executed a trap.
     Trap,
     /// It has reached what the source calls unreachable.
     Unreachable,
-    /// It is about to wait at a barrier. `number` tells which, and in which round of its loops.
+    /// It is about to wait at a barrier. `number` tells which, and in which iteration of its loops.
     Arrive,
     /// It has passed a barrier.
     Depart,
     /// It calls a warp function as lane `offset`, with the mask `number`. `size` has the active lanes.
-    Meet,
+    WarpSync,
     /// The pointer, whose address is `number`, goes where the compiler cannot follow it.
     Escape,
     /// The address `number` has come from such a place. The result is its object.

@@ -102,7 +102,7 @@ fn translate(
     };
     let module = module.map_err(|error| source.explain(error))?;
     if options.sanitizes && language != Language::Ir {
-        lanefold_sanitize::instrument::align_by_type(&module);
+        lanefold_sanitize::align_by_type(&module);
     }
     Ok(module)
 }

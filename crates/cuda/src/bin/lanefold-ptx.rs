@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use lanefold_abi::Error;
-use lanefold_cli_support::{Request, arguments, files};
+use lanefold_cli_support::{LaunchRequest, arguments, files};
 use lanefold_cuda::Gpu;
 
 /// Runs a kernel of a PTX file on an NVIDIA GPU. It needs only the GPU's driver.
@@ -18,13 +18,13 @@ struct CommandLine {
     #[arg(long, value_name = "FILE")]
     signature: Option<PathBuf>,
     #[command(flatten)]
-    launch: Request,
+    launch: LaunchRequest,
 }
 
 fn main() -> ExitCode {
     let _tidiness = lanefold_cli_support::interrupt::stay_tidy();
     let Err(error) = run(&CommandLine::parse()) else { return ExitCode::SUCCESS };
-    files::tell(format_args!("error: {error}"));
+    files::report(format_args!("error: {error}"));
     ExitCode::from(if matches!(error, Error::Request(_)) { 2 } else { 1 })
 }
 

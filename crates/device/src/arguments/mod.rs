@@ -1,5 +1,7 @@
 //! Checks a launch's arguments against the kernel, and lays them out.
 
+#![allow(unsafe_code, reason = "an argument holds addresses, and moves between threads")]
+
 mod device_queue;
 mod image;
 
@@ -33,24 +35,39 @@ pub enum Argument {
     Queue(DeviceQueue),
 }
 
-/// Arguments as a work-group function takes them.
-pub(crate) struct Packed {
+// SAFETY: its addresses are only passed on to kernels, which run on any thread.
+unsafe impl Send for Argument {}
+// SAFETY: as above.
+unsafe impl Sync for Argument {}
+
+/// Bytes that are aligned for any type.
+pub(crate) struct AlignedBytes {
     storage: Vec<u8>,
     /// The first position that is aligned.
     start: usize,
 }
 
-impl Packed {
-    pub fn bytes(&self) -> &[u8] {
-        &self.storage[self.start..]
+impl AlignedBytes {
+    pub fn new(length: usize, fill: impl FnOnce(&mut [u8])) -> AlignedBytes {
+        let mut storage = vec![0; length + ALIGNMENT as usize];
+        let start = storage.as_ptr().addr().wrapping_neg() % ALIGNMENT as usize;
+        fill(&mut storage[start..][..length]);
+        AlignedBytes { storage, start }
+    }
+
+    pub fn as_ptr(&self) -> *const u8 {
+        self.storage[self.start..].as_ptr()
     }
 }
 
-/// Local arguments are placed from `local_end` on, which grows past them.
-pub(crate) fn pack(kernel: &Signature, arguments: &[Argument], local_end: &mut u64) -> Packed {
-    let mut storage = vec![0; kernel.arguments_size() + ALIGNMENT as usize];
-    let start = storage.as_ptr().addr().wrapping_neg() % ALIGNMENT as usize;
-    let packed = &mut storage[start..];
+/// Lays arguments out for a work-group function. Local ones are placed from `local_end` on, which grows
+/// past them.
+pub(crate) fn pack(
+    kernel: &Signature,
+    arguments: &[Argument],
+    local_end: &mut u64,
+    packed: &mut [u8],
+) {
     for (param, argument) in kernel.params.iter().zip(arguments) {
         let field = &mut packed[param.offset..][..param.size()];
         match *argument {
@@ -70,7 +87,6 @@ pub(crate) fn pack(kernel: &Signature, arguments: &[Argument], local_end: &mut u
             Argument::Queue(queue) => field.copy_from_slice(&queue.handle.to_ne_bytes()),
         }
     }
-    Packed { storage, start }
 }
 
 /// What is compiled in of the images and samplers.

@@ -3,7 +3,7 @@
 use lanefold_abi::images::{Format, Shape};
 use lanefold_abi::{ParamKind, Range, Signature};
 
-use crate::arguments::{Argument, ImageArgument};
+use crate::arguments::{AlignedBytes, Argument, ImageArgument};
 
 /// A kernel is small if it has fewer groups than this for each thread.
 const GROUPS_PER_THREAD: u64 = 4;
@@ -13,25 +13,9 @@ pub(super) struct ChildLaunch {
     pub kernel: usize,
     pub range: Range,
     pub groups: u64,
-    pub context: Captures,
+    /// A copy of what the block has captured.
+    pub context: AlignedBytes,
     pub local_bytes: Vec<u64>,
-}
-
-/// A copy of what a block has captured, aligned for any type.
-pub(super) struct Captures(Vec<Line>);
-
-#[repr(C, align(128))]
-struct Line([u8; 128]);
-
-impl Captures {
-    pub fn copy_of(bytes: &[u8]) -> Captures {
-        let line = |part: &[u8]| {
-            let mut line = Line([0; 128]);
-            line.0[..part.len()].copy_from_slice(part);
-            line
-        };
-        Captures(bytes.chunks(size_of::<Line>()).map(line).collect())
-    }
 }
 
 impl ChildLaunch {
@@ -46,7 +30,7 @@ impl ChildLaunch {
 
     /// `inherited` are the arguments of the host's launch, whose images the block may have captured.
     pub fn arguments(&self, block: &Signature, inherited: &[Argument]) -> Vec<Argument> {
-        let address = self.context.0.as_ptr().cast_mut().cast();
+        let address = self.context.as_ptr().cast_mut();
         let mut arguments = vec![Argument::Buffer { address, writable: false }];
         arguments.extend(self.local_bytes.iter().copied().map(Argument::Local));
         for param in &block.params[arguments.len()..] {

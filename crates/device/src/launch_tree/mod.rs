@@ -206,9 +206,8 @@ impl LaunchTree<'_> {
         let start = Instant::now();
         // SAFETY: the function was compiled for this signature and group size, and the caller
         // answers for the buffers.
-        if let Some(Finding { location, message, notes }) =
-            unsafe { workers::run(work, &services) }?
-        {
+        let fault = unsafe { workers::run(work, &services) }?;
+        if let Some(Finding { location, message, notes }) = fault {
             let place = location.map_or(String::new(), |location| location + ": ");
             let first = format!("{place}error: in kernel '{name}', {message}");
             let text = notes.iter().fold(first, |text, note| text + "\n  note: " + note);

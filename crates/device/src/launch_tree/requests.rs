@@ -7,10 +7,10 @@ use lanefold_abi::group::{NdRange, Request};
 use lanefold_abi::limits::LOCAL_ARGUMENT_BYTES;
 use lanefold_abi::{Grid, PREFERRED_GROUP_MULTIPLE, ParamKind, Range, SUB_GROUP_SIZE};
 
-use super::child::{Captures, ChildLaunch};
+use super::child::ChildLaunch;
 use super::schedule::{DeviceCommand, Refusal};
 use super::{Retries, RunningKernel};
-use crate::arguments::{Argument, DeviceQueue};
+use crate::arguments::{AlignedBytes, Argument, DeviceQueue};
 use crate::graph::TaskId;
 
 /// What a command takes of its queue, besides its captures and its wait list.
@@ -131,7 +131,8 @@ impl RunningKernel<'_> {
                 start if start.is_null() => &[],
                 start => std::slice::from_raw_parts(start, size as usize),
             };
-            let (context, local_bytes) = (Captures::copy_of(captures), locals.to_vec());
+            let context = AlignedBytes::new(captures.len(), |copy| copy.copy_from_slice(captures));
+            let local_bytes = locals.to_vec();
             let child =
                 ChildLaunch { kernel, range, groups: grid.group_count(), context, local_bytes };
             self.submit(queue, [count, list, event], Some(child), captures.len())

@@ -19,7 +19,7 @@ pub(super) struct Retries<'a> {
 }
 
 impl Retries<'_> {
-    /// What the kernel is told of a request. Once the launch has failed, success brings no value.
+    /// The kernel's answer to a request. Once the launch has failed, success brings no value.
     pub fn answer<T>(
         &mut self,
         schedule: &Mutex<Schedule>,

@@ -14,13 +14,13 @@ const MAX_EXACT_SIZES: usize = 8;
 
 /// That of one kernel.
 #[derive(Default)]
-pub(crate) struct History {
+pub(crate) struct LaunchHistory {
     /// The loop bounds that have been small and the same in all launches, once there has been one.
     steady_bounds: Option<Vec<(usize, u8)>>,
     exact_sizes: Vec<[u32; 3]>,
 }
 
-impl History {
+impl LaunchHistory {
     pub fn adapt(&mut self, variant: &mut Variant, kernel: &Signature, arguments: &[Argument]) {
         let bounds = (0..arguments.len()).filter(|&index| kernel.params[index].bounds_loop);
         let small: Vec<_> =

@@ -1,7 +1,5 @@
 //! A loaded program, whose kernels are compiled when they are first launched in some way.
 
-#![allow(unsafe_code, reason = "a launch holds addresses, and moves between threads")]
-
 mod code_cache;
 mod history;
 
@@ -14,18 +12,18 @@ use lanefold_threads::MAX_THREADS;
 use lanefold_threads::sync::{Mutex, MutexGuard};
 
 use crate::Error;
-use crate::arguments::{self, Argument, DeviceQueue};
+use crate::arguments::{self, AlignedBytes, Argument, DeviceQueue};
 use crate::workers::Work;
 use code_cache::CodeCache;
 pub use code_cache::{CodeGenerator, EntryPoint};
-use history::History;
+use history::LaunchHistory;
 
 /// A program's kernels and variables on the device.
 pub struct LoadedModule {
     generator: Box<dyn CodeGenerator>,
     code: CodeCache,
     /// One for each kernel.
-    histories: Vec<Mutex<History>>,
+    histories: Vec<Mutex<LaunchHistory>>,
     /// If the kernels are sanitized, what reports call the arguments of each.
     argument_names: Vec<Vec<CString>>,
     /// If there is a kernel that constructs the program-scope variables, its position until it has run.
@@ -47,11 +45,6 @@ pub(crate) struct Inherited {
     /// Its images and queues, to which a block may have captured handles.
     pub arguments: Vec<Argument>,
 }
-
-// SAFETY: the addresses of images are only passed on to kernels, which run on any thread.
-unsafe impl Send for Inherited {}
-// SAFETY: as above.
-unsafe impl Sync for Inherited {}
 
 /// How to run a kernel.
 #[derive(Clone, Debug, Default)]
@@ -144,7 +137,9 @@ impl LoadedModule {
             self.code.get(&*self.generator, kernel, variant)?;
         // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
         let mut local_end = lds.map_or(frame_bytes, |lds| lds.static_bytes);
-        let arguments = arguments::pack(signature, arguments, &mut local_end);
+        let pack =
+            |packed: &mut [u8]| arguments::pack(signature, arguments, &mut local_end, packed);
+        let arguments = AlignedBytes::new(signature.arguments_size(), pack);
         let lds_bytes = lds.map_or(Ok(0), |lds| lds_of_group(lds, local_end, &signature.name))?;
         let (frame_bytes, fill) = (frame_bytes.max(local_end), config.fill);
         let threads = grid.group_count().clamp(1, config.max_threads() as u64) as usize;

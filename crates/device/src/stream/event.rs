@@ -19,12 +19,12 @@ pub enum Status {
     /// It has ended well.
     Complete,
     /// It has ended badly.
-    Failed(Failure),
+    Failed(Cause),
 }
 
 /// Why an event has ended badly.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
-pub enum Failure {
+pub enum Cause {
     /// Its action, or the host, has given this code.
     Code(i32),
     /// Its command did not run, because one before it has failed.
@@ -84,7 +84,7 @@ impl Event {
     pub fn status(&self) -> Status {
         match self.end.get() {
             Some(end) => end.status,
-            None if self.is_inherited() => Status::Failed(Failure::Lost),
+            None if self.is_inherited() => Status::Failed(Cause::Lost),
             None if self.started.get().is_some() => Status::Running,
             None => Status::Submitted,
         }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use lanefold_threads::sync::Condvar;
 
-pub use event::{Event, EventOwner, Failure, Status, now};
+pub use event::{Cause, Event, EventOwner, Status, now};
 use scheduler::StreamId;
 
 /// A queue of commands, which run one at a time.
@@ -31,7 +31,7 @@ pub struct Stream {
 pub type Action = Box<dyn FnOnce() -> Result<(), i32> + Send>;
 
 /// Work for a [`Stream`].
-pub struct Command {
+pub struct StreamCommand {
     /// A new event, which names the stream.
     pub event: Arc<dyn EventOwner>,
     /// It starts when these have ended, and fails if one of them does.
@@ -68,7 +68,7 @@ impl Drop for Stream {
     }
 }
 
-impl Command {
+impl StreamCommand {
     /// Puts it in its stream. A blocking command has ended when this returns.
     pub fn submit(mut self, is_blocking: bool) -> Result<(), OutOfMemory> {
         let owner = self.event.clone();

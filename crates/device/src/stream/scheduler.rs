@@ -20,7 +20,7 @@ use lanefold_threads::sync::{Condvar, Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
 use super::event::End;
-use super::{Command, Event, Failure, Status, Stream};
+use super::{Cause, Event, Status, Stream, StreamCommand};
 use crate::graph::{TaskGraph, TaskId};
 
 /// How long the dispatcher leaves new commands to a host thread that may be about to wait.
@@ -50,7 +50,7 @@ static SHARED: Lazy<Shared> = Lazy::new(|| {
 
 #[derive(Default)]
 pub(super) struct Scheduler {
-    graph: TaskGraph<Command>,
+    graph: TaskGraph<StreamCommand>,
     streams: FxHashMap<StreamId, StreamState>,
     last_stream: StreamId,
     /// Streams that had ready commands and no thread. A host thread may have run them since.
@@ -92,7 +92,7 @@ struct StreamState {
     unseen: Option<UnseenFailure>,
 }
 
-/// Failed commands that the host has yet to hear of.
+/// Failed commands that the host has yet to see.
 #[derive(Clone, Copy)]
 struct UnseenFailure {
     /// The command that follows all of them, if one does.
@@ -126,7 +126,7 @@ impl Scheduler {
     }
 
     /// Makes room for a command, and lists the tasks that it has to wait for.
-    pub fn reserve(&mut self, command: &Command, is_blocking: bool) -> Option<Vec<TaskId>> {
+    pub fn reserve(&mut self, command: &StreamCommand, is_blocking: bool) -> Option<Vec<TaskId>> {
         let mut predecessors = Vec::new();
         let awaited = command.awaited.iter().map(|owner| owner.event());
         for event in awaited.filter(|event| event.status() < Status::Complete) {
@@ -146,7 +146,7 @@ impl Scheduler {
 
     pub fn add(
         &mut self,
-        command: Command,
+        command: StreamCommand,
         stream: &Stream,
         mut predecessors: Vec<TaskId>,
         is_blocking: bool,
@@ -347,18 +347,18 @@ fn run_next(scheduler: &mut Locked, id: StreamId) -> bool {
 }
 
 /// The action, and with it all that it kept alive, is gone before the event ends.
-fn run(task: TaskId, command: Command, follows_failure: bool) {
-    let Command { event: owner, awaited, action, precedes_all, .. } = command;
+fn run(task: TaskId, command: StreamCommand, follows_failure: bool) {
+    let StreamCommand { event: owner, awaited, action, precedes_all, .. } = command;
     let (event, stream) = (owner.event(), owner.event().stream().id);
     let is_blocked = follows_failure || awaited.iter().any(|other| other.event().has_failed());
     let follows_fault = awaited.into_iter().any(|it| it.event().has_faulted()) || follows_failure;
     let (outcome, is_fault) = if is_blocked {
         drop(action);
-        (Err(Failure::Predecessor), follows_fault)
+        (Err(Cause::Predecessor), follows_fault)
     } else {
         event.start();
-        let outcome = catch_unwind(AssertUnwindSafe(|| action().map_err(Failure::Code)));
-        let outcome = outcome.unwrap_or(Err(Failure::Lost));
+        let outcome = catch_unwind(AssertUnwindSafe(|| action().map_err(Cause::Code)));
+        let outcome = outcome.unwrap_or(Err(Cause::Lost));
         (outcome, outcome.is_err())
     };
     let status = outcome.map_or_else(Status::Failed, |()| Status::Complete);

@@ -23,7 +23,7 @@ fn submit(
         Ok(())
     });
     let command =
-        Command { event: event.clone(), awaited, action, follows_all, precedes_all: false };
+        StreamCommand { event: event.clone(), awaited, action, follows_all, precedes_all: false };
     command.submit(false).expect("there is memory");
     event
 }
@@ -67,7 +67,7 @@ fn a_panic_fails_what_follows_until_the_host_has_seen_it() {
     second.wait();
     let third = submit(&stream, &[], false, || {});
     third.wait();
-    let failed = [Failure::Lost, Failure::Predecessor].map(Status::Failed);
+    let failed = [Cause::Lost, Cause::Predecessor].map(Status::Failed);
     assert_eq!(
         [first, second, third].map(|it| it.status()),
         [failed[0], failed[1], Status::Complete]

@@ -13,13 +13,13 @@ pub struct StandardArithmetic {
 impl StandardArithmetic {
     /// Sets the mode.
     pub fn enter() -> Self {
-        StandardArithmetic { before: exchange(STANDARD) }
+        StandardArithmetic { before: swap(STANDARD) }
     }
 }
 
 impl Drop for StandardArithmetic {
     fn drop(&mut self) {
-        exchange(self.before);
+        swap(self.before);
     }
 }
 
@@ -30,7 +30,7 @@ type Control = (u32, u16);
 const STANDARD: Control = (0x1f80, 0x37f);
 
 #[cfg(target_arch = "x86_64")]
-fn exchange(new: Control) -> Control {
+fn swap(new: Control) -> Control {
     let mut old = (0, 0);
     // SAFETY: the mode is the one that Rust assumes, or the one that the thread came with.
     unsafe {
@@ -49,7 +49,7 @@ type Control = u64;
 const STANDARD: Control = 0;
 
 #[cfg(target_arch = "aarch64")]
-fn exchange(new: Control) -> Control {
+fn swap(new: Control) -> Control {
     let old;
     // SAFETY: the mode is the one that Rust assumes, or the one that the thread came with.
     unsafe { asm!("mrs {}, fpcr", "msr fpcr, {}", out(reg) old, in(reg) new) };

@@ -29,7 +29,7 @@ use lanefold_threads::sync::Mutex;
 use lanefold_threads::{MAX_THREADS, Partition};
 
 use crate::Error;
-use crate::arguments::Packed;
+use crate::arguments::AlignedBytes;
 pub use arithmetic::StandardArithmetic;
 pub use heap::runtime_symbols;
 use stall::{Headway, Watchdog};
@@ -44,7 +44,7 @@ const MAX_KEPT_FRAME_BYTES: usize = 64 << 20;
 /// One kernel over one grid.
 pub(crate) struct Work {
     pub function: GroupFunction,
-    pub arguments: Packed,
+    pub arguments: AlignedBytes,
     pub objects: ArgumentObjects,
     pub grid: Grid,
     pub frame_bytes: u64,
@@ -176,8 +176,7 @@ impl Worker<'_> {
         }
         let code = std::mem::take(&mut self.group.fault);
         let fault = Fault::ALL.into_iter().find(|&fault| fault as u32 == code);
-        // SAFETY: the code stays loaded during its launch.
-        let finding = unsafe { self.checker.finish(&self.group) };
+        let finding = self.checker.finish(&self.group);
         // The sanitizer sees only what follows from these, such as a barrier that is not reached.
         let is_unseen = matches!(fault, Some(Fault::StackOverflow | Fault::InvalidFree));
         finding.filter(|_| !is_unseen).or_else(|| Some(describe(fault?, &self.group)))
@@ -186,7 +185,7 @@ impl Worker<'_> {
 
 fn describe(fault: Fault, group: &Group) -> Finding {
     let what = match fault {
-        Fault::Trap | Fault::Told => "executed a trap".into(),
+        Fault::Trap | Fault::Reported => "executed a trap".into(),
         Fault::DivergentBarriers => "waited at a different barrier than others".into(),
         Fault::OutsideLds => {
             format!("accessed LDS beyond the {} bytes that its group has", group.lds_bytes)
@@ -277,7 +276,7 @@ unsafe fn work_through(
         print,
         request,
         schedule,
-        watch,
+        report: sanitizer_callback,
         objects: work.objects.as_ptr(),
     };
     let mut worker = Worker {
@@ -294,7 +293,7 @@ unsafe fn work_through(
 
     // Emulated LDS always starts alike, and the rest of a frame only on request.
     let filled = work.fill.map_or(0, |_| work.frame_bytes).max(work.lds_bytes.into());
-    let arguments = work.arguments.bytes().as_ptr();
+    let arguments = work.arguments.as_ptr();
     let _mode = StandardArithmetic::enter();
     CURRENT.set((&raw mut worker).cast());
     let chunks = partition.chunks(thread, is_needed);
@@ -382,9 +381,9 @@ unsafe extern "C" fn schedule(
 }
 
 #[allow(clippy::too_many_arguments, reason = "generated code passes them in registers")]
-unsafe extern "C" fn watch(
+unsafe extern "C" fn sanitizer_callback(
     group: *mut Group,
-    event: group::Event,
+    event: group::SanitizerEvent,
     item: u64,
     site: *const Site,
     number: u64,
@@ -398,7 +397,7 @@ unsafe extern "C" fn watch(
         let call = CallbackArguments { event, item, site, number, offset, size, name };
         let object = checker.handle(group, team.services.escaped, call);
         if checker.has_finding() && group.fault == 0 {
-            group.fault = Fault::Told as u32;
+            group.fault = Fault::Reported as u32;
         }
         object
     }

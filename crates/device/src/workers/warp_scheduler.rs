@@ -1,4 +1,4 @@
-//! Chooses which lanes of a suspended warp go on, and carries out the exchanges at which they meet.
+//! Chooses which lanes of a suspended warp go on, and carries out the cross-lane operations at which they meet.
 //!
 //! Lanes whose mask is complete go first. After them come the lanes that are furthest behind, which brings a
 //! warp back into lockstep. Lanes that poll are tried again before others pull ahead of them, and for as long

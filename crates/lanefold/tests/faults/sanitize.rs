@@ -217,7 +217,7 @@ fn barriers_that_split_a_group() {
         ("if (id != 3) WAIT;\nelse WAIT;", "work-item 3 waits at another".into()),
         (
             "for (int i = 0; i < 4 + out[39]; i++) { if (out[id] + id + i == 3 * i + 3) continue; WAIT; }",
-            "work-item 3 reaches in another round of a loop".into(),
+            "work-item 3 reaches in another iteration of a loop".into(),
         ),
         ("if (id != 3) WAIT;\nelse WAIT;", "note: the other barrier is at k.cl:4:6".into()),
     ] {

@@ -7,9 +7,7 @@ use opencl_sys::*;
 
 use crate::boundary::{Address, Function, In, Info, Object, OnObject, Result, ensure};
 use crate::objects::device::ALIGNMENT;
-use crate::objects::{
-    Block, CommandQueue, Context, Flags, HOST, Memory, Origin, QueueCommand, Shape,
-};
+use crate::objects::{Block, Command, Context, Flags, Memory, Origin, Queue, Rect, machine};
 
 pub fn create_buffer(
     context: Arc<Context>,
@@ -28,7 +26,7 @@ pub fn create_buffer_with_properties(
     host: Address,
 ) -> Result<Arc<Memory>> {
     let (properties, flags) = (checked_properties(properties)?, Flags::new(flags)?);
-    ensure((1..=HOST.max_allocation()).contains(&(size as u64)), CL_INVALID_BUFFER_SIZE)?;
+    ensure((1..=machine::max_allocation()).contains(&(size as u64)), CL_INVALID_BUFFER_SIZE)?;
     flags.check_host_pointer(host)?;
     let origin = if flags.has(CL_MEM_USE_HOST_PTR) {
         ensure(
@@ -41,7 +39,7 @@ pub fn create_buffer_with_properties(
     };
     let mut buffer = Memory::new(context, flags, size, origin);
     buffer.properties = properties;
-    let (buffer, whole) = (Arc::new(buffer), Shape::linear(0, size)?);
+    let (buffer, whole) = (Arc::new(buffer), Rect::linear(0, size)?);
     if flags.has(CL_MEM_COPY_HOST_PTR) {
         Block::within(&buffer, whole)?.copy_from(&Block::on_host(host, whole)?);
     }
@@ -60,7 +58,7 @@ pub fn create_sub_buffer(
     ensure(kind == CL_BUFFER_CREATE_TYPE_REGION, CL_INVALID_VALUE)?;
     let [offset, size] = region.to::<[usize; 2]>().read().ok_or(CL_INVALID_VALUE)?;
     ensure(size > 0, CL_INVALID_BUFFER_SIZE)?;
-    Block::within(&parent, Shape::linear(offset, size)?)?;
+    Block::within(&parent, Rect::linear(offset, size)?)?;
     ensure(offset.is_multiple_of(ALIGNMENT), CL_MISALIGNED_SUB_BUFFER_OFFSET)?;
     Ok(Arc::new(Memory::new(parent.context.clone(), flags, size, Origin::Part(parent, offset))))
 }
@@ -99,15 +97,15 @@ pub fn set_mem_object_destructor_callback(
 }
 
 pub fn enqueue_migrate_mem_objects(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     count: cl_uint,
     objects: In<cl_mem>,
     flags: cl_mem_migration_flags,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     let objects = super::find_all::<Memory>(objects.required_list(count)?)?;
     objects.iter().try_for_each(|memory| memory.context.ensure_is(&queue.context))?;
     check_migration(flags)?;
-    Ok(QueueCommand::empty(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS))
+    Ok(Command::empty(queue, CL_COMMAND_MIGRATE_MEM_OBJECTS))
 }
 
 pub(super) fn check_migration(flags: cl_mem_migration_flags) -> Result {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use crate::boundary::{Address, Created, In, Object, Out, Reply, Result, heap, release};
-use crate::objects::{EventObject, QueueCommand};
+use crate::objects::{Command, EventObject};
 
-impl Reply for QueueCommand {
+impl Reply for Command {
     type Tail = (cl_uint, *const cl_event, *mut cl_event);
     type Rest = (cl_uint, In<cl_event>, Out<cl_event>);
     type Return = cl_int;
@@ -26,7 +26,7 @@ impl Reply for QueueCommand {
 }
 
 /// A command that maps memory, and the address to return.
-pub struct Mapping(pub QueueCommand, pub Address);
+pub struct Mapping(pub Command, pub Address);
 
 impl Reply for Mapping {
     type Tail = (cl_uint, *const cl_event, *mut cl_event, *mut cl_int);
@@ -43,7 +43,7 @@ impl Reply for Mapping {
 }
 
 pub fn enqueue(
-    command: QueueCommand,
+    command: Command,
     awaited: Vec<Arc<EventObject>>,
     out: Option<Out<cl_event>>,
 ) -> Result {

@@ -8,8 +8,8 @@ use opencl_sys::*;
 
 use super::{device_queue, image, platform};
 use crate::boundary::{Address, In, Info, Out, Result, ensure};
-use crate::objects::HOST;
 use crate::objects::device::*;
+use crate::objects::machine;
 
 /// There is no limit on arguments, but programs size arrays by these answers.
 const MAX_PARAMETER_BYTES: usize = 4096;
@@ -113,9 +113,9 @@ fn identity(name: cl_device_info) -> Option<Info> {
     Some(match name {
         CL_DEVICE_TYPE => CL_DEVICE_TYPE_CPU.into(),
         CL_DEVICE_PLATFORM => (&*PLATFORM).into(),
-        CL_DEVICE_NAME => format!("{} {}", platform::NAME, *HOST.name).into(),
-        CL_DEVICE_VENDOR => HOST.vendor.as_str().into(),
-        CL_DEVICE_VENDOR_ID => HOST.vendor_id().into(),
+        CL_DEVICE_NAME => format!("{} {}", platform::NAME, *machine::NAME).into(),
+        CL_DEVICE_VENDOR => machine::VENDOR.as_str().into(),
+        CL_DEVICE_VENDOR_ID => machine::vendor_id().into(),
         CL_DEVICE_PROFILE => platform::PROFILE.into(),
         CL_DEVICE_VERSION => platform::version().into(),
         CL_DEVICE_NUMERIC_VERSION => platform::API_VERSION.into(),
@@ -135,7 +135,7 @@ fn identity(name: cl_device_info) -> Option<Info> {
 fn execution(name: cl_device_info) -> Option<Info> {
     Some(match name {
         CL_DEVICE_MAX_COMPUTE_UNITS => (lanefold_threads::cores() as cl_uint).into(),
-        CL_DEVICE_MAX_CLOCK_FREQUENCY => (*HOST.megahertz).into(),
+        CL_DEVICE_MAX_CLOCK_FREQUENCY => (*machine::MEGAHERTZ).into(),
         CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => 3u32.into(),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => Info::list(&[MAX_GROUP_ITEMS; 3]),
         CL_DEVICE_MAX_WORK_GROUP_SIZE => MAX_GROUP_ITEMS.into(),
@@ -157,7 +157,7 @@ fn execution(name: cl_device_info) -> Option<Info> {
 }
 
 fn arithmetic(name: cl_device_info) -> Option<Info> {
-    let native_width = |bytes: u32| (HOST.vector_bytes() / bytes).min(16).into();
+    let native_width = |bytes: u32| (machine::vector_bytes() / bytes).min(16).into();
     Some(match name {
         // Work-items fill the lanes, so vector types gain nothing.
         CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR..=CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE
@@ -188,9 +188,11 @@ fn memory(name: cl_device_info) -> Option<Info> {
         CL_DEVICE_ADDRESS_BITS => usize::BITS.into(),
         CL_DEVICE_ENDIAN_LITTLE | CL_DEVICE_HOST_UNIFIED_MEMORY => true.into(),
         CL_DEVICE_ERROR_CORRECTION_SUPPORT => false.into(),
-        CL_DEVICE_GLOBAL_MEM_SIZE => (*HOST.memory_bytes).into(),
-        CL_DEVICE_MAX_MEM_ALLOC_SIZE => HOST.max_allocation().into(),
-        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => MAX_VARIABLE_BYTES.min(HOST.max_allocation()).into(),
+        CL_DEVICE_GLOBAL_MEM_SIZE => (*machine::MEMORY_BYTES).into(),
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE => machine::max_allocation().into(),
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => {
+            MAX_VARIABLE_BYTES.min(machine::max_allocation()).into()
+        }
         CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
             MAX_VARIABLE_BYTES.into()
         }
@@ -198,7 +200,7 @@ fn memory(name: cl_device_info) -> Option<Info> {
         CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE => (ALIGNMENT as cl_uint).into(),
         CL_DEVICE_GLOBAL_MEM_CACHE_TYPE => CL_READ_WRITE_CACHE.into(),
         CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE => CACHE_LINE_BYTES.into(),
-        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => (*HOST.cache_bytes).into(),
+        CL_DEVICE_GLOBAL_MEM_CACHE_SIZE => (*machine::CACHE_BYTES).into(),
         CL_DEVICE_LOCAL_MEM_TYPE => CL_GLOBAL.into(),
         CL_DEVICE_LOCAL_MEM_SIZE => LOCAL_MEMORY_BYTES.into(),
         CL_DEVICE_SVM_CAPABILITIES => SHARED_MEMORY.into(),

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use lanefold_device::MAX_EVENTS;
+use lanefold_device::{Argument, MAX_EVENTS};
 use opencl_sys::*;
 
 use crate::boundary::{Address, Handle, Info, Object, Result, ensure};
 use crate::objects::device::QUEUE_PROPERTIES;
-use crate::objects::{Context, Device, DeviceCommandQueue, Setting};
+use crate::objects::{Context, Device, OnDeviceQueue, Setting};
 
 const PREFERRED_BYTES: usize = lanefold_device::DeviceQueue::PREFERRED_BYTES;
 const MAX_BYTES: usize = lanefold_device::DeviceQueue::MAX_BYTES;
@@ -20,11 +20,11 @@ pub(super) fn create(
     properties: cl_command_queue_properties,
     bytes: Option<u64>,
     property_list: Vec<cl_queue_properties>,
-) -> Result<Arc<DeviceCommandQueue>> {
+) -> Result<Arc<OnDeviceQueue>> {
     let bytes = bytes.map_or(PREFERRED_BYTES, |bytes| bytes as usize);
     ensure(bytes <= MAX_BYTES, CL_INVALID_VALUE)?;
     let (queue, handle) = (lanefold_device::DeviceQueue::new(bytes), Handle::default());
-    let new = Arc::new(DeviceCommandQueue {
+    let new = Arc::new(OnDeviceQueue {
         context: context.clone(),
         queue,
         properties,
@@ -43,7 +43,7 @@ pub(super) fn create(
 pub fn set_default_device_command_queue(
     context: Arc<Context>,
     _: Arc<Device>,
-    queue: Arc<DeviceCommandQueue>,
+    queue: Arc<OnDeviceQueue>,
 ) -> Result {
     ensure(Arc::ptr_eq(&queue.context, &context), CL_INVALID_COMMAND_QUEUE)?;
     *context.default_queue.lock() = Arc::downgrade(&queue);
@@ -52,9 +52,9 @@ pub fn set_default_device_command_queue(
 
 /// The argument for a `queue_t`.
 pub(super) fn setting(context: &Arc<Context>, handle: Option<Address>) -> Result<Setting> {
-    let queue = handle.and_then(|handle| DeviceCommandQueue::find(handle).ok());
+    let queue = handle.and_then(|handle| OnDeviceQueue::find(handle).ok());
     let queue = queue.filter(|queue| Arc::ptr_eq(&queue.context, context));
-    Ok(Setting::Queue(queue.ok_or(CL_INVALID_DEVICE_QUEUE)?.queue))
+    Ok(Setting::Plain(Argument::Queue(queue.ok_or(CL_INVALID_DEVICE_QUEUE)?.queue)))
 }
 
 pub(super) fn device_info(name: cl_device_info) -> Option<Info> {

@@ -8,14 +8,14 @@ use opencl_sys::*;
 
 use super::buffer::checked_properties;
 use crate::boundary::{Address, In, Info, Object, Out, Result, ensure};
-use crate::objects::image::{self, Layout, MAX_BUFFER_PIXELS, MAX_SIDE, MAX_SLICES};
-use crate::objects::{self, Block, Context, Flags, HOST, Memory, Origin, Setting};
+use crate::objects::image::{self, ImageLayout, MAX_BUFFER_PIXELS, MAX_SIDE, MAX_SLICES};
+use crate::objects::{Block, Context, Flags, Memory, Origin, Rect, Setting, machine};
 
 /// There is no limit, but programs size arrays by this answer.
 const MAX_ARGUMENTS: cl_uint = 128;
 
 /// What the functions that create an image have in common.
-struct Request {
+struct NewImage {
     context: Arc<Context>,
     properties: Vec<cl_mem_properties>,
     flags: cl_mem_flags,
@@ -43,7 +43,7 @@ pub fn create_image_with_properties(
 ) -> Result<Arc<Memory>> {
     const INVALID: cl_int = CL_INVALID_IMAGE_DESCRIPTOR;
     let request =
-        Request { context, properties: checked_properties(properties)?, flags, format, host };
+        NewImage { context, properties: checked_properties(properties)?, flags, format, host };
     Flags::new(flags)?;
     let given = description.read().ok_or(INVALID)?;
     let shape = image::shape_of(given.image_type).ok_or(INVALID)?;
@@ -78,7 +78,7 @@ pub fn create_image_2d(
     row_pitch: usize,
     host: Address,
 ) -> Result<Arc<Memory>> {
-    let request = Request { context, properties: Vec::new(), flags, format, host };
+    let request = NewImage { context, properties: Vec::new(), flags, format, host };
     let layout = request.layout(Shape::Plane, [width, height, 1], CL_INVALID_IMAGE_SIZE)?;
     request.create(layout, [row_pitch, 0], CL_INVALID_IMAGE_SIZE)
 }
@@ -94,7 +94,7 @@ pub fn create_image_3d(
     slice_pitch: usize,
     host: Address,
 ) -> Result<Arc<Memory>> {
-    let request = Request { context, properties: Vec::new(), flags, format, host };
+    let request = NewImage { context, properties: Vec::new(), flags, format, host };
     let layout = request.layout(Shape::Volume, [width, height, depth], CL_INVALID_IMAGE_SIZE)?;
     ensure(depth > 1, CL_INVALID_IMAGE_SIZE)?;
     request.create(layout, [row_pitch, slice_pitch], CL_INVALID_IMAGE_SIZE)
@@ -174,9 +174,9 @@ pub(super) fn device_info(name: cl_device_info) -> Option<Info> {
     })
 }
 
-impl Request {
+impl NewImage {
     /// `invalid` is the code for a description that makes no sense, which depends on the function.
-    fn layout(&self, shape: Shape, size: [usize; 3], invalid: cl_int) -> Result<Layout> {
+    fn layout(&self, shape: Shape, size: [usize; 3], invalid: cl_int) -> Result<ImageLayout> {
         let format = checked_format(self.format, shape)?;
         let longest = match shape {
             Shape::Buffer => MAX_BUFFER_PIXELS,
@@ -185,10 +185,15 @@ impl Request {
         };
         ensure(!size.contains(&0), invalid)?;
         ensure(size[0].max(size[1]) <= longest && size[2] <= MAX_SLICES, CL_INVALID_IMAGE_SIZE)?;
-        Ok(Layout::tight(shape, format, size))
+        Ok(ImageLayout::tight(shape, format, size))
     }
 
-    fn create(self, tight: Layout, pitches: [usize; 2], invalid: cl_int) -> Result<Arc<Memory>> {
+    fn create(
+        self,
+        tight: ImageLayout,
+        pitches: [usize; 2],
+        invalid: cl_int,
+    ) -> Result<Arc<Memory>> {
         let (flags, host) = (Flags::new(self.flags)?, self.host);
         flags.check_host_pointer(host)?;
         ensure(!host.is_null() || pitches == [0, 0], invalid)?;
@@ -196,13 +201,13 @@ impl Request {
         if flags.has(CL_MEM_USE_HOST_PTR) {
             return Ok(self.finish(flags, on_host, Origin::Host(host)));
         }
-        let bytes = Some(tight.bytes()).filter(|&bytes| bytes as u64 <= HOST.max_allocation());
+        let bytes = Some(tight.bytes()).filter(|&bytes| bytes as u64 <= machine::max_allocation());
         let allocation = bytes.and_then(Allocation::new).ok_or(CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
         let memory = self.finish(flags, tight, Origin::Own(allocation));
         if flags.has(CL_MEM_COPY_HOST_PTR) {
-            let whole = |layout: Layout| {
+            let whole = |layout: ImageLayout| {
                 let region = [tight.row_pitch, tight.size[1], tight.size[2]];
-                objects::Shape::new([0; 3], region, [layout.row_pitch, layout.slice_pitch])
+                Rect::new([0; 3], region, [layout.row_pitch, layout.slice_pitch])
             };
             Block::within(&memory, whole(tight)?)?
                 .copy_from(&Block::on_host(host, whole(on_host)?)?);
@@ -214,7 +219,7 @@ impl Request {
     fn create_within(
         self,
         parent: Arc<Memory>,
-        tight: Layout,
+        tight: ImageLayout,
         pitches: [usize; 2],
     ) -> Result<Arc<Memory>> {
         let flags = parent.flags.for_part(self.flags)?;
@@ -227,13 +232,13 @@ impl Request {
                 let is_alike = (tight.shape, tight.size) == (other.shape, other.size)
                     && [0, other.row_pitch].contains(&pitches[0]);
                 (is_alike && other.shape == Shape::Plane)
-                    .then_some(Layout { format: tight.format, ..other })
+                    .then_some(ImageLayout { format: tight.format, ..other })
             }
         };
         Ok(self.finish(flags, layout.ok_or(CL_INVALID_IMAGE_DESCRIPTOR)?, Origin::Part(parent, 0)))
     }
 
-    fn finish(self, flags: Flags, layout: Layout, origin: Origin) -> Arc<Memory> {
+    fn finish(self, flags: Flags, layout: ImageLayout, origin: Origin) -> Arc<Memory> {
         let mut memory = Memory::new(self.context, flags, layout.bytes(), origin);
         (memory.image, memory.properties) = (Some(layout), self.properties);
         Arc::new(memory)

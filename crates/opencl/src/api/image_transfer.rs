@@ -6,13 +6,13 @@ use opencl_sys::*;
 
 use super::command::Mapping;
 use super::map::map;
-use super::transfer::{copy, transfer, within};
+use super::transfer::{copy, read_or_write, transfer, within};
 use crate::boundary::{Address, In, Out, Result, ensure};
-use crate::objects::image::Layout;
-use crate::objects::{Block, CommandQueue, Memory, Origin, QueueCommand, Shape};
+use crate::objects::image::ImageLayout;
+use crate::objects::{Block, Command, Memory, Origin, Queue, Rect};
 
-pub fn enqueue_read_image(
-    queue: Arc<CommandQueue>,
+pub fn enqueue_read_or_write_image<const KIND: cl_command_type>(
+    queue: Arc<Queue>,
     image: Arc<Memory>,
     is_blocking: bool,
     origin: In<usize>,
@@ -20,85 +20,68 @@ pub fn enqueue_read_image(
     row_pitch: usize,
     slice_pitch: usize,
     host: Address,
-) -> Result<QueueCommand> {
-    let source = Region::of(&queue, &image, origin, region)?;
-    let target = source.on_host(host, row_pitch, slice_pitch)?;
-    ensure(image.flags.host_may_read(), CL_INVALID_OPERATION)?;
-    Ok(transfer(queue, CL_COMMAND_READ_IMAGE, source.block, target).blocking(is_blocking))
-}
-
-pub fn enqueue_write_image(
-    queue: Arc<CommandQueue>,
-    image: Arc<Memory>,
-    is_blocking: bool,
-    origin: In<usize>,
-    region: In<usize>,
-    row_pitch: usize,
-    slice_pitch: usize,
-    host: Address,
-) -> Result<QueueCommand> {
-    let target = Region::of(&queue, &image, origin, region)?;
-    let source = target.on_host(host, row_pitch, slice_pitch)?;
-    ensure(image.flags.host_may_write(), CL_INVALID_OPERATION)?;
-    Ok(transfer(queue, CL_COMMAND_WRITE_IMAGE, source, target.block).blocking(is_blocking))
+) -> Result<Command> {
+    let part = ImageRegion::of(&queue, &image, origin, region)?;
+    let host = part.on_host(host, row_pitch, slice_pitch)?;
+    Ok(read_or_write(queue, KIND, &image, part.block, host)?.blocking(is_blocking))
 }
 
 pub fn enqueue_copy_image(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     source: Arc<Memory>,
     target: Arc<Memory>,
     source_origin: In<usize>,
     target_origin: In<usize>,
     region: In<usize>,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     let formats = [layout_of(&queue, &source)?.format, layout_of(&queue, &target)?.format];
     ensure(formats[0] == formats[1], CL_IMAGE_FORMAT_MISMATCH)?;
-    let source = Region::of(&queue, &source, source_origin, region)?;
-    let target = Region::of(&queue, &target, target_origin, region)?;
+    let source = ImageRegion::of(&queue, &source, source_origin, region)?;
+    let target = ImageRegion::of(&queue, &target, target_origin, region)?;
     copy(queue, CL_COMMAND_COPY_IMAGE, source.block, target.block)
 }
 
 pub fn enqueue_copy_image_to_buffer(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     image: Arc<Memory>,
     buffer: Arc<Memory>,
     origin: In<usize>,
     region: In<usize>,
     offset: usize,
-) -> Result<QueueCommand> {
-    let source = Region::of(&queue, &image, origin, region)?;
+) -> Result<Command> {
+    let source = ImageRegion::of(&queue, &image, origin, region)?;
     let target = source.in_buffer(&queue, &image, &buffer, offset)?;
     Ok(transfer(queue, CL_COMMAND_COPY_IMAGE_TO_BUFFER, source.block, target))
 }
 
 pub fn enqueue_copy_buffer_to_image(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     buffer: Arc<Memory>,
     image: Arc<Memory>,
     offset: usize,
     origin: In<usize>,
     region: In<usize>,
-) -> Result<QueueCommand> {
-    let target = Region::of(&queue, &image, origin, region)?;
+) -> Result<Command> {
+    let target = ImageRegion::of(&queue, &image, origin, region)?;
     let source = target.in_buffer(&queue, &image, &buffer, offset)?;
     Ok(transfer(queue, CL_COMMAND_COPY_BUFFER_TO_IMAGE, source, target.block))
 }
 
 pub fn enqueue_fill_image(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     image: Arc<Memory>,
     colour: Address,
     origin: In<usize>,
     region: In<usize>,
-) -> Result<QueueCommand> {
-    let Region { layout, block, .. } = Region::of(&queue, &image, origin, region)?;
+) -> Result<Command> {
+    let ImageRegion { layout, block, .. } = ImageRegion::of(&queue, &image, origin, region)?;
     let _mode = lanefold_device::StandardArithmetic::enter();
     let pixel = layout.pixel(colour).ok_or(CL_INVALID_VALUE)?;
-    Ok(QueueCommand::new(queue, CL_COMMAND_FILL_IMAGE, move || block.fill(&pixel)))
+    Ok(Command::new(queue, CL_COMMAND_FILL_IMAGE, move || block.fill(&pixel)))
 }
 
 pub fn enqueue_map_image(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     image: Arc<Memory>,
     is_blocking: bool,
     flags: cl_map_flags,
@@ -107,7 +90,7 @@ pub fn enqueue_map_image(
     row_pitch: Out<usize>,
     slice_pitch: Out<usize>,
 ) -> Result<Mapping> {
-    let Region { layout, block, .. } = Region::of(&queue, &image, origin, region)?;
+    let ImageRegion { layout, block, .. } = ImageRegion::of(&queue, &image, origin, region)?;
     ensure(
         !(row_pitch.is_null() || (slice_pitch.is_null() && layout.has_slices())),
         CL_INVALID_VALUE,
@@ -115,7 +98,7 @@ pub fn enqueue_map_image(
     row_pitch.set(layout.row_pitch);
     slice_pitch.set(if layout.has_slices() { layout.slice_pitch } else { 0 });
     map(
-        QueueCommand::empty(queue, CL_COMMAND_MAP_IMAGE).blocking(is_blocking),
+        Command::empty(queue, CL_COMMAND_MAP_IMAGE).blocking(is_blocking),
         image,
         flags,
         block.start(),
@@ -123,36 +106,36 @@ pub fn enqueue_map_image(
 }
 
 /// A part of an image.
-struct Region {
-    layout: Layout,
+struct ImageRegion {
+    layout: ImageLayout,
     block: Block,
     /// The bytes of a row, then the rows and the slices. The layers of a 1D array count as rows.
     extent: [usize; 3],
 }
 
-impl Region {
+impl ImageRegion {
     fn of(
-        queue: &CommandQueue,
+        queue: &Queue,
         image: &Arc<Memory>,
         origin: In<usize>,
         region: In<usize>,
-    ) -> Result<Region> {
+    ) -> Result<ImageRegion> {
         let layout = layout_of(queue, image)?;
         let (shape, extent) = layout.region(origin.triple()?, region.triple()?)?;
-        Ok(Region { layout, block: Block::within(image, shape)?, extent })
+        Ok(ImageRegion { layout, block: Block::within(image, shape)?, extent })
     }
 
     fn on_host(&self, host: Address, row_pitch: usize, slice_pitch: usize) -> Result<Block> {
         ensure(slice_pitch == 0 || self.layout.has_slices(), CL_INVALID_VALUE)?;
         Block::on_host(
             host,
-            Shape::new([0; 3], self.extent, self.layout.arrange([row_pitch, slice_pitch]))?,
+            Rect::new([0; 3], self.extent, self.layout.arrange([row_pitch, slice_pitch]))?,
         )
     }
 
     fn in_buffer(
         &self,
-        queue: &CommandQueue,
+        queue: &Queue,
         image: &Memory,
         buffer: &Arc<Memory>,
         offset: usize,
@@ -163,11 +146,11 @@ impl Region {
             !(is_same && self.layout.kind() == CL_MEM_OBJECT_IMAGE1D_BUFFER),
             CL_INVALID_MEM_OBJECT,
         )?;
-        within(queue, buffer, Shape::new([offset, 0, 0], self.extent, [0, 0])?)
+        within(queue, buffer, Rect::new([offset, 0, 0], self.extent, [0, 0])?)
     }
 }
 
-fn layout_of(queue: &CommandQueue, image: &Memory) -> Result<Layout> {
+fn layout_of(queue: &Queue, image: &Memory) -> Result<ImageLayout> {
     let layout = image.image.ok_or(CL_INVALID_MEM_OBJECT)?;
     image.context.ensure_is(&queue.context).map(|()| layout)
 }

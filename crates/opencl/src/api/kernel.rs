@@ -4,11 +4,12 @@ use std::ffi::c_char;
 use std::sync::Arc;
 
 use lanefold_abi::ParamKind;
+use lanefold_device::Argument;
 use opencl_sys::*;
 
 use super::{device_queue, image, sampler};
 use crate::boundary::{Address, In, Object, Out, Result, ensure, release};
-use crate::objects::{KernelObject, Memory, ProgramObject, Setting};
+use crate::objects::{KernelObject, Memory, ProgramObject, Setting, buffer_at};
 
 pub fn create_kernel(program: Arc<ProgramObject>, name: In<c_char>) -> Result<Arc<KernelObject>> {
     let (built, name) = (program.built()?, name.text().ok_or(CL_INVALID_VALUE)?);
@@ -52,15 +53,15 @@ pub fn set_kernel_arg(
         ParamKind::Value(wanted) => {
             ensure(!value.is_null(), CL_INVALID_ARG_VALUE)?;
             ensure(size == wanted, CL_INVALID_ARG_SIZE)?;
-            Setting::Value(value.bytes(size).unwrap_or_default())
+            Setting::Plain(Argument::Value(value.bytes(size).unwrap_or_default()))
         }
         ParamKind::Local => {
             ensure(value.is_null(), CL_INVALID_ARG_VALUE)?;
             ensure(size > 0, CL_INVALID_ARG_SIZE)?;
-            Setting::Local(size as u64)
+            Setting::Plain(Argument::Local(size as u64))
         }
         ParamKind::Buffer { .. } => match handle()? {
-            None => Setting::Pointer(Address::default()),
+            None => Setting::Plain(buffer_at(Address::default())),
             Some(handle) => {
                 let buffer = Memory::find(handle)?;
                 buffer
@@ -90,7 +91,7 @@ pub fn set_kernel_arg_svm_pointer(
     value: Address,
 ) -> Result {
     ensure(matches!(kind_of(&kernel, index)?, ParamKind::Buffer { .. }), CL_INVALID_ARG_VALUE)?;
-    kernel.set(index as usize, Setting::Pointer(value));
+    kernel.set(index as usize, Setting::Plain(buffer_at(value)));
     Ok(())
 }
 

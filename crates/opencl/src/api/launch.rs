@@ -8,19 +8,19 @@ use opencl_sys::*;
 
 use crate::boundary::{Address, Function, In, NativeKernel, Result, ensure};
 use crate::objects::device::MAX_GROUP_ITEMS;
-use crate::objects::{CommandQueue, KernelObject, Memory, QueueCommand};
+use crate::objects::{Command, KernelObject, Memory, Queue};
 
 /// Ids stay below this, so that they are positive as a `long`.
 const ID_LIMIT: u64 = 1 << 63;
 
 pub fn enqueue_nd_range_kernel(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     kernel: Arc<KernelObject>,
     dimensions: cl_uint,
     offset: In<usize>,
     global: In<usize>,
     local: In<usize>,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     ensure((1..=3).contains(&dimensions), CL_INVALID_WORK_DIMENSION)?;
     let read = |sizes: In<usize>| {
         sizes
@@ -34,7 +34,7 @@ pub fn enqueue_nd_range_kernel(
     launch(queue, &kernel, CL_COMMAND_NDRANGE_KERNEL, range)
 }
 
-pub fn enqueue_task(queue: Arc<CommandQueue>, kernel: Arc<KernelObject>) -> Result<QueueCommand> {
+pub fn enqueue_task(queue: Arc<Queue>, kernel: Arc<KernelObject>) -> Result<Command> {
     launch(
         queue,
         &kernel,
@@ -44,14 +44,14 @@ pub fn enqueue_task(queue: Arc<CommandQueue>, kernel: Arc<KernelObject>) -> Resu
 }
 
 pub fn enqueue_native_kernel(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     function: Function<NativeKernel>,
     arguments: Address,
     size: usize,
     count: cl_uint,
     buffers: In<cl_mem>,
     places: In<*const c_void>,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     let (buffers, places) =
         buffers.optional_list(count).zip(places.optional_list(count)).ok_or(CL_INVALID_VALUE)?;
     ensure(arguments.is_null() == (size == 0), CL_INVALID_VALUE)?;
@@ -65,26 +65,26 @@ pub fn enqueue_native_kernel(
     }
     let function =
         function.required(if size == 0 { arguments } else { Address::of(copy.as_mut_ptr()) })?;
-    Ok(QueueCommand::new(queue, CL_COMMAND_NATIVE_KERNEL, move || {
+    Ok(Command::new(queue, CL_COMMAND_NATIVE_KERNEL, move || {
         function.call();
         drop((copy, buffers));
     }))
 }
 
 fn launch(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     kernel: &KernelObject,
     kind: cl_command_type,
     range: Range,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     kernel.program.context.ensure_is(&queue.context)?;
     // Since OpenCL 2.1, a range may be empty.
     if range.global.is_empty() || range.global.contains(&0) {
-        return kernel.check_arguments().map(|()| QueueCommand::empty(queue, kind));
+        return kernel.check_arguments().map(|()| Command::empty(queue, kind));
     }
     check_global(&range)?;
     check_local(&range, kernel.signature())?;
-    Ok(QueueCommand::fallible(queue, kind, kernel.launch(range)?))
+    Ok(Command::fallible(queue, kind, kernel.launch(range)?))
 }
 
 fn check_global(range: &Range) -> Result {

@@ -7,34 +7,29 @@ use opencl_sys::*;
 use super::command::Mapping;
 use super::transfer::within;
 use crate::boundary::{Address, Result, ensure};
-use crate::objects::{CommandQueue, Memory, QueueCommand, Shape};
+use crate::objects::{Command, Memory, Queue, Rect};
 
 pub fn enqueue_map_buffer(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     buffer: Arc<Memory>,
     is_blocking: bool,
     flags: cl_map_flags,
     offset: usize,
     size: usize,
 ) -> Result<Mapping> {
-    let start = within(&queue, &buffer, Shape::linear(offset, size)?)?.start();
+    let start = within(&queue, &buffer, Rect::linear(offset, size)?)?.start();
     ensure(size > 0, CL_INVALID_VALUE)?;
-    map(
-        QueueCommand::empty(queue, CL_COMMAND_MAP_BUFFER).blocking(is_blocking),
-        buffer,
-        flags,
-        start,
-    )
+    map(Command::empty(queue, CL_COMMAND_MAP_BUFFER).blocking(is_blocking), buffer, flags, start)
 }
 
 pub fn enqueue_unmap_mem_object(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     memory: Arc<Memory>,
     start: Address,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     memory.context.ensure_is(&queue.context)?;
     ensure(memory.mappings.lock().contains(&start), CL_INVALID_VALUE)?;
-    Ok(QueueCommand::empty(queue, CL_COMMAND_UNMAP_MEM_OBJECT).on_submit(move || {
+    Ok(Command::empty(queue, CL_COMMAND_UNMAP_MEM_OBJECT).on_submit(move || {
         let mut mappings = memory.mappings.lock();
         if let Some(position) = mappings.iter().rposition(|&each| each == start) {
             mappings.swap_remove(position);
@@ -43,7 +38,7 @@ pub fn enqueue_unmap_mem_object(
 }
 
 pub(super) fn map(
-    command: QueueCommand,
+    command: Command,
     memory: Arc<Memory>,
     flags: cl_map_flags,
     start: Address,

@@ -5,7 +5,7 @@
 //! |---|---|
 //! | `Arc<T>` | `errcode_ret` |
 //! | `Info` | `param_value_size`, `param_value`, `param_value_size_ret` |
-//! | `QueueCommand` | `num_events_in_wait_list`, `event_wait_list`, `event` |
+//! | `Command` | `num_events_in_wait_list`, `event_wait_list`, `event` |
 //! | `Mapping` | those three, and `errcode_ret` |
 
 #![allow(clippy::too_many_arguments, reason = "the specification fixes them")]

@@ -8,15 +8,15 @@ use super::command::enqueue;
 use super::device_queue;
 use crate::boundary::{Address, Created, In, Info, Object, Out, Result, ensure, release, retain};
 use crate::objects::device::{DEVICE, QUEUE_PROPERTIES};
-use crate::objects::{CommandQueue, Context, Device, DeviceCommandQueue, QueueCommand};
+use crate::objects::{Command, Context, Device, OnDeviceQueue, Queue};
 
 pub fn create_command_queue(
     context: Arc<Context>,
     _: Arc<Device>,
     properties: cl_command_queue_properties,
-) -> Result<Arc<CommandQueue>> {
+) -> Result<Arc<Queue>> {
     ensure(properties & !QUEUE_PROPERTIES == 0, CL_INVALID_VALUE)?;
-    Ok(Arc::new(CommandQueue::new(context, properties, Vec::new())))
+    Ok(Arc::new(Queue::new(context, properties, Vec::new())))
 }
 
 pub fn create_command_queue_with_properties(
@@ -41,21 +41,21 @@ pub fn create_command_queue_with_properties(
     ensure(is_consistent && !has(!known), CL_INVALID_VALUE)?;
     let handle = match has(CL_QUEUE_ON_DEVICE) {
         true => device_queue::create(context, properties, size, list)?.publish()?,
-        false => Arc::new(CommandQueue::new(context, properties, list)).publish()?,
+        false => Arc::new(Queue::new(context, properties, list)).publish()?,
     };
     Ok(Created(handle, CL_SUCCESS))
 }
 
 pub fn retain_command_queue(queue: Address) -> Result {
-    CommandQueue::find(queue).map_or_else(|_| retain(DeviceCommandQueue::find(queue)?), retain)
+    Queue::find(queue).map_or_else(|_| retain(OnDeviceQueue::find(queue)?), retain)
 }
 
 pub fn release_command_queue(queue: Address) -> Result {
-    CommandQueue::find(queue).map_or_else(|_| release(DeviceCommandQueue::find(queue)?), release)
+    Queue::find(queue).map_or_else(|_| release(OnDeviceQueue::find(queue)?), release)
 }
 
 pub fn get_command_queue_info(queue: Address, name: cl_command_queue_info) -> Result<Info> {
-    let (on_device, on_host) = (DeviceCommandQueue::find(queue), CommandQueue::find(queue));
+    let (on_device, on_host) = (OnDeviceQueue::find(queue), Queue::find(queue));
     let (context, handle, properties, list) = match (&on_device, &on_host) {
         (Ok(it), _) => (&it.context, it.handle(), it.properties, &it.property_list),
         (_, Ok(it)) => (&it.context, it.handle(), it.properties, &it.property_list),
@@ -73,37 +73,33 @@ pub fn get_command_queue_info(queue: Address, name: cl_command_queue_info) -> Re
     })
 }
 
-pub fn flush(queue: Arc<CommandQueue>) -> Result {
+pub fn flush(queue: Arc<Queue>) -> Result {
     queue.stream.flush();
     Ok(())
 }
 
-pub fn finish(queue: Arc<CommandQueue>) -> Result {
+pub fn finish(queue: Arc<Queue>) -> Result {
     queue.finish()
 }
 
-pub fn enqueue_marker_with_wait_list(queue: Arc<CommandQueue>) -> Result<QueueCommand> {
-    Ok(QueueCommand::empty(queue, CL_COMMAND_MARKER))
+pub fn enqueue_marker_with_wait_list(queue: Arc<Queue>) -> Result<Command> {
+    Ok(Command::empty(queue, CL_COMMAND_MARKER))
 }
 
-pub fn enqueue_barrier_with_wait_list(queue: Arc<CommandQueue>) -> Result<QueueCommand> {
-    Ok(QueueCommand::empty(queue, CL_COMMAND_BARRIER))
+pub fn enqueue_barrier_with_wait_list(queue: Arc<Queue>) -> Result<Command> {
+    Ok(Command::empty(queue, CL_COMMAND_BARRIER))
 }
 
-pub fn enqueue_marker(queue: Arc<CommandQueue>, event: Out<cl_event>) -> Result {
+pub fn enqueue_marker(queue: Arc<Queue>, event: Out<cl_event>) -> Result {
     ensure(!event.is_null(), CL_INVALID_VALUE)?;
-    enqueue(QueueCommand::empty(queue, CL_COMMAND_MARKER), Vec::new(), Some(event))
+    enqueue(Command::empty(queue, CL_COMMAND_MARKER), Vec::new(), Some(event))
 }
 
-pub fn enqueue_barrier(queue: Arc<CommandQueue>) -> Result {
-    enqueue(QueueCommand::empty(queue, CL_COMMAND_BARRIER), Vec::new(), None)
+pub fn enqueue_barrier(queue: Arc<Queue>) -> Result {
+    enqueue(Command::empty(queue, CL_COMMAND_BARRIER), Vec::new(), None)
 }
 
-pub fn enqueue_wait_for_events(
-    queue: Arc<CommandQueue>,
-    count: cl_uint,
-    events: In<cl_event>,
-) -> Result {
+pub fn enqueue_wait_for_events(queue: Arc<Queue>, count: cl_uint, events: In<cl_event>) -> Result {
     let awaited = super::find_all(events.required_list(count)?)?;
-    enqueue(QueueCommand::empty(queue, CL_COMMAND_BARRIER), awaited, None)
+    enqueue(Command::empty(queue, CL_COMMAND_BARRIER), awaited, None)
 }

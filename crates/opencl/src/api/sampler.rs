@@ -3,25 +3,31 @@
 use std::sync::Arc;
 
 use lanefold_abi::images::{self, Addressing};
+use lanefold_device::Argument;
 use opencl_sys::*;
 
 use crate::boundary::{Address, Handle, In, Info, Object, Result, ensure};
-use crate::objects::{Context, Sampler, Setting};
+use crate::objects::{Context, SamplerObject, Setting};
 
 pub fn create_sampler(
     context: Arc<Context>,
     is_normalised: bool,
     addressing: cl_addressing_mode,
     filter: cl_filter_mode,
-) -> Result<Arc<Sampler>> {
+) -> Result<Arc<SamplerObject>> {
     let state = checked(is_normalised, addressing, filter)?;
-    Ok(Arc::new(Sampler { context, state, properties: Vec::new(), handle: Handle::default() }))
+    Ok(Arc::new(SamplerObject {
+        context,
+        state,
+        properties: Vec::new(),
+        handle: Handle::default(),
+    }))
 }
 
 pub fn create_sampler_with_properties(
     context: Arc<Context>,
     properties: In<cl_sampler_properties>,
-) -> Result<Arc<Sampler>> {
+) -> Result<Arc<SamplerObject>> {
     let properties = properties.properties();
     let (mut is_normalised, mut addressing, mut filter) =
         (true, CL_ADDRESS_CLAMP, CL_FILTER_NEAREST);
@@ -36,10 +42,10 @@ pub fn create_sampler_with_properties(
         }
     }
     let state = checked(is_normalised, addressing, filter)?;
-    Ok(Arc::new(Sampler { context, state, properties, handle: Handle::default() }))
+    Ok(Arc::new(SamplerObject { context, state, properties, handle: Handle::default() }))
 }
 
-pub fn get_sampler_info(sampler: Arc<Sampler>, name: cl_sampler_info) -> Result<Info> {
+pub fn get_sampler_info(sampler: Arc<SamplerObject>, name: cl_sampler_info) -> Result<Info> {
     Ok(match name {
         CL_SAMPLER_REFERENCE_COUNT => sampler.handle().references().into(),
         CL_SAMPLER_CONTEXT => (&sampler.context).into(),
@@ -54,9 +60,9 @@ pub fn get_sampler_info(sampler: Arc<Sampler>, name: cl_sampler_info) -> Result<
 
 /// The argument for a `sampler_t`.
 pub(super) fn setting(context: &Arc<Context>, handle: Option<Address>) -> Result<Setting> {
-    let sampler = Sampler::find(handle.unwrap_or_default())?;
+    let sampler = SamplerObject::find(handle.unwrap_or_default())?;
     ensure(Arc::ptr_eq(&sampler.context, context), CL_INVALID_SAMPLER)?;
-    Ok(Setting::Sampler(sampler.state))
+    Ok(Setting::Plain(Argument::Sampler(sampler.state)))
 }
 
 fn checked(

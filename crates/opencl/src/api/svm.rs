@@ -9,7 +9,7 @@ use opencl_sys::*;
 use super::{buffer, map, transfer};
 use crate::boundary::{Address, Function, In, Object, OnFree, Result, ensure, heap};
 use crate::objects::device::ALIGNMENT;
-use crate::objects::{Block, CommandQueue, Context, HOST, QueueCommand, Shape};
+use crate::objects::{Block, Command, Context, Queue, Rect, machine};
 
 pub fn svm_alloc(
     context: Arc<Context>,
@@ -23,7 +23,7 @@ pub fn svm_alloc(
         CL_INVALID_VALUE,
     )?;
     ensure(flags & !access != CL_MEM_SVM_ATOMICS, CL_INVALID_VALUE)?;
-    ensure((1..=HOST.max_allocation()).contains(&(size as u64)), CL_INVALID_VALUE)?;
+    ensure((1..=machine::max_allocation()).contains(&(size as u64)), CL_INVALID_VALUE)?;
     let alignment = if alignment == 0 { ALIGNMENT } else { alignment as usize };
     ensure(alignment.is_power_of_two(), CL_INVALID_VALUE)?;
     let allocation = Allocation::aligned(size, alignment).ok_or(CL_OUT_OF_HOST_MEMORY)?;
@@ -36,80 +36,80 @@ pub fn svm_free(context: Arc<Context>, start: Address) -> Result {
 }
 
 pub fn enqueue_svm_free(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     count: cl_uint,
     list: In<*mut c_void>,
     free: Function<OnFree>,
     data: Address,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     let list = list.optional_list(count).ok_or(CL_INVALID_VALUE)?;
     let starts: Vec<_> = list.into_iter().map(|start| Address::of(start)).collect();
     let (owner, free) = (queue.clone(), free.required(data).ok());
-    Ok(QueueCommand::new(queue, CL_COMMAND_SVM_FREE, move || match free {
+    Ok(Command::new(queue, CL_COMMAND_SVM_FREE, move || match free {
         Some(free) => free.call(owner.handle().address(), &starts),
         None => starts.into_iter().for_each(|start| owner.context.free_shared(start)),
     }))
 }
 
 pub fn enqueue_svm_memcpy(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     is_blocking: bool,
     target: Address,
     source: Address,
     size: usize,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     let (source, target) = (block(&queue, source, size)?, block(&queue, target, size)?);
     Ok(transfer::copy(queue, CL_COMMAND_SVM_MEMCPY, source, target)?.blocking(is_blocking))
 }
 
 pub fn enqueue_svm_mem_fill(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     start: Address,
     pattern: Address,
     pattern_size: usize,
     size: usize,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     let target = block(&queue, start, size)?;
     let pattern = transfer::read_pattern(pattern, pattern_size, start.number(), size)?;
-    Ok(QueueCommand::new(queue, CL_COMMAND_SVM_MEMFILL, move || target.fill(&pattern)))
+    Ok(Command::new(queue, CL_COMMAND_SVM_MEMFILL, move || target.fill(&pattern)))
 }
 
 pub fn enqueue_svm_map(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     is_blocking: bool,
     flags: cl_map_flags,
     start: Address,
     size: usize,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     block(&queue, start, size)?;
     ensure(size > 0, CL_INVALID_VALUE)?;
     map::check_flags(flags)?;
-    Ok(QueueCommand::empty(queue, CL_COMMAND_SVM_MAP).blocking(is_blocking))
+    Ok(Command::empty(queue, CL_COMMAND_SVM_MAP).blocking(is_blocking))
 }
 
-pub fn enqueue_svm_unmap(queue: Arc<CommandQueue>, start: Address) -> Result<QueueCommand> {
+pub fn enqueue_svm_unmap(queue: Arc<Queue>, start: Address) -> Result<Command> {
     block(&queue, start, 0)?;
-    Ok(QueueCommand::empty(queue, CL_COMMAND_SVM_UNMAP))
+    Ok(Command::empty(queue, CL_COMMAND_SVM_UNMAP))
 }
 
 pub fn enqueue_svm_migrate_mem(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     count: cl_uint,
     list: In<*const c_void>,
     sizes: In<usize>,
     flags: cl_mem_migration_flags,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     let sizes = sizes.list(count as usize).unwrap_or_default();
     for (index, start) in list.pointers(count)?.into_iter().enumerate() {
         block(&queue, start.address(), sizes.get(index).copied().unwrap_or(0))?;
     }
     buffer::check_migration(flags)?;
-    Ok(QueueCommand::empty(queue, CL_COMMAND_SVM_MIGRATE_MEM))
+    Ok(Command::empty(queue, CL_COMMAND_SVM_MIGRATE_MEM))
 }
 
 /// Bytes that start in one of the context's allocations must end there.
-fn block(queue: &CommandQueue, start: Address, size: usize) -> Result<Block> {
+fn block(queue: &Queue, start: Address, size: usize) -> Result<Block> {
     let left = queue.context.shared_bytes_from(start);
     ensure(left.is_none_or(|left| size <= left), CL_INVALID_VALUE)?;
-    Block::on_host(start, Shape::linear(0, size)?)
+    Block::on_host(start, Rect::linear(0, size)?)
 }

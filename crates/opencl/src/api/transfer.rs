@@ -6,51 +6,36 @@ use opencl_sys::*;
 
 use crate::boundary::{Address, In, Result, ensure};
 use crate::objects::device::ALIGNMENT;
-use crate::objects::{Block, CommandQueue, Memory, QueueCommand, Shape};
+use crate::objects::{Block, Command, Memory, Queue, Rect};
 
-pub fn enqueue_read_buffer(
-    queue: Arc<CommandQueue>,
+pub fn enqueue_read_or_write_buffer<const KIND: cl_command_type>(
+    queue: Arc<Queue>,
     buffer: Arc<Memory>,
     is_blocking: bool,
     offset: usize,
     size: usize,
     host: Address,
-) -> Result<QueueCommand> {
-    let source = within(&queue, &buffer, Shape::linear(offset, size)?)?;
-    let target = Block::on_host(host, Shape::linear(0, size)?)?;
-    ensure(buffer.flags.host_may_read(), CL_INVALID_OPERATION)?;
-    Ok(transfer(queue, CL_COMMAND_READ_BUFFER, source, target).blocking(is_blocking))
-}
-
-pub fn enqueue_write_buffer(
-    queue: Arc<CommandQueue>,
-    buffer: Arc<Memory>,
-    is_blocking: bool,
-    offset: usize,
-    size: usize,
-    host: Address,
-) -> Result<QueueCommand> {
-    let target = within(&queue, &buffer, Shape::linear(offset, size)?)?;
-    let source = Block::on_host(host, Shape::linear(0, size)?)?;
-    ensure(buffer.flags.host_may_write(), CL_INVALID_OPERATION)?;
-    Ok(transfer(queue, CL_COMMAND_WRITE_BUFFER, source, target).blocking(is_blocking))
+) -> Result<Command> {
+    let part = within(&queue, &buffer, Rect::linear(offset, size)?)?;
+    let host = Block::on_host(host, Rect::linear(0, size)?)?;
+    Ok(read_or_write(queue, KIND, &buffer, part, host)?.blocking(is_blocking))
 }
 
 pub fn enqueue_copy_buffer(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     source: Arc<Memory>,
     target: Arc<Memory>,
     source_offset: usize,
     target_offset: usize,
     size: usize,
-) -> Result<QueueCommand> {
-    let source = within(&queue, &source, Shape::linear(source_offset, size)?)?;
-    let target = within(&queue, &target, Shape::linear(target_offset, size)?)?;
+) -> Result<Command> {
+    let source = within(&queue, &source, Rect::linear(source_offset, size)?)?;
+    let target = within(&queue, &target, Rect::linear(target_offset, size)?)?;
     copy(queue, CL_COMMAND_COPY_BUFFER, source, target)
 }
 
-pub fn enqueue_read_buffer_rect(
-    queue: Arc<CommandQueue>,
+pub fn enqueue_read_or_write_buffer_rect<const KIND: cl_command_type>(
+    queue: Arc<Queue>,
     buffer: Arc<Memory>,
     is_blocking: bool,
     origin: In<usize>,
@@ -61,36 +46,15 @@ pub fn enqueue_read_buffer_rect(
     host_row_pitch: usize,
     host_slice_pitch: usize,
     host: Address,
-) -> Result<QueueCommand> {
-    let source = within(&queue, &buffer, rectangle(origin, region, row_pitch, slice_pitch)?)?;
-    let target =
+) -> Result<Command> {
+    let part = within(&queue, &buffer, rectangle(origin, region, row_pitch, slice_pitch)?)?;
+    let host =
         Block::on_host(host, rectangle(host_origin, region, host_row_pitch, host_slice_pitch)?)?;
-    ensure(buffer.flags.host_may_read(), CL_INVALID_OPERATION)?;
-    Ok(transfer(queue, CL_COMMAND_READ_BUFFER_RECT, source, target).blocking(is_blocking))
-}
-
-pub fn enqueue_write_buffer_rect(
-    queue: Arc<CommandQueue>,
-    buffer: Arc<Memory>,
-    is_blocking: bool,
-    origin: In<usize>,
-    host_origin: In<usize>,
-    region: In<usize>,
-    row_pitch: usize,
-    slice_pitch: usize,
-    host_row_pitch: usize,
-    host_slice_pitch: usize,
-    host: Address,
-) -> Result<QueueCommand> {
-    let target = within(&queue, &buffer, rectangle(origin, region, row_pitch, slice_pitch)?)?;
-    let source =
-        Block::on_host(host, rectangle(host_origin, region, host_row_pitch, host_slice_pitch)?)?;
-    ensure(buffer.flags.host_may_write(), CL_INVALID_OPERATION)?;
-    Ok(transfer(queue, CL_COMMAND_WRITE_BUFFER_RECT, source, target).blocking(is_blocking))
+    Ok(read_or_write(queue, KIND, &buffer, part, host)?.blocking(is_blocking))
 }
 
 pub fn enqueue_copy_buffer_rect(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     source: Arc<Memory>,
     target: Arc<Memory>,
     source_origin: In<usize>,
@@ -100,7 +64,7 @@ pub fn enqueue_copy_buffer_rect(
     source_slice_pitch: usize,
     target_row_pitch: usize,
     target_slice_pitch: usize,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     let from = rectangle(source_origin, region, source_row_pitch, source_slice_pitch)?;
     let to = rectangle(target_origin, region, target_row_pitch, target_slice_pitch)?;
     let shares_a_pitch = from.row_pitch == to.row_pitch || from.slice_pitch == to.slice_pitch;
@@ -110,16 +74,16 @@ pub fn enqueue_copy_buffer_rect(
 }
 
 pub fn enqueue_fill_buffer(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     buffer: Arc<Memory>,
     pattern: Address,
     pattern_size: usize,
     offset: usize,
     size: usize,
-) -> Result<QueueCommand> {
-    let target = within(&queue, &buffer, Shape::linear(offset, size)?)?;
+) -> Result<Command> {
+    let target = within(&queue, &buffer, Rect::linear(offset, size)?)?;
     let pattern = read_pattern(pattern, pattern_size, offset, size)?;
-    Ok(QueueCommand::new(queue, CL_COMMAND_FILL_BUFFER, move || target.fill(&pattern)))
+    Ok(Command::new(queue, CL_COMMAND_FILL_BUFFER, move || target.fill(&pattern)))
 }
 
 /// A pattern must have the size of one of OpenCL's types, and fit the bytes to fill evenly.
@@ -134,28 +98,45 @@ pub(super) fn read_pattern(
     pattern.bytes(length).ok_or(CL_INVALID_VALUE)
 }
 
+/// Reads or writes a part of a memory object, as `kind` says.
+pub(super) fn read_or_write(
+    queue: Arc<Queue>,
+    kind: cl_command_type,
+    memory: &Memory,
+    part: Block,
+    host: Block,
+) -> Result<Command> {
+    if matches!(kind, CL_COMMAND_READ_BUFFER | CL_COMMAND_READ_BUFFER_RECT | CL_COMMAND_READ_IMAGE)
+    {
+        ensure(memory.flags.host_may_read(), CL_INVALID_OPERATION)?;
+        return Ok(transfer(queue, kind, part, host));
+    }
+    ensure(memory.flags.host_may_write(), CL_INVALID_OPERATION)?;
+    Ok(transfer(queue, kind, host, part))
+}
+
 /// Between the host and the device, where the two may be the same memory.
 pub(super) fn transfer(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     kind: cl_command_type,
     source: Block,
     target: Block,
-) -> QueueCommand {
-    QueueCommand::new(queue, kind, move || target.copy_from(&source))
+) -> Command {
+    Command::new(queue, kind, move || target.copy_from(&source))
 }
 
 /// Within the device, where they may not.
 pub(super) fn copy(
-    queue: Arc<CommandQueue>,
+    queue: Arc<Queue>,
     kind: cl_command_type,
     source: Block,
     target: Block,
-) -> Result<QueueCommand> {
+) -> Result<Command> {
     ensure(!source.overlaps(&target), CL_MEM_COPY_OVERLAP)?;
     Ok(transfer(queue, kind, source, target))
 }
 
-pub(super) fn within(queue: &CommandQueue, buffer: &Arc<Memory>, shape: Shape) -> Result<Block> {
+pub(super) fn within(queue: &Queue, buffer: &Arc<Memory>, shape: Rect) -> Result<Block> {
     buffer.ensure_buffer_in(&queue.context)?;
     Block::within(buffer, shape)
 }
@@ -165,7 +146,7 @@ fn rectangle(
     region: In<usize>,
     row_pitch: usize,
     slice_pitch: usize,
-) -> Result<Shape> {
-    let shape = Shape::new(origin.triple()?, region.triple()?, [row_pitch, slice_pitch])?;
+) -> Result<Rect> {
+    let shape = Rect::new(origin.triple()?, region.triple()?, [row_pitch, slice_pitch])?;
     ensure(shape.slice_pitch.is_multiple_of(shape.row_pitch), CL_INVALID_VALUE).map(|()| shape)
 }

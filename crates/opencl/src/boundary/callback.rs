@@ -15,11 +15,11 @@ type Raw = *mut c_void;
 /// A parameter that takes a function, or null.
 pub struct Function<F>(pub(super) Option<F>);
 
-/// Is told that an object has been built or is being destroyed.
+/// Is called when an object has been built or is being destroyed.
 pub type OnObject = unsafe extern "C" fn(Raw, Raw);
-/// Is told of an event's status.
+/// Is called with an event's status.
 pub type OnStatus = unsafe extern "C" fn(Raw, cl_int, Raw);
-/// Is told of an error in a context.
+/// Is called with an error in a context.
 pub type OnError = unsafe extern "C" fn(*const c_char, *const c_void, usize, Raw);
 /// Frees shared virtual memory.
 pub type OnFree = unsafe extern "C" fn(Raw, cl_uint, *mut Raw, Raw);

@@ -20,7 +20,7 @@ const CHUNK_BYTES: usize = 1 << 20;
 
 /// Where a box lies, from the start of some memory.
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct Rect {
     offset: usize,
     /// The bytes of a row, the rows of a slice, and the slices.
     region: [usize; 3],
@@ -30,14 +30,14 @@ pub struct Shape {
     end: usize,
 }
 
-impl Shape {
-    pub fn linear(offset: usize, size: usize) -> Result<Shape> {
+impl Rect {
+    pub fn linear(offset: usize, size: usize) -> Result<Rect> {
         let end = offset.checked_add(size).ok_or(CL_INVALID_VALUE)?;
-        Ok(Shape { offset, region: [size, 1, 1], row_pitch: size, slice_pitch: size, end })
+        Ok(Rect { offset, region: [size, 1, 1], row_pitch: size, slice_pitch: size, end })
     }
 
     /// A pitch of 0 stands for the least that the region allows.
-    pub fn new(origin: [usize; 3], region: [usize; 3], pitches: [usize; 2]) -> Result<Shape> {
+    pub fn new(origin: [usize; 3], region: [usize; 3], pitches: [usize; 2]) -> Result<Rect> {
         ensure(!region.contains(&0), CL_INVALID_VALUE)?;
         let at_least = |pitch: usize, least: Option<usize>| {
             let least = least.ok_or(CL_INVALID_VALUE)?;
@@ -51,7 +51,7 @@ impl Shape {
         let offset = distance(origin).ok_or(CL_INVALID_VALUE)?;
         let length = distance([region[0], region[1] - 1, region[2] - 1]);
         let end = length.and_then(|length| length.checked_add(offset)).ok_or(CL_INVALID_VALUE)?;
-        Ok(Shape { offset, region, row_pitch, slice_pitch, end })
+        Ok(Rect { offset, region, row_pitch, slice_pitch, end })
     }
 
     fn is_contiguous(&self) -> bool {
@@ -62,18 +62,18 @@ impl Shape {
 /// A box that may be read and written for as long as this lives.
 pub struct Block {
     base: Address,
-    shape: Shape,
+    shape: Rect,
     _owner: Option<Arc<Memory>>,
 }
 
 impl Block {
-    pub fn within(memory: &Arc<Memory>, shape: Shape) -> Result<Block> {
+    pub fn within(memory: &Arc<Memory>, shape: Rect) -> Result<Block> {
         ensure(shape.end <= memory.size, CL_INVALID_VALUE)?;
         Ok(Block { base: memory.start, shape, _owner: Some(memory.clone()) })
     }
 
     /// The host program answers for the memory until its command has run.
-    pub fn on_host(base: Address, shape: Shape) -> Result<Block> {
+    pub fn on_host(base: Address, shape: Rect) -> Result<Block> {
         let fits =
             base.number().checked_add(shape.end).is_some_and(|end| end <= isize::MAX as usize);
         ensure(!base.is_null() && fits, CL_INVALID_VALUE)?;
@@ -128,7 +128,7 @@ impl Block {
 
     /// The start and length of each row, in the order of their addresses.
     fn rows(&self, as_one: bool) -> impl Iterator<Item = (Address, usize)> {
-        let Shape { offset, region, row_pitch, slice_pitch, end } = self.shape;
+        let Rect { offset, region, row_pitch, slice_pitch, end } = self.shape;
         let [length, rows, slices] = if as_one { [end - offset, 1, 1] } else { region };
         let start = self.start();
         (0..slices).flat_map(move |z| {

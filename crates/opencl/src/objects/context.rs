@@ -1,4 +1,4 @@
-//! A context: the owner of shared virtual memory, and the one to tell of errors.
+//! A context: the owner of shared virtual memory, and the callback for errors.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -8,7 +8,7 @@ use lanefold_device::Allocation;
 use lanefold_threads::sync::Mutex;
 use opencl_sys::{CL_INVALID_CONTEXT, cl_context_properties};
 
-use super::DeviceCommandQueue;
+use super::OnDeviceQueue;
 use crate::boundary::{Address, Callback, Handle, OnError, OnObject, Result, ensure, object};
 
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub struct Context {
     pub properties: Vec<cl_context_properties>,
     pub destructors: Mutex<Vec<Callback<OnObject>>>,
     /// What `get_default_queue` gives to kernels.
-    pub default_queue: Mutex<Weak<DeviceCommandQueue>>,
+    pub default_queue: Mutex<Weak<OnDeviceQueue>>,
     on_error: Option<Callback<OnError>>,
     shared_memory: Mutex<BTreeMap<Address, Allocation>>,
     handle: Handle,
@@ -40,7 +40,7 @@ impl Context {
         ensure(std::ptr::eq(self, other), CL_INVALID_CONTEXT)
     }
 
-    /// Tells of a failure that no error code can explain, and that may reach no caller at all.
+    /// Reports a failure that no error code can explain, and that may reach no caller at all.
     pub fn complain(&self, message: &str) {
         match self.on_error {
             Some(callback) => callback.call(message),

@@ -7,7 +7,7 @@ use opencl_sys::{CL_INVALID_COMMAND_QUEUE, cl_command_queue_properties, cl_queue
 use super::Context;
 use crate::boundary::{Handle, object};
 
-pub struct DeviceCommandQueue {
+pub struct OnDeviceQueue {
     pub context: Arc<Context>,
     pub queue: lanefold_device::DeviceQueue,
     pub properties: cl_command_queue_properties,
@@ -16,4 +16,4 @@ pub struct DeviceCommandQueue {
     pub handle: Handle,
 }
 
-object!(DeviceCommandQueue, CL_INVALID_COMMAND_QUEUE);
+object!(OnDeviceQueue, CL_INVALID_COMMAND_QUEUE);

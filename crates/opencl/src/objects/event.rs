@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use lanefold_device::stream::{Event, EventOwner, Failure, Status};
+use lanefold_device::stream::{Cause, Event, EventOwner, Status};
 use opencl_sys::*;
 
-use super::{CommandQueue, Context};
+use super::{Context, Queue};
 use crate::boundary::{Callback, Handle, OnStatus, object};
 
 pub struct EventObject {
     pub context: Arc<Context>,
     /// A user event has none.
-    pub queue: Option<Arc<CommandQueue>>,
+    pub queue: Option<Arc<Queue>>,
     pub kind: cl_command_type,
     pub event: Event,
     handle: Handle,
@@ -26,11 +26,7 @@ impl EventOwner for EventObject {
 }
 
 impl EventObject {
-    pub fn new(
-        context: Arc<Context>,
-        queue: Option<Arc<CommandQueue>>,
-        kind: cl_command_type,
-    ) -> Self {
+    pub fn new(context: Arc<Context>, queue: Option<Arc<Queue>>, kind: cl_command_type) -> Self {
         let event = Event::new(queue.as_ref().map(|queue| queue.stream.clone()));
         EventObject { context, queue, kind, event, handle: Handle::default() }
     }
@@ -47,7 +43,7 @@ pub fn status_of(code: cl_int) -> Status {
         CL_SUBMITTED => Status::Submitted,
         CL_RUNNING => Status::Running,
         CL_COMPLETE => Status::Complete,
-        error => Status::Failed(Failure::Code(error)),
+        error => Status::Failed(Cause::Code(error)),
     }
 }
 
@@ -56,9 +52,9 @@ pub fn code_of(status: Status) -> cl_int {
         Status::Submitted => CL_SUBMITTED,
         Status::Running => CL_RUNNING,
         Status::Complete => CL_COMPLETE,
-        Status::Failed(Failure::Code(code)) => code,
+        Status::Failed(Cause::Code(code)) => code,
         // Clients take `CL_OUT_OF_RESOURCES` from a blocking read as a reason to read again.
-        Status::Failed(Failure::Predecessor) => CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-        Status::Failed(Failure::Lost) => CL_OUT_OF_RESOURCES,
+        Status::Failed(Cause::Predecessor) => CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
+        Status::Failed(Cause::Lost) => CL_OUT_OF_RESOURCES,
     }
 }

@@ -5,7 +5,7 @@ use lanefold_abi::images::{self, ChannelOrder, ChannelType, Format};
 use lanefold_device::ImageArgument;
 use opencl_sys::*;
 
-use super::{Memory, Shape};
+use super::{Memory, Rect};
 use crate::boundary::{Address, Result, ensure};
 
 /// The width and height of anything but a 3D image or a 1D image buffer.
@@ -25,7 +25,7 @@ const KINDS: [(cl_mem_object_type, images::Shape); 6] = [
 
 /// Pixels lie in rows and slices, as they do for the host. The layers of an array are slices.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Layout {
+pub struct ImageLayout {
     pub shape: images::Shape,
     pub format: Format,
     /// Columns, rows and slices. An axis that the image lacks is 1.
@@ -49,15 +49,15 @@ pub fn numbers(format: Format) -> [cl_uint; 2] {
     [format.order as cl_uint, format.channel as cl_uint]
 }
 
-impl Layout {
+impl ImageLayout {
     /// With no gaps.
-    pub fn tight(shape: images::Shape, format: Format, size: [usize; 3]) -> Layout {
+    pub fn tight(shape: images::Shape, format: Format, size: [usize; 3]) -> ImageLayout {
         let row_pitch = size[0] * format.size();
-        Layout { shape, format, size, row_pitch, slice_pitch: row_pitch * size[1] }
+        ImageLayout { shape, format, size, row_pitch, slice_pitch: row_pitch * size[1] }
     }
 
     /// With the host's pitches, of which 0 stands for the least. Fails if they do not fit.
-    pub fn with_pitches(self, [row, slice]: [usize; 2]) -> Option<Layout> {
+    pub fn with_pitches(self, [row, slice]: [usize; 2]) -> Option<ImageLayout> {
         let chosen = |pitch: usize, least: usize, unit: usize| match pitch {
             0 => Some(least),
             _ => (pitch >= least && pitch.is_multiple_of(unit)).then_some(pitch),
@@ -68,7 +68,7 @@ impl Layout {
         let slice_pitch = chosen(slice, least, row_pitch)?;
         let is_addressable = least / self.format.size() <= ImageArgument::MAX_PIXELS
             && slice_pitch.checked_mul(self.size[2]).is_some();
-        is_addressable.then_some(Layout { row_pitch, slice_pitch, ..self })
+        is_addressable.then_some(ImageLayout { row_pitch, slice_pitch, ..self })
     }
 
     pub fn kind(&self) -> cl_mem_object_type {
@@ -89,7 +89,7 @@ impl Layout {
         &self,
         mut origin: [usize; 3],
         mut extent: [usize; 3],
-    ) -> Result<(Shape, [usize; 3])> {
+    ) -> Result<(Rect, [usize; 3])> {
         let size = |at: usize| self.shape.axes().get(at).map_or(1, |&axis| self.size[axis]);
         ensure(
             (0..3).all(|at| origin[at].saturating_add(extent[at]) <= size(at)),
@@ -98,7 +98,7 @@ impl Layout {
         origin[0] *= self.format.size();
         extent[0] *= self.format.size();
         let pitches = self.arrange([self.row_pitch, self.slice_pitch]);
-        Ok((Shape::new(origin, extent, pitches)?, extent))
+        Ok((Rect::new(origin, extent, pitches)?, extent))
     }
 
     /// The pitches of the second and third coordinates. The second of a 1D array counts slices.
@@ -108,7 +108,7 @@ impl Layout {
 
     /// For a kernel. Whether that may write there has been checked when the argument was set.
     pub fn argument(self, memory: &Memory) -> ImageArgument {
-        let Layout { shape, format, size, row_pitch, slice_pitch } = self;
+        let ImageLayout { shape, format, size, row_pitch, slice_pitch } = self;
         let address = memory.start.pointer().cast();
         ImageArgument { address, shape, format, size, row_pitch, slice_pitch, writable: true }
     }

@@ -4,7 +4,7 @@
 
 use std::sync::{Arc, Weak};
 
-use lanefold_abi::{Range, Signature, images};
+use lanefold_abi::{Range, Signature};
 use lanefold_compiler::cpu::Description;
 use lanefold_device::{Argument, LaunchConfig};
 use lanefold_threads::sync::Mutex;
@@ -28,14 +28,9 @@ object!(KernelObject, CL_INVALID_KERNEL);
 /// The argument for one parameter.
 #[derive(Clone)]
 pub enum Setting {
-    Value(Vec<u8>),
+    Plain(Argument),
     /// A kernel must not keep a memory object alive. A launch does.
     Memory(Weak<Memory>),
-    /// Shared virtual memory, or null.
-    Pointer(Address),
-    Local(u64),
-    Sampler(images::Sampler),
-    Queue(lanefold_device::DeviceQueue),
 }
 
 impl KernelObject {
@@ -68,7 +63,7 @@ impl KernelObject {
     /// For its variables, and for the arguments that have been set.
     pub fn local_bytes(&self) -> u64 {
         let add = |sum: u64, setting: &Option<Setting>| match setting {
-            Some(Setting::Local(bytes)) => sum.saturating_add(*bytes),
+            Some(Setting::Plain(Argument::Local(bytes))) => sum.saturating_add(*bytes),
             _ => sum,
         };
         self.settings.lock().iter().fold(self.description().local_bytes, add)
@@ -128,20 +123,20 @@ impl KernelObject {
 impl Setting {
     /// Fails for a memory object that is gone.
     fn to_argument(&self, in_use: &mut Vec<Arc<Memory>>) -> Option<Argument> {
-        // Programs often pass a read-only buffer for a pointer that merely lacks `const`.
-        let buffer =
-            |start: Address| Argument::Buffer { address: start.pointer().cast(), writable: true };
-        Some(match self {
-            Setting::Value(bytes) => Argument::Value(bytes.clone()),
-            Setting::Pointer(address) => buffer(*address),
-            Setting::Local(bytes) => Argument::Local(*bytes),
-            Setting::Sampler(sampler) => Argument::Sampler(*sampler),
-            Setting::Queue(queue) => Argument::Queue(*queue),
+        match self {
+            Setting::Plain(argument) => Some(argument.clone()),
             Setting::Memory(memory) => {
                 in_use.push(memory.upgrade()?);
-                let memory = in_use.last()?;
-                memory.image.map_or(buffer(memory.start), |it| Argument::Image(it.argument(memory)))
+                in_use.last().map(|memory| match memory.image {
+                    Some(layout) => Argument::Image(layout.argument(memory)),
+                    None => buffer_at(memory.start),
+                })
             }
-        })
+        }
     }
+}
+
+/// Programs often pass a read-only buffer for a pointer that merely lacks `const`.
+pub fn buffer_at(start: Address) -> Argument {
+    Argument::Buffer { address: start.pointer().cast(), writable: true }
 }

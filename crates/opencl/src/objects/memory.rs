@@ -7,7 +7,7 @@ use lanefold_threads::sync::Mutex;
 use opencl_sys::*;
 
 use super::Context;
-use super::image::Layout;
+use super::image::ImageLayout;
 use crate::boundary::{Address, Callback, Handle, OnObject, Result, ensure, object};
 
 pub struct Memory {
@@ -17,7 +17,7 @@ pub struct Memory {
     pub size: usize,
     pub origin: Origin,
     /// A buffer has none.
-    pub image: Option<Layout>,
+    pub image: Option<ImageLayout>,
     pub properties: Vec<cl_mem_properties>,
     /// The addresses that have been mapped and not yet unmapped.
     pub mappings: Mutex<Vec<Address>>,

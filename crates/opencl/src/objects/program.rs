@@ -111,7 +111,7 @@ impl ProgramObject {
     ///
     /// OpenCL ties the information on arguments to an option. Programs that pass no options at all
     /// get it anyway, as they do from other drivers.
-    pub fn begin(&self, options: Option<&str>) -> Result<Build<'_>> {
+    pub fn begin(&self, options: Option<&str>) -> Result<RunningBuild<'_>> {
         let mut state = self.state();
         let has_kernels = state.built.as_ref().is_some_and(|built| Arc::strong_count(built) > 1);
         ensure(state.status != CL_BUILD_IN_PROGRESS && !has_kernels, CL_INVALID_OPERATION)?;
@@ -120,14 +120,14 @@ impl ProgramObject {
             || options.is_none_or(|text| text.contains("-cl-kernel-arg-info"));
         (state.log, state.built) = Default::default();
         state.binary.take_if(|_| self.source.is_some());
-        Ok(Build(self))
+        Ok(RunningBuild(self))
     }
 }
 
 /// A build in progress. Unless it succeeds it has failed, even if a panic ends it.
-pub struct Build<'a>(&'a ProgramObject);
+pub struct RunningBuild<'a>(&'a ProgramObject);
 
-impl Build<'_> {
+impl RunningBuild<'_> {
     /// Ends it with the cause in the log, and returns `code`.
     pub fn fail(self, cause: String, code: cl_int) -> Result {
         tracing::debug!("the build failed: {cause}");
@@ -160,7 +160,7 @@ impl Build<'_> {
     }
 }
 
-impl Drop for Build<'_> {
+impl Drop for RunningBuild<'_> {
     fn drop(&mut self) {
         let mut state = self.0.state();
         state.status = CL_BUILD_ERROR;

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use lanefold_device::stream::{Action, Command, Stream};
+use lanefold_device::stream::{Action, Stream, StreamCommand};
 use opencl_sys::*;
 
 use super::{Context, EventObject, code_of};
 use crate::boundary::{Handle, Result, ensure, heap, object};
 
-pub struct CommandQueue {
+pub struct Queue {
     pub context: Arc<Context>,
     pub properties: cl_command_queue_properties,
     /// The properties as the host program listed them.
@@ -17,22 +17,22 @@ pub struct CommandQueue {
     handle: Handle,
 }
 
-object!(CommandQueue, CL_INVALID_COMMAND_QUEUE);
+object!(Queue, CL_INVALID_COMMAND_QUEUE);
 
-impl CommandQueue {
+impl Queue {
     pub fn new(
         context: Arc<Context>,
         properties: cl_command_queue_properties,
         property_list: Vec<cl_queue_properties>,
-    ) -> CommandQueue {
+    ) -> Queue {
         let is_in_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
         let stream = Stream::new(is_in_order, properties & CL_QUEUE_PROFILING_ENABLE != 0);
-        CommandQueue { context, properties, property_list, stream, handle: Handle::default() }
+        Queue { context, properties, property_list, stream, handle: Handle::default() }
     }
 
     /// Fails if a command has, and the host program has not been told.
     pub fn finish(self: Arc<Self>) -> Result {
-        let marker = QueueCommand::empty(self, CL_COMMAND_MARKER).blocking(true);
+        let marker = Command::empty(self, CL_COMMAND_MARKER).blocking(true);
         let event = marker.new_event();
         // The specification gives `clFinish` no code for a failed event.
         marker.submit(&event, Vec::new()).map_err(|_| CL_OUT_OF_RESOURCES)
@@ -40,22 +40,22 @@ impl CommandQueue {
 }
 
 /// Something to do, whose own arguments have been checked.
-pub struct QueueCommand {
-    pub queue: Arc<CommandQueue>,
+pub struct Command {
+    pub queue: Arc<Queue>,
     is_blocking: bool,
     kind: cl_command_type,
     action: Action,
     on_submit: Option<Box<dyn FnOnce()>>,
 }
 
-impl QueueCommand {
+impl Command {
     /// `action` must own all that it needs to stay alive.
     pub fn new(
-        queue: Arc<CommandQueue>,
+        queue: Arc<Queue>,
         kind: cl_command_type,
         action: impl FnOnce() + Send + 'static,
-    ) -> QueueCommand {
-        QueueCommand::fallible(queue, kind, || {
+    ) -> Command {
+        Command::fallible(queue, kind, || {
             action();
             Ok(())
         })
@@ -63,29 +63,29 @@ impl QueueCommand {
 
     /// A failure of `action` becomes the event's status.
     pub fn fallible(
-        queue: Arc<CommandQueue>,
+        queue: Arc<Queue>,
         kind: cl_command_type,
         action: impl FnOnce() -> Result + Send + 'static,
-    ) -> QueueCommand {
+    ) -> Command {
         let action = Box::new(|| {
             heap::recover();
             action()
         });
-        QueueCommand { queue, kind, is_blocking: false, action, on_submit: None }
+        Command { queue, kind, is_blocking: false, action, on_submit: None }
     }
 
     /// One that only takes its place in the order.
-    pub fn empty(queue: Arc<CommandQueue>, kind: cl_command_type) -> QueueCommand {
-        QueueCommand::new(queue, kind, || {})
+    pub fn empty(queue: Arc<Queue>, kind: cl_command_type) -> Command {
+        Command::new(queue, kind, || {})
     }
 
-    pub fn blocking(self, is_blocking: bool) -> QueueCommand {
-        QueueCommand { is_blocking, ..self }
+    pub fn blocking(self, is_blocking: bool) -> Command {
+        Command { is_blocking, ..self }
     }
 
     /// Adds an effect that comes before the call that enqueues returns, but only if that succeeds.
-    pub fn on_submit(self, effect: impl FnOnce() + 'static) -> QueueCommand {
-        QueueCommand { on_submit: Some(Box::new(effect)), ..self }
+    pub fn on_submit(self, effect: impl FnOnce() + 'static) -> Command {
+        Command { on_submit: Some(Box::new(effect)), ..self }
     }
 
     /// The event to submit it with.
@@ -95,11 +95,11 @@ impl QueueCommand {
 
     /// A blocking command has ended when this returns, and gives its status.
     pub fn submit(self, event: &Arc<EventObject>, awaited: Vec<Arc<EventObject>>) -> Result {
-        let QueueCommand { is_blocking, kind, action, on_submit, .. } = self;
+        let Command { is_blocking, kind, action, on_submit, .. } = self;
         let precedes_all = kind == CL_COMMAND_BARRIER;
         let follows_all = awaited.is_empty() && (precedes_all || kind == CL_COMMAND_MARKER);
         let awaited = awaited.into_iter().map(|other| other as _).collect();
-        Command { event: event.clone(), awaited, action, follows_all, precedes_all }
+        StreamCommand { event: event.clone(), awaited, action, follows_all, precedes_all }
             .submit(is_blocking)
             .map_err(|_| CL_OUT_OF_HOST_MEMORY)?;
         ensure(!(is_blocking && event.event.has_failed()), code_of(event.event.status()))?;

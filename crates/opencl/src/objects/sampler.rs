@@ -8,7 +8,7 @@ use opencl_sys::{CL_INVALID_SAMPLER, cl_sampler_properties};
 use super::Context;
 use crate::boundary::{Handle, object};
 
-pub struct Sampler {
+pub struct SamplerObject {
     pub context: Arc<Context>,
     pub state: images::Sampler,
     /// As the host program listed them.
@@ -16,4 +16,4 @@ pub struct Sampler {
     pub handle: Handle,
 }
 
-object!(Sampler, CL_INVALID_SAMPLER);
+object!(SamplerObject, CL_INVALID_SAMPLER);

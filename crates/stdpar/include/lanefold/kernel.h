@@ -20,7 +20,7 @@ using std::size_t;
 using Range = void(const void *context, size_t begin, size_t end);
 
 struct Compiled {
-  // Null if the kernel does something that lanes cannot do in step.
+  // Null if the kernel does something that lanes cannot do in lockstep.
   Range *range;
   unsigned width;
   unsigned needs_x86_64_v3;

@@ -14,9 +14,6 @@ use petgraph::graph::DiGraph;
 
 use modules::{Crate, Name};
 
-/// The crates that still have a cycle.
-const EXEMPT: &[&str] = &["device", "opencl", "threads"];
-
 #[test]
 fn the_workspace_has_no_cycles() {
     let mut found = Vec::new();
@@ -25,8 +22,7 @@ fn the_workspace_has_no_cycles() {
         let roots = ["src/lib.rs", "src/main.rs"].map(|name| package.join(name));
         let name = package.file_name().expect("it has one").to_string_lossy();
         for root in roots.into_iter().chain(programs).filter(|root| root.is_file()) {
-            let cycles = cycles(&root).into_iter().filter(|_| !EXEMPT.contains(&&*name));
-            found.extend(cycles.map(|cycle| format!("a cycle in {name}:\n{cycle}")));
+            found.extend(cycles(&root).iter().map(|cycle| format!("a cycle in {name}:\n{cycle}")));
         }
     }
     assert!(found.is_empty(), "{}", found.join("\n"));

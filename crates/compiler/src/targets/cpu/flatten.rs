@@ -6,7 +6,6 @@ use lanefold_cpu::{Error as CpuError, flatten as steps};
 use lanefold_ir::Arch;
 use lanefold_llvm::{Machine, Module};
 use lanefold_passes::rewrite::symbols::resolve_aliases;
-use lanefold_sanitize::instrument;
 
 use crate::Error;
 
@@ -23,7 +22,7 @@ pub(crate) fn flatten(
     let layout = is_amdgcn.then(|| emulation::prepare::<CpuError>(module, kernel)).transpose()?;
     steps::link_builtins(module, kernel, machine, link_library)?;
     // Before any optimisation, which would delete or exploit an out-of-bounds access.
-    let marked = instrument::mark(module.function(kernel).expect("it is external"));
+    let marked = lanefold_sanitize::mark(module.function(kernel).expect("it is external"));
     // Private arrays of AMD's stay in memory, where their accesses are checked.
     let simplify = if is_amdgcn { "mem2reg" } else { "lower-expect,sroa,instsimplify,simplifycfg" };
     steps::inline(module, kernel, simplify, !is_amdgcn)?;

@@ -110,7 +110,7 @@ impl CpuProgram {
         let processor = job.options.foreign_cpu.clone();
         let variables = variables::share(module, &machine(&processor)?)?;
         if job.options.sanitizes {
-            lanefold_sanitize::instrument::request(module, &kernels, crate::demangle::of_variable);
+            lanefold_sanitize::request(module, &kernels, crate::demangle::of_variable);
         }
         Ok(CpuProgram {
             is_sanitized: job.options.sanitizes,

@@ -114,13 +114,13 @@ pub struct Run {
     #[command(flatten)]
     pub input: Input,
     #[command(flatten)]
-    pub launch: lanefold_cli_support::Request,
+    pub launch: lanefold_cli_support::LaunchRequest,
     /// Fill a __device__ or __constant__ variable from a .npy or .bin file
     #[arg(long, value_name = "NAME=FILE")]
     pub set: Vec<String>,
     /// The work-items in SIMD lanes; 1 is plain scalar code [default: the fastest estimated]
     #[arg(long, value_name = "N")]
-    pub width: Option<usize>,
+    pub width: Option<u32>,
     /// The threads to use [default: one for each core]
     #[arg(long, value_name = "N")]
     pub threads: Option<usize>,

@@ -61,7 +61,7 @@ impl From<lanefold_abi::Error> for Failure {
 pub fn report_panics_as_bugs() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        lanefold_cli_support::files::tell(
+        lanefold_cli_support::files::report(
             "internal error: this is a bug in lanefold, not in your input",
         );
         report(panic);

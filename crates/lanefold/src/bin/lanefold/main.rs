@@ -29,7 +29,7 @@ fn main() -> ExitCode {
     match std::panic::catch_unwind(|| execute(&command_line?)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(failure)) => {
-            files::tell(&failure.message);
+            files::report(&failure.message);
             ExitCode::from(failure.status)
         }
         Err(_) => ExitCode::from(failure::BUG),
@@ -41,9 +41,9 @@ fn execute(command_line: &CommandLine) -> Result<(), Failure> {
     job.options.apply(command_line.clang_options.iter().cloned())?;
     job.options.promotes_on_nvidia = command_line.promote_alloca;
     let show = |log: &Log| {
-        log.front_end.iter().for_each(files::tell);
+        log.front_end.iter().for_each(files::report);
         let wanted = |it: &&Diagnostic| command_line.remarks || it.severity != Severity::Remark;
-        log.diagnostics.iter().filter(wanted).for_each(files::tell);
+        log.diagnostics.iter().filter(wanted).for_each(files::report);
     };
     match &command_line.command {
         Command::Opt(request) => opt(job, request, &show),
@@ -56,7 +56,7 @@ fn execute(command_line: &CommandLine) -> Result<(), Failure> {
             Ok(files::write("-".as_ref(), &CommandLine::completions(*shell))?)
         }
         Command::Cxx { arguments } => {
-            let is_well = lanefold_compiler::cxx::run(arguments, &|line| files::tell(line))?;
+            let is_well = lanefold_compiler::cxx::run(arguments, &|line| files::report(line))?;
             if is_well { Ok(()) } else { Err(Failure::input("the compilation failed")) }
         }
     }

@@ -1,6 +1,5 @@
 //! The `run` command.
 
-use lanefold_abi::Range;
 use lanefold_cli_support::{Outcome, Trial};
 use lanefold_compiler::{Emit, Job, Log};
 use lanefold_cuda::Gpu;
@@ -59,11 +58,9 @@ fn repeat(
     request: &Run,
     trial: &mut Trial,
 ) -> Result<Outcome, Failure> {
-    let [global, local] = [&request.launch.global, &request.launch.local]
-        .map(|sizes| sizes.iter().map(|&size| size as u64).collect());
     let config = LaunchConfig {
-        range: Range { global, local, offset: Vec::new() },
-        width: request.width.map(|lanes| lanes.try_into().unwrap_or(u32::MAX)),
+        range: request.launch.range(),
+        width: request.width,
         threads: request.threads,
         fill: None,
         queue: Some(DeviceQueue::default()),
@@ -92,5 +89,5 @@ fn repeat(
     let mut reports = (0..runs).map(run_once).collect::<Result<Vec<_>, _>>()?;
     let times = reports.iter().map(|report| report.elapsed).collect();
     let LaunchReport { width, threads, printed, .. } = reports.pop().expect("there is a run");
-    Ok(Outcome { times, width: width as usize, threads, printed })
+    Ok(Outcome { times, width, threads, printed })
 }

@@ -1,4 +1,4 @@
-//! Tells the passes through a barrier apart. A group must meet at it in the same round of every loop
+//! Tells the passes through a barrier apart. A group must meet at it in the same iteration of every loop
 //! around it, and the back end counts on that when it keeps a loop's counter once for the whole group.
 
 use lanefold_llvm::{Builder, Function, Inst, Value};
@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 /// Odd, so that a difference in any one counter changes the sum.
 const MIXER: i64 = 0x2545_f491_4f6c_dd1d;
 
-/// For each of the function's barriers, an `i64` that differs between barriers and between rounds.
-pub(super) fn identify<'m>(
+/// For each of the function's barriers, an `i64` that differs between barriers and between iterations.
+pub(crate) fn identify<'m>(
     function: Function<'m>,
     barriers: impl Iterator<Item = Inst<'m>>,
 ) -> FxHashMap<Inst<'m>, Value<'m>> {
@@ -19,8 +19,9 @@ pub(super) fn identify<'m>(
     let identify = |(barrier, number): (Inst<'m>, i64)| {
         let (b, mut identity) = (Builder::before(barrier), module.const_i64(number));
         for header in cfg.number(barrier.block()).into_iter().flat_map(|it| cfg.loops_around(it)) {
-            let round = *counters.entry(header).or_insert_with(|| count_iterations(&cfg, header));
-            identity = b.add(b.mul(identity, module.const_i64(MIXER)), round);
+            let iteration =
+                *counters.entry(header).or_insert_with(|| count_iterations(&cfg, header));
+            identity = b.add(b.mul(identity, module.const_i64(MIXER)), iteration);
         }
         (barrier, identity)
     };

@@ -6,7 +6,7 @@
 
 use std::mem::offset_of;
 
-use lanefold_abi::group::{Event, Group, MALLOC, Object};
+use lanefold_abi::group::{Group, MALLOC, Object, SanitizerEvent};
 use lanefold_ir::Patterns;
 use lanefold_llvm::{
     Builder, Function, Inst, IntPredicate, Module, Opcode, TypeKind, Value, Variable,
@@ -15,14 +15,14 @@ use lanefold_passes::analysis::local::{Local, Storage};
 use lanefold_passes::decision::PrivateVariable;
 use rustc_hash::FxHashMap;
 
-use super::SOURCE_NAME;
-use super::watcher::Watcher;
+use crate::SOURCE_NAME;
+use crate::reporter::Reporter;
 
 /// How far the arithmetic that makes an integer is searched for an address.
 const MAX_INTEGER_DEPTH: u32 = 6;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Provenance<'m> {
+pub(crate) struct Provenance<'m> {
     /// An `i64`, which wraps.
     pub offset: Value<'m>,
     pub size: Value<'m>,
@@ -44,7 +44,7 @@ impl<'m> Provenance<'m> {
         self.size.as_uint() == Some(Object::UNKNOWN.size)
     }
 
-    fn parts(self) -> [Value<'m>; 3] {
+    pub fn parts(self) -> [Value<'m>; 3] {
         [self.offset, self.size, self.name]
     }
 
@@ -58,17 +58,17 @@ impl<'m> Provenance<'m> {
 }
 
 /// Computes provenances in one function, each once and only on demand.
-pub(super) struct Tracker<'a, 'm> {
+pub(crate) struct Tracker<'a, 'm> {
     function: Function<'m>,
-    watcher: &'a Watcher<'a, 'm>,
+    reporter: &'a Reporter<'a, 'm>,
     /// What concerns parameters and constants is put before this.
     start: Inst<'m>,
     known: FxHashMap<Value<'m>, Provenance<'m>>,
 }
 
 impl<'a, 'm> Tracker<'a, 'm> {
-    pub fn new(start: Inst<'m>, watcher: &'a Watcher<'a, 'm>) -> Self {
-        Tracker { function: start.function(), watcher, start, known: FxHashMap::default() }
+    pub fn new(start: Inst<'m>, reporter: &'a Reporter<'a, 'm>) -> Self {
+        Tracker { function: start.function(), reporter, start, known: FxHashMap::default() }
     }
 
     pub fn of(&mut self, pointer: Value<'m>) -> Provenance<'m> {
@@ -80,11 +80,17 @@ impl<'a, 'm> Tracker<'a, 'm> {
         provenance
     }
 
-    /// Tells the run time of a pointer that goes out of sight at an instruction.
+    /// Reports a pointer that goes out of sight at an instruction.
     pub fn escape(&mut self, pointer: Value<'m>, at: Inst<'m>) {
         let (provenance, b) = (self.of(pointer), &Builder::before(at));
         if has_address(pointer) && !provenance.is_unknown() && !provenance.name.is_zero() {
-            self.watcher.tell(b, Event::Escape, None, address(b, pointer), provenance);
+            self.reporter.report(
+                b,
+                SanitizerEvent::Escape,
+                None,
+                address(b, pointer),
+                provenance.parts(),
+            );
         }
     }
 
@@ -197,7 +203,7 @@ impl<'a, 'm> Tracker<'a, 'm> {
 
     fn of_param(&self, param: Value<'m>, index: usize) -> Provenance<'m> {
         match self.function.param_attributes(index).ty("byval") {
-            _ if self.watcher.is_in_kernel() => self.of_argument(index),
+            _ if self.reporter.is_in_kernel() => self.of_argument(index),
             Some(ty) => {
                 self.whole("parameter", &param.name(), param.module().const_i64(ty.size() as i64))
             }
@@ -208,7 +214,7 @@ impl<'a, 'm> Tracker<'a, 'm> {
     /// The start of one of [`Group::objects`].
     fn of_argument(&self, index: usize) -> Provenance<'m> {
         let b = &Builder::before(self.start);
-        let all = self.watcher.field(b, offset_of!(Group, objects));
+        let all = self.reporter.field(b, offset_of!(Group, objects));
         let all = b.read(b.module().pointer_type(0), all);
         describe(b, b.advance(all, (index * size_of::<Object>()) as i64), b.module().const_i64(0))
     }
@@ -219,7 +225,7 @@ impl<'a, 'm> Tracker<'a, 'm> {
             "" => format!("a {kind}"),
             name => format!("the {kind} '{name}'"),
         };
-        Provenance { offset: size.ty().zero(), size, name: self.watcher.texts.string(&name) }
+        Provenance { offset: size.ty().zero(), size, name: self.reporter.texts.string(&name) }
     }
 
     /// For a pointer that was computed from the address of another.
@@ -234,7 +240,8 @@ impl<'a, 'm> Tracker<'a, 'm> {
             return unknown;
         }
         let address = address(b, pointer);
-        let object = self.watcher.tell(b, Event::Recover, None, address, unknown);
+        let object =
+            self.reporter.report(b, SanitizerEvent::Recover, None, address, unknown.parts());
         let start = b.read(address.ty(), b.advance(object, offset_of!(Object, start) as i64));
         describe(b, object, b.sub(address, start))
     }
@@ -247,12 +254,12 @@ fn describe<'m>(b: &Builder<'m>, object: Value<'m>, offset: Value<'m>) -> Proven
     Provenance { offset, size, name }
 }
 
-pub(super) fn address<'m>(b: &Builder<'m>, pointer: Value<'m>) -> Value<'m> {
+pub(crate) fn address<'m>(b: &Builder<'m>, pointer: Value<'m>) -> Value<'m> {
     b.cast(Opcode::PtrToInt, pointer, b.module().int_type(64))
 }
 
 /// The narrow pointers of an AMD GPU are offsets, of which 0 is a valid one.
-pub(super) fn has_address(pointer: Value) -> bool {
+pub(crate) fn has_address(pointer: Value) -> bool {
     pointer.ty().size() == 8
 }
 

@@ -1,21 +1,24 @@
 //! Calls that stand for the checks to come. LLVM knows nothing of their targets, so it keeps them in
 //! their places, and leaves alone the variables that they point to.
 
-use lanefold_abi::group::Event;
+use lanefold_abi::group::SanitizerEvent;
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
 
 const PREFIX: &str = "lanefold.mark.";
 /// How many values are looked at for the places that a pointer may be at.
 const MAX_ORIGINS: usize = 32;
-const ACCESSES: [(Event, &str); 3] =
-    [(Event::StrayRead, "read"), (Event::StrayWrite, "write"), (Event::StrayUpdate, "update")];
+const ACCESSES: [(SanitizerEvent, &str); 3] = [
+    (SanitizerEvent::OutOfBoundsRead, "read"),
+    (SanitizerEvent::OutOfBoundsWrite, "write"),
+    (SanitizerEvent::OutOfBoundsUpdate, "update"),
+];
 const UNREACHABLE: &str = "unreachable";
 
 /// Bytes that an instruction touches.
 #[derive(Clone, Copy)]
-pub(super) struct Access<'m> {
+pub(crate) struct Access<'m> {
     /// What it is if they lie outside the pointer's object.
-    pub fault: Event,
+    pub fault: SanitizerEvent,
     pub pointer: Value<'m>,
     pub length: Value<'m>,
     /// What the instruction takes the address to be a multiple of.
@@ -23,7 +26,7 @@ pub(super) struct Access<'m> {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Mark<'m> {
+pub(crate) enum Mark<'m> {
     Access(Access<'m>),
     Unreachable,
 }
@@ -71,7 +74,7 @@ impl<'m> Mark<'m> {
 }
 
 /// Marks every access that is not plainly right, and every `unreachable`.
-pub(super) fn mark(module: &Module) {
+pub(crate) fn mark(module: &Module) {
     for function in module.functions() {
         let mut previous = None;
         for inst in function.insts() {
@@ -91,7 +94,7 @@ pub(super) fn mark(module: &Module) {
 }
 
 /// Removes the marks of accesses that have turned out to be plainly right.
-pub(super) fn drop_needless(module: &Module) {
+pub(crate) fn drop_needless(module: &Module) {
     let is_needless =
         |&inst: &Inst| matches!(Mark::of(inst), Some(Mark::Access(it)) if it.is_plainly_right());
     let insts = module.functions().into_iter().flat_map(Function::insts);
@@ -102,9 +105,9 @@ fn accesses(inst: Inst<'_>) -> Vec<Access<'_>> {
     let bytes = |count: u64| inst.module().const_i64(count as i64);
     if let Some(pointer) = inst.address() {
         let fault = match inst.opcode() {
-            Opcode::Load => Event::StrayRead,
-            Opcode::Store => Event::StrayWrite,
-            _ => Event::StrayUpdate,
+            Opcode::Load => SanitizerEvent::OutOfBoundsRead,
+            Opcode::Store => SanitizerEvent::OutOfBoundsWrite,
+            _ => SanitizerEvent::OutOfBoundsUpdate,
         };
         let length = bytes(inst.accessed_type().store_size());
         return vec![Access { fault, pointer, length, alignment: inst.alignment() }];
@@ -116,15 +119,18 @@ fn accesses(inst: Inst<'_>) -> Vec<Access<'_>> {
     };
     match (inst.intrinsic_name().as_deref(), &args[..]) {
         (Some("llvm.memcpy" | "llvm.memcpy.inline" | "llvm.memmove"), &[_, _, length, _]) => {
-            vec![access(Event::StrayRead, 1, length), access(Event::StrayWrite, 0, length)]
+            vec![
+                access(SanitizerEvent::OutOfBoundsRead, 1, length),
+                access(SanitizerEvent::OutOfBoundsWrite, 0, length),
+            ]
         }
         (Some("llvm.memset" | "llvm.memset.inline"), &[_, _, length, _]) => {
-            vec![access(Event::StrayWrite, 0, length)]
+            vec![access(SanitizerEvent::OutOfBoundsWrite, 0, length)]
         }
         _ => {
             let copied = |index| {
                 let ty = inst.param_attributes(index).ty("byval")?;
-                Some(access(Event::StrayRead, index, bytes(ty.store_size())))
+                Some(access(SanitizerEvent::OutOfBoundsRead, index, bytes(ty.store_size())))
             };
             (0..args.len()).filter_map(copied).collect()
         }

@@ -1,36 +1,36 @@
 //! The checks of one function: of its marked accesses, its traps, its barriers and its warp functions.
 //!
-//! A work-item that meets a fault tells of it and returns. The others of its group look for a fault
+//! A work-item that meets a fault reports it and returns. The others of its group look for a fault
 //! wherever another may have run meanwhile, and return too, so that none goes on with wrong data.
 
-use lanefold_abi::group::Event;
+use lanefold_abi::group::SanitizerEvent;
 use lanefold_ir::{Builtin, CrossLane, Patterns, Query};
 use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::references::symbolic_operands;
 
-use super::helpers::calls_one_of;
-use super::marks::{Access, Mark};
-use super::provenance::{Provenance, Tracker, address, has_address};
-use super::rounds;
-use super::watcher::Watcher;
+use crate::helpers::calls_one_of;
+use crate::iterations;
+use crate::marks::{Access, Mark};
+use crate::provenance::{Provenance, Tracker, address, has_address};
+use crate::reporter::Reporter;
 
-pub(super) fn insert<'m>(
+pub(crate) fn insert<'m>(
     function: Function<'m>,
     helpers: &[Function<'m>],
-    watcher: &Watcher<'_, 'm>,
+    reporter: &Reporter<'_, 'm>,
 ) {
     let module = function.module();
     let start = gather_slots(function);
     let barriers = Query::Barrier.calls(module).into_iter().filter(|it| it.function() == function);
-    let barriers = rounds::identify(function, barriers);
-    let (insts, mut tracker) = (function.insts(), Tracker::new(start, watcher));
+    let barriers = iterations::identify(function, barriers);
+    let (insts, mut tracker) = (function.insts(), Tracker::new(start, reporter));
     let (nothing, unknown) = (module.const_i64(0), Provenance::unknown(module));
 
-    // Work-items that run in step may go round a loop for ever once one of them is missing.
+    // Work-items that run in lockstep may stay in a loop for ever once one of them is missing.
     let is_in_step = CrossLane::sub_group_size(module).is_some();
     let mut stops = if is_in_step { starts_of_loops(function) } else { Vec::new() };
-    if watcher.is_in_kernel() {
+    if reporter.is_in_kernel() {
         stops.push(start);
         let initial: Vec<_> =
             module.variables().into_iter().flat_map(|it| pointers_in(it.value())).collect();
@@ -39,29 +39,35 @@ pub(super) fn insert<'m>(
     let mut accesses = Vec::new();
     for (number, &inst) in insts.iter().enumerate() {
         escaping(inst, helpers).into_iter().for_each(|pointer| tracker.escape(pointer, inst));
-        let tell = |event, number, before| {
-            watcher.tell(&Builder::before(before), event, Some(inst), number, unknown);
+        let report = |event, number, before| {
+            reporter.report(&Builder::before(before), event, Some(inst), number, unknown.parts());
         };
         let following = || insts[number + 1];
         match Mark::of(inst) {
             Some(Mark::Access(access)) => accesses.push((inst, access, tracker.of(access.pointer))),
             Some(Mark::Unreachable) => {
-                tell(Event::Unreachable, nothing, inst);
+                report(SanitizerEvent::Unreachable, nothing, inst);
                 stops.push(inst);
             }
             None if Builtin::called_by(inst) == Some(Builtin::Trap) => {
-                tell(Event::Trap, nothing, inst);
+                report(SanitizerEvent::Trap, nothing, inst);
                 stops.push(inst);
             }
             None if barriers.contains_key(&inst) => {
-                tell(Event::Arrive, barriers[&inst], inst);
-                tell(Event::Depart, nothing, following());
+                report(SanitizerEvent::Arrive, barriers[&inst], inst);
+                report(SanitizerEvent::Depart, nothing, following());
                 stops.push(following());
             }
             None if is_meeting(inst) => {
                 let [members, active, lane] = [0, 1, 2].map(|at| inst.operand(at));
                 let rest = Provenance { offset: lane, size: active, ..unknown };
-                watcher.tell(&Builder::before(inst), Event::Meet, Some(inst), members, rest);
+                reporter.report(
+                    &Builder::before(inst),
+                    SanitizerEvent::WarpSync,
+                    Some(inst),
+                    members,
+                    rest.parts(),
+                );
             }
             None if calls_one_of(inst, helpers) => stops.push(following()),
             None => {}
@@ -70,16 +76,16 @@ pub(super) fn insert<'m>(
 
     // Blocks are split last, and from the end, which moves each instruction once.
     for stop in stops.into_iter().rev() {
-        return_unless(stop, watcher.all_is_well(&Builder::before(stop)), |_, _| {});
+        return_unless(stop, reporter.has_no_fault(&Builder::before(stop)), |_, _| {});
     }
     for (mark, access, provenance) in accesses.into_iter().rev() {
         let require = |holds, fault, number| {
             return_unless(mark, holds, |b, onward| {
-                watcher.tell(b, fault, Some(mark), number, provenance);
-                // This way back is never taken. It makes the lane tell before the others go on.
+                reporter.report(b, fault, Some(mark), number, provenance.parts());
+                // This way back is never taken. It makes the lane report before the others go on.
                 if is_in_step {
                     let exit = b.new_block();
-                    b.branch(watcher.all_is_well(b), onward, exit);
+                    b.branch(reporter.has_no_fault(b), onward, exit);
                     b.move_to_end(exit);
                 }
             })
@@ -89,7 +95,7 @@ pub(super) fn insert<'m>(
             require(fits(&Builder::before(mark), provenance, length), fault, length);
         }
         if let Some(holds) = is_aligned(&Builder::before(mark), access, provenance) {
-            require(holds, Event::Misaligned, module.const_i64(alignment as i64));
+            require(holds, SanitizerEvent::Misaligned, module.const_i64(alignment as i64));
         }
     }
     insts

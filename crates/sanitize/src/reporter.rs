@@ -1,18 +1,16 @@
-//! Calls of the run time's [`WatchFunction`](lanefold_abi::group::WatchFunction).
+//! Calls of the run time's [`SanitizerCallback`](lanefold_abi::group::SanitizerCallback).
 
 use std::cell::RefCell;
 use std::mem::offset_of;
 
-use lanefold_abi::group::{Event, Group, ID_BITS};
+use lanefold_abi::group::{Group, ID_BITS, SanitizerEvent};
 use lanefold_ir::names::attribute::CALLS_HOST;
 use lanefold_ir::{Patterns, Query};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Location, Module, Value};
 use rustc_hash::FxHashMap;
 
-use super::provenance::Provenance;
-
 /// The constants that messages are made of. Each exists once.
-pub(super) struct Texts<'m> {
+pub(crate) struct Texts<'m> {
     module: &'m Module,
     /// The call that is left out of every site.
     wrapper: Option<Location>,
@@ -55,15 +53,15 @@ impl<'m> Texts<'m> {
 }
 
 /// The run time, as one function reaches it.
-pub(super) struct Watcher<'a, 'm> {
+pub(crate) struct Reporter<'a, 'm> {
     pub texts: &'a Texts<'m>,
     /// A helper's last two parameters. The kernel has queries for them.
     passed: Option<[Value<'m>; 2]>,
 }
 
-impl<'a, 'm> Watcher<'a, 'm> {
+impl<'a, 'm> Reporter<'a, 'm> {
     pub fn new(function: Function<'m>, is_kernel: bool, texts: &'a Texts<'m>) -> Self {
-        Watcher { texts, passed: function.params().last_chunk().copied().filter(|_| !is_kernel) }
+        Reporter { texts, passed: function.params().last_chunk().copied().filter(|_| !is_kernel) }
     }
 
     pub fn is_in_kernel(&self) -> bool {
@@ -90,25 +88,25 @@ impl<'a, 'm> Watcher<'a, 'm> {
     }
 
     /// Whether no work-item of the group has met a fault.
-    pub fn all_is_well(&self, b: &Builder<'m>) -> Value<'m> {
+    pub fn has_no_fault(&self, b: &Builder<'m>) -> Value<'m> {
         let fault = b.read(b.module().int_type(32), self.field(b, offset_of!(Group, fault)));
         b.icmp(IntPredicate::Eq, fault, fault.ty().zero())
     }
 
-    /// Tells of an event, which `place` has caused.
-    pub fn tell(
+    /// Reports an event, which `place` has caused, with the provenance of its pointer.
+    pub fn report(
         &self,
         b: &Builder<'m>,
-        event: Event,
+        event: SanitizerEvent,
         place: Option<Inst<'m>>,
         number: Value<'m>,
-        Provenance { offset, size, name }: Provenance<'m>,
+        [offset, size, name]: [Value<'m>; 3],
     ) -> Value<'m> {
         let (module, pointer) = (b.module(), b.module().pointer_type(0));
         let ([group, item], event) = (self.context(b), module.const_i32(event as i64));
         let site = place.map_or(pointer.zero(), |inst| self.texts.site(inst));
         let args = [group, event, item, site, number, offset, size, name];
-        let function = b.read(pointer, b.advance(group, offset_of!(Group, watch) as i64));
+        let function = b.read(pointer, b.advance(group, offset_of!(Group, report) as i64));
         let call = b.call_pointer(pointer.function(&args.map(Value::ty)), function, &args);
         call.attributes().add(CALLS_HOST);
         call.value()

@@ -4,34 +4,34 @@ use lanefold_llvm::{Builder, Function, Inst, Opcode};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::rewrite::prototype::successor;
 
-use super::watcher::Watcher;
+use crate::reporter::Reporter;
 
-/// What is no longer true of a function, once it may tell of a fault and return early.
+/// What is no longer true of a function, once it may report a fault and return early.
 const OUTDATED: [&str; 4] = ["memory", "willreturn", "noreturn", "speculatable"];
 
 /// Gives every helper two more parameters, and returns the new functions. Their calls pass poison
 /// until [`fill_in_context`].
-pub(super) fn pass_context(kernel: Function<'_>) -> Result<Vec<Function<'_>>, Diagnostic> {
+pub(crate) fn pass_context(kernel: Function<'_>) -> Result<Vec<Function<'_>>, Diagnostic> {
     let is_helper = |&function: &Function| {
         function != kernel && !function.is_declaration() && !calls_of(function).is_empty()
     };
     kernel.module().functions().into_iter().filter(is_helper).map(extend).collect()
 }
 
-pub(super) fn fill_in_context<'m>(
+pub(crate) fn fill_in_context<'m>(
     function: Function<'m>,
     helpers: &[Function<'m>],
-    watcher: &Watcher<'_, 'm>,
+    reporter: &Reporter<'_, 'm>,
 ) {
     for call in function.insts().into_iter().filter(|&inst| calls_one_of(inst, helpers)) {
-        let context = watcher.context(&Builder::before(call));
+        let context = reporter.context(&Builder::before(call));
         for (index, value) in (call.args().len() - context.len()..).zip(context) {
             call.set_operand(index, value);
         }
     }
 }
 
-pub(super) fn calls_one_of<'m>(inst: Inst<'m>, helpers: &[Function<'m>]) -> bool {
+pub(crate) fn calls_one_of<'m>(inst: Inst<'m>, helpers: &[Function<'m>]) -> bool {
     inst.callee().is_some_and(|callee| helpers.contains(&callee))
 }
 

@@ -1,0 +1,65 @@
+//! Facts about the machine. Each is read when it is first wanted, since most programs want few.
+
+use std::env::consts::ARCH;
+use std::fs::{File, read_to_string};
+use std::io::{BufRead, BufReader};
+
+use lanefold_threads::fork::Lazy;
+
+/// The least that a device of the full profile may offer in one piece.
+const MIN_ALLOCATION_BYTES: u64 = 32 << 20;
+
+pub static NAME: Lazy<String> = Lazy::new(|| processor("model name").unwrap_or(ARCH.into()));
+pub static VENDOR: Lazy<String> = Lazy::new(|| processor("vendor_id").unwrap_or("unknown".into()));
+pub static MEGAHERTZ: Lazy<u32> = Lazy::new(|| megahertz().unwrap_or(0) as u32);
+pub static CACHE_BYTES: Lazy<u64> = Lazy::new(|| last_cache_bytes().unwrap_or(0));
+pub static MEMORY_BYTES: Lazy<u64> = Lazy::new(lanefold_abi::memory_bytes);
+
+pub fn max_allocation() -> u64 {
+    (*MEMORY_BYTES / 2).max(MIN_ALLOCATION_BYTES)
+}
+
+/// The PCI vendor's number.
+pub fn vendor_id() -> u32 {
+    match VENDOR.as_str() {
+        "AuthenticAMD" => 0x1022,
+        "GenuineIntel" => 0x8086,
+        _ => 0,
+    }
+}
+
+pub fn vector_bytes() -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        return if is_x86_feature_detected!("avx512f") { 64 } else { 32 };
+    }
+    16
+}
+
+/// The value of the first line `key: value`.
+fn processor(key: &str) -> Option<String> {
+    BufReader::new(File::open("/proc/cpuinfo").ok()?).lines().map_while(Result::ok).find_map(
+        |line| {
+            let (name, value) = line.split_once(':')?;
+            (name.trim() == key).then(|| value.trim().to_owned())
+        },
+    )
+}
+
+fn leading_number(text: String) -> Option<u64> {
+    text.split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
+}
+
+fn number_in(path: &str) -> Option<u64> {
+    leading_number(read_to_string(path).ok()?)
+}
+
+fn megahertz() -> Option<u64> {
+    let kilohertz = number_in("/sys/devices/system/cpu/cpu0/cpufreq/cpuinfo_max_freq");
+    kilohertz.map(|it| it / 1000).or_else(|| leading_number(processor("cpu MHz")?))
+}
+
+fn last_cache_bytes() -> Option<u64> {
+    let size = |index| number_in(&format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size"));
+    (0..).map_while(size).max().map(|kibibytes| kibibytes << 10)
+}
