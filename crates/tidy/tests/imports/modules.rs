@@ -77,6 +77,8 @@ impl Crate {
             ("super", _) => self.follow(scope.split_last()?.1, rest, seen),
             _ if self.0.contains_key(&child) => self.follow(&child, rest, seen),
             _ if module.items.contains(first) => Some(scope.to_vec()),
+            // `use a::a` takes a name from the crate `a`, and would expand for ever.
+            (_, Some(import)) if import[0] == *first => None,
             (_, Some(import)) => self.follow(scope, &[import, rest].concat(), seen),
             _ if module.generated.contains(first) => Some(scope.to_vec()),
             _ => module.globs.iter().find_map(|glob| {
