@@ -23,7 +23,6 @@ mod inputs;
 mod log;
 mod targets;
 mod toolchain;
-mod worklist;
 
 pub use error::Error;
 pub use frontends::extensions;

@@ -6,10 +6,10 @@ use std::process::Command;
 
 use lanefold_ir::Builtin;
 use lanefold_llvm::{Function, Inst, Machine, Module};
+use lanefold_passes::analysis::graph::reachable;
 
 use crate::frontends::{ClangTarget, extensions};
 use crate::toolchain::library;
-use crate::worklist::reachable;
 use crate::{Error, Options};
 
 #[test]

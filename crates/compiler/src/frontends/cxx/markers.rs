@@ -2,9 +2,8 @@
 
 use indexmap::IndexMap;
 use lanefold_llvm::{Function, Inst, Linkage, Module};
+use lanefold_passes::analysis::graph::reachable;
 use lanefold_passes::rewrite::symbols;
-
-use crate::worklist::reachable;
 
 const MARKER: &str = "__lanefold_compiled";
 /// The namespace of our headers, and that of their overloads within `std`, as a mangled name has it.

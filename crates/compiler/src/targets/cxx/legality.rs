@@ -4,14 +4,13 @@
 //! lock or of a static variable's initialisation, and gains nothing elsewhere. A kernel with such an
 //! obstacle runs as the host's own code, one element after another on each thread.
 
-use indexmap::IndexSet;
 use lanefold_ir::names::attribute::MAY_CALL_ANYTHING;
 use lanefold_llvm::{CallingConvention, Function, Inst, Module, Opcode, TypeKind, Value};
 use lanefold_passes::analysis::calls::callees;
+use lanefold_passes::analysis::graph::{Nodes, reachable};
 
 use crate::demangle;
 use crate::frontends::cxx::{CATCHES, maths, reachability};
-use crate::worklist::reachable;
 
 /// Whether a kernel gets a copy of a function that it calls, rather than calling the host's.
 pub(super) fn is_copied(function: Function) -> bool {
@@ -22,12 +21,12 @@ pub(super) fn is_copied(function: Function) -> bool {
 }
 
 /// A function, and those that are copied with it.
-pub(super) fn closure(root: Function<'_>) -> IndexSet<Function<'_>> {
+pub(super) fn closure(root: Function<'_>) -> Nodes<Function<'_>> {
     reachable([root], |function| callees(function).filter(|&callee| is_copied(callee)))
 }
 
 /// The first obstacle in some functions, in words.
-pub(super) fn find(functions: &IndexSet<Function>) -> Option<String> {
+pub(super) fn find(functions: &Nodes<Function>) -> Option<String> {
     functions.iter().find_map(|&function| {
         let what = match function.attributes().has(CATCHES) {
             true => "a catch".into(),

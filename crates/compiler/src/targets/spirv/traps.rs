@@ -3,13 +3,12 @@
 //! Only a kernel can end a work-item, by returning, so the functions on the way to a trap are inlined.
 //! An `unreachable` is treated alike where that is possible. A trap that is left is reported later.
 
-use indexmap::IndexSet;
 use lanefold_ir::Builtin;
 use lanefold_ir::edit::return_instead_of_unreachable;
 use lanefold_llvm::{Block, Builder, Function, Inst, Module, Opcode};
+use lanefold_passes::analysis::graph::{Nodes, reachable};
 
 use crate::Error;
-use crate::worklist::reachable;
 
 pub(super) fn is_trap(inst: Inst) -> bool {
     Builtin::called_by(inst) == Some(Builtin::Trap)
@@ -43,12 +42,12 @@ pub(super) fn lower(module: &mut Module) -> Result<(), Error> {
 fn those_that_reach<'m>(
     module: &'m Module,
     has_it: impl Fn(Function<'m>) -> bool,
-) -> IndexSet<Function<'m>> {
+) -> Nodes<Function<'m>> {
     let roots = module.functions().into_iter().filter(|&function| has_it(function));
     reachable(roots, |function| function.calls().into_iter().map(Inst::function))
 }
 
-fn end_work_items<'m>(kernel: Function<'m>, waiting: &IndexSet<Function<'m>>) {
+fn end_work_items<'m>(kernel: Function<'m>, waiting: &Nodes<Function<'m>>) {
     let traps: Vec<_> = kernel.insts().into_iter().filter(|&inst| is_trap(inst)).collect();
     for trap in &traps {
         let next = trap.next().expect("a terminator follows");
@@ -68,7 +67,7 @@ fn end_work_items<'m>(kernel: Function<'m>, waiting: &IndexSet<Function<'m>>) {
 }
 
 /// Whether a work-item that takes the other side of a branch to a dead end may come to a collective.
-fn may_leave_others_waiting<'m>(kernel: Function<'m>, waiting: &IndexSet<Function<'m>>) -> bool {
+fn may_leave_others_waiting<'m>(kernel: Function<'m>, waiting: &Nodes<Function<'m>>) -> bool {
     let blocks = kernel.blocks();
     let returns = blocks.iter().copied().filter(|it| it.terminator().opcode() == Opcode::Ret);
     let live = reachable(returns, Block::predecessors);

@@ -9,10 +9,10 @@
 
 use lanefold_ir::names::attribute;
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
+use lanefold_passes::analysis::graph::reachable;
 
 use super::lane_values::LaneValues;
 use super::{Conflict, MEMBERS, Wave, calls, is_barrier, search};
-use crate::worklist::reachable;
 
 fn is_sync_call(inst: Inst) -> bool {
     calls(inst, MEMBERS)

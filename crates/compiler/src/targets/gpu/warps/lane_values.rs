@@ -9,9 +9,8 @@ use std::rc::Rc;
 use lanefold_ir::{Arch, GpuIntrinsic};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
+use lanefold_passes::analysis::graph::reachable;
 use rustc_hash::FxHashMap;
-
-use crate::worklist::reachable;
 
 pub(super) const THREADS: usize = 256;
 /// How far an expression is followed to see that a loop does not change it.

@@ -15,6 +15,7 @@ use lanefold_ir::GpuIntrinsic;
 use lanefold_llvm::{Block, Builder, Function, Inst, Module, Value};
 use lanefold_passes::analysis::calls::{callees, callees_first};
 use lanefold_passes::analysis::cfg::Cfg;
+use lanefold_passes::analysis::graph::reachable;
 use lanefold_passes::analysis::spin::{may_poll, may_poll_repeatedly};
 use lanefold_passes::{Architecture, Diagnostic, Processor};
 use rustc_hash::FxHashSet;
@@ -24,7 +25,6 @@ use self::lane_values::LaneValues;
 use crate::Error;
 use crate::checks::size_limits;
 use crate::frontends::nvidia_arguments;
-use crate::worklist::reachable;
 
 pub(super) use self::active_masks::compute_active_masks;
 
