@@ -4,7 +4,7 @@
 //! and `CHECK` both. The plan comes first, as comments. Every kernel is `k(ptr in, ptr out, i32 n)`, and
 //! must also give on this machine what its scalar code gives.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
@@ -39,7 +39,7 @@ fn kernels_become_what_their_files_say() {
 
 fn vectorise(text: &str, machine: &Machine) -> Result<String, Error> {
     let mut module = Module::parse(text.as_bytes(), "case")?;
-    let signature = signature_of(module.function("k").unwrap())?;
+    let signature = signature_of(module.function("k").expect("the case has it"))?;
     flatten::link_builtins(&mut module, "k", machine, |_| Ok::<_, Error>(()))?;
     flatten::inline(&mut module, "k", "sroa", true)?;
     machine.adopt(&module);
@@ -53,11 +53,12 @@ fn vectorise(text: &str, machine: &Machine) -> Result<String, Error> {
 }
 
 fn file_check(case: &Path, prefix: &str, text: &str) {
-    let input = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&input, text).unwrap();
+    let input = tempfile::NamedTempFile::new().expect("there is room");
+    fs::write(&input, text).expect("there is room");
     let mut judge = Command::new(Path::new(BINARY_DIR).join("FileCheck"));
     judge.args(["--allow-unused-prefixes", "--check-prefixes", &format!("CHECK,{prefix}")]);
-    let outcome = judge.arg(case).stdin(File::open(&input).unwrap()).output().unwrap();
+    let outcome =
+        judge.arg(case).arg("--input-file").arg(input.path()).output().expect("it starts");
     assert!(outcome.status.success(), "{}", String::from_utf8_lossy(&outcome.stderr));
 }
 
@@ -65,6 +66,6 @@ fn run(text: &str, width: Option<usize>) -> Vec<i32> {
     let (input, mut output) = (table(1024, |i| i * 37 % 101), vec![0; 1024]);
     let range = width.into_iter().fold(Launch::new(&[256]).local(&[64]), Launch::width);
     let args = &mut [Arg::buffer(&input), Arg::buffer_mut(&mut output), Arg::value(201)];
-    launch(&load(Ir(text)), &range, args).unwrap();
+    launch(&load(Ir(text)), &range, args).expect("it runs");
     output
 }
