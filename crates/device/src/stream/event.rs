@@ -51,7 +51,8 @@ pub struct Event {
     /// That of the process which made it.
     generation: u32,
     submitted: u64,
-    started: OnceLock<u64>,
+    /// 0 until it starts.
+    started: AtomicU64,
     /// Set under the scheduler's lock, so that it agrees with the graph.
     pub(super) end: OnceLock<End>,
     /// Each is due when the status reaches the one beside it.
@@ -85,7 +86,7 @@ impl Event {
         match self.end.get() {
             Some(end) => end.status,
             None if self.is_inherited() => Status::Failed(Cause::Lost),
-            None if self.started.get().is_some() => Status::Running,
+            None if self.started.load(Relaxed) != 0 => Status::Running,
             None => Status::Submitted,
         }
     }
@@ -143,7 +144,7 @@ impl Event {
         let end = self.end.get().filter(|end| self.is_timed() && end.status == Status::Complete)?;
         match status {
             Status::Submitted => Some(self.submitted),
-            Status::Running => self.started.get().copied(),
+            Status::Running => Some(self.started.load(Relaxed)),
             _ => Some(end.time),
         }
     }
@@ -161,14 +162,19 @@ impl Event {
     }
 
     pub(super) fn start(&self) {
-        _ = self.started.set(self.timestamp());
+        self.started.store(self.timestamp().max(1), Relaxed);
         self.run_callbacks();
     }
 
     /// No lock may be held, since callbacks may call the API.
     pub(super) fn run_callbacks(&self) {
+        let mut callbacks = self.callbacks.lock();
+        if callbacks.is_empty() {
+            return;
+        }
         let status = self.status();
-        let due = Vec::from_iter(self.callbacks.lock().extract_if(.., |it| it.0 <= status));
+        let due = Vec::from_iter(callbacks.extract_if(.., |it| it.0 <= status));
+        drop(callbacks);
         due.into_iter().for_each(|(trigger, callback)| callback(self.status_for(trigger)));
     }
 
