@@ -33,7 +33,7 @@ const NARROW_WRITE: f64 = 5.0;
 const CLAMP: f64 = 2.0;
 
 /// The loop over the lanes around an indexed move whose index lies in a vector register.
-const WATERFALL: f64 = 6.0;
+const WATERFALL: f64 = 7.0;
 
 /// The instructions for each step of an access, on one processor.
 #[derive(Clone, Copy)]
@@ -127,7 +127,7 @@ impl Rates {
             let bit_tests = row.reads.min(1.0) * rows.log2().ceil() * self.bit_test;
             return reads + bit_tests + rows * (row.writes.min(1.0) * test + row.writes * select);
         }
-        let waterfall = if site.needs_waterfall { WATERFALL } else { 0.0 };
+        let waterfall = if site.needs_waterfall { WATERFALL * self.select } else { 0.0 };
         let indexed_move = (self.indexed_move + waterfall) * words;
         let in_part = |part: &Part| {
             let is_split = layout.parts.len() > 1 && part.length > 1;
