@@ -58,7 +58,7 @@ pub(crate) fn insert<'m>(
                 report(SanitizerEvent::Depart, nothing, following());
                 stops.push(following());
             }
-            None if is_meeting(inst) => {
+            None if is_warp_sync(inst) => {
                 let [members, active, lane] = [0, 1, 2].map(|at| inst.operand(at));
                 let rest = Provenance { offset: lane, size: active, ..unknown };
                 reporter.report(
@@ -103,15 +103,15 @@ pub(crate) fn insert<'m>(
         .filter(|&inst| {
             Mark::of(inst).is_some()
                 || Builtin::called_by(inst) == Some(Builtin::Trap)
-                || is_meeting(inst)
+                || is_warp_sync(inst)
         })
         .for_each(Inst::erase);
 }
 
 /// The header for HIP and CUDA puts such a call in each warp function.
-fn is_meeting(inst: Inst) -> bool {
+fn is_warp_sync(inst: Inst) -> bool {
     let word = inst.module().int_type(64);
-    inst.callee().is_some_and(|callee| callee.name() == "__lanefold_meet")
+    inst.callee().is_some_and(|callee| callee.name() == "__lanefold_converge")
         && inst.called_type() == inst.module().void_type().function(&[word; 3])
 }
 
