@@ -116,9 +116,8 @@ fn index(pieces: &[Piece]) -> Result<String> {
     let mut text = format!("static PIECES: &[&[u8]] = &[{bitcode}];\n");
     for target in INDEXES {
         let mut owners = BTreeMap::new();
-        for (number, piece) in
-            pieces.iter().enumerate().filter(|(_, it)| it.indexes.contains(&target))
-        {
+        let listed = pieces.iter().enumerate().filter(|(_, it)| it.indexes.contains(&target));
+        for (number, piece) in listed {
             for symbol in piece.symbols.lines() {
                 if owners.insert(symbol, number).is_some() {
                     return Err(format!("two files of the library define {symbol}").into());

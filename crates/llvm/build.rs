@@ -62,10 +62,8 @@ fn output_of(program: impl AsRef<OsStr>, option: &str) -> Result<String> {
 /// Names all the files that are missing from their folders.
 fn require(files: &[(&str, &str)]) -> Result<()> {
     let paths = files.iter().map(|(folder, name)| Path::new(folder).join(name));
-    let missing: Vec<_> = paths
-        .filter(|path| !path.exists())
-        .map(|path| format!("{} is missing.", path.display()))
-        .collect();
+    let absent = paths.filter(|path| !path.exists());
+    let missing: Vec<_> = absent.map(|path| format!("{} is missing.", path.display())).collect();
     if missing.is_empty() { Ok(()) } else { Err(missing.join("\n").into()) }
 }
 

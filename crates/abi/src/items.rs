@@ -70,7 +70,7 @@ impl Items {
 
     /// Compares them with the struct that a parameter is or points to, if it has one. Zeros are zeros in
     /// every type, so for an array that has nothing else only sizes count.
-    pub fn misfit_for_struct(&self, param: &Param, is_all_zeros: bool) -> Option<String> {
+    pub fn mismatch_for_struct(&self, param: &Param, is_all_zeros: bool) -> Option<String> {
         // A struct of CUDA whose members are alike may be known only by their type, and by its size.
         let element_size = param.element.map_or(0, |it| it.number.size() * it.stored_count());
         let size = match param.kind {
@@ -78,13 +78,13 @@ impl Items {
             _ => param.pointee_size?,
         };
         let of_size =
-            || self.misfit_of_size(size).filter(|_| param.is_buffer() && size > element_size);
-        let of_types = self.misfit_of_types(&param.members, size).filter(|_| !is_all_zeros);
+            || self.mismatch_of_size(size).filter(|_| param.is_buffer() && size > element_size);
+        let of_types = self.mismatch_of_types(&param.members, size).filter(|_| !is_all_zeros);
         of_size().or(of_types)
     }
 
     /// A row of numbers must hold whole vectors, unless several rows make one.
-    pub fn misfit_for_vector(&self, element: Element) -> Option<String> {
+    pub fn mismatch_for_vector(&self, element: Element) -> Option<String> {
         let &[_, .., length] = &self.shape[..] else { return None };
         let size = (element.number.size() * element.stored_count()) as u64;
         let row = length.saturating_mul(self.layout.size() as u64);
@@ -97,7 +97,7 @@ impl Items {
 
     /// A record must be one struct. Numbers may be the structs' bytes, a row for each struct, or the
     /// structs one after another.
-    pub fn misfit_of_size(&self, struct_size: usize) -> Option<String> {
+    pub fn mismatch_of_size(&self, struct_size: usize) -> Option<String> {
         let (size, wanted) = (self.layout.size() as u64, struct_size as u64);
         let divides = wanted.is_multiple_of(size);
         let (what, held) = match (&self.layout, &self.shape[..]) {
@@ -119,25 +119,22 @@ impl Items {
     }
 
     /// Compares the types within the first `bytes`, signs aside.
-    pub fn misfit_of_types(&self, members: &[Member], bytes: usize) -> Option<String> {
+    pub fn mismatch_of_types(&self, members: &[Member], bytes: usize) -> Option<String> {
         let held = self.row_sizes().last().unwrap_or(self.layout.size() as u64);
         let end = bytes.min(held as usize);
         members.iter().find_map(|member| {
             let mut offsets = member.offsets().take_while(|&offset| offset < end);
-            offsets.find_map(|offset| self.misfit_at(offset, member.number))
+            offsets.find_map(|offset| self.mismatch_at(offset, member.number))
         })
     }
 
-    fn misfit_at(&self, offset: usize, wanted: Number) -> Option<String> {
+    fn mismatch_at(&self, offset: usize, wanted: Number) -> Option<String> {
         let differs = |byte| match self.layout.part_at(offset + byte) {
             (Layout::Bytes(_), _) => None,
             (&Layout::Number(number), within) if within == byte && number.is_like(wanted) => None,
             (Layout::Number(number), within) if matches!(self.layout, Layout::Record(_)) => {
-                Some(format!(
-                    "{} at byte {} of a record",
-                    number.sized_name(),
-                    (offset + byte - within) % self.layout.size()
-                ))
+                let start = (offset + byte - within) % self.layout.size();
+                Some(format!("{} at byte {start} of a record", number.sized_name()))
             }
             (Layout::Number(number), _) => Some(number.sized_name()),
             _ => Some("padding".into()),

@@ -73,10 +73,8 @@ fn read(from: impl Read, expected: u64, most: u64) -> io::Result<Vec<u8>> {
 }
 
 fn too_long(most: u64) -> io::Error {
-    io::Error::new(
-        io::ErrorKind::FileTooLarge,
-        format!("it is longer than the limit of {most} bytes"),
-    )
+    let message = format!("it is longer than the limit of {most} bytes");
+    io::Error::new(io::ErrorKind::FileTooLarge, message)
 }
 
 /// Holds a program that has just been started to [`TOOL_BYTES`], unless it has less already.

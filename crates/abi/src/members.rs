@@ -48,10 +48,7 @@ impl Member {
             match open(ty) {
                 Composition::Number(number) => members.push(Member { offset, number, arrays }),
                 Composition::Array(_, Repetition { stride: 1, .. }) if is_field => {}
-                Composition::Array(
-                    _,
-                    Repetition { stride: 0, .. } | Repetition { count: 0, .. },
-                ) => {}
+                Composition::Array(_, it) if it.stride == 0 || it.count == 0 => {}
                 Composition::Array(element, repetition) => {
                     arrays.extend(Some(repetition).filter(|it| it.count > 1));
                     pending.push((element, offset, arrays, is_field));
@@ -72,10 +69,8 @@ impl Member {
         let total = self.arrays.iter().map(|it| it.count).fold(1, usize::saturating_mul);
         (0..total).map(|index| {
             let step = |(offset, rest): (usize, usize), it: &Repetition| {
-                (
-                    offset.saturating_add((rest % it.count).saturating_mul(it.stride)),
-                    rest / it.count,
-                )
+                let within = (rest % it.count).saturating_mul(it.stride);
+                (offset.saturating_add(within), rest / it.count)
             };
             self.arrays.iter().rfold((self.offset, index), step).0
         })

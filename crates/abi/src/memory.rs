@@ -10,12 +10,12 @@ use lanefold_threads::memory::address_space_left;
 /// No object lies below this address.
 pub const NULL_PAGE_BYTES: u64 = 4096;
 /// The address space on either side of a buffer. It takes no memory.
-const FENCE_BYTES: usize = 64 << 20;
-/// Under a limit on address space, a fence takes no more than this part of what is left.
-const FENCE_SHARE: usize = 1024;
+const GUARD_BYTES: usize = 64 << 20;
+/// Under a limit on address space, a guard takes no more than this part of what is left.
+const GUARD_SHARE: usize = 1024;
 /// A multiple of every page size.
 const PAGE_BYTES: usize = 64 << 10;
-/// The bytes end as near their fence as this allows.
+/// The bytes end as near their guard as this allows.
 const ALIGNMENT: usize = crate::ALIGNMENT as usize;
 
 /// The machine's memory.
@@ -26,11 +26,11 @@ pub(crate) fn physical_bytes() -> u64 {
     (pages as u64).saturating_mul(size as u64)
 }
 
-/// Zeroed bytes between two fences.
+/// Zeroed bytes between two guard regions.
 pub struct GuardedBytes {
     mapping: *mut u8,
     length: usize,
-    fence: usize,
+    guard: usize,
 }
 
 // SAFETY: it owns its mapping, as a `Box` does its memory.
@@ -40,36 +40,33 @@ impl GuardedBytes {
     /// Fails if there is not enough memory.
     pub fn zeroed(length: usize) -> Option<GuardedBytes> {
         let pages = length.checked_next_multiple_of(PAGE_BYTES)?;
-        let affordable = address_space_left().saturating_sub(pages) / FENCE_SHARE;
-        let fence = affordable.clamp(PAGE_BYTES, FENCE_BYTES).next_multiple_of(PAGE_BYTES);
-        let total = pages.checked_add(2 * fence)?;
+        let affordable = address_space_left().saturating_sub(pages) / GUARD_SHARE;
+        let guard = affordable.clamp(PAGE_BYTES, GUARD_BYTES).next_multiple_of(PAGE_BYTES);
+        let total = pages.checked_add(2 * guard)?;
         // SAFETY: the mapping is new, and the part that is opened lies within it.
         unsafe {
             let flags = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
             let mapping = libc::mmap(ptr::null_mut(), total, libc::PROT_NONE, flags, -1, 0);
-            let bytes = (mapping != libc::MAP_FAILED).then(|| GuardedBytes {
-                mapping: mapping.cast(),
-                length,
-                fence,
-            })?;
+            let mapping = (mapping != libc::MAP_FAILED).then_some(mapping)?;
+            let bytes = GuardedBytes { mapping: mapping.cast(), length, guard };
             let opened =
-                libc::mprotect(mapping.byte_add(fence), pages, libc::PROT_READ | libc::PROT_WRITE);
+                libc::mprotect(mapping.byte_add(guard), pages, libc::PROT_READ | libc::PROT_WRITE);
             // Streaming through a large buffer is faster with fewer pages.
-            libc::madvise(mapping.byte_add(fence), pages, libc::MADV_HUGEPAGE);
+            libc::madvise(mapping.byte_add(guard), pages, libc::MADV_HUGEPAGE);
             (opened == 0).then_some(bytes)
         }
     }
 
-    /// The addresses of the bytes and of both fences.
-    pub fn with_fences(&self) -> Range<usize> {
+    /// The addresses of the bytes and of both guards.
+    pub fn with_guards(&self) -> Range<usize> {
         self.mapping.addr()
-            ..self.mapping.addr() + self.length.next_multiple_of(PAGE_BYTES) + 2 * self.fence
+            ..self.mapping.addr() + self.length.next_multiple_of(PAGE_BYTES) + 2 * self.guard
     }
 
     fn start(&self) -> *mut u8 {
         let slack =
             self.length.next_multiple_of(PAGE_BYTES) - self.length.next_multiple_of(ALIGNMENT);
-        self.mapping.wrapping_add(self.fence + slack)
+        self.mapping.wrapping_add(self.guard + slack)
     }
 }
 
@@ -92,6 +89,6 @@ impl DerefMut for GuardedBytes {
 impl Drop for GuardedBytes {
     fn drop(&mut self) {
         // SAFETY: the mapping is ours.
-        unsafe { libc::munmap(self.mapping.cast(), self.with_fences().len()) };
+        unsafe { libc::munmap(self.mapping.cast(), self.with_guards().len()) };
     }
 }

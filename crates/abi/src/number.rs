@@ -1,8 +1,7 @@
 //! OpenCL's numbers and vectors.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
 
 /// A number, or a vector of them.
 #[derive(Clone, Copy, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -13,8 +12,9 @@ pub struct Element {
     pub count: usize,
 }
 
-/// One of OpenCL's scalar types.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+/// One of OpenCL's scalar types. Its text is its name in OpenCL C.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
 #[allow(missing_docs)]
 pub enum Number {
     Char,
@@ -39,7 +39,7 @@ impl Number {
 
     /// The type of this name in OpenCL C.
     pub fn named(name: &str) -> Option<Number> {
-        Number::ALL.into_iter().find(|number| number.to_string() == name)
+        name.parse().ok()
     }
 
     /// Its name in NumPy and many other places, such as `uint16`.
@@ -75,13 +75,6 @@ impl Number {
     /// Whether it is an integer type with no negative values.
     pub fn is_unsigned(self) -> bool {
         matches!(self, Number::Uchar | Number::Ushort | Number::Uint | Number::Ulong)
-    }
-}
-
-/// Its name in OpenCL C.
-impl fmt::Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
     }
 }
 

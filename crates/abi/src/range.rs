@@ -79,25 +79,18 @@ impl Range {
             }
             None => (choose_freely(global, kernel.max_group_items, longest_row(kernel)), true),
         };
+        let Signature { name, max_group_items: most, .. } = kernel;
         let complaint = if let Some(required) = required.filter(|&required| required != local) {
-            format!("is not the {} that kernel '{}' requires", show_sizes(&required), kernel.name)
-        } else if local.into_iter().fold(1, u64::saturating_mul) > kernel.max_group_items {
-            format!(
-                "has more than the {} work-items that kernel '{}' allows",
-                kernel.max_group_items, kernel.name
-            )
+            format!("is not the {} that kernel '{name}' requires", show_sizes(&required))
+        } else if local.into_iter().fold(1, u64::saturating_mul) > *most {
+            format!("has more than the {most} work-items that kernel '{name}' allows")
         } else if (0..3).any(|at| local[at] == 0 || (global[at] % local[at] != 0 && !may_be_ragged))
         {
             format!("does not divide the global size {}", show_sizes(&self.global))
         } else {
             let groups = [0, 1, 2].map(|at| global[at].div_ceil(local[at]));
-            return Ok(Grid {
-                dimensions: dimensions as u32,
-                global,
-                local: local.map(|size| size as u32),
-                groups,
-                offset,
-            });
+            let (dimensions, local) = (dimensions as u32, local.map(|size| size as u32));
+            return Ok(Grid { dimensions, global, local, groups, offset });
         };
         let shown = if self.local.is_empty() { &local[..] } else { &self.local };
         Err(Error::Input(format!("the local size {} {complaint}", show_sizes(shown))))
@@ -115,13 +108,10 @@ impl Grid {
     pub fn with_longer_rows(self, kernel: &Signature, cores: usize) -> Grid {
         let (length, rows) =
             (u64::from(self.local[0]), u64::from(self.local[1]) * u64::from(self.local[2]));
-        let joined = |length: u64| {
-            let (local, groups) = (self.local, self.groups);
-            Grid {
-                local: [length as u32, local[1], local[2]],
-                groups: [self.global[0].div_ceil(length), groups[1], groups[2]],
-                ..self
-            }
+        let joined = |length: u64| Grid {
+            local: [length as u32, self.local[1], self.local[2]],
+            groups: [self.global[0].div_ceil(length), self.groups[1], self.groups[2]],
+            ..self
         };
         let longest = self.global[0].next_power_of_two().min(CHOSEN_GROUP_ITEMS);
         let lengths = std::iter::successors(Some(longest), |length| Some(length / 2));
@@ -147,9 +137,8 @@ impl Grid {
 /// Prefers rows that fill whole vectors, and leaves groups for several threads. The choice is
 /// the same on every machine, since results may depend on it.
 fn choose_divisor(global: [u64; 3], most: u64) -> [u64; 3] {
-    let mut room = (global.iter().product::<u64>() / CHOSEN_GROUPS)
-        .clamp(CHOSEN_ROW_ITEMS, CHOSEN_GROUP_ITEMS)
-        .min(most);
+    let share = global.iter().product::<u64>() / CHOSEN_GROUPS;
+    let mut room = share.clamp(CHOSEN_ROW_ITEMS, CHOSEN_GROUP_ITEMS).min(most);
     let mut local = [1; 3];
     for at in 0..3 {
         let has_more = global[at + 1..].iter().any(|&size| size > 1);

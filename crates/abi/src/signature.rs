@@ -81,9 +81,8 @@ pub enum ParamKind {
 impl Signature {
     /// What messages call a parameter: its name, or else its index.
     pub fn label(&self, index: usize) -> String {
-        Some(self.params[index].name.clone())
-            .filter(|name| !name.is_empty())
-            .unwrap_or_else(|| index.to_string())
+        let name = &self.params[index].name;
+        if name.is_empty() { index.to_string() } else { name.clone() }
     }
 
     /// Says whether the number of arguments is right.
@@ -91,29 +90,18 @@ impl Signature {
         if given == self.params.len() {
             return Ok(());
         }
-        let params: Vec<_> = self
-            .params
-            .iter()
-            .map(|param| format!("{} {}", param.type_name, param.name).trim().to_owned())
-            .collect();
-        let plural = if params.len() == 1 { "" } else { "s" };
-        Err(Error::Input(format!(
-            "kernel '{}' takes {} argument{plural} ({}), not {given}",
-            self.name,
-            params.len(),
-            params.join(", ")
-        )))
+        let params: Vec<_> = self.params.iter().map(Param::declaration).collect();
+        let (name, count, list) = (&self.name, params.len(), params.join(", "));
+        let plural = if count == 1 { "" } else { "s" };
+        let message =
+            format!("kernel '{name}' takes {count} argument{plural} ({list}), not {given}");
+        Err(Error::Input(message))
     }
 
     /// An error in the argument for a parameter.
     pub fn complain(&self, index: usize, complaint: &str) -> Error {
-        let Param { name, type_name, .. } = &self.params[index];
-        let param = format!("{type_name} {name}");
-        Error::Input(format!(
-            "argument {index} of kernel '{}' ({}): {complaint}",
-            self.name,
-            param.trim()
-        ))
+        let (name, param) = (&self.name, self.params[index].declaration());
+        Error::Input(format!("argument {index} of kernel '{name}' ({param}): {complaint}"))
     }
 
     /// The bytes that all arguments take.
@@ -125,6 +113,10 @@ impl Signature {
 impl Param {
     /// The bytes of the argument for an image.
     pub const IMAGE_BYTES: usize = 32;
+
+    fn declaration(&self) -> String {
+        format!("{} {}", self.type_name, self.name).trim().to_owned()
+    }
 
     /// Whether it points to global or constant memory.
     pub fn is_buffer(&self) -> bool {

@@ -3,7 +3,7 @@
 use lanefold_ir::edit::define_as;
 use lanefold_llvm::{Error, Function, Module};
 
-use crate::Layout;
+use crate::LdsLayout;
 
 /// Intrinsics for scheduling and waiting, which mean nothing where one thread runs the whole group.
 /// A split barrier does all its work when it waits.
@@ -22,18 +22,14 @@ const WITHOUT_EFFECT: [&str; 8] = [
 const FIRST_UNKNOWN_SWIZZLE: u64 = 0xC000;
 
 /// Defines the intrinsics whose answer is fixed for a kernel.
-pub(super) fn define_facts(kernel: Function, layout: &Layout) {
+pub(super) fn define_facts(kernel: Function, layout: &LdsLayout) {
     let module = kernel.module();
+    let row = kernel.metadata_integers("llvm.amdgcn.lds.kernel.id").unwrap_or_default();
     for function in module.functions() {
         let Some(name) = function.intrinsic_name() else { continue };
         let answer = match name.strip_prefix("llvm.amdgcn.") {
             // A kernel with no row has garbage there. Its own functions never ask.
-            Some("lds.kernel.id") => Some(
-                kernel
-                    .metadata_integers("llvm.amdgcn.lds.kernel.id")
-                    .and_then(|row| row.first().copied())
-                    .unwrap_or(0),
-            ),
+            Some("lds.kernel.id") => Some(row.first().copied().unwrap_or(0)),
             Some("groupstaticsize") => Some(layout.lds.static_bytes),
             Some("wavefrontsize") => Some(layout.processor.running(kernel).wave_size),
             Some(other) if WITHOUT_EFFECT.contains(&other) => None,
@@ -45,8 +41,7 @@ pub(super) fn define_facts(kernel: Function, layout: &Layout) {
 
 /// ROCm's libraries pass a value through assembly with no instruction, to keep its users in place.
 pub(super) fn remove_optimisation_barriers(module: &Module) {
-    let insts = module.insts();
-    for call in insts.filter(|inst| inst.is_call()) {
+    for call in module.insts().filter(|inst| inst.is_call()) {
         if let Some((text, constraints)) = call.called_operand().as_inline_asm()
             && text.lines().all(|line| line.trim().is_empty() || line.trim().starts_with(';'))
             && matches!(constraints.as_str(), "=v,0" | "=s,0")
@@ -68,24 +63,18 @@ pub(super) fn link_definitions(module: &mut Module) -> Result<(), Error> {
         ("double", "f64", "0x3FEFFFFFFFFFFFFF"),
     ];
     let instances = types.map(|(ty, suffix, below_one)| {
-        format!(";{generic}")
-            .replace("TYPE", ty)
-            .replace("SUFFIX", suffix)
-            .replace("BELOW_ONE", below_one)
+        let typed = format!(";{generic}").replace("TYPE", ty).replace("SUFFIX", suffix);
+        typed.replace("BELOW_ONE", below_one)
     });
     let texts = [plain, &instances.concat(), include_str!("media.ll"), include_str!("permutes.ll")];
     let library = Module::parse(texts.concat().as_bytes(), "intrinsics")?;
-    for function in
-        module.functions().into_iter().filter(|function| function.intrinsic_name().is_some())
-    {
+    for function in module.declarations().filter(|it| it.intrinsic_name().is_some()) {
         let name = function.name().replacen("llvm.", "lanefold.", 1);
-        if library
-            .function(&name)
-            .is_some_and(|ours| ours.value_type().to_string() == function.value_type().to_string())
-            && !has_unknown_swizzle(function)
-        {
-            function.replace_uses_with(module.add_function(&name, function.value_type()).value());
-            function.erase();
+        // The two are in different contexts, which share no types.
+        let spelled = |function: Function| function.value_type().to_string();
+        let is_ours = library.function(&name).is_some_and(|it| spelled(it) == spelled(function));
+        if is_ours && !has_unknown_swizzle(function) {
+            function.merge_into(module.add_function(&name, function.value_type()).global());
         }
     }
     module.link_library(&library.to_bitcode())

@@ -8,7 +8,7 @@ use lanefold_passes::{Diagnostic, Processor};
 use rustc_hash::FxHashMap;
 
 /// Where the LDS variables of a kernel lie.
-pub struct Layout {
+pub struct LdsLayout {
     /// What a launch must know.
     pub lds: Lds,
     /// By the variable's name.
@@ -16,13 +16,10 @@ pub struct Layout {
     pub(super) processor: &'static Processor,
 }
 
-impl Layout {
+impl LdsLayout {
     /// Variables that `lower-lds` has placed stay where they are, and get no more room than the kernel
     /// states. Others are placed here, as the back end would place them.
-    pub(super) fn of(
-        kernel: Function,
-        processor: &'static Processor,
-    ) -> Result<Layout, Diagnostic> {
+    pub(super) fn of(kernel: Function, processor: &'static Processor) -> Result<Self, Diagnostic> {
         let locals: Vec<_> =
             kernel.module().variables().into_iter().filter_map(Local::of).collect();
         let stated = kernel.attributes().text("amdgpu-lds-size").unwrap_or_default();
@@ -31,10 +28,8 @@ impl Layout {
         let of_kind = |storage| locals.iter().filter(move |local| local.storage == storage);
         let items: Vec<_> = of_kind(Storage::Static).map(|local| local.item).collect();
         let frame = lay_out_around(&items, std::slice::from_ref(&(0..reserved)));
-        let dynamic = align_up(
-            frame.size,
-            of_kind(Storage::Dynamic).map(|local| local.item.alignment).max().unwrap_or(1),
-        );
+        let alignment = of_kind(Storage::Dynamic).map(|local| local.item.alignment).max();
+        let dynamic = align_up(frame.size, alignment.unwrap_or(1));
 
         let (mut offsets, mut addresses) = (frame.offsets.iter(), FxHashMap::default());
         for (local, number) in locals.iter().zip(0..) {
@@ -58,13 +53,11 @@ impl Layout {
             || locals.iter().any(|local| local.item.size == 0 || local.storage == Storage::Dynamic);
         let lds = Lds { static_bytes: dynamic, has_dynamic, limit: processor.lds_bytes };
         if lds.static_bytes > lds.limit {
-            let message = format!(
-                "local memory ({dynamic}) exceeds limit ({}) in function '{}'",
-                lds.limit,
-                kernel.name()
-            );
+            let (limit, name) = (lds.limit, kernel.name());
+            let message =
+                format!("local memory ({dynamic}) exceeds limit ({limit}) in function '{name}'");
             return Err(Diagnostic::error(message).within(kernel));
         }
-        Ok(Layout { lds, addresses, processor })
+        Ok(LdsLayout { lds, addresses, processor })
     }
 }

@@ -19,16 +19,16 @@ mod waves;
 use lanefold_llvm::{Error, Function, Machine, Module};
 use lanefold_passes::{Diagnostic, Processor};
 
-pub use layout::Layout;
+pub use layout::LdsLayout;
 
 /// Does what needs the functions as they are, before they are inlined.
-pub fn prepare<E>(module: &mut Module, kernel: &str) -> Result<Layout, E>
+pub fn prepare<E>(module: &mut Module, kernel: &str) -> Result<LdsLayout, E>
 where
     E: From<Diagnostic> + From<Error>,
 {
     let function = module.function(kernel).expect("the caller has found it");
     promises::check(function)?;
-    let layout = Layout::of(function, Processor::of(function).unwrap_or(Processor::GENERIC))?;
+    let layout = LdsLayout::of(function, Processor::of(function).unwrap_or(Processor::GENERIC))?;
     // Some of these call the intrinsics that follow.
     intrinsics::link_definitions(module)?;
     let function = module.function(kernel).expect("linking has kept it");
@@ -39,17 +39,13 @@ where
 }
 
 /// Makes an inlined kernel one for the host.
-pub fn emulate(kernel: Function, layout: &Layout, machine: &Machine) -> Result<(), Diagnostic> {
+pub fn emulate(kernel: Function, layout: &LdsLayout, machine: &Machine) -> Result<(), Diagnostic> {
     let module = kernel.module();
     let packets = dispatch::Packets::find(kernel, layout)?;
     narrow::retype_variables(module, layout)?;
     let spaces = spaces::Spaces::open(kernel, layout)?;
     narrow::rewrite_kernel(kernel, &spaces)?;
-    module
-        .functions()
-        .into_iter()
-        .filter(|&function| function != kernel)
-        .try_for_each(narrow::rewrite_helper)?;
+    module.definitions().filter(|&it| it != kernel).try_for_each(narrow::rewrite_helper)?;
     machine.adopt(module);
     packets.build();
     spaces.close();

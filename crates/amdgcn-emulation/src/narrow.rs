@@ -10,7 +10,7 @@ use lanefold_llvm::{Block, Builder, Function, Inst, Module, Opcode, Type, TypeKi
 use lanefold_passes::Diagnostic;
 use rustc_hash::FxHashMap;
 
-use crate::Layout;
+use crate::LdsLayout;
 use crate::spaces::{PRIVATE, Spaces};
 
 fn narrow_space(ty: Type) -> Option<u32> {
@@ -18,20 +18,15 @@ fn narrow_space(ty: Type) -> Option<u32> {
 }
 
 fn holds_narrow(ty: Type) -> bool {
-    match ty.kind() {
-        TypeKind::Vector(element, _) | TypeKind::Array(element, _) => holds_narrow(element),
-        TypeKind::Struct => ty.fields().into_iter().any(holds_narrow),
-        _ => narrow_space(ty).is_some(),
-    }
+    ty.has_part(&|part| narrow_space(part).is_some())
 }
 
 /// Replaces LDS variables with their addresses, and keeps the layout of other variables that hold those.
-pub(super) fn retype_variables(module: &Module, layout: &Layout) -> Result<(), Diagnostic> {
+pub(super) fn retype_variables(module: &Module, layout: &LdsLayout) -> Result<(), Diagnostic> {
     for variable in module.variables() {
         if let Some(&address) = layout.addresses.get(&variable.name()) {
-            variable.replace_uses_with(
-                module.const_i32(address as i64).const_to_pointer(variable.ty()),
-            );
+            let pointer = module.const_i32(address as i64).const_to_pointer(variable.ty());
+            variable.replace_uses_with(pointer);
             variable.erase();
         }
     }
@@ -49,8 +44,7 @@ pub(super) fn retype_variables(module: &Module, layout: &Layout) -> Result<(), D
             new.set_initializer(Some(value));
             new.set_alignment(old.alignment());
             new.internalize();
-            old.replace_uses_with(new.value());
-            old.erase();
+            old.merge_into(new.global());
         }
     }
     Ok(())
@@ -67,11 +61,8 @@ fn with_words(constant: Value<'_>) -> Value<'_> {
     let (module, ty) = (constant.module(), constant.ty());
     if narrow_space(ty).is_some() {
         let is_null = constant.operation() == Some(Opcode::AddrSpaceCast);
-        return if is_null {
-            module.const_i32(-1)
-        } else {
-            constant.const_cast(module.int_type(32))
-        };
+        let word = module.int_type(32);
+        return if is_null { word.const_int(-1) } else { constant.const_cast(word) };
     }
     if !holds_narrow(ty) {
         return constant;
@@ -83,9 +74,8 @@ fn with_words(constant: Value<'_>) -> Value<'_> {
         end = offset + member.size();
     }
     fields.push(module.int_type(8).array(ty.size() - end).zero());
-    module
-        .struct_type(&fields.iter().map(|field| field.ty()).collect::<Vec<_>>(), true)
-        .const_aggregate(&fields)
+    let types: Vec<_> = fields.iter().map(|field| field.ty()).collect();
+    module.struct_type(&types, true).const_aggregate(&fields)
 }
 
 /// The members of a type, each with its offset.
@@ -102,10 +92,8 @@ pub(super) fn rewrite_helper(function: Function) -> Result<(), Diagnostic> {
     let touches =
         |inst: &Inst| inst.operands().chain([inst.value()]).any(|value| holds_narrow(value.ty()));
     if let Some(inst) = insts.iter().copied().find(touches) {
-        return Err(Diagnostic::error(
-            "private or local memory in a recursive function cannot run on the CPU",
-        )
-        .at(inst));
+        let message = "private or local memory in a recursive function cannot run on the CPU";
+        return Err(Diagnostic::error(message).at(inst));
     }
     insts.into_iter().for_each(in_bytes);
     Ok(())
@@ -131,19 +119,11 @@ fn expand_expressions<'m>(blocks: &[Block<'m>]) -> Vec<Inst<'m>> {
         }
         let operands: Vec<_> = value.operands().map(|operand| expand(operand, b)).collect();
         if !value.is_expression() {
-            let insert = |whole, (part, at): (Value<'m>, u32)| match value.ty().kind() {
-                TypeKind::Vector(..) => {
-                    b.insert_element(whole, part, b.module().const_i32(at.into()))
-                }
-                _ => b.insert_value(whole, part, at),
-            };
+            let insert = |whole, (part, at)| b.insert_member(whole, part, at);
             return operands.into_iter().zip(0..).fold(value.ty().poison(), insert);
         }
         let copy = b.copy(value);
-        operands
-            .into_iter()
-            .enumerate()
-            .for_each(|(index, operand)| copy.set_operand(index, operand));
+        operands.into_iter().enumerate().for_each(|(index, it)| copy.set_operand(index, it));
         copy.value()
     }
     let insts = || blocks.iter().flat_map(|block| block.insts());
@@ -152,13 +132,9 @@ fn expand_expressions<'m>(blocks: &[Block<'m>]) -> Vec<Inst<'m>> {
     };
     let mut expanded = FxHashMap::default();
     for inst in insts().collect::<Vec<_>>() {
-        for (index, operand) in
-            inst.operands().enumerate().filter(|(_, operand)| must_expand(*operand))
-        {
-            inst.set_operand(
-                index,
-                *expanded.entry(operand).or_insert_with(|| expand(operand, &b)),
-            );
+        for (index, operand) in inst.operands().enumerate().filter(|&(_, it)| must_expand(it)) {
+            let computed = expanded.entry(operand).or_insert_with(|| expand(operand, &b));
+            inst.set_operand(index, *computed);
         }
     }
     insts().collect()
@@ -191,20 +167,16 @@ impl<'m> Rewrite<'_, 'm> {
         let involves_narrow = has_narrow_operand || holds_narrow(inst.ty());
         match inst.opcode() {
             Opcode::AtomicRMW | Opcode::AtomicCmpXchg if holds_narrow(inst.accessed_type()) => {
-                return Err(Diagnostic::error(
-                    "an atomic exchange of a 32-bit pointer cannot run on the CPU",
-                )
-                .at(inst));
+                let message = "an atomic exchange of a 32-bit pointer cannot run on the CPU";
+                return Err(Diagnostic::error(message).at(inst));
             }
             _ if inst.address().is_some() => self.access(inst),
             Opcode::Call => return self.call(inst, involves_narrow),
             Opcode::GetElementPtr | Opcode::AddrSpaceCast
                 if involves_narrow && !inst.ty().is_scalar() =>
             {
-                return Err(Diagnostic::error(
-                    "arithmetic on a vector of 32-bit pointers cannot run on the CPU",
-                )
-                .at(inst));
+                let message = "arithmetic on a vector of 32-bit pointers cannot run on the CPU";
+                return Err(Diagnostic::error(message).at(inst));
             }
             Opcode::GetElementPtr => in_bytes(inst),
             Opcode::AddrSpaceCast if involves_narrow => {
@@ -270,16 +242,11 @@ impl<'m> Rewrite<'_, 'm> {
     fn load_words(&self, ty: Type<'m>, address: Value<'m>) -> Value<'m> {
         let b = &self.b;
         if holds_narrow(ty) && !ty.scalar().is_scalar() {
-            return placed_members(ty).into_iter().zip(0..).fold(
-                ty.poison(),
-                |whole, ((member, offset), index)| {
-                    b.insert_value(
-                        whole,
-                        self.load_words(member, b.advance(address, offset as i64)),
-                        index,
-                    )
-                },
-            );
+            let insert = |whole, ((member, offset), index)| {
+                let part = self.load_words(member, b.advance(address, offset as i64));
+                b.insert_value(whole, part, index)
+            };
+            return placed_members(ty).into_iter().zip(0..).fold(ty.poison(), insert);
         }
         let load = b.load(if holds_narrow(ty) { words_like(ty) } else { ty }, address);
         load.set_alignment(1);
@@ -305,9 +272,7 @@ impl<'m> Rewrite<'_, 'm> {
             | "llvm.memset.inline" => {
                 let (mut args, wide) = (call.args(), b.module().int_type(64));
                 args[2] = b.resize(args[2], wide, false);
-                for index in
-                    (0..2).filter(|&index| call.operand(index).ty().address_space().is_some())
-                {
+                for index in (0..2).filter(|&it| call.operand(it).ty().address_space().is_some()) {
                     let (address, fits) = self.checked(args[index], args[2]);
                     args[index] = address;
                     args[2] = fits.map_or(args[2], |fits| b.select(fits, args[2], wide.zero()));
@@ -332,18 +297,14 @@ impl<'m> Rewrite<'_, 'm> {
                 call.replace_with(call.operand(0))
             }
             "llvm.ptrmask" if narrow_space(call.ty()).is_some() => {
-                call.replace_with(b.cast(
-                    Opcode::IntToPtr,
-                    b.and(self.word(call.operand(0)), call.operand(1)),
-                    call.ty(),
-                ));
+                let masked = b.and(self.word(call.operand(0)), call.operand(1));
+                call.replace_with(b.cast(Opcode::IntToPtr, masked, call.ty()));
             }
             _ if involves_narrow => {
                 let callee = call.callee().map(|callee| callee.name()).unwrap_or_default();
-                return Err(Diagnostic::error(format!(
-                    "passing a private or local pointer to {callee} cannot run on the CPU"
-                ))
-                .at(call));
+                let message =
+                    format!("passing a private or local pointer to {callee} cannot run on the CPU");
+                return Err(Diagnostic::error(message).at(call));
             }
             _ => {}
         }
@@ -353,6 +314,5 @@ impl<'m> Rewrite<'_, 'm> {
 
 /// `i32`, or a vector of them.
 fn words_like(pointers: Type<'_>) -> Type<'_> {
-    let word = pointers.module().int_type(32);
-    if pointers.is_scalar() { word } else { word.vector(pointers.lanes().1) }
+    pointers.with_scalar(pointers.module().int_type(32))
 }

@@ -29,26 +29,15 @@ pub(super) fn check(kernel: Function) -> Result<(), Diagnostic> {
     let runs = |function: &Function| *function == kernel || reached.contains(&function.global());
     for function in module.functions().into_iter().filter(runs) {
         let attribute = |index: usize| format!("amdgpu-no-{}", INPUTS[index].0);
-        if let Some(index) = read
-            .of(function)
-            .into_iter()
-            .find(|&index| function.attributes().has(&attribute(index)))
-        {
-            let reader = reader(index).expect("it was marked");
-            let message = format!(
-                "{} is read, although \"{}\" disclaims it",
-                reader.name(),
-                attribute(index)
-            );
-            let path: Vec<_> = reach
-                .path(function, reader.global())
-                .into_iter()
-                .flatten()
-                .map(|step| step.name())
-                .collect();
-            return Err(Diagnostic::error(message)
-                .within(function)
-                .note(format!("call path: {}", path.join(" -> "))));
+        let is_disclaimed = |&index: &usize| function.attributes().has(&attribute(index));
+        if let Some(index) = read.of(function).into_iter().find(is_disclaimed) {
+            let (reader, attribute) = (reader(index).expect("it was marked"), attribute(index));
+            let message =
+                format!("{} is read, although \"{attribute}\" disclaims it", reader.name());
+            let path = reach.path(function, reader.global()).unwrap_or_default();
+            let names: Vec<_> = path.iter().map(|step| step.name()).collect();
+            let note = format!("call path: {}", names.join(" -> "));
+            return Err(Diagnostic::error(message).within(function).note(note));
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! LDS and scratch as byte arrays, and the checks that accesses stay within them.
 //!
-//! An access that strays goes to offset 0 instead and is remembered, and the work-item reports it when
+//! An out-of-bounds access goes to offset 0 instead and is remembered, and the work-item reports it when
 //! it returns, which it also does at its next iteration of any loop.
 
 use std::mem::offset_of;
@@ -9,12 +9,12 @@ use lanefold_abi::ALIGNMENT;
 use lanefold_abi::group::{Fault, Group};
 use lanefold_ir::space::LOCAL;
 use lanefold_ir::{Patterns, Query};
-use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Value};
+use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Opcode, Use, Value};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::frame::{Item, lay_out};
 
-use crate::Layout;
+use crate::LdsLayout;
 
 pub(super) const PRIVATE: u32 = 5;
 /// The null pointer of both spaces, since 0 is an address.
@@ -46,52 +46,41 @@ struct Space<'m> {
 
 /// The LDS that the group has.
 pub(super) fn lds_bytes<'m>(b: &Builder<'m>) -> Value<'m> {
-    b.read(
-        b.module().int_type(32),
-        b.advance(Query::group_address(b), offset_of!(Group, lds_bytes) as i64),
-    )
+    b.read(b.module().int_type(32), Query::group_field(b, offset_of!(Group, lds_bytes)))
 }
 
 impl<'m> Spaces<'m> {
     /// Turns the kernel's `alloca`s and local arguments into offsets.
-    pub fn open(kernel: Function<'m>, layout: &Layout) -> Result<Self, Diagnostic> {
+    pub fn open(kernel: Function<'m>, layout: &LdsLayout) -> Result<Self, Diagnostic> {
         let module = kernel.module();
         let is_private = |inst: &Inst| {
             inst.opcode() == Opcode::Alloca && inst.ty().address_space() == Some(PRIVATE)
         };
         let allocas: Vec<_> = kernel.insts().into_iter().filter(is_private).collect();
-        let describe = |alloca: &Inst| match alloca
-            .allocated_size()
-            .filter(|_| alloca.block() == kernel.entry())
-        {
-            Some(size) => Ok(Item { size, alignment: alloca.alignment() }),
-            None => Err(Diagnostic::error(
-                "a private array whose size is not known at compile time cannot run on the CPU",
-            )
-            .at(*alloca)),
+        let describe = |&alloca: &Inst| {
+            let message =
+                "a private array whose size is not known at compile time cannot run on the CPU";
+            let size = alloca.allocated_size().filter(|_| alloca.block() == kernel.entry());
+            let size = size.ok_or_else(|| Diagnostic::error(message).at(alloca))?;
+            Ok(Item { size, alignment: alloca.alignment() })
         };
-        let frame = lay_out(&allocas.iter().map(describe).collect::<Result<Vec<_>, _>>()?);
+        let frame = lay_out(&allocas.iter().map(describe).collect::<Result<Vec<_>, Diagnostic>>()?);
         if frame.size > i32::MAX as u64 {
-            return Err(Diagnostic::error(format!(
-                "{} bytes of private memory are beyond a 32-bit pointer",
-                frame.size
-            ))
-            .within(kernel));
+            let message =
+                format!("{} bytes of private memory are beyond a 32-bit pointer", frame.size);
+            return Err(Diagnostic::error(message).within(kernel));
         }
         for (alloca, offset) in allocas.into_iter().zip(frame.offsets) {
-            alloca.replace_with(
-                module.const_i32(SCRATCH_START + offset as i64).const_to_pointer(alloca.ty()),
-            );
+            let address = module.const_i32(SCRATCH_START + offset as i64);
+            alloca.replace_with(address.const_to_pointer(alloca.ty()));
         }
 
         // The new entry block holds the host's addresses, and is not rewritten.
         let (body, setup) = (kernel.entry(), kernel.append_block(""));
         setup.move_to_front();
         let end = Builder::at_end(setup).jump(body);
-        body.insts()
-            .into_iter()
-            .filter(|inst| inst.opcode() == Opcode::Alloca)
-            .for_each(|slot| slot.move_before(end));
+        let slots = body.insts().into_iter().filter(|inst| inst.opcode() == Opcode::Alloca);
+        slots.for_each(|slot| slot.move_before(end));
         let b = Builder::before(end);
         let window =
             module.add_variable("lanefold.lds", module.int_type(8).array(layout.lds.limit), LOCAL);
@@ -100,36 +89,24 @@ impl<'m> Spaces<'m> {
         window.internalize();
         let stand_in = || b.freeze(module.pointer_type(0).poison());
         let (start, size) = (b.freeze(window.value()), lds_bytes(&b));
-        let spaces = Spaces {
-            kernel,
-            lds: Space {
-                start,
-                size,
-                aperture: layout.lds.limit,
-                first: 0,
-                fault: Fault::OutsideLds,
-            },
-            scratch: Space {
-                start: stand_in(),
-                size: module.const_i32(frame.size as i64),
-                aperture: frame.size,
-                first: SCRATCH_START,
-                fault: Fault::OutsideScratch,
-            },
-            fault: stand_in(),
+        let lds =
+            Space { start, size, aperture: layout.lds.limit, first: 0, fault: Fault::OutsideLds };
+        let scratch = Space {
+            start: stand_in(),
+            size: module.const_i32(frame.size as i64),
+            aperture: frame.size,
+            first: SCRATCH_START,
+            fault: Fault::OutsideScratch,
         };
-        for param in
-            kernel.params().into_iter().filter(|param| param.ty().address_space() == Some(LOCAL))
+        let spaces = Spaces { kernel, lds, scratch, fault: stand_in() };
+        for param in kernel.params().into_iter().filter(|it| it.ty().address_space() == Some(LOCAL))
         {
             let uses = param.uses();
             let offset = b.resize(spaces.distance(&b, LOCAL, param), module.int_type(32), false);
             let pointer = b.cast(Opcode::IntToPtr, offset, param.ty());
-            uses.iter().for_each(|used| {
-                used.user
-                    .as_inst()
-                    .expect("only instructions use parameters")
-                    .set_operand(used.index, pointer)
-            });
+            for Use { user, index } in uses {
+                user.as_inst().expect("only instructions use it").set_operand(index, pointer);
+            }
         }
         Ok(spaces)
     }
@@ -149,7 +126,7 @@ impl<'m> Spaces<'m> {
         let (space, wide) = (self.space(space), |value| b.resize(value, length.ty(), false));
         let offset = b.sub(offset, offset.ty().const_int(space.first));
         let fits = b.icmp(IntPredicate::Ule, b.add(wide(offset), length), wide(space.size));
-        let fits = b.freeze(b.or(fits, b.icmp(IntPredicate::Eq, length, length.ty().zero())));
+        let fits = b.freeze(b.or(fits, b.is_zero(length)));
         self.note(b, fits, space.fault);
         (b.offset(space.start, b.select(fits, wide(b.freeze(offset)), length.ty().zero())), fits)
     }
@@ -157,11 +134,8 @@ impl<'m> Spaces<'m> {
     /// Checks a flat address that may lie in LDS.
     pub fn check_flat(&self, b: &Builder<'m>, address: Value<'m>, length: Value<'m>) {
         let distance = self.distance(b, LOCAL, address);
-        let fits = b.icmp(
-            IntPredicate::Ule,
-            b.add(distance, length),
-            b.resize(self.lds.size, length.ty(), false),
-        );
+        let (end, size) = (b.add(distance, length), b.resize(self.lds.size, length.ty(), false));
+        let fits = b.icmp(IntPredicate::Ule, end, size);
         self.note(b, b.freeze(b.or(fits, b.not(self.holds(b, LOCAL, address)))), Fault::OutsideLds);
     }
 
@@ -187,11 +161,7 @@ impl<'m> Spaces<'m> {
     pub fn offset_of(&self, b: &Builder<'m>, space: u32, address: Value<'m>) -> Value<'m> {
         let distance = b.resize(self.distance(b, space, address), b.module().int_type(32), false);
         let offset = b.add(distance, distance.ty().const_int(self.space(space).first));
-        b.select(
-            b.icmp(IntPredicate::Eq, address, address.ty().zero()),
-            offset.ty().const_int(NULL),
-            offset,
-        )
+        b.select(b.is_zero(address), offset.ty().const_int(NULL), offset)
     }
 
     /// The flat address that an offset stands for.
@@ -200,11 +170,8 @@ impl<'m> Spaces<'m> {
         let start = b.cast(Opcode::AddrSpaceCast, self.space(space).start, module.pointer_type(0));
         let distance = b.sub(offset, offset.ty().const_int(self.space(space).first));
         let address = b.offset(start, b.resize(distance, module.int_type(64), true));
-        b.select(
-            b.icmp(IntPredicate::Eq, offset, offset.ty().const_int(NULL)),
-            address.ty().zero(),
-            address,
-        )
+        let is_null = b.icmp(IntPredicate::Eq, offset, offset.ty().const_int(NULL));
+        b.select(is_null, address.ty().zero(), address)
     }
 
     /// Makes the stack slots, and the reports of faults.
@@ -215,14 +182,10 @@ impl<'m> Spaces<'m> {
         let (byte, word) = (module.int_type(8), module.int_type(32));
         let scratch = b.alloca(byte.array(self.scratch.aperture.max(MIN_SCRATCH_BYTES)));
         scratch.set_alignment(ALIGNMENT);
-        let fill =
-            b.read(byte, b.advance(Query::group_address(&b), offset_of!(Group, fill) as i64));
+        let fill = b.read(byte, Query::group_field(&b, offset_of!(Group, fill)));
         let bytes = module.const_i64(self.scratch.aperture as i64);
-        b.intrinsic(
-            "llvm.memset",
-            module.void_type(),
-            &[scratch.value(), fill, bytes, module.const_bool(false)],
-        );
+        let args = [scratch.value(), fill, bytes, module.const_bool(false)];
+        b.intrinsic("llvm.memset", module.void_type(), &args);
         let fault = b.alloca(word).value();
         b.store(word.zero(), fault);
         stand_in(self.scratch.start).replace_with(scratch.value());
@@ -230,15 +193,10 @@ impl<'m> Spaces<'m> {
         stand_in(self.lds.start).replace_with(self.lds.start.operand(0));
 
         let cfg = Cfg::of(self.kernel);
-        for header in (0..cfg.blocks.len())
-            .filter(|&block| cfg.loop_of[block] == Some(block))
-            .map(|block| cfg.blocks[block])
-        {
-            let body = header.first_insertion_point().split_block_before();
-            header.terminator().erase();
-            let b = Builder::at_end(header);
+        for header in (0..cfg.blocks.len()).filter(|&block| cfg.loop_of[block] == Some(block)) {
+            let (b, body) = Builder::split_before(cfg.blocks[header].first_insertion_point());
             let stop = b.new_block();
-            b.expect(b.icmp(IntPredicate::Eq, b.read(word, fault), word.zero()), body, stop);
+            b.expect(b.is_zero(b.read(word, fault)), body, stop);
             Builder::at_end(stop).ret(None);
         }
         let ends = self.kernel.blocks().into_iter().map(|block| block.terminator());
@@ -246,10 +204,8 @@ impl<'m> Spaces<'m> {
             let b = Builder::at_end(end.block());
             end.erase();
             let code = b.read(word, fault);
-            b.either(b.icmp(IntPredicate::Eq, code, word.zero()), Vec::new, || {
-                b.store(code, b.advance(Query::group_address(&b), offset_of!(Group, fault) as i64));
-                Vec::new()
-            });
+            let record = || _ = b.store(code, Query::group_field(&b, offset_of!(Group, fault)));
+            b.when(b.is_zero(code), || {}, record);
             b.ret(None);
         }
     }

@@ -12,7 +12,7 @@ use std::ptr;
 use lanefold_llvm::{Module, RawModule};
 
 use crate::finding::{Finding, OwnedFinding};
-use crate::run::{Outcome, Status};
+use crate::run::{PassesRun, Status};
 
 /// `LanefoldResult`.
 pub struct RunResult {
@@ -36,7 +36,7 @@ pub unsafe extern "C" fn lanefold_run_passes(
     });
     let Some(passes) = passes.filter(|_| !module.is_null()) else {
         let cause = "the module and the list of passes must not be null";
-        return Box::new(Outcome::failure(Status::BadArgument, cause).into());
+        return Box::new(PassesRun::failure(Status::BadArgument, cause).into());
     };
     // SAFETY: the caller's promise.
     Box::new(unsafe { guarded(module, |module| run::run(module, &passes, processor.as_deref())) })
@@ -46,10 +46,10 @@ pub unsafe extern "C" fn lanefold_run_passes(
 ///
 /// # Safety
 /// As for [`Module::borrow`].
-unsafe fn guarded(module: RawModule, work: impl FnOnce(&Module) -> Outcome) -> RunResult {
+unsafe fn guarded(module: RawModule, work: impl FnOnce(&Module) -> PassesRun) -> RunResult {
     // SAFETY: the caller's promise.
     let result = unsafe { Module::borrow(module, |module| work(module).into()) };
-    result.unwrap_or_else(|cause| Outcome::bug(&cause).into())
+    result.unwrap_or_else(|cause| PassesRun::bug(&cause).into())
 }
 
 /// How a run ended.
@@ -74,8 +74,8 @@ pub extern "C" fn lanefold_dispose_result(result: Option<Box<RunResult>>) {
     drop(result);
 }
 
-impl From<Outcome> for RunResult {
-    fn from(Outcome { status, findings }: Outcome) -> RunResult {
+impl From<PassesRun> for RunResult {
+    fn from(PassesRun { status, findings }: PassesRun) -> RunResult {
         let findings = findings.into_iter().map(|(pass, finding)| OwnedFinding::of(pass, finding));
         RunResult { status, findings: findings.collect() }
     }

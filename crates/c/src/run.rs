@@ -13,26 +13,26 @@ pub enum Status {
     InternalError,
 }
 
-pub struct Outcome {
+pub struct PassesRun {
     pub status: Status,
     /// Each with the name of its pass, if it has one.
     pub findings: Vec<(&'static str, Diagnostic)>,
 }
 
-impl Outcome {
-    pub fn failure(status: Status, cause: impl Into<String>) -> Outcome {
-        Outcome { status, findings: vec![("", Diagnostic::error(cause))] }
+impl PassesRun {
+    pub fn failure(status: Status, cause: impl Into<String>) -> PassesRun {
+        PassesRun { status, findings: vec![("", Diagnostic::error(cause))] }
     }
 
-    pub fn bug(cause: &str) -> Outcome {
-        Outcome::failure(Status::InternalError, format!("internal error in lanefold: {cause}"))
+    pub fn bug(cause: &str) -> PassesRun {
+        PassesRun::failure(Status::InternalError, format!("internal error in lanefold: {cause}"))
     }
 }
 
-pub fn run(module: &Module, passes: &str, processor: Option<&str>) -> Outcome {
+pub fn run(module: &Module, passes: &str, processor: Option<&str>) -> PassesRun {
     let (passes, processor) = match check(module, passes, processor) {
         Ok(request) => request,
-        Err(cause) => return Outcome::failure(Status::BadArgument, cause),
+        Err(cause) => return PassesRun::failure(Status::BadArgument, cause),
     };
     let mut findings = Vec::new();
     for Pass { name, run, .. } in passes {
@@ -40,13 +40,13 @@ pub fn run(module: &Module, passes: &str, processor: Option<&str>) -> Outcome {
         let is_refused = found.iter().any(Diagnostic::is_error);
         findings.extend(found.into_iter().map(|finding| (name, finding)));
         if is_refused {
-            return Outcome { status: Status::Refused, findings };
+            return PassesRun { status: Status::Refused, findings };
         }
         if let Err(cause) = module.verify() {
-            return Outcome::bug(&format!("{name} left invalid IR: {cause}"));
+            return PassesRun::bug(&format!("{name} left invalid IR: {cause}"));
         }
     }
-    Outcome { status: Status::Success, findings }
+    PassesRun { status: Status::Success, findings }
 }
 
 fn check(
@@ -54,13 +54,7 @@ fn check(
     passes: &str,
     processor: Option<&str>,
 ) -> Result<(Vec<Pass>, Option<&'static Processor>), String> {
-    let pass_named = |name: &str| {
-        Pass::named(name.trim()).ok_or_else(|| {
-            let known: Vec<_> = Pass::ALL.iter().map(|pass| pass.name).collect();
-            format!("unknown pass '{name}': the passes are {}", known.join(", "))
-        })
-    };
-    let passes = passes.split(',').map(pass_named).collect::<Result<_, _>>()?;
+    let passes = Pass::all_named(passes.split(',').map(str::trim))?;
     // The features of a target id, as in `gfx90a:xnack-`, make no difference to a pass.
     let processor_named = |id: &str| {
         id.split(':').next().and_then(Processor::named).ok_or(format!("unknown processor '{id}'"))

@@ -23,11 +23,11 @@ static SCRATCH_NAME: OnceLock<CString> = OnceLock::new();
 static LAST_WORDS: OnceLock<fn()> = OnceLock::new();
 
 /// Removes the folder when it is dropped.
-pub struct Tidiness(());
+pub struct CleanupGuard(());
 
 /// Call it once, before any temporary file is made. Where something cannot be set up, the program
 /// runs without it.
-pub fn stay_tidy() -> Tidiness {
+pub fn install_cleanup() -> CleanupGuard {
     if let Ok(folder) = tempfile::Builder::new().prefix("lanefold-").tempdir() {
         let folder = folder.keep();
         _ = tempfile::env::override_temp_dir(&folder);
@@ -36,7 +36,7 @@ pub fn stay_tidy() -> Tidiness {
         *postpone() = Some(folder);
     }
     _ = listen();
-    Tidiness(())
+    CleanupGuard(())
 }
 
 /// Has a function called from the handler of a signal that will end the program. Only the first call counts.
@@ -58,7 +58,7 @@ pub(crate) fn postpone() -> MutexGuard<'static, Option<PathBuf>> {
     SCRATCH.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-impl Drop for Tidiness {
+impl Drop for CleanupGuard {
     fn drop(&mut self) {
         remove(&mut postpone());
     }

@@ -10,4 +10,4 @@ mod request;
 mod results;
 
 pub use request::{LaunchRequest, Trial, no_single_kernel};
-pub use results::Outcome;
+pub use results::Measurement;

@@ -98,16 +98,14 @@ fn parse_save(kernel: &Signature, save: &str) -> Result<(usize, PathBuf), Error>
     let complaint = |cause: &str| format!("--save {save}: {cause}");
     let (param, path) =
         save.split_once('=').ok_or_else(|| Error::Request(complaint("give PARAM=FILE")))?;
-    if arguments::Format::of(Path::new(path)).is_none() {
+    if arguments::FileFormat::of(Path::new(path)).is_none() {
         return Err(Error::Request(complaint("the file must end in .npy or .bin")));
     }
     let named = kernel.params.iter().position(|each| each.name == param && !param.is_empty());
+    let unknown = format!("kernel '{}' has no parameter '{param}'", kernel.name);
     match named.or(param.parse().ok()).filter(|&index| index < kernel.params.len()) {
         Some(index) if kernel.params[index].is_buffer() => Ok((index, path.into())),
         Some(_) => Err(Error::Input(complaint("that parameter is not a buffer"))),
-        None => Err(Error::Input(complaint(&format!(
-            "kernel '{}' has no parameter '{param}'",
-            kernel.name
-        )))),
+        None => Err(Error::Input(complaint(&unknown))),
     }
 }

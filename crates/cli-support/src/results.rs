@@ -13,7 +13,7 @@ use crate::{Trial, files};
 const SHOWN: (usize, usize) = (8, 2);
 
 /// How the runs of a [`Trial`] went.
-pub struct Outcome {
+pub struct Measurement {
     /// The time of each. There is at least one.
     pub times: Vec<Duration>,
     /// The work-items that ran in lockstep.
@@ -26,7 +26,7 @@ pub struct Outcome {
 
 impl Trial<'_> {
     /// Writes the files that were asked for, and then the report to standard output.
-    pub fn finish(&self, outcome: &Outcome) -> Result<(), Error> {
+    pub fn finish(&self, outcome: &Measurement) -> Result<(), Error> {
         let mut contents = Vec::new();
         for (index, path) in &self.saves {
             let buffer = self.given[*index].buffer().expect("only buffers can be saved");
@@ -60,7 +60,7 @@ impl Trial<'_> {
     }
 }
 
-impl Outcome {
+impl Measurement {
     fn median_ms(&self) -> f64 {
         let mut times: Vec<_> = self.times.iter().map(|time| time.as_secs_f64() * 1e3).collect();
         times.sort_by(f64::total_cmp);
@@ -69,13 +69,12 @@ impl Outcome {
 
     /// Only a repeated run is a measurement.
     fn timing(&self) -> String {
-        let Outcome { width, threads, .. } = self;
+        let (Measurement { width, threads, .. }, time) = (self, self.median_ms());
         match self.times.len() {
             1 => String::new(),
-            runs => format!(
-                "median of {runs} runs: {:.3} ms (width {width}, threads {threads})\n",
-                self.median_ms()
-            ),
+            runs => {
+                format!("median of {runs} runs: {time:.3} ms (width {width}, threads {threads})\n")
+            }
         }
     }
 
@@ -92,8 +91,8 @@ impl Outcome {
 }
 
 fn encode<'a>(buffer: &'a Buffer, path: &Path) -> Result<Cow<'a, [u8]>, Error> {
-    match arguments::Format::of(path) {
-        Some(arguments::Format::Npy) => match npy::encode(buffer) {
+    match arguments::FileFormat::of(path) {
+        Some(arguments::FileFormat::Npy) => match npy::encode(buffer) {
             Ok(bytes) => Ok(bytes.into()),
             Err(cause) => Err(Error::Input(format!("cannot write {}: {cause}", path.display()))),
         },

@@ -24,9 +24,6 @@ pub(crate) fn of_variable(symbol: &str) -> String {
 }
 
 fn demangle(symbol: &str, options: &DemangleOptions) -> Option<String> {
-    Symbol::new(symbol)
-        .ok()
-        .filter(|_| symbol.starts_with("_Z"))?
-        .demangle_with_options(options)
-        .ok()
+    let parsed = Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"))?;
+    parsed.demangle_with_options(options).ok()
 }

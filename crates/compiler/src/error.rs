@@ -34,14 +34,12 @@ impl Error {
 
     /// Ends the message with a note.
     pub fn note(mut self, note: String) -> Error {
+        use Error::*;
         match &mut self {
-            Error::Input(findings) => {
-                findings.last_mut().into_iter().for_each(|last| last.notes.push(note.clone()))
+            Input(findings) => _ = findings.last_mut().map(|last| last.notes.push(note)),
+            Request(text) | FrontEnd(text) | Environment(text) | Bug(text) => {
+                *text += &format!("\n  note: {note}")
             }
-            Error::Request(text)
-            | Error::FrontEnd(text)
-            | Error::Environment(text)
-            | Error::Bug(text) => *text += &format!("\n  note: {note}"),
         }
         self
     }

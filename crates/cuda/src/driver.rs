@@ -9,8 +9,9 @@ use std::time::Duration;
 
 use cudarc::driver::sys::{
     self, CUdevice, CUdevice_attribute, CUdeviceptr, CUevent, CUfunction, CUfunction_attribute,
-    CUjit_option, CUmodule, CUresult,
+    CUmodule, CUresult,
 };
+use cudarc::driver::sys::{CUdevice_attribute::*, CUjit_option::*};
 use lanefold_abi::{Error, Grid};
 
 const LOG_BYTES: usize = 16 << 10;
@@ -54,10 +55,8 @@ impl Gpu {
     pub fn open() -> Result<Gpu, Error> {
         // SAFETY: loading the system's driver runs nothing but its own initialisers.
         if !unsafe { sys::is_culib_present() } {
-            return Err(Error::Input(
-                "there is no CUDA driver: libcuda.so.1, from NVIDIA's driver, cannot be loaded"
-                    .into(),
-            ));
+            let cause = "libcuda.so.1, from NVIDIA's driver, cannot be loaded";
+            return Err(Error::Input(format!("there is no CUDA driver: {cause}")));
         }
         let (mut device, mut context) = (0, ptr::null_mut());
         cuda!(cuInit(0))
@@ -71,16 +70,14 @@ impl Gpu {
 
     /// Its compute capability as in the name of a target: 90 for `sm_90`.
     pub fn generation(&self) -> Result<u64, Error> {
-        let major =
-            self.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-        let minor =
-            self.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        let major = self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        let minor = self.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
         Ok(10 * major + minor)
     }
 
     /// The most shared memory that a block can have, if its kernel asks.
     pub(crate) fn shared_bytes(&self) -> Result<u64, Error> {
-        self.attribute(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
+        self.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)
     }
 
     fn attribute(&self, which: CUdevice_attribute) -> Result<u64, Error> {
@@ -91,20 +88,15 @@ impl Gpu {
 
     pub(crate) fn load(&self, ptx: &str) -> Result<CuModule<'_>, Error> {
         let (text, mut log, mut module) = (c_string(ptx)?, vec![0; LOG_BYTES], ptr::null_mut());
-        let mut options = [
-            CUjit_option::CU_JIT_ERROR_LOG_BUFFER,
-            CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
-        ];
+        let mut options = [CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
         let mut values = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(LOG_BYTES - 1)];
         let (text, options, values) = (text.as_ptr(), options.as_mut_ptr(), values.as_mut_ptr());
-        cuda!(cuModuleLoadDataEx(&mut module, text.cast(), 2, options, values)).map_err(
-            |cause| {
-                let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
-                Error::Input(
-                    format!("the driver rejects the PTX: {cause}\n{log}").trim_end().into(),
-                )
-            },
-        )?;
+        if let Err(cause) = cuda!(cuModuleLoadDataEx(&mut module, text.cast(), 2, options, values))
+        {
+            let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
+            let message = format!("the driver rejects the PTX: {cause}\n{log}");
+            return Err(Error::Input(message.trim_end().into()));
+        }
         Ok(CuModule(module, PhantomData))
     }
 
@@ -161,24 +153,12 @@ impl CuFunction<'_> {
     ) -> Result<Duration, Error> {
         let mut pointers: Vec<_> =
             arguments.iter().map(|bytes| bytes.as_ptr().cast_mut()).collect();
-        let (pointers, none) = (pointers.as_mut_ptr().cast(), ptr::null_mut());
-        let ([x, y, z], [width, height, depth]) = (grid.groups.map(|it| it as u32), grid.local);
+        let (args, none) = (pointers.as_mut_ptr().cast(), ptr::null_mut());
+        let ([gx, gy, gz], [x, y, z]) = (grid.groups.map(|it| it as u32), grid.local);
         let (start, end, stream) = (CuEvent::new()?, CuEvent::new()?, ptr::null_mut());
         cuda!(cuLaunchHostFunc(stream, Some(hold_stream), ptr::null_mut()))?;
         cuda!(cuEventRecord(start.0, stream))?;
-        cuda!(cuLaunchKernel(
-            self.0,
-            x,
-            y,
-            z,
-            width,
-            height,
-            depth,
-            shared_bytes,
-            stream,
-            pointers,
-            none
-        ))?;
+        cuda!(cuLaunchKernel(self.0, gx, gy, gz, x, y, z, shared_bytes, stream, args, none))?;
         cuda!(cuEventRecord(end.0, stream))?;
         // This also flushes what the kernel has printed.
         cuda!(cuCtxSynchronize())?;

@@ -11,12 +11,8 @@ pub(crate) fn check(
 ) -> Result<(), Error> {
     let declared = declared_sizes(ptx, entry)
         .ok_or_else(|| Error::Input(format!("the PTX has no .entry '{entry}' that can be read")))?;
-    let stated: Vec<_> = kernel
-        .params
-        .iter()
-        .map(size_of_argument)
-        .chain(takes_dimensions.then_some(size_of::<u32>()))
-        .collect();
+    let own = kernel.params.iter().map(size_of_argument);
+    let stated: Vec<_> = own.chain(takes_dimensions.then_some(size_of::<u32>())).collect();
     if declared == stated {
         return Ok(());
     }
@@ -48,9 +44,9 @@ fn declared_sizes(ptx: &str, entry: &str) -> Option<Vec<usize>> {
 }
 
 fn declared_size(param: &str) -> Option<usize> {
-    let bits = param
-        .split(['.', ' ', '\t'])
-        .find_map(|word| word.strip_prefix(['b', 'f', 's', 'u'])?.parse::<usize>().ok())?;
+    let mut words = param.split(['.', ' ', '\t']);
+    let bits =
+        words.find_map(|word| word.strip_prefix(['b', 'f', 's', 'u'])?.parse::<usize>().ok())?;
     let count = match param.split_once('[') {
         Some((_, rest)) => rest.split_once(']')?.0.trim().parse().ok()?,
         None => 1,

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lanefold_abi::{ALIGNMENT, Error, Grid, ptx};
 use lanefold_cli_support::arguments::Given;
-use lanefold_cli_support::{LaunchRequest, Outcome, Trial};
+use lanefold_cli_support::{LaunchRequest, Measurement, Trial};
 
 use crate::driver::{CuFunction, CuMemory};
 use crate::{Gpu, entry, geometry, printed};
@@ -44,7 +44,7 @@ pub fn run(
     let mut trial = request.prepare(&signature)?;
 
     let usual_room = USUAL_SHARED_BYTES.saturating_sub(fixed_bytes);
-    let mut arguments = Arguments::upload(gpu, &trial, usual_room)?;
+    let mut arguments = GpuArguments::upload(gpu, &trial, usual_room)?;
     if described.takes_dimensions {
         arguments.bytes.push(grid.dimensions.to_le_bytes().into());
     }
@@ -66,8 +66,8 @@ fn repeat(
     kernel: &CuFunction,
     grid: &Grid,
     trial: &Trial,
-    arguments: &Arguments,
-) -> Result<Outcome, Error> {
+    arguments: &GpuArguments,
+) -> Result<Measurement, Error> {
     let launch = || match grid.group_count() {
         // The driver would refuse.
         0 => Ok(Duration::ZERO),
@@ -76,8 +76,12 @@ fn repeat(
         _ => unsafe { kernel.launch(grid, arguments.shared_bytes as u32, &arguments.bytes) },
     };
     let threads = grid.global.iter().product::<u64>() as usize;
-    let mut outcome =
-        Outcome { times: Vec::new(), width: ptx::WARP_SIZE as u32, threads, printed: Vec::new() };
+    let mut outcome = Measurement {
+        times: Vec::new(),
+        width: ptx::WARP_SIZE as u32,
+        threads,
+        printed: Vec::new(),
+    };
     for run in 0..trial.request.repeat {
         if run > 0 {
             arguments.restore(trial)?;
@@ -96,7 +100,7 @@ fn repeat(
 }
 
 /// What the kernel is given.
-struct Arguments<'g> {
+struct GpuArguments<'g> {
     /// Those of each parameter.
     bytes: Vec<Vec<u8>>,
     /// The buffers, with their parameters' indices.
@@ -104,12 +108,12 @@ struct Arguments<'g> {
     shared_bytes: u64,
 }
 
-impl<'g> Arguments<'g> {
+impl<'g> GpuArguments<'g> {
     /// An `extern __shared__` array whose size was not given gets `usual_room`.
     fn upload(gpu: &'g Gpu, trial: &Trial, usual_room: u64) -> Result<Self, Error> {
         let unstated = trial.kernel.dynamic_local_bytes.map_or(0, |_| usual_room);
         let shared_bytes = trial.dynamic_local_bytes.unwrap_or(unstated);
-        let mut all = Arguments { bytes: Vec::new(), memory: Vec::new(), shared_bytes };
+        let mut all = GpuArguments { bytes: Vec::new(), memory: Vec::new(), shared_bytes };
         for (index, (given, param)) in trial.given.iter().zip(&trial.kernel.params).enumerate() {
             all.bytes.push(match given {
                 Given::Value(bytes) if bytes.len() == param.size() => bytes.clone(),
@@ -136,7 +140,7 @@ impl<'g> Arguments<'g> {
         Ok(all)
     }
 
-    /// Until [`Arguments::download`], the trial has the buffers as they were given.
+    /// Until [`GpuArguments::download`], the trial has the buffers as they were given.
     fn restore(&self, trial: &Trial) -> Result<(), Error> {
         let mut written = self.memory.iter().filter(|(index, _)| trial.may_write(*index));
         written.try_for_each(|(index, memory)| {

@@ -54,8 +54,7 @@ pub fn define_as<'m>(declaration: Function<'m>, body: impl FnOnce(&Builder<'m>, 
     definition.set_calling_convention(declaration.calling_convention());
     body(&start_function(definition), definition);
     mark_inline(definition);
-    declaration.replace_uses_with(definition.value());
-    declaration.erase();
+    declaration.merge_into(definition.global());
 }
 
 /// Records a fault in the group.

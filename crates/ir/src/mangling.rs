@@ -64,6 +64,11 @@ impl<'a> Name<'a> {
         Name { base, params }
     }
 
+    /// Whether a parameter is or points to a named type, such as `ocl_clkevent`.
+    pub fn has_param_of(self, ty: &str) -> bool {
+        self.params.contains(&format!("{}{ty}", ty.len()))
+    }
+
     /// The mangled symbol.
     pub fn symbol(self) -> String {
         join(self.base, self.params)
@@ -115,10 +120,8 @@ pub fn decode(mut rest: &str) -> Option<Vec<MangledParam<'_>>> {
 
 /// The encoding of the parameters, with an element in place of each vector.
 pub fn encode_scalars(params: &[MangledParam]) -> String {
-    params
-        .iter()
-        .flat_map(|param| [if param.is_pointer { "P" } else { "" }, param.scalar])
-        .collect()
+    let pointer = |param: &MangledParam| if param.is_pointer { "P" } else { "" };
+    params.iter().flat_map(|param| [pointer(param), param.scalar]).collect()
 }
 
 fn skip(text: &mut &str, prefix: &str) -> bool {

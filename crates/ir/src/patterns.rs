@@ -1,6 +1,6 @@
 //! Small patterns of IR that several stages build.
 
-use lanefold_llvm::{Block, Builder, IntPredicate, Type, TypeKind, Value};
+use lanefold_llvm::{Block, Builder, IntPredicate, Type, Value};
 
 /// How much likelier the expected side of a branch is taken to be.
 const EXPECTED_ODDS: i64 = 32;
@@ -71,19 +71,12 @@ impl<'m> Patterns<'m> for Builder<'m> {
     }
 
     fn element(&self, base: Value<'m>, index: Value<'m>, size: u64) -> Value<'m> {
-        let module = self.module();
-        self.gep(
-            module.int_type(8).array(size),
-            base,
-            &[self.resize(index, module.int_type(64), false)],
-        )
+        let [byte, wide] = [8, 64].map(|bits| self.module().int_type(bits));
+        self.gep(byte.array(size), base, &[self.resize(index, wide, false)])
     }
 
     fn expect(&self, condition: Value<'m>, usual: Block<'m>, rare: Block<'m>) {
-        let module = self.module();
-        let [often, once] = [EXPECTED_ODDS, 1].map(|weight| module.const_i32(weight).to_metadata());
-        let weights = module.metadata_node(&[module.metadata_text("branch_weights"), often, once]);
-        self.branch(condition, usual, rare).set_metadata("prof", Some(weights));
+        self.branch(condition, usual, rare).set_odds(EXPECTED_ODDS);
     }
 
     fn either(
@@ -109,11 +102,8 @@ impl<'m> Patterns<'m> for Builder<'m> {
     }
 
     fn count(&self, start: Value<'m>, end: Value<'m>, step: u32, body: impl FnOnce(Value<'m>)) {
-        if start
-            .as_int()
-            .zip(end.as_int())
-            .is_some_and(|(start, end)| start + i64::from(step) >= end)
-        {
+        let bounds = start.as_int().zip(end.as_int());
+        if bounds.is_some_and(|(start, end)| start + i64::from(step) >= end) {
             return body(start);
         }
         let (header, exit) = (self.new_block(), self.new_block());
@@ -129,14 +119,11 @@ impl<'m> Patterns<'m> for Builder<'m> {
     }
 
     fn scalars(&self, value: Value<'m>) -> Vec<Value<'m>> {
-        let indices = 0..value.ty().members().len() as u32;
-        match value.ty().kind() {
-            TypeKind::Vector(..) => indices
-                .map(|at| self.extract_element(value, self.module().const_i64(at.into())))
-                .collect(),
-            _ if value.ty().is_scalar() => vec![value],
-            _ => indices.flat_map(|at| self.scalars(self.extract_value(value, at))).collect(),
+        if value.ty().is_scalar() {
+            return vec![value];
         }
+        let indices = 0..value.ty().members().len() as u32;
+        indices.flat_map(|at| self.scalars(self.extract_member(value, at))).collect()
     }
 
     fn assemble(&self, ty: Type<'m>, scalars: &mut dyn Iterator<Item = Value<'m>>) -> Value<'m> {
@@ -144,13 +131,7 @@ impl<'m> Patterns<'m> for Builder<'m> {
             return scalars.next().expect("there is a scalar for each leaf");
         }
         ty.members().into_iter().zip(0u32..).fold(ty.poison(), |whole, (member, at)| {
-            let member = self.assemble(member, scalars);
-            match ty.kind() {
-                TypeKind::Vector(..) => {
-                    self.insert_element(whole, member, self.module().const_i64(at.into()))
-                }
-                _ => self.insert_value(whole, member, at),
-            }
+            self.insert_member(whole, self.assemble(member, scalars), at)
         })
     }
 }

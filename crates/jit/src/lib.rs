@@ -64,9 +64,8 @@ impl Jit {
             Some(loader) => loader,
             none => {
                 let new = Loader::new()?;
-                device::runtime_symbols()
-                    .into_iter()
-                    .try_for_each(|(it, at)| new.define(it, at))?;
+                let mut symbols = device::runtime_symbols().into_iter();
+                symbols.try_for_each(|(it, at)| new.define(it, at))?;
                 program.variables.iter().try_for_each(|object| new.add(object))?;
                 none.insert(new)
             }

@@ -33,10 +33,8 @@ static NUMBERS: LazyLock<HashMap<TypeId, Number>> = LazyLock::new(|| {
         (arrays_of::<f32>(), Float),
         (arrays_of::<f64>(), Double),
     ];
-    scalars
-        .into_iter()
-        .flat_map(|(ids, number)| ids.into_iter().map(move |id| (id, number)))
-        .collect()
+    let each = |(ids, number): (Vec<_>, _)| ids.into_iter().map(move |id| (id, number));
+    scalars.into_iter().flat_map(each).collect()
 });
 
 /// The type itself, and its vectors and square matrices.
@@ -65,13 +63,13 @@ impl ElementType {
             _ => return None,
         };
         let complaint = match NUMBERS.get(&self.id) {
-            Some(&number) => self.misfit_of_numbers(number, param),
-            None => self.misfit_of_size(param).filter(|_| !is_value),
+            Some(&number) => self.mismatch_of_numbers(number, param),
+            None => self.mismatch_of_size(param).filter(|_| !is_value),
         };
         complaint.map(|it| format!("the {subject} {it}. If its bytes are right, use {escape}"))
     }
 
-    fn misfit_of_numbers(self, number: Number, param: &Param) -> Option<String> {
+    fn mismatch_of_numbers(self, number: Number, param: &Param) -> Option<String> {
         // Rust has no type for a `half`.
         let suits =
             |wanted| number.is_like(wanted) || (number, wanted) == (Number::Ushort, Number::Half);
@@ -83,13 +81,15 @@ impl ElementType {
             (if param.is_buffer() { u64::MAX } else { 1 }, (self.size / number.size()) as u64);
         let layout = if number.size() == 1 { Layout::Bytes(1) } else { Layout::Number(number) };
         let items = Items { layout, shape: vec![count, row] };
-        let of_vector =
-            param.element.filter(|_| param.is_buffer()).and_then(|it| items.misfit_for_vector(it));
-        of_vector.or_else(|| items.misfit_for_struct(param, false))
+        let of_vector = param
+            .element
+            .filter(|_| param.is_buffer())
+            .and_then(|it| items.mismatch_for_vector(it));
+        of_vector.or_else(|| items.mismatch_for_struct(param, false))
     }
 
     /// A struct must have the size of the kernel's. It may also be some of the kernel's vectors, or part of one.
-    fn misfit_of_size(self, param: &Param) -> Option<String> {
+    fn mismatch_of_size(self, param: &Param) -> Option<String> {
         let (size, wanted) = (self.size, param.pointee_size?);
         let fits = |it: Element| {
             size.is_multiple_of(wanted)

@@ -3,7 +3,8 @@
 use std::fmt;
 
 /// Why something could not be done. Its text is a complete message for a person.
-#[derive(Clone)]
+#[derive(Clone, thiserror::Error)]
+#[error("{}", diagnostics.iter().map(|each| &*each.text).collect::<Vec<_>>().join("\n"))]
 pub struct Error {
     kind: ErrorKind,
     diagnostics: Vec<Diagnostic>,
@@ -97,18 +98,9 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let texts: Vec<_> = self.diagnostics.iter().map(|each| each.text.as_str()).collect();
-        f.write_str(&texts.join("\n"))
-    }
-}
-
 /// The same as `Display`, so that returning the error from `main` prints it legibly.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
 }
-
-impl std::error::Error for Error {}

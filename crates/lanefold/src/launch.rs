@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use bytemuck::{NoUninit, Pod};
 use lanefold_abi::{Range, Signature};
-use lanefold_device::{Argument, DeviceQueue, LaunchConfig, LoadedModule};
+use lanefold_device::{Argument, DeviceQueue, LaunchConfig, LaunchReport, LoadedModule};
 
 use crate::element_type::ElementType;
 use crate::{Diagnostic, Error};
@@ -84,14 +84,9 @@ impl Executable {
             unsafe { self.inner.launch(kernel, &launch.inner, &arguments) }
         };
         let report = self.inner.find(kernel).and_then(run).map_err(Error::from_device)?;
-        let printed = String::from_utf8_lossy(&report.printed).into_owned();
-        Ok(Report {
-            width: report.width as usize,
-            threads: report.threads,
-            elapsed: report.elapsed,
-            printed,
-            printed_bytes: report.printed,
-        })
+        let LaunchReport { width, threads, elapsed, printed: printed_bytes, .. } = report;
+        let printed = String::from_utf8_lossy(&printed_bytes).into_owned();
+        Ok(Report { width: width as usize, threads, elapsed, printed, printed_bytes })
     }
 }
 

@@ -23,11 +23,11 @@ pub const DECLARED_IN_SOURCE: &str = "declared-in-source";
 /// All that clang sees of the file system.
 pub trait Files: Send {
     /// What is at a path.
-    fn find(&mut self, path: &Path) -> Option<Entry<'_>>;
+    fn find(&mut self, path: &Path) -> Option<FileEntry<'_>>;
 }
 
 /// A file or a folder.
-pub struct Entry<'a> {
+pub struct FileEntry<'a> {
     /// The same for all paths that lead to it, and for no other.
     pub identity: [u64; 2],
     /// A folder has none.
@@ -79,7 +79,7 @@ fn attempt(
     let words = fixed.into_iter().chain(arguments.iter().map(String::as_str)).chain(["-"]);
     let words: Vec<_> = words.map(c_string).collect();
     let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
-    let request = Request {
+    let request = ShimRequest {
         arguments: pointers.as_ptr(),
         argument_count: pointers.len(),
         name: Text::new(name.as_os_str().as_bytes()),
@@ -93,18 +93,15 @@ fn attempt(
     // SAFETY: all that the request points to outlives the call.
     let status = unsafe { lf_translate(&request, &mut reads_clock, output, message) };
     let messages = String::from_utf8_lossy(&messages).trim_end().to_owned();
+    let bitcode = (status == Status::Done).then_some(bitcode);
     match status {
         Status::Fatal => Err(messages),
-        _ => Ok(Translation {
-            bitcode: (status == Status::Done).then_some(bitcode),
-            messages,
-            reads_clock,
-        }),
+        _ => Ok(Translation { bitcode, messages, reads_clock }),
     }
 }
 
 #[repr(C)]
-struct Request<'a> {
+struct ShimRequest<'a> {
     arguments: *const *const c_char,
     argument_count: usize,
     name: Text<'a>,
@@ -115,7 +112,7 @@ struct Request<'a> {
 }
 
 #[repr(C)]
-enum Kind {
+enum EntryKind {
     #[expect(dead_code, reason = "the shim starts with it")]
     Missing,
     Folder,
@@ -124,7 +121,7 @@ enum Kind {
 
 #[repr(C)]
 struct Found<'a> {
-    kind: Kind,
+    kind: EntryKind,
     identity: [u64; 2],
     contents: Text<'a>,
 }
@@ -132,9 +129,9 @@ struct Found<'a> {
 #[expect(improper_ctypes, reason = "the shim only passes a sink's buffer back")]
 unsafe extern "C" {
     fn lf_translate(
-        request: &Request,
+        request: &ShimRequest,
         reads_clock: &mut bool,
-        output: Sink,
+        ir: Sink,
         message: Sink,
     ) -> Status;
 }
@@ -144,9 +141,10 @@ unsafe extern "C" {
 unsafe extern "C" fn find(files: *mut (), path: Text, found: &mut Found) {
     // SAFETY: the caller's promise.
     let files = unsafe { &mut *files.cast::<&mut dyn Files>() };
-    if let Some(Entry { identity, contents }) = files.find(OsStr::from_bytes(path.bytes()).as_ref())
+    if let Some(FileEntry { identity, contents }) =
+        files.find(OsStr::from_bytes(path.bytes()).as_ref())
     {
-        let kind = if contents.is_some() { Kind::File } else { Kind::Folder };
+        let kind = if contents.is_some() { EntryKind::File } else { EntryKind::Folder };
         *found = Found { kind, identity, contents: contents.map_or(Text::ABSENT, Text::new) };
     }
 }

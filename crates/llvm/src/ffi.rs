@@ -189,6 +189,11 @@ pub fn take_message(message: *mut c_char) -> String {
     text
 }
 
+/// The start and the length of a text, as LLVM's C API takes them.
+pub fn raw_text(text: &str) -> (*const c_char, usize) {
+    (text.as_ptr().cast(), text.len())
+}
+
 /// `text` up to its first NUL.
 pub fn c_string(text: &str) -> CString {
     CString::new(text.split('\0').next().unwrap_or_default()).unwrap_or_default()
@@ -217,6 +222,8 @@ pub fn initialize() {
     });
 }
 
+type M = LLVMModuleRef;
+type Tm = LLVMTargetMachineRef;
 type V = LLVMValueRef;
 
 #[allow(improper_ctypes, reason = "the shim treats a sink's buffer as opaque")]
@@ -226,47 +233,31 @@ unsafe extern "C" {
         context: LLVMContextRef,
         bytes: Text,
         name: Text,
-        module: &mut LLVMModuleRef,
+        module: &mut M,
         position: &mut [c_int; 2],
         message: Sink,
     ) -> Status;
-    pub fn lf_link(module: LLVMModuleRef, bitcode: Text, library: bool, message: Sink) -> Status;
-    pub fn lf_run_passes(
-        module: LLVMModuleRef,
-        pipeline: *const c_char,
-        machine: LLVMTargetMachineRef,
-        message: Sink,
-    ) -> Status;
-    pub fn lf_replace_address_space(
-        module: LLVMModuleRef,
-        from: c_uint,
-        to: c_uint,
-        message: Sink,
-    ) -> Status;
+    pub fn lf_link(module: M, bitcode: Text, library: bool, message: Sink) -> Status;
+    pub fn lf_run_passes(module: M, pipeline: *const c_char, machine: Tm, message: Sink) -> Status;
+    pub fn lf_replace_address_space(module: M, from: c_uint, to: c_uint, message: Sink) -> Status;
     pub fn lf_replace_target_types(
-        module: LLVMModuleRef,
+        module: M,
         names: *const Text,
         count: usize,
         message: Sink,
     ) -> Status;
     pub fn lf_optimize(
-        module: LLVMModuleRef,
-        machine: LLVMTargetMachineRef,
+        module: M,
+        machine: Tm,
         level: c_uint,
         state: Opaque,
         edit: extern "C" fn(Opaque, V) -> bool,
         message: Sink,
     ) -> Status;
-    pub fn lf_emit(
-        module: LLVMModuleRef,
-        machine: LLVMTargetMachineRef,
-        assembly: bool,
-        output: Sink,
-        message: Sink,
-    ) -> Status;
+    pub fn lf_emit(module: M, machine: Tm, assembly: bool, output: Sink, message: Sink) -> Status;
 
-    pub fn lf_keep_hidden(symbol: LLVMValueRef);
-    pub fn lf_machine_optimizes(machine: LLVMTargetMachineRef) -> bool;
+    pub fn lf_keep_hidden(symbol: V);
+    pub fn lf_machine_optimizes(machine: Tm) -> bool;
 
     pub fn lf_detach(value: V);
     pub fn lf_free_detached(value: V);
@@ -276,14 +267,14 @@ unsafe extern "C" {
     pub fn lf_constant_with_operands(constant: V, operands: *const V, count: usize) -> V;
     pub fn lf_expression_as_instruction(expression: V) -> V;
     pub fn lf_gep_offsets(
-        module: LLVMModuleRef,
+        module: M,
         gep: V,
         constant: &mut i64,
         indices: *mut V,
         scales: *mut i64,
         room: usize,
     ) -> c_int;
-    pub fn lf_known_trailing_zeros(module: LLVMModuleRef, value: V) -> c_uint;
+    pub fn lf_known_trailing_zeros(module: M, value: V) -> c_uint;
 
     pub fn lf_has_side_effects(inst: V) -> bool;
     pub fn lf_reads_memory(inst: V) -> bool;
@@ -298,11 +289,11 @@ unsafe extern "C" {
     pub fn lf_is_target_intrinsic(id: c_uint) -> bool;
     pub fn lf_is_elementwise_intrinsic(id: c_uint) -> bool;
     pub fn lf_intrinsic_operand_is_scalar(id: c_uint, operand: c_uint) -> bool;
-    pub fn lf_declare_intrinsic(module: LLVMModuleRef, id: c_uint, ty: LLVMTypeRef) -> V;
+    pub fn lf_declare_intrinsic(module: M, id: c_uint, ty: LLVMTypeRef) -> V;
     pub fn lf_move_variable_before(variable: V, next: V);
     pub fn lf_ensure_location(inst: V);
     pub fn lf_call_like(model: V, callee: V, args: *const V, count: usize) -> V;
-    pub fn lf_fold_load(module: LLVMModuleRef, address: V, ty: LLVMTypeRef) -> V;
+    pub fn lf_fold_load(module: M, address: V, ty: LLVMTypeRef) -> V;
     pub fn lf_inline_call(call: V, calls: Sink, reason: Sink) -> bool;
     pub fn lf_clone_function(function: V) -> V;
     pub fn lf_move_body(to: V, from: V);

@@ -37,17 +37,11 @@ impl Loader {
         check(ffi!(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut())))?;
         let loader = Loader { jit };
         for library in HOST_LIBRARIES {
+            let open = LLVMOrcCreateDynamicLibrarySearchGeneratorForPath;
             let mut generator = ptr::null_mut();
             // SAFETY: the JIT takes over the generator.
             unsafe {
-                let found = LLVMOrcCreateDynamicLibrarySearchGeneratorForPath(
-                    &mut generator,
-                    library.as_ptr(),
-                    0,
-                    None,
-                    ptr::null_mut(),
-                );
-                if check(found).is_ok() {
+                if check(open(&mut generator, library.as_ptr(), 0, None, ptr::null_mut())).is_ok() {
                     LLVMOrcJITDylibAddGenerator(LLVMOrcLLJITGetMainJITDylib(jit), generator);
                 }
             }

@@ -29,7 +29,7 @@ pub use error::Error;
 pub use ir::*;
 pub use jit::Loader;
 pub use machine::{FileKind, Machine};
-pub use plugin::{CodeGenerator, Plugin, PluginInfo, RawModule, Report, ReportKind};
+pub use plugin::{CodegenSettings, Plugin, PluginInfo, RawModule, Report, ReportKind};
 pub use stack::{abandon_compilation, is_compiling, with_deep_stack};
 
 /// The folder of LLVM's programs on the machine that built this crate.

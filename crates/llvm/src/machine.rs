@@ -38,15 +38,9 @@ impl Machine {
             2 => LLVMCodeGenOptLevel::LLVMCodeGenLevelDefault,
             _ => LLVMCodeGenOptLevel::LLVMCodeGenLevelAggressive,
         };
-        let raw = ffi!(LLVMCreateTargetMachine(
-            target,
-            triple.as_ptr(),
-            processor.as_ptr(),
-            features.as_ptr(),
-            level,
-            LLVMRelocMode::LLVMRelocPIC,
-            LLVMCodeModel::LLVMCodeModelDefault,
-        ));
+        let [name, cpu, features] = [&triple, &processor, &features].map(|text| text.as_ptr());
+        let (pic, model) = (LLVMRelocMode::LLVMRelocPIC, LLVMCodeModel::LLVMCodeModelDefault);
+        let raw = ffi!(LLVMCreateTargetMachine(target, name, cpu, features, level, pic, model));
         if raw.is_null() {
             return Err(Error::Refused(format!("LLVM cannot generate code for {triple:?}")));
         }

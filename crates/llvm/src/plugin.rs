@@ -49,11 +49,11 @@ pub trait Plugin {
 
     /// Edits a module that is about to become machine code, in a compiler or in a linker. After an
     /// error, the host fails.
-    fn before_code_generation(module: &Module, generator: &CodeGenerator) -> Vec<Report>;
+    fn before_code_generation(module: &Module, generator: &CodegenSettings) -> Vec<Report>;
 }
 
 /// The settings with which the host will generate code.
-pub struct CodeGenerator {
+pub struct CodegenSettings {
     /// The processor for functions that name none. It may be empty.
     pub processor: String,
     /// Likewise the features.
@@ -245,7 +245,7 @@ extern "C" fn after_linking<P: Plugin>(
     optimizes: bool,
 ) -> Effect {
     let [processor, features] = [processor, features].map(|text| text.to_str().into_owned());
-    let generator = CodeGenerator { processor, features, optimizes };
+    let generator = CodegenSettings { processor, features, optimizes };
     // SAFETY: the host has lent the module to this pass.
     unsafe { edit(P::NAME, module, |module| P::before_code_generation(module, &generator)) }
 }
@@ -259,7 +259,7 @@ extern "C" fn before_code_generation<P: Plugin>(
 ) -> bool {
     let machine = ManuallyDrop::new(Machine { raw: machine });
     let (processor, features) = (machine.processor(), machine.features());
-    let generator = CodeGenerator { processor, features, optimizes: machine.optimizes() };
+    let generator = CodegenSettings { processor, features, optimizes: machine.optimizes() };
     let work = |module: &Module| P::before_code_generation(module, &generator);
     // SAFETY: the host has lent the module to this callback.
     unsafe { edit(P::NAME, module, work) == Effect::Failed }
@@ -296,18 +296,12 @@ fn panic_report(plugin: &CStr, cause: &str) -> Report {
 fn send(module: &Module, report: &Report) {
     let function = report.function.as_deref().and_then(|name| module.function(name));
     let function = function.filter(|function| !function.is_declaration());
-    let (file, line, column) =
-        report.location.as_ref().map_or(("", 0, 0), |at| (at.file.as_str(), at.line, at.column));
-    ffi!(lf_report(
-        module.context,
-        report.kind,
-        c_string(&report.pass).as_ptr(),
-        Text::new(&report.message),
-        function.map_or(ptr::null_mut(), |function| function.raw),
-        Text::new(file),
-        line,
-        column,
-    ));
+    let function = function.map_or(ptr::null_mut(), |function| function.raw);
+    let Location { file, line, column } = report.location.clone().unwrap_or_default();
+    let (pass, message, file) =
+        (c_string(&report.pass), Text::new(&report.message), Text::new(&file));
+    let Report { kind, .. } = *report;
+    ffi!(lf_report(module.context, kind, pass.as_ptr(), message, function, file, line, column));
 }
 
 #[cfg(test)]

@@ -8,7 +8,8 @@ use lanefold_llvm::{Function, Inst, Location, Value};
 use crate::decision::Decision;
 
 /// How much a diagnostic matters.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Severity {
     /// A decision, shown only on request.
     Remark,
@@ -102,16 +103,6 @@ impl Diagnostic {
     /// Whether it is an error.
     pub fn is_error(&self) -> bool {
         self.severity == Severity::Error
-    }
-}
-
-impl fmt::Display for Severity {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Severity::Remark => "remark",
-            Severity::Warning => "warning",
-            Severity::Error => "error",
-        })
     }
 }
 

@@ -43,4 +43,11 @@ impl Pass {
     pub fn named(name: &str) -> Option<Pass> {
         Self::ALL.iter().copied().find(|pass| pass.name == name || pass.alias == name)
     }
+
+    /// The passes of some names, or what to say of the first that is none.
+    pub fn all_named<'a>(names: impl Iterator<Item = &'a str>) -> Result<Vec<Pass>, String> {
+        let known = Pass::ALL.iter().map(|pass| pass.name).collect::<Vec<_>>().join(", ");
+        let unknown = |name| format!("unknown pass '{name}': the passes are {known}");
+        names.map(|name| Pass::named(name).ok_or_else(|| unknown(name))).collect()
+    }
 }

@@ -1,6 +1,6 @@
 //! The steps between the optimiser and the code generator, for AMD GPUs.
 
-use lanefold_llvm::{CodeGenerator, Function, Module, Report, ReportKind};
+use lanefold_llvm::{CodegenSettings, Function, Module, Report, ReportKind};
 use lanefold_passes::rewrite::features::{NO_PROMOTION, add_feature};
 use lanefold_passes::{Diagnostic, lower_lds, promote_alloca};
 
@@ -9,7 +9,7 @@ use crate::private_copies::with_private_copies;
 use crate::report::{LOWER_LDS, PROMOTE_ALLOCA, verified};
 
 /// Does what LLVM's promotion and LDS lowering are about to do, and leaves them nothing.
-pub fn prepare(module: &Module, generator: &CodeGenerator) -> Vec<Report> {
+pub fn prepare(module: &Module, generator: &CodegenSettings) -> Vec<Report> {
     for function in module.definitions() {
         take_over(function, generator);
     }
@@ -28,7 +28,7 @@ pub fn prepare(module: &Module, generator: &CodeGenerator) -> Vec<Report> {
 }
 
 /// Turns LLVM's promotion off, and tells our passes the processor.
-fn take_over(function: Function, generator: &CodeGenerator) {
+fn take_over(function: Function, generator: &CodegenSettings) {
     // The generator's settings count only for a function that has none of its own.
     let defaults = [("target-cpu", &generator.processor), ("target-features", &generator.features)];
     for (name, value) in defaults {

@@ -15,7 +15,7 @@ mod report;
 use std::ffi::CStr;
 
 use lanefold_ir::Arch;
-use lanefold_llvm::{CodeGenerator, Function, Module, Plugin, PluginInfo, Report};
+use lanefold_llvm::{CodegenSettings, Function, Module, Plugin, PluginInfo, Report};
 use lanefold_passes::{Pass, Processor};
 
 use crate::report::{PROMOTE_ALLOCA, pass_named, reports};
@@ -71,7 +71,7 @@ impl Plugin for Lanefold {
         reminder::add(module);
     }
 
-    fn before_code_generation(module: &Module, generator: &CodeGenerator) -> Vec<Report> {
+    fn before_code_generation(module: &Module, generator: &CodegenSettings) -> Vec<Report> {
         reminder::remove(module);
         if is_amdgcn(module) { code_generation::prepare(module, generator) } else { Vec::new() }
     }

@@ -17,7 +17,7 @@ use lanefold_passes::analysis::references::closure;
 use lanefold_passes::rewrite::symbols;
 
 /// Why a module's LDS cannot be laid out here.
-pub enum Obstacle<'m> {
+pub enum WhyOpen<'m> {
     /// This function needs LDS, and is kept for some caller other than the module's kernels.
     NoKernel(Function<'m>),
     /// The first needs LDS, and the second is not defined and may call it.
@@ -30,10 +30,10 @@ pub enum Obstacle<'m> {
 
 /// Makes sure that only the module's own kernels can run the functions that need LDS. If that is
 /// not possible, it changes nothing.
-pub fn close(module: &Module) -> Result<(), Obstacle<'_>> {
+pub fn close(module: &Module) -> Result<(), WhyOpen<'_>> {
     if let Some(function) = module.definitions().find(|it| it.attributes().has("sanitize_address"))
     {
-        return Err(Obstacle::Sanitized(function));
+        return Err(WhyOpen::Sanitized(function));
     }
     let reach = Reach::of(module);
     let (kernels, functions): (Vec<_>, Vec<_>) =
@@ -43,15 +43,15 @@ pub fn close(module: &Module) -> Result<(), Obstacle<'_>> {
         functions.into_iter().partition(|function| kept.contains(&function.global()));
     let reached = reach.beyond(kernels);
     if let Some(&function) = live.iter().find(|it| !reached.contains(&it.global())) {
-        return Err(Obstacle::NoKernel(function));
+        return Err(WhyOpen::NoKernel(function));
     }
     if let Some(&function) = live.iter().find(|it| it.is_interposable()) {
-        return Err(Obstacle::Weak(function));
+        return Err(WhyOpen::Weak(function));
     }
     if let Some(&function) = live.iter().find(|&&it| is_callable_from_outside(it))
         && let Some(undefined) = module.functions().into_iter().find(|&it| is_undefined(it))
     {
-        return Err(Obstacle::Callback(function, undefined));
+        return Err(WhyOpen::Callback(function, undefined));
     }
 
     live.iter().for_each(|function| function.internalize());
@@ -117,18 +117,16 @@ fn is_undefined(function: Function) -> bool {
     function.is_declaration() && function.is_used() && function.intrinsic_name().is_none()
 }
 
-impl Obstacle<'_> {
+impl WhyOpen<'_> {
     pub fn remark(&self) -> Diagnostic {
         let (function, reason) = match *self {
-            Obstacle::NoKernel(function) => (function, "needs some, and no kernel calls it".into()),
-            Obstacle::Callback(function, undefined) => (
+            WhyOpen::NoKernel(function) => (function, "needs some, and no kernel calls it".into()),
+            WhyOpen::Callback(function, undefined) => (
                 function,
                 format!("needs some, and the undefined '{}' may call it", undefined.name()),
             ),
-            Obstacle::Weak(function) => (function, "needs some, and is weak".into()),
-            Obstacle::Sanitized(function) => {
-                (function, "is built for the address sanitiser".into())
-            }
+            WhyOpen::Weak(function) => (function, "needs some, and is weak".into()),
+            WhyOpen::Sanitized(function) => (function, "is built for the address sanitiser".into()),
         };
         let message = format!("LDS is left to LLVM: '{}' {reason}", function.name());
         Diagnostic::remark(message).within(function).missed()

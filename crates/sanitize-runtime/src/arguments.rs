@@ -35,9 +35,8 @@ impl ArgumentObjects {
         dynamic_local_bytes: u64,
     ) -> ArgumentObjects {
         let object = |size, name| Object { start: 0, size, name };
-        let of_params = sizes
-            .zip(names)
-            .map(|(size, name)| size.map_or(Object::UNKNOWN, |size| object(size, name.as_ptr())));
+        let of_param = |(size, name): (Option<_>, &CString)| Some(object(size?, name.as_ptr()));
+        let of_params = sizes.zip(names).map(|it| of_param(it).unwrap_or(Object::UNKNOWN));
         ArgumentObjects(of_params.chain([object(dynamic_local_bytes, std::ptr::null())]).collect())
     }
 

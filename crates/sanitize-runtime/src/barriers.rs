@@ -3,13 +3,13 @@
 //! All have arrived or ended before the first departs. But that one may arrive at the next barrier
 //! before the others have departed.
 
-use crate::place::Place;
+use crate::place::SitePointer;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Arrival {
     pub item: u64,
     pub barrier: u64,
-    pub site: Place,
+    pub site: SitePointer,
 }
 
 /// A barrier that only part of the group has reached.
@@ -19,7 +19,7 @@ pub(crate) struct DivergentBarrier {
     /// The first that does not wait with it.
     pub absent: u64,
     /// Where that one waits, unless it has ended.
-    pub elsewhere: Option<Place>,
+    pub elsewhere: Option<SitePointer>,
 }
 
 #[derive(Default)]

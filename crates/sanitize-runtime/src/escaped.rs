@@ -13,10 +13,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Those of one launch and its descendants.
 #[derive(Default)]
-pub struct EscapedPointers(Mutex<Table>);
+pub struct EscapedPointers(Mutex<ObjectTable>);
 
 #[derive(Default)]
-struct Table {
+struct ObjectTable {
     /// Generated code reads these after the lock is released, so none moves or goes.
     objects: FxHashSet<Box<Object>>,
     /// Objects that do not overlap, by their starts.
@@ -26,7 +26,7 @@ struct Table {
 }
 
 // SAFETY: the names of objects are constants.
-unsafe impl Send for Table {}
+unsafe impl Send for ObjectTable {}
 
 impl EscapedPointers {
     pub(crate) fn note(&self, address: u64, object: Object) {

@@ -5,7 +5,7 @@ use lanefold_abi::show_sizes;
 
 use crate::barriers::DivergentBarrier;
 use crate::ids::{global_id, local_id};
-use crate::place::Place;
+use crate::place::SitePointer;
 use crate::warps::WarpCall;
 
 /// A fault of a work-item.
@@ -46,15 +46,13 @@ pub(crate) fn describe_divergence(
     let other = global_id(group, absent);
     let is_same_barrier = elsewhere == Some(first.site) && !first.site.0.is_null();
     let action = match elsewhere {
-        Some(_) if is_same_barrier => {
-            format!(
-                "waits at a barrier that work-item {other} reaches in another iteration of a loop"
-            )
-        }
+        Some(_) if is_same_barrier => format!(
+            "waits at a barrier that work-item {other} reaches in another iteration of a loop"
+        ),
         Some(_) => format!("waits at a barrier, while work-item {other} waits at another"),
         None => format!("waits at a barrier that work-item {other} ends without reaching"),
     };
-    let elsewhere = elsewhere.filter(|_| !is_same_barrier).unwrap_or(Place(std::ptr::null()));
+    let elsewhere = elsewhere.filter(|_| !is_same_barrier).unwrap_or(SitePointer(std::ptr::null()));
     point_to(blame(group, first.item, first.site, &action), "barrier", elsewhere)
 }
 
@@ -62,7 +60,7 @@ pub(crate) fn describe_divergence(
 pub(crate) fn describe_lateness(
     group: &Group,
     item: u64,
-    site: Place,
+    site: SitePointer,
     action: &str,
     missed: WarpCall,
 ) -> Finding {
@@ -75,21 +73,19 @@ pub(crate) fn describe_lateness(
     finding
 }
 
-fn point_to(mut finding: Finding, other: &str, site: Place) -> Finding {
+fn point_to(mut finding: Finding, other: &str, site: SitePointer) -> Finding {
     let places = site.locations();
     let note = format!("the other {other} is at {}", places.join(", called from "));
     finding.notes.extend((!places.is_empty()).then_some(note));
     finding
 }
 
-pub(crate) fn blame(group: &Group, item: u64, site: Place, action: &str) -> Finding {
+pub(crate) fn blame(group: &Group, item: u64, site: SitePointer, action: &str) -> Finding {
     let mut places = site.locations().into_iter();
     let location = places.next();
-    let ids = format!(
-        "its local id is {}, in group {}",
-        show_sizes(&local_id(group, item)),
-        show_sizes(&group.id[..group.dimensions as usize])
-    );
+    let group_id = show_sizes(&group.id[..group.dimensions as usize]);
+    let ids =
+        format!("its local id is {}, in group {group_id}", show_sizes(&local_id(group, item)));
     let notes = places.map(|call| format!("called from {call}")).chain([ids]).collect();
     Finding { location, message: format!("work-item {} {action}", global_id(group, item)), notes }
 }

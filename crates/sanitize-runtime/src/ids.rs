@@ -25,10 +25,8 @@ pub(crate) fn local_id(group: &Group, item: u64) -> Vec<u64> {
 }
 
 pub(crate) fn linear_id(group: &Group, item: u64) -> u64 {
-    local_id(group, item)
-        .into_iter()
-        .zip(sizes(group))
-        .rfold(0, |rest, (id, size)| rest * size + id)
+    let axes = local_id(group, item).into_iter().zip(sizes(group));
+    axes.rfold(0, |rest, (id, size)| rest * size + id)
 }
 
 pub(crate) fn global_id(group: &Group, item: u64) -> String {

@@ -22,7 +22,7 @@ use findings::{
     blame, describe_access, describe_divergence, describe_lateness, describe_misalignment,
 };
 use ids::{items, linear_id};
-use place::Place;
+use place::SitePointer;
 use warps::{WarpCall, Warps};
 
 pub use arguments::{ArgumentObjects, object_names};
@@ -73,7 +73,7 @@ impl GroupChecker {
     ) -> *const Object {
         let CallbackArguments { event, item, site, number, offset, size, name } = call;
         // SAFETY: the caller's promise.
-        let (site, object_name) = (Place(site), || unsafe { place::text(name) });
+        let (site, object_name) = (SitePointer(site), || unsafe { place::text(name) });
         let fault = |action: &str| Some(blame(group, item, site, action));
         let out_of_bounds =
             |verb| fault(&describe_access(verb, number, offset, size, object_name()));

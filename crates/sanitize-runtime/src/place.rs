@@ -6,9 +6,9 @@ use lanefold_abi::group::Site;
 
 /// Null, or a site in code that stays loaded for as long as this is kept.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Place(pub *const Site);
+pub(crate) struct SitePointer(pub *const Site);
 
-impl Place {
+impl SitePointer {
     /// As `file:line:column`, followed by the calls that led there.
     pub fn locations(self) -> Vec<String> {
         let spell = |&Site { file, line, column, .. }| {

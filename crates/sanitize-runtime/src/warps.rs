@@ -6,13 +6,13 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::place::Place;
+use crate::place::SitePointer;
 
 /// One thread's call of a warp function.
 #[derive(Clone, Copy)]
 pub(crate) struct WarpCall {
     pub item: u64,
-    pub site: Place,
+    pub site: SitePointer,
     pub lane: u64,
     /// The lanes that its mask names.
     pub members: u64,

@@ -3,11 +3,11 @@
 //! In `*(float4 *)&tile[i]` clang sees the declaration of `tile`, and claims only what that guarantees.
 //! The vendors' compilers go by the type, so the access faults on their GPUs unless it is aligned.
 
-use lanefold_llvm::{Function, Inst, Module, Opcode, Type, TypeKind, Value};
+use lanefold_llvm::{Inst, Module, Opcode, Type, TypeKind, Value};
 
 /// The module must be as clang made it: an optimiser widens accesses without any cast.
 pub fn align_by_type(module: &Module) {
-    for inst in module.functions().into_iter().flat_map(Function::insts) {
+    for inst in module.insts() {
         if inst.is_plain_access() && inst.accessed_type().lanes().0.is_scalar() {
             // A constant address does not show whether it is that of a packed struct's member.
             let may_be_packed = |address: Value| address.is_constant() && inst.alignment() == 1;
@@ -49,16 +49,10 @@ fn is_in_declared_array(pointer: Value) -> bool {
 
 /// A member's alignment is that of its place in the struct, which may be packed or overaligned.
 fn is_member(pointer: Value) -> bool {
-    pointer.as_inst().is_some_and(|it| {
-        it.opcode() == Opcode::GetElementPtr
-            && it.operand_count() > 2
-            && has_structs(it.indexed_type())
-    })
+    let gep = pointer.as_inst().filter(|it| it.opcode() == Opcode::GetElementPtr);
+    gep.is_some_and(|it| it.operand_count() > 2 && has_structs(it.indexed_type()))
 }
 
 fn has_structs(ty: Type) -> bool {
-    match ty.kind() {
-        TypeKind::Array(element, _) => has_structs(element),
-        kind => kind == TypeKind::Struct,
-    }
+    ty.has_part(&|part| part.kind() == TypeKind::Struct)
 }

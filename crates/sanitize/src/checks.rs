@@ -11,7 +11,7 @@ use lanefold_passes::analysis::references::symbolic_operands;
 
 use crate::helpers::calls_one_of;
 use crate::iterations;
-use crate::marks::{Access, Mark};
+use crate::marks::{Footprint, Mark};
 use crate::provenance::{Provenance, Tracker, address, has_address};
 use crate::reporter::Reporter;
 
@@ -28,8 +28,8 @@ pub(crate) fn insert<'m>(
     let (nothing, unknown) = (module.const_i64(0), Provenance::unknown(module));
 
     // Work-items that run in lockstep may stay in a loop for ever once one of them is missing.
-    let is_in_step = CrossLane::sub_group_size(module).is_some();
-    let mut stops = if is_in_step { starts_of_loops(function) } else { Vec::new() };
+    let is_in_lockstep = CrossLane::sub_group_size(module).is_some();
+    let mut stops = if is_in_lockstep { starts_of_loops(function) } else { Vec::new() };
     if reporter.is_in_kernel() {
         stops.push(start);
         let initial: Vec<_> =
@@ -61,13 +61,8 @@ pub(crate) fn insert<'m>(
             None if is_warp_sync(inst) => {
                 let [members, active, lane] = [0, 1, 2].map(|at| inst.operand(at));
                 let rest = Provenance { offset: lane, size: active, ..unknown };
-                reporter.report(
-                    &Builder::before(inst),
-                    SanitizerEvent::WarpSync,
-                    Some(inst),
-                    members,
-                    rest.parts(),
-                );
+                let b = &Builder::before(inst);
+                reporter.report(b, SanitizerEvent::WarpSync, Some(inst), members, rest.parts());
             }
             None if calls_one_of(inst, helpers) => stops.push(following()),
             None => {}
@@ -83,14 +78,14 @@ pub(crate) fn insert<'m>(
             return_unless(mark, holds, |b, onward| {
                 reporter.report(b, fault, Some(mark), number, provenance.parts());
                 // This way back is never taken. It makes the lane report before the others go on.
-                if is_in_step {
+                if is_in_lockstep {
                     let exit = b.new_block();
                     b.branch(reporter.has_no_fault(b), onward, exit);
                     b.move_to_end(exit);
                 }
             })
         };
-        let Access { fault, length, alignment, .. } = access;
+        let Footprint { fault, length, alignment, .. } = access;
         if !provenance.is_unknown() {
             require(fits(&Builder::before(mark), provenance, length), fault, length);
         }
@@ -98,14 +93,10 @@ pub(crate) fn insert<'m>(
             require(holds, SanitizerEvent::Misaligned, module.const_i64(alignment as i64));
         }
     }
-    insts
-        .into_iter()
-        .filter(|&inst| {
-            Mark::of(inst).is_some()
-                || Builtin::called_by(inst) == Some(Builtin::Trap)
-                || is_warp_sync(inst)
-        })
-        .for_each(Inst::erase);
+    let is_trap = |inst| Builtin::called_by(inst) == Some(Builtin::Trap);
+    let is_done =
+        |&inst: &Inst<'m>| Mark::of(inst).is_some() || is_trap(inst) || is_warp_sync(inst);
+    insts.into_iter().filter(is_done).for_each(Inst::erase);
 }
 
 /// The header for HIP and CUDA puts such a call in each warp function.
@@ -165,25 +156,24 @@ fn fits<'m>(b: &Builder<'m>, provenance: Provenance<'m>, length: Value<'m>) -> V
     let is_at_most = |left, right| b.icmp(IntPredicate::Ule, left, right);
     let is_within = b.and(is_at_most(length, size), is_at_most(offset, b.sub(size, length)));
     // An index that was never set must not let the optimiser decide that this code does not run.
-    b.freeze(b.or(is_within, b.icmp(IntPredicate::Eq, length, length.ty().zero())))
+    b.freeze(b.or(is_within, b.is_zero(length)))
 }
 
 /// Kernels count on an array to start where any type may, and some align a pointer by its address. So
 /// either the offset or the address may be the multiple. `None` if there is nothing to check.
 fn is_aligned<'m>(
     b: &Builder<'m>,
-    Access { pointer, length, alignment, .. }: Access<'m>,
+    Footprint { pointer, length, alignment, .. }: Footprint<'m>,
     provenance: Provenance<'m>,
 ) -> Option<Value<'m>> {
     if alignment == 1 {
         return None;
     }
-    let is_zero = |value: Value<'m>| b.icmp(IntPredicate::Eq, value, value.ty().zero());
-    let is_multiple = |value| is_zero(b.and(value, b.module().const_i64(alignment as i64 - 1)));
+    let is_multiple = |value| b.is_zero(b.and(value, b.module().const_i64(alignment as i64 - 1)));
     let offset = (!provenance.is_unknown()).then_some(provenance.offset);
     let places = offset.into_iter().chain(has_address(pointer).then(|| address(b, pointer)));
     let holds = places.map(is_multiple).reduce(|one, other| b.or(one, other))?;
-    Some(b.freeze(b.or(holds, is_zero(length))))
+    Some(b.freeze(b.or(holds, b.is_zero(length))))
 }
 
 fn return_unless<'m>(
@@ -191,10 +181,8 @@ fn return_unless<'m>(
     holds: Value<'m>,
     on_the_way: impl FnOnce(&Builder<'m>, Block<'m>),
 ) {
-    let (before, result) = (inst.block(), inst.function().value_type().return_type());
-    let onward = inst.split_block_before();
-    before.terminator().erase();
-    let b = Builder::at_end(before);
+    let result = inst.function().value_type().return_type();
+    let (b, onward) = Builder::split_before(inst);
     let exit = b.new_block();
     b.expect(holds, onward, exit);
     b.move_to_end(exit);

@@ -12,10 +12,8 @@ const OUTDATED: [&str; 4] = ["memory", "willreturn", "noreturn", "speculatable"]
 /// Gives every helper two more parameters, and returns the new functions. Their calls pass poison
 /// until [`fill_in_context`].
 pub(crate) fn pass_context(kernel: Function<'_>) -> Result<Vec<Function<'_>>, Diagnostic> {
-    let is_helper = |&function: &Function| {
-        function != kernel && !function.is_declaration() && !calls_of(function).is_empty()
-    };
-    kernel.module().functions().into_iter().filter(is_helper).map(extend).collect()
+    let is_helper = |&function: &Function| function != kernel && !function.calls().is_empty();
+    kernel.module().definitions().filter(is_helper).map(extend).collect()
 }
 
 pub(crate) fn fill_in_context<'m>(
@@ -35,12 +33,8 @@ pub(crate) fn calls_one_of<'m>(inst: Inst<'m>, helpers: &[Function<'m>]) -> bool
     inst.callee().is_some_and(|callee| helpers.contains(&callee))
 }
 
-fn calls_of(function: Function<'_>) -> Vec<Inst<'_>> {
-    function.users().into_iter().filter(|user| user.callee() == Some(function)).collect()
-}
-
 fn extend(old: Function<'_>) -> Result<Function<'_>, Diagnostic> {
-    let (module, ty, calls) = (old.module(), old.value_type(), calls_of(old));
+    let (module, ty, calls) = (old.module(), old.value_type(), old.calls());
     let is_odd = |call: &&Inst| {
         ty.is_variadic() || call.called_type() != ty || call.opcode() != Opcode::Call
     };

@@ -24,7 +24,7 @@ use lanefold_ir::names::symbol::KERNEL_BODY_PREFIX;
 use lanefold_llvm::{Error, Function, Location, Module};
 use lanefold_passes::Diagnostic;
 
-use reporter::{Reporter, Texts};
+use reporter::{Literals, Reporter};
 
 pub use casts::align_by_type;
 
@@ -83,7 +83,7 @@ impl Marked {
     /// Turns the marks into checks.
     pub fn check(self, kernel: Function) -> Result<(), Diagnostic> {
         let helpers = helpers::pass_context(kernel)?;
-        let texts = Texts::new(kernel.module(), self.wrapper);
+        let texts = Literals::new(kernel.module(), self.wrapper);
         for &function in [&kernel].into_iter().chain(&helpers) {
             let reporter = Reporter::new(function, function == kernel, &texts);
             helpers::fill_in_context(function, &helpers, &reporter);

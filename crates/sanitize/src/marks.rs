@@ -2,7 +2,7 @@
 //! their places, and leaves alone the variables that they point to.
 
 use lanefold_abi::group::SanitizerEvent;
-use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
+use lanefold_llvm::{Builder, Inst, Module, Opcode, Type, Value};
 
 const PREFIX: &str = "lanefold.mark.";
 /// How many values are looked at for the places that a pointer may be at.
@@ -16,7 +16,7 @@ const UNREACHABLE: &str = "unreachable";
 
 /// Bytes that an instruction touches.
 #[derive(Clone, Copy)]
-pub(crate) struct Access<'m> {
+pub(crate) struct Footprint<'m> {
     /// What it is if they lie outside the pointer's object.
     pub fault: SanitizerEvent,
     pub pointer: Value<'m>,
@@ -27,7 +27,7 @@ pub(crate) struct Access<'m> {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Mark<'m> {
-    Access(Access<'m>),
+    Access(Footprint<'m>),
     Unreachable,
 }
 
@@ -37,13 +37,8 @@ impl<'m> Mark<'m> {
         let event = name.strip_prefix(PREFIX)?.split('.').next()?;
         Some(match ACCESSES.into_iter().find(|&(_, name)| name == event) {
             Some((fault, _)) => {
-                let (pointer, length) = (inst.operand(0), inst.operand(1));
-                Mark::Access(Access {
-                    fault,
-                    pointer,
-                    length,
-                    alignment: inst.operand(2).as_uint()?,
-                })
+                let [pointer, length, alignment] = [0, 1, 2].map(|at| inst.operand(at));
+                Mark::Access(Footprint { fault, pointer, length, alignment: alignment.as_uint()? })
             }
             None => Mark::Unreachable,
         })
@@ -52,14 +47,12 @@ impl<'m> Mark<'m> {
     fn put_before(self, inst: Inst<'m>) {
         let (module, b) = (inst.module(), Builder::before(inst));
         let (name, args) = match self {
-            Mark::Access(Access { fault, pointer, length, alignment }) => {
+            Mark::Access(Footprint { fault, pointer, length, alignment }) => {
                 let (_, event) =
                     ACCESSES.into_iter().find(|it| it.0 == fault).expect("it is an access");
                 let length = b.resize(length, module.int_type(64), false);
-                (
-                    format!("{PREFIX}{event}.{}", pointer.ty()),
-                    vec![pointer, length, module.const_i64(alignment as i64)],
-                )
+                let args = vec![pointer, length, module.const_i64(alignment as i64)];
+                (format!("{PREFIX}{event}.{}", pointer.ty()), args)
             }
             Mark::Unreachable => (format!("{PREFIX}{UNREACHABLE}"), Vec::new()),
         };
@@ -97,11 +90,10 @@ pub(crate) fn mark(module: &Module) {
 pub(crate) fn drop_needless(module: &Module) {
     let is_needless =
         |&inst: &Inst| matches!(Mark::of(inst), Some(Mark::Access(it)) if it.is_plainly_right());
-    let insts = module.functions().into_iter().flat_map(Function::insts);
-    insts.filter(is_needless).for_each(Inst::erase);
+    module.insts().filter(is_needless).for_each(Inst::erase);
 }
 
-fn accesses(inst: Inst<'_>) -> Vec<Access<'_>> {
+fn accesses(inst: Inst<'_>) -> Vec<Footprint<'_>> {
     let bytes = |count: u64| inst.module().const_i64(count as i64);
     if let Some(pointer) = inst.address() {
         let fault = match inst.opcode() {
@@ -110,19 +102,17 @@ fn accesses(inst: Inst<'_>) -> Vec<Access<'_>> {
             _ => SanitizerEvent::OutOfBoundsUpdate,
         };
         let length = bytes(inst.accessed_type().store_size());
-        return vec![Access { fault, pointer, length, alignment: inst.alignment() }];
+        return vec![Footprint { fault, pointer, length, alignment: inst.alignment() }];
     }
     let args = if inst.is_call() { inst.args() } else { Vec::new() };
     let access = |fault, index: usize, length| {
         let alignment = inst.param_attributes(index).number("align").unwrap_or(1);
-        Access { fault, pointer: args[index], length, alignment }
+        Footprint { fault, pointer: args[index], length, alignment }
     };
     match (inst.intrinsic_name().as_deref(), &args[..]) {
         (Some("llvm.memcpy" | "llvm.memcpy.inline" | "llvm.memmove"), &[_, _, length, _]) => {
-            vec![
-                access(SanitizerEvent::OutOfBoundsRead, 1, length),
-                access(SanitizerEvent::OutOfBoundsWrite, 0, length),
-            ]
+            let read = access(SanitizerEvent::OutOfBoundsRead, 1, length);
+            vec![read, access(SanitizerEvent::OutOfBoundsWrite, 0, length)]
         }
         (Some("llvm.memset" | "llvm.memset.inline"), &[_, _, length, _]) => {
             vec![access(SanitizerEvent::OutOfBoundsWrite, 0, length)]
@@ -143,7 +133,7 @@ fn never_returns(inst: Inst) -> bool {
             || inst.callee().is_some_and(|callee| callee.attributes().has("noreturn")))
 }
 
-impl Access<'_> {
+impl Footprint<'_> {
     fn is_plainly_right(self) -> bool {
         let Some(length) = self.length.as_uint() else { return false };
         // Each is a value that the pointer may be, with a constant offset.

@@ -8,9 +8,7 @@ use std::mem::offset_of;
 
 use lanefold_abi::group::{Group, MALLOC, Object, SanitizerEvent};
 use lanefold_ir::Patterns;
-use lanefold_llvm::{
-    Builder, Function, Inst, IntPredicate, Module, Opcode, TypeKind, Value, Variable,
-};
+use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, TypeKind, Value, Variable};
 use lanefold_passes::analysis::local::{Local, Storage};
 use lanefold_passes::decision::PrivateVariable;
 use rustc_hash::FxHashMap;
@@ -84,13 +82,8 @@ impl<'a, 'm> Tracker<'a, 'm> {
     pub fn escape(&mut self, pointer: Value<'m>, at: Inst<'m>) {
         let (provenance, b) = (self.of(pointer), &Builder::before(at));
         if has_address(pointer) && !provenance.is_unknown() && !provenance.name.is_zero() {
-            self.reporter.report(
-                b,
-                SanitizerEvent::Escape,
-                None,
-                address(b, pointer),
-                provenance.parts(),
-            );
+            let address = address(b, pointer);
+            self.reporter.report(b, SanitizerEvent::Escape, None, address, provenance.parts());
         }
     }
 
@@ -177,11 +170,9 @@ impl<'a, 'm> Tracker<'a, 'm> {
     fn of_heap_block(&self, call: Inst<'m>) -> Provenance<'m> {
         let (b, nothing) =
             (self.beside(call.value()), Provenance::within(call.module(), Object::NOTHING));
-        let has_failed = b.icmp(IntPredicate::Eq, call.value(), call.ty().zero());
+        let (has_failed, nothing) = (b.is_zero(call.value()), nothing.parts());
         let block = self.whole("block of the heap", "", call.operand(0)).parts();
-        Provenance::of_parts(
-            [0, 1, 2].map(|at| b.select(has_failed, nothing.parts()[at], block[at])),
-        )
+        Provenance::of_parts([0, 1, 2].map(|at| b.select(has_failed, nothing[at], block[at])))
     }
 
     fn of_variable(&self, variable: Variable<'m>) -> Provenance<'m> {

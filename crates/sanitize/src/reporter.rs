@@ -6,20 +6,20 @@ use std::mem::offset_of;
 use lanefold_abi::group::{Group, ID_BITS, SanitizerEvent};
 use lanefold_ir::names::attribute::CALLS_HOST;
 use lanefold_ir::{Patterns, Query};
-use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Location, Module, Value};
+use lanefold_llvm::{Builder, Function, Inst, Location, Module, Value};
 use rustc_hash::FxHashMap;
 
 /// The constants that messages are made of. Each exists once.
-pub(crate) struct Texts<'m> {
+pub(crate) struct Literals<'m> {
     module: &'m Module,
     /// The call that is left out of every site.
     wrapper: Option<Location>,
     constants: RefCell<FxHashMap<Value<'m>, Value<'m>>>,
 }
 
-impl<'m> Texts<'m> {
+impl<'m> Literals<'m> {
     pub fn new(module: &'m Module, wrapper: Option<Location>) -> Self {
-        Texts { module, wrapper, constants: RefCell::default() }
+        Literals { module, wrapper, constants: RefCell::default() }
     }
 
     /// The address of a C string.
@@ -54,13 +54,13 @@ impl<'m> Texts<'m> {
 
 /// The run time, as one function reaches it.
 pub(crate) struct Reporter<'a, 'm> {
-    pub texts: &'a Texts<'m>,
+    pub texts: &'a Literals<'m>,
     /// A helper's last two parameters. The kernel has queries for them.
     passed: Option<[Value<'m>; 2]>,
 }
 
 impl<'a, 'm> Reporter<'a, 'm> {
-    pub fn new(function: Function<'m>, is_kernel: bool, texts: &'a Texts<'m>) -> Self {
+    pub fn new(function: Function<'m>, is_kernel: bool, texts: &'a Literals<'m>) -> Self {
         Reporter { texts, passed: function.params().last_chunk().copied().filter(|_| !is_kernel) }
     }
 
@@ -81,16 +81,13 @@ impl<'a, 'm> Reporter<'a, 'm> {
 
     /// The address of a field of the group.
     pub fn field(&self, b: &Builder<'m>, offset: usize) -> Value<'m> {
-        b.advance(
-            self.passed.map_or_else(|| Query::group_address(b), |[group, _]| group),
-            offset as i64,
-        )
+        let group = self.passed.map_or_else(|| Query::group_address(b), |[group, _]| group);
+        b.advance(group, offset as i64)
     }
 
     /// Whether no work-item of the group has met a fault.
     pub fn has_no_fault(&self, b: &Builder<'m>) -> Value<'m> {
-        let fault = b.read(b.module().int_type(32), self.field(b, offset_of!(Group, fault)));
-        b.icmp(IntPredicate::Eq, fault, fault.ty().zero())
+        b.is_zero(b.read(b.module().int_type(32), self.field(b, offset_of!(Group, fault))))
     }
 
     /// Reports an event, which `place` has caused, with the provenance of its pointer.

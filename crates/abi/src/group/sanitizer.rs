@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use super::Group;
 
-/// Takes note of an [`SanitizerEvent`]. One that is a fault sets [`Group::fault`], and work-items return when
+/// Takes note of a [`SanitizerEvent`]. One that is a fault sets [`Group::fault`], and work-items return when
 /// they see that. `item` is the local id, with [`ID_BITS`] for each dimension.
 ///
 /// The last three describe a pointer, where the event has one: its offset in an object, and the size

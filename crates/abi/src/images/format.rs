@@ -1,7 +1,9 @@
 //! How a pixel lies in memory.
 
+use strum::{EnumIter, IntoEnumIterator};
+
 /// The channels of a pixel. The numbers are OpenCL's, which its API and its language share.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug, EnumIter)]
 #[allow(missing_docs)]
 pub enum ChannelOrder {
     R = 0x10b0,
@@ -21,7 +23,7 @@ pub enum ChannelOrder {
 }
 
 /// How each channel is stored. The numbers are OpenCL's.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug, EnumIter)]
 #[allow(missing_docs)]
 pub enum ChannelType {
     Snorm8 = 0x10d0,
@@ -58,12 +60,6 @@ pub struct Format {
 }
 
 impl ChannelOrder {
-    /// Every order.
-    pub const ALL: [ChannelOrder; 13] = {
-        use ChannelOrder::*;
-        [R, A, Rg, Ra, Rgba, Bgra, Argb, Intensity, Luminance, Depth, Srgba, Sbgra, Abgr]
-    };
-
     /// For each channel in memory, the component of a colour that is written to it.
     pub fn stored(self) -> &'static [usize] {
         use ChannelOrder::*;
@@ -99,15 +95,6 @@ impl ChannelOrder {
 }
 
 impl ChannelType {
-    /// Every type.
-    pub const ALL: [ChannelType; 12] = {
-        use ChannelType::*;
-        [
-            Snorm8, Snorm16, Unorm8, Unorm16, Signed8, Signed16, Signed32, Unsigned8, Unsigned16,
-            Unsigned32, Half, Float,
-        ]
-    };
-
     /// Its size in bytes.
     pub fn size(self) -> usize {
         use ChannelType::*;
@@ -140,8 +127,8 @@ impl ChannelType {
 impl Format {
     /// Every format whose order and type OpenCL allows together.
     pub fn all() -> impl Iterator<Item = Format> {
-        let of_order = |order| ChannelType::ALL.map(|channel| Format { order, channel });
-        ChannelOrder::ALL.into_iter().flat_map(of_order).filter(|format| format.is_valid())
+        let of_order = |order| ChannelType::iter().map(move |channel| Format { order, channel });
+        ChannelOrder::iter().flat_map(of_order).filter(|format| format.is_valid())
     }
 
     fn is_valid(self) -> bool {

@@ -1,7 +1,7 @@
 //! How coordinates choose pixels.
 
 /// What a coordinate outside the image means. The numbers are those of `CLK_ADDRESS_*`.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug, strum::FromRepr)]
 pub enum Addressing {
     /// The kernel promises that there is none. One that comes all the same is clamped to the edge.
     #[default]
@@ -33,14 +33,6 @@ const LINEAR: u64 = 0x20;
 /// The bits of a sampler's number that mean something.
 pub const MEANINGFUL_BITS: u64 = NORMALISED | ADDRESSING | LINEAR;
 
-impl Addressing {
-    /// Every mode.
-    pub const ALL: [Addressing; 5] = {
-        use Addressing::*;
-        [None, ClampToEdge, Clamp, Repeat, MirroredRepeat]
-    };
-}
-
 impl Sampler {
     /// Every sampler.
     pub fn all() -> impl Iterator<Item = Sampler> {
@@ -50,10 +42,9 @@ impl Sampler {
 
     /// Reads the `CLK_*` flags of OpenCL C.
     pub fn from_bits(bits: u64) -> Sampler {
-        let addressing = Addressing::ALL.into_iter().find(|&mode| mode as u64 == bits & ADDRESSING);
         Sampler {
             is_normalised: bits & NORMALISED != 0,
-            addressing: addressing.unwrap_or_default(),
+            addressing: Addressing::from_repr((bits & ADDRESSING) as usize).unwrap_or_default(),
             is_linear: bits & LINEAR != 0,
         }
     }

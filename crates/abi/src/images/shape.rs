@@ -1,18 +1,22 @@
 //! The types of images.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 /// The coordinates that an image has. A depth image differs from others only in its format.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Serialize, Deserialize, strum::Display)]
 #[allow(missing_docs)]
 pub enum Shape {
+    #[strum(to_string = "1D image")]
     Line,
+    #[strum(to_string = "1D image buffer")]
     Buffer,
+    #[strum(to_string = "1D image array")]
     Lines,
+    #[strum(to_string = "2D image")]
     Plane,
+    #[strum(to_string = "2D image array")]
     Planes,
+    #[strum(to_string = "3D image")]
     Volume,
 }
 
@@ -73,19 +77,6 @@ impl Shape {
         let bare = |name: &str| name.trim_end_matches("_t").replace('_', "").replace("depth", "");
         let name = bare(name);
         Shape::ALL.into_iter().find(|shape| bare(shape.type_name()) == name)
-    }
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Shape::Line => "1D image",
-            Shape::Buffer => "1D image buffer",
-            Shape::Lines => "1D image array",
-            Shape::Plane => "2D image",
-            Shape::Planes => "2D image array",
-            Shape::Volume => "3D image",
-        })
     }
 }
 

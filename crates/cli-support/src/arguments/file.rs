@@ -7,16 +7,16 @@ use lanefold_abi::{Items, Param, limits};
 use super::{Buffer, npy};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Format {
+pub(crate) enum FileFormat {
     Npy,
     Raw,
 }
 
-impl Format {
-    pub fn of(path: &Path) -> Option<Format> {
+impl FileFormat {
+    pub fn of(path: &Path) -> Option<FileFormat> {
         match path.extension()?.to_ascii_lowercase().to_str()? {
-            "npy" => Some(Format::Npy),
-            "bin" => Some(Format::Raw),
+            "npy" => Some(FileFormat::Npy),
+            "bin" => Some(FileFormat::Raw),
             _ => None,
         }
     }
@@ -26,17 +26,16 @@ impl Format {
 pub fn read_file(
     param: &Param,
     path: &str,
-    format: Format,
+    format: FileFormat,
 ) -> Result<(Buffer, Option<Items>), String> {
     let contents = limits::read_file(path.as_ref(), limits::buffer_bytes())
         .map_err(|cause| format!("cannot read {path}: {cause}"))?;
     let (buffer, items) = match format {
-        Format::Npy => {
-            let (buffer, items) =
-                npy::decode(&contents, param).map_err(|cause| format!("{path} {cause}"))?;
-            (buffer, Some(items))
+        FileFormat::Npy => {
+            let decoded = npy::decode(&contents, param).map_err(|cause| format!("{path} {cause}"));
+            decoded.map(|(buffer, items)| (buffer, Some(items)))?
         }
-        Format::Raw => {
+        FileFormat::Raw => {
             let mut buffer = Buffer::zeroed(param, contents.len())?;
             buffer.bytes.copy_from_slice(&contents);
             (buffer, None)

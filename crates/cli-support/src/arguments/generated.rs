@@ -5,10 +5,8 @@ use lanefold_abi::Param;
 use super::{Buffer, numbers};
 
 pub fn generate(param: &Param, word: &str, seed: u64) -> Result<Buffer, String> {
-    let parsed = word
-        .split_once(':')
-        .and_then(|(pattern, count)| Some((pattern, count.parse::<usize>().ok()?)));
-    let Some((pattern @ ("zeros" | "iota" | "random"), count)) = parsed else {
+    let (pattern, count) = word.split_once(':').unwrap_or_default();
+    let ("zeros" | "iota" | "random", Ok(count)) = (pattern, count.parse::<usize>()) else {
         return Err(format!("give a .npy or .bin file, zeros:N, iota:N or random:N, not '{word}'"));
     };
     let size = param.pointee_size.filter(|_| pattern == "zeros" || param.element.is_some());

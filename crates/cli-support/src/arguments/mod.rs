@@ -10,9 +10,9 @@ pub mod numbers;
 mod setting;
 mod words;
 
-use lanefold_abi::{GuardedBytes, Number, Param, limits};
+use lanefold_abi::{Element, GuardedBytes, Number, Param, limits};
 
-pub(crate) use file::Format;
+pub(crate) use file::FileFormat;
 pub use setting::read_setting;
 pub(crate) use words::split_dynamic_size;
 pub use words::{HELP, NO_IMAGES, read_all};
@@ -55,14 +55,10 @@ impl Buffer {
         }
         let bytes = GuardedBytes::zeroed(length)
             .ok_or_else(|| format!("cannot allocate {length} bytes"))?;
-        let (number, row) = param
-            .element
-            .map_or((Number::Uchar, 1), |element| (element.number, element.stored_count()));
+        let element = param.element.unwrap_or(Element { number: Number::Uchar, count: 1 });
+        let (number, row) = (element.number, element.stored_count());
         let rows = (length / number.size() / row) as u64;
-        Ok(Buffer {
-            bytes,
-            number,
-            shape: if row == 1 { vec![rows] } else { vec![rows, row as u64] },
-        })
+        let shape = if row == 1 { vec![rows] } else { vec![rows, row as u64] };
+        Ok(Buffer { bytes, number, shape })
     }
 }

@@ -37,7 +37,7 @@ pub fn decode(file: &[u8], param: &Param) -> Result<(Buffer, Items), String> {
     }
     let admit = |buffer: Buffer, items: Items| {
         let is_all_zeros = buffer.bytes.iter().all(|&byte| byte == 0);
-        match items.misfit_for_struct(param, is_all_zeros) {
+        match items.mismatch_for_struct(param, is_all_zeros) {
             Some(complaint) => Err(format!("{complaint}: {}", Items::NUMPY_ADVICE)),
             None => Ok((buffer, items)),
         }
@@ -68,7 +68,7 @@ pub fn decode(file: &[u8], param: &Param) -> Result<(Buffer, Items), String> {
         return Err(advice::on_other_dtype(stored, count == 2, wanted, &param.type_name));
     }
     let vector = param.element.filter(|_| param.is_buffer());
-    if let Some(complaint) = vector.and_then(|it| items.misfit_for_vector(it)) {
+    if let Some(complaint) = vector.and_then(|it| items.mismatch_for_vector(it)) {
         return Err(format!(
             "{complaint}: pad the rows, or give .ravel() if its numbers are right"
         ));
@@ -111,14 +111,9 @@ fn encode_as<T: AutoSerialize>(
     from_bits: impl Fn(u64) -> T,
 ) -> io::Result<Vec<u8>> {
     let mut file = Vec::new();
-    let mut writer = npyz::WriteOptions::new()
-        .default_dtype()
-        .shape(&buffer.shape)
-        .writer(&mut file)
-        .begin_nd()?;
-    writer.extend(
-        buffer.bytes.chunks_exact(size_of::<T>()).map(|bytes| from_bits(load_bits(bytes))),
-    )?;
+    let options = npyz::WriteOptions::new().default_dtype().shape(&buffer.shape);
+    let mut writer = options.writer(&mut file).begin_nd()?;
+    writer.extend(buffer.bytes.chunks_exact(size_of::<T>()).map(load_bits).map(from_bits))?;
     writer.finish()?;
     Ok(file)
 }

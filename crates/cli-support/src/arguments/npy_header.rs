@@ -18,20 +18,15 @@ pub fn split(file: &[u8]) -> Result<(Header, &[u8]), String> {
         [2 | 3, 0, a, b, c, d, rest @ ..] => ([*a, *b, *c, *d], rest),
         _ => return Err("its version is not 1.0, 2.0 or 3.0".into()),
     };
-    let (text, data) = rest
-        .split_at_checked(u32::from_le_bytes(length) as usize)
-        .ok_or("its header is cut off")?;
+    let length = u32::from_le_bytes(length) as usize;
+    let (text, data) = rest.split_at_checked(length).ok_or("its header is cut off")?;
     let entries: Value =
         serde_json::from_str(&as_json(text)).map_err(|_| "its header is malformed")?;
     let lacks = |key| format!("its header has no valid '{key}'");
-    let header = Header {
-        dtype: dtype(&entries["descr"]).ok_or_else(|| lacks("descr"))?,
-        shape: shape(&entries["shape"]).ok_or_else(|| lacks("shape"))?,
-        is_in_fortran_order: entries["fortran_order"]
-            .as_bool()
-            .ok_or_else(|| lacks("fortran_order"))?,
-    };
-    Ok((header, data))
+    let dtype = dtype(&entries["descr"]).ok_or_else(|| lacks("descr"))?;
+    let shape = shape(&entries["shape"]).ok_or_else(|| lacks("shape"))?;
+    let order = entries["fortran_order"].as_bool().ok_or_else(|| lacks("fortran_order"))?;
+    Ok((Header { dtype, shape, is_in_fortran_order: order }, data))
 }
 
 /// Strings lose what JSON would have to escape, which only the names of fields have.

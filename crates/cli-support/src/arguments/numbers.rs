@@ -8,15 +8,12 @@ pub fn parse(number: Number, text: &str, any_sign: bool) -> Result<Vec<u8>, Stri
     let mut bytes = vec![0; number.size()];
     let too_large = || format!("{text} is out of the range of {number}");
     if number.is_float() {
-        let digits = text
-            .strip_suffix(['f', 'F'])
-            .filter(|rest| !rest.ends_with(['n', 'N']))
-            .unwrap_or(text);
+        let unsuffixed = text.strip_suffix(['f', 'F']);
+        let digits = unsuffixed.filter(|rest| !rest.ends_with(['n', 'N'])).unwrap_or(text);
         // Rounding to a double first could round twice.
-        let value = if number == Number::Float {
-            digits.parse::<f32>().map(f64::from)
-        } else {
-            digits.parse()
+        let value = match number {
+            Number::Float => digits.parse::<f32>().map(f64::from),
+            _ => digits.parse(),
         };
         store_float(number, value.map_err(|_| format!("'{text}' is not a number"))?, &mut bytes);
         let overflows =

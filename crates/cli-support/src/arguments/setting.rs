@@ -4,16 +4,14 @@ use std::path::Path;
 
 use lanefold_abi::{Error, InitialValue, Param, ParamKind};
 
-use super::file::{Format, read_file};
+use super::file::{FileFormat, read_file};
 
 /// Reads the `NAME=FILE` of `--set`.
 pub fn read_setting(setting: &str) -> Result<InitialValue, Error> {
     let complaint = |cause: &str| format!("--set {setting}: {cause}");
-    let parts = setting
-        .split_once('=')
-        .and_then(|(name, path)| Some((name, path, Format::of(Path::new(path))?)));
-    let (name, path, format) = parts
-        .ok_or_else(|| Error::Request(complaint("give NAME=FILE, with a .npy or .bin file")))?;
+    let (name, path) = setting.split_once('=').unwrap_or_default();
+    let malformed = || Error::Request(complaint("give NAME=FILE, with a .npy or .bin file"));
+    let format = FileFormat::of(Path::new(path)).ok_or_else(malformed)?;
     let untyped = Param {
         name: name.into(),
         type_name: String::new(),

@@ -5,7 +5,7 @@ use std::path::Path;
 use lanefold_abi::{Element, Error, NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
 
 use super::advice::is_bfloat16;
-use super::file::{Format, read_file};
+use super::file::{FileFormat, read_file};
 use super::generated::generate;
 use super::{Given, numbers};
 
@@ -39,10 +39,8 @@ pub(crate) fn split_dynamic_size<'a>(
     else {
         return Ok((words, None));
     };
-    match kernel
-        .dynamic_local_bytes
-        .zip(last.strip_prefix("local:").and_then(|bytes| bytes.parse::<u64>().ok()))
-    {
+    let stated = last.strip_prefix("local:").and_then(|bytes| bytes.parse::<u64>().ok());
+    match kernel.dynamic_local_bytes.zip(stated) {
         Some((room, bytes)) if bytes > room => Err(Error::Input(format!(
             "kernel '{}' can have {room} bytes of dynamic shared memory, not {bytes}",
             kernel.name
@@ -53,7 +51,7 @@ pub(crate) fn split_dynamic_size<'a>(
 }
 
 fn read(param: &Param, word: &str, seed: u64) -> Result<Given, String> {
-    let file = Format::of(Path::new(word))
+    let file = FileFormat::of(Path::new(word))
         .map(|format| Ok::<_, String>(read_file(param, word, format)?.0));
     let is_bits =
         || word.starts_with("zeros:") || word.split(',').all(|it| it.trim().starts_with("0x"));
@@ -69,9 +67,7 @@ fn read(param: &Param, word: &str, seed: u64) -> Result<Given, String> {
         (ParamKind::Buffer { .. }, None) => generate(param, word, seed).map(Given::Buffer),
         (ParamKind::Value(_), Some(file)) => Ok(Given::Value(file?.bytes.to_vec())),
         (ParamKind::Value(size), None) => match param.element {
-            Some(element) => {
-                read_value(element, size, word, !param.has_source_type).map(Given::Value)
-            }
+            Some(element) => read_value(param, element, word).map(Given::Value),
             None => Err(format!("give a .bin file of its {size} bytes, not '{word}'")),
         },
         (ParamKind::Local, _) => match word.strip_prefix("local:").map(str::parse) {
@@ -87,12 +83,7 @@ fn read(param: &Param, word: &str, seed: u64) -> Result<Given, String> {
     }
 }
 
-fn read_value(
-    element: Element,
-    size: usize,
-    word: &str,
-    any_sign: bool,
-) -> Result<Vec<u8>, String> {
+fn read_value(param: &Param, element: Element, word: &str) -> Result<Vec<u8>, String> {
     let components: Vec<_> = word.split(',').collect();
     if components.len() != element.count {
         return Err(match element.count {
@@ -100,8 +91,8 @@ fn read_value(
             count => format!("give {count} numbers with commas between them, not '{word}'"),
         });
     }
-    let parse = |text: &str| numbers::parse(element.number, text.trim(), any_sign);
+    let parse = |text: &str| numbers::parse(element.number, text.trim(), !param.has_source_type);
     let mut bytes = components.into_iter().map(parse).collect::<Result<Vec<_>, _>>()?.concat();
-    bytes.resize(size, 0);
+    bytes.resize(param.size(), 0);
     Ok(bytes)
 }

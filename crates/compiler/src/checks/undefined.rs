@@ -25,11 +25,8 @@ pub(crate) fn check(module: &Module, is_supplied: impl Fn(&str) -> bool) -> Resu
             break;
         }
         let used = symbols_in(inst.value());
-        errors.extend(
-            missing
-                .extract_if(.., |symbol| used.contains(symbol))
-                .map(|symbol| describe(symbol).at(inst)),
-        );
+        let met = missing.extract_if(.., |symbol| used.contains(symbol));
+        errors.extend(met.map(|symbol| describe(symbol).at(inst)));
     }
     let in_data: Vec<_> =
         module.variables().into_iter().flat_map(|variable| symbols_in(variable.value())).collect();

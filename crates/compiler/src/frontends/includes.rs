@@ -53,9 +53,6 @@ fn prerequisites(rule: &[u8]) -> Vec<PathBuf> {
             _ => name.push(byte),
         }
     }
-    names
-        .into_iter()
-        .filter(|name| !name.is_empty())
-        .map(|name| OsString::from_vec(name).into())
-        .collect()
+    names.retain(|name| !name.is_empty());
+    names.into_iter().map(|name| OsString::from_vec(name).into()).collect()
 }

@@ -46,10 +46,8 @@ impl ClangTarget {
 impl Job {
     /// Reads, verifies and links all sources.
     pub(crate) fn link(&self, device: &ClangTarget, log: &mut Log) -> Result<Module, Error> {
-        let (first, others) = self
-            .sources
-            .split_first()
-            .ok_or_else(|| Error::Request("no source was given".into()))?;
+        let no_source = || Error::Request("no source was given".into());
+        let (first, others) = self.sources.split_first().ok_or_else(no_source)?;
         let mut linked = self.read(first, device, log)?;
         for source in others {
             let module = self.read(source, device, log)?;
@@ -66,10 +64,9 @@ impl Job {
             hip::finish(&mut linked)?;
         }
         size_limits::check(&linked)?;
-        self.options
-            .initial_values
-            .iter()
-            .try_for_each(|value| hip::set_initial_value(value, &linked))?;
+        for value in &self.options.initial_values {
+            hip::set_initial_value(value, &linked)?;
+        }
         log.report(Progress::Linked);
         Ok(linked)
     }

@@ -47,9 +47,6 @@ fn arguments(source: &Source, options: &Options, target: &[String]) -> Vec<Strin
     // Headers in memory stand in the current folder, and so does a source that has no file.
     words.extend(Some("-I.").filter(|_| !options.headers.is_empty()));
     words.extend(Some("-iquote.").filter(|_| source.path.is_none()));
-    words
-        .into_iter()
-        .map(String::from)
-        .chain(target.iter().chain(&options.front_end).cloned())
-        .collect()
+    let given = target.iter().chain(&options.front_end).cloned();
+    words.into_iter().map(String::from).chain(given).collect()
 }

@@ -66,11 +66,10 @@ impl Options {
         if WITH_VALUE.contains(&word) {
             return 2;
         }
-        let prefixes = ["-O", "-W", "-cl-", "-std=", CODE_OBJECT_VERSION].iter().chain(&WITH_VALUE);
-        usize::from(
-            matches!(word, "-g" | "-w" | UNSAFE_FP_ATOMICS)
-                || prefixes.into_iter().any(|p| word.starts_with(p)),
-        )
+        let mut prefixes =
+            ["-O", "-W", "-cl-", "-std=", CODE_OBJECT_VERSION].iter().chain(&WITH_VALUE);
+        let is_switch = matches!(word, "-g" | "-w" | UNSAFE_FP_ATOMICS);
+        usize::from(is_switch || prefixes.any(|prefix| word.starts_with(prefix)))
     }
 
     /// The optimisation level, from 0 to 3.

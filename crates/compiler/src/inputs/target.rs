@@ -112,9 +112,8 @@ impl FromStr for TargetId {
             ))
         })?;
         let mut id = TargetId { processor, settings: Default::default() };
-        words
-            .try_for_each(|word| id.set(word))
-            .map_err(|cause| Error::Request(format!("invalid target id '{text}': {cause}")))?;
+        let invalid = |cause| Error::Request(format!("invalid target id '{text}': {cause}"));
+        words.try_for_each(|word| id.set(word)).map_err(invalid)?;
         Ok(id)
     }
 }

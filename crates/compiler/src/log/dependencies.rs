@@ -11,7 +11,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 
 use lanefold_abi::limits::{self, SOURCE_BYTES};
-use lanefold_llvm::clang::{Entry, Files, OPENCL_HEADER};
+use lanefold_llvm::clang::{FileEntry, Files, OPENCL_HEADER};
 use serde::{Deserialize, Serialize};
 
 use crate::Source;
@@ -44,9 +44,8 @@ impl FileDependencies {
     }
 
     pub fn are_unchanged(&self) -> bool {
-        self.seen
-            .iter()
-            .all(|(path, seen)| Fingerprint::of(read(Path::new(path)).as_ref()) == *seen)
+        let now = |path: &OsString| Fingerprint::of(read(Path::new(path)).as_ref());
+        self.seen.iter().all(|(path, seen)| now(path) == *seen)
     }
 }
 
@@ -105,13 +104,11 @@ impl<'a> Overlay<'a> {
 }
 
 impl Files for Overlay<'_> {
-    fn find(&mut self, path: &Path) -> Option<Entry<'_>> {
+    fn find(&mut self, path: &Path) -> Option<FileEntry<'_>> {
         let plain = normalised(path);
         if let Some(at) = self.in_memory.iter().position(|(name, _)| *name == plain) {
-            return Some(Entry {
-                identity: [IN_MEMORY, at as u64],
-                contents: self.in_memory[at].1,
-            });
+            let (identity, contents) = ([IN_MEMORY, at as u64], self.in_memory[at].1);
+            return Some(FileEntry { identity, contents });
         }
         // The way back out of a folder that is only in memory cannot be taken on disk.
         let path = if plain.as_os_str().is_empty() { Path::new(".") } else { path };
@@ -120,9 +117,8 @@ impl Files for Overlay<'_> {
             self.record.seen.push((path.into(), Fingerprint::of(found.as_ref())));
             found
         });
-        found
-            .as_ref()
-            .map(|found| Entry { identity: found.identity, contents: found.contents.as_deref() })
+        let OnDisk { identity, contents } = found.as_ref()?;
+        Some(FileEntry { identity: *identity, contents: contents.as_deref() })
     }
 }
 

@@ -47,7 +47,7 @@ pub enum Progress {
 
 impl Log {
     pub(crate) fn report(&self, progress: Progress) {
-        self.progress.iter().for_each(|watcher| _ = watcher.send(progress.clone()));
+        self.progress.iter().for_each(|sender| _ = sender.send(progress.clone()));
     }
 
     /// Keeps clang's warnings and returns its bitcode, or fails with its errors.

@@ -28,7 +28,7 @@ impl Job {
         target: Option<Target>,
         log: &mut Log,
     ) -> Result<Module, Error> {
-        let passes = names.iter().map(|name| pass_named(name)).collect::<Result<Vec<_>, _>>()?;
+        let passes = Pass::all_named(names.iter().copied()).map_err(Error::Request)?;
         let gpu = target.and_then(Target::gpu);
         let processor = gpu.map(|id| id.processor);
         let device = match gpu.filter(|id| id.processor.architecture != Architecture::R600) {
@@ -77,11 +77,4 @@ pub(crate) fn vendor_of(id: TargetId) -> &'static dyn Vendor {
         Architecture::Amdgcn | Architecture::R600 => &amd::Amd,
         Architecture::Nvptx => &nvidia::Nvidia,
     }
-}
-
-fn pass_named(name: &str) -> Result<Pass, Error> {
-    Pass::named(name).ok_or_else(|| {
-        let known: Vec<_> = Pass::ALL.iter().map(|pass| pass.name).collect();
-        Error::Request(format!("unknown pass '{name}': the passes are {}", known.join(", ")))
-    })
 }

@@ -62,12 +62,7 @@ impl Rocm {
 
     /// The small libraries whose constants choose among the variants of each built-in. `modes`
     /// are the switches that follow from the program's attributes.
-    pub fn controls(
-        &self,
-        options: &Options,
-        modes: [(&str, bool); 2],
-        version: u64,
-    ) -> Vec<String> {
+    pub fn controls(&self, options: &Options, modes: &[(&str, bool)], version: u64) -> Vec<String> {
         let is_given = |flag| options.has_any(&[flag]);
         let is_relaxed = is_given("-cl-fast-relaxed-math");
         let switches = [
@@ -78,7 +73,7 @@ impl Rocm {
         let switch = |(name, is_on)| format!("oclc_{name}_{}", if is_on { "on" } else { "off" });
         // Version 6 has the implicit arguments of version 5.
         let versions = [self.isa.clone(), abi_control(version.min(self.newest_version()))];
-        switches.into_iter().chain(modes).map(switch).chain(versions).collect()
+        switches.into_iter().chain(modes.iter().copied()).map(switch).chain(versions).collect()
     }
 
     /// Defines what the module declares and the libraries have.
@@ -137,10 +132,7 @@ fn respell_generic_pointers(module: &Module) -> Vec<(String, String)> {
         match module.global(&symbol) {
             Some(same) if same == function.global() => {}
             // Another built-in has brought it in.
-            Some(defined) => {
-                function.replace_uses_with(defined.value());
-                function.erase();
-            }
+            Some(defined) => function.merge_into(defined),
             None => {
                 function.set_name(&symbol);
                 respelled.push((symbol, original));

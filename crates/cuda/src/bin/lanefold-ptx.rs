@@ -22,7 +22,7 @@ struct CommandLine {
 }
 
 fn main() -> ExitCode {
-    let _tidiness = lanefold_cli_support::interrupt::stay_tidy();
+    let _cleanup = lanefold_cli_support::interrupt::install_cleanup();
     let Err(error) = run(&CommandLine::parse()) else { return ExitCode::SUCCESS };
     files::report(format_args!("error: {error}"));
     ExitCode::from(if matches!(error, Error::Request(_)) { 2 } else { 1 })

@@ -79,26 +79,6 @@ pub enum SpaceQuery {
     Fence,
 }
 
-/// The first word of a collective's name after its scope, as in `sub_group_non_uniform_all`.
-const COLLECTIVES: [&str; 16] = [
-    "all",
-    "any",
-    "ballot",
-    "barrier",
-    "block",
-    "broadcast",
-    "clustered",
-    "commit",
-    "elect",
-    "inverse",
-    "non",
-    "reduce",
-    "reserve",
-    "rotate",
-    "scan",
-    "shuffle",
-];
-
 impl Builtin {
     /// What a function means. One with a body is the user's own, and one whose type belies its name
     /// is later reported as undefined.
@@ -109,11 +89,10 @@ impl Builtin {
         let (symbol, ty) = (function.name(), function.value_type());
         let name = Name::of(&symbol);
         let of_gpu = || Arch::of_intrinsic(&symbol).filter(|(arch, _)| arch.is_gpu());
+        let cross_lane = || CrossLane::named(name.base, function);
         (Builtin::named(name.base).filter(|builtin| builtin.fits(ty)))
             .or_else(|| AtomicFunction::named(name, function).map(Builtin::Atomic))
-            .or_else(|| {
-                CrossLane::named(name.base, function).map(|(it, size)| Builtin::CrossLane(it, size))
-            })
+            .or_else(|| cross_lane().map(|(it, size)| Builtin::CrossLane(it, size)))
             .or_else(|| ImageFunction::named(&symbol, ty).map(Builtin::Image))
             .or_else(|| of_gpu().map(|(arch, _)| Builtin::Intrinsic(arch)))
     }
@@ -218,7 +197,14 @@ impl Builtin {
             "sub" | "intel_sub" => Scope::SubGroup,
             _ => return None,
         };
-        COLLECTIVES.contains(&operation.split('_').next()?).then_some(Builtin::Collective(scope))
+        // The first word after the scope tells the family, as in `sub_group_non_uniform_all`.
+        match operation.split('_').next()? {
+            "all" | "any" | "ballot" | "elect" | "inverse" | "barrier" | "commit" | "reserve" => {}
+            "block" | "broadcast" | "rotate" | "shuffle" => {}
+            "clustered" | "non" | "reduce" | "scan" => {}
+            _ => return None,
+        }
+        Some(Builtin::Collective(scope))
     }
 
     fn fits(self, ty: Type) -> bool {

@@ -3,6 +3,8 @@
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Value};
 use strum::{EnumIter, EnumString, IntoEnumIterator};
 
+use crate::patterns::Patterns;
+
 const PREFIX: &str = "lanefold.query.";
 
 /// A call that only the work-group function can answer. Each takes a dimension and yields an `i64`.
@@ -65,6 +67,11 @@ impl Query {
             function
         });
         builder.call(function, &[dimension]).value()
+    }
+
+    /// Emits the address of the group's field at an offset.
+    pub fn group_field<'m>(builder: &Builder<'m>, offset: usize) -> Value<'m> {
+        builder.advance(Query::group_address(builder), offset as i64)
     }
 
     /// Emits the address of the [`Group`](lanefold_abi::group::Group), as a pointer.

@@ -6,6 +6,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 use llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeIndex, LLVMAttributeReturnIndex};
 
+use crate::ffi::raw_text;
 use crate::ffi::*;
 use crate::{Function, Inst, Type, Value};
 
@@ -105,13 +106,9 @@ impl<'m> Attributes<'m> {
 
     /// Sets a string attribute.
     pub fn set_text(self, name: &str, value: &str) {
-        self.insert(ffi!(LLVMCreateStringAttribute(
-            self.owner.module.context,
-            name.as_ptr().cast(),
-            name.len() as u32,
-            value.as_ptr().cast(),
-            value.len() as u32,
-        )));
+        let ((name, length), (value, size)) = (raw_text(name), raw_text(value));
+        let (context, length, size) = (self.owner.module.context, length as u32, size as u32);
+        self.insert(ffi!(LLVMCreateStringAttribute(context, name, length, value, size)));
     }
 
     /// Sets an attribute such as `align`.
@@ -132,11 +129,7 @@ impl<'m> Attributes<'m> {
     pub fn remove(self, name: &str) {
         let (text, size) = (name.as_ptr().cast(), name.len() as u32);
         match known_kind(name) {
-            Some(kind) => on_owner!(
-                self,
-                LLVMRemoveEnumAttributeAtIndex | LLVMRemoveCallSiteEnumAttribute,
-                kind
-            ),
+            Some(kind) => self.remove_known(kind),
             None => on_owner!(
                 self,
                 LLVMRemoveStringAttributeAtIndex | LLVMRemoveCallSiteStringAttribute,
@@ -148,11 +141,12 @@ impl<'m> Attributes<'m> {
 
     /// Removes every attribute that LLVM knows.
     pub fn clear(self) {
-        for attribute in self.all().into_iter().filter(|&one| ffi!(LLVMIsStringAttribute(one)) == 0)
-        {
-            let kind = ffi!(LLVMGetEnumAttributeKind(attribute));
-            on_owner!(self, LLVMRemoveEnumAttributeAtIndex | LLVMRemoveCallSiteEnumAttribute, kind);
-        }
+        let known = self.all().into_iter().filter(|&one| ffi!(LLVMIsStringAttribute(one)) == 0);
+        known.for_each(|attribute| self.remove_known(ffi!(LLVMGetEnumAttributeKind(attribute))));
+    }
+
+    fn remove_known(self, kind: u32) {
+        on_owner!(self, LLVMRemoveEnumAttributeAtIndex | LLVMRemoveCallSiteEnumAttribute, kind);
     }
 
     /// Adds all the attributes of another position.

@@ -5,6 +5,7 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
 use super::value::raw_values;
+use crate::ffi::raw_text;
 use crate::ffi::*;
 use crate::{
     AtomicOp, Block, Function, Inst, IntPredicate, Module, Opcode, Ordering, Type, TypeKind, Value,
@@ -29,6 +30,19 @@ impl<'m> Builder<'m> {
         let builder = Builder::at_end(inst.block());
         ffi!(LLVMPositionBuilderBefore(builder.raw, inst.raw));
         builder
+    }
+
+    /// A builder at the start of a definition.
+    pub fn at_start(function: Function<'m>) -> Self {
+        Builder::before(function.entry().first_insertion_point())
+    }
+
+    /// Moves an instruction and all that follows it to a new block. Returns a builder at the open end of
+    /// the old block, and the new one.
+    pub fn split_before(inst: Inst<'m>) -> (Self, Block<'m>) {
+        let (head, tail) = (inst.block(), inst.split_block_before());
+        head.terminator().erase();
+        (Builder::at_end(head), tail)
     }
 
     /// A builder at the end of a block.
@@ -125,6 +139,11 @@ impl<'m> Builder<'m> {
         build!(self.value, LLVMBuildICmp(predicate.to_raw(), left.raw, right.raw))
     }
 
+    /// Whether an integer is 0, or a pointer null.
+    pub fn is_zero(&self, value: Value<'m>) -> Value<'m> {
+        self.icmp(IntPredicate::Eq, value, value.ty().zero())
+    }
+
     /// Whether one floating-point number is at least another, which is false if either is NaN.
     pub fn is_at_least(&self, left: Value<'m>, right: Value<'m>) -> Value<'m> {
         self.fcmp(LLVMRealPredicate::LLVMRealOGE, left, right)
@@ -185,14 +204,9 @@ impl<'m> Builder<'m> {
     }
 
     /// `insertelement`.
-    pub fn insert_element(
-        &self,
-        vector: Value<'m>,
-        element: Value<'m>,
-        index: Value<'m>,
-    ) -> Value<'m> {
-        assert!(matches!(vector.ty().kind(), TypeKind::Vector(ty, _) if ty == element.ty()));
-        build!(self.value, LLVMBuildInsertElement(vector.raw, element.raw, index.raw))
+    pub fn insert_element(&self, vector: Value<'m>, part: Value<'m>, at: Value<'m>) -> Value<'m> {
+        assert!(matches!(vector.ty().kind(), TypeKind::Vector(ty, _) if ty == part.ty()));
+        build!(self.value, LLVMBuildInsertElement(vector.raw, part.raw, at.raw))
     }
 
     /// `shufflevector`. A lane past the end of both vectors yields poison.
@@ -232,6 +246,22 @@ impl<'m> Builder<'m> {
     pub fn insert_value(&self, aggregate: Value<'m>, element: Value<'m>, index: u32) -> Value<'m> {
         build!(self.value, LLVMBuildInsertValue(aggregate.raw, element.raw, index))
     }
+
+    /// Reads a member of a vector, array or struct.
+    pub fn extract_member(&self, whole: Value<'m>, index: u32) -> Value<'m> {
+        match whole.ty().is_aggregate() {
+            true => self.extract_value(whole, index),
+            false => self.extract_element(whole, self.module.const_i64(index.into())),
+        }
+    }
+
+    /// Replaces a member of a vector, array or struct.
+    pub fn insert_member(&self, whole: Value<'m>, member: Value<'m>, index: u32) -> Value<'m> {
+        match whole.ty().is_aggregate() {
+            true => self.insert_value(whole, member, index),
+            false => self.insert_element(whole, member, self.module.const_i64(index.into())),
+        }
+    }
 }
 
 /// Memory.
@@ -261,14 +291,8 @@ impl<'m> Builder<'m> {
     }
 
     /// `getelementptr inbounds`, for the element of this index in an array at `base`.
-    pub fn element_within(
-        &self,
-        element: Type<'m>,
-        base: Value<'m>,
-        index: Value<'m>,
-    ) -> Value<'m> {
-        let mut index = index.raw;
-        build!(self.value, LLVMBuildInBoundsGEP2(element.raw, base.raw, &mut index, 1))
+    pub fn element_within(&self, ty: Type<'m>, base: Value<'m>, mut index: Value<'m>) -> Value<'m> {
+        build!(self.value, LLVMBuildInBoundsGEP2(ty.raw, base.raw, &mut index.raw, 1))
     }
 
     /// Adds bytes to a pointer.
@@ -289,15 +313,10 @@ impl<'m> Builder<'m> {
     }
 
     /// A sequentially consistent `cmpxchg`.
-    pub fn compare_exchange(
-        &self,
-        address: Value<'m>,
-        expected: Value<'m>,
-        new: Value<'m>,
-    ) -> Inst<'m> {
+    pub fn compare_exchange(&self, address: Value<'m>, old: Value<'m>, new: Value<'m>) -> Inst<'m> {
         let order = Ordering::SequentiallyConsistent.to_raw();
-        let [address, expected, new] = [address, expected, new].map(|value| value.raw);
-        self.inst(ffi!(LLVMBuildAtomicCmpXchg(self.raw, address, expected, new, order, order, 0)))
+        let [address, old, new] = [address, old, new].map(|value| value.raw);
+        self.inst(ffi!(LLVMBuildAtomicCmpXchg(self.raw, address, old, new, order, order, 0)))
     }
 
     /// `fence`.
@@ -332,17 +351,9 @@ impl<'m> Builder<'m> {
         args: &[Value<'m>],
     ) -> Inst<'m> {
         let ty = result.function(&args.iter().map(|arg| arg.ty()).collect::<Vec<_>>());
-        let assembly = ffi!(LLVMGetInlineAsm(
-            ty.raw,
-            text.as_ptr().cast(),
-            text.len(),
-            constraints.as_ptr().cast(),
-            constraints.len(),
-            1,
-            0,
-            llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT,
-            0
-        ));
+        let [(text, length), (list, size)] = [text, constraints].map(raw_text);
+        let dialect = llvm_sys::LLVMInlineAsmDialect::LLVMInlineAsmDialectATT;
+        let assembly = ffi!(LLVMGetInlineAsm(ty.raw, text, length, list, size, 1, 0, dialect, 0));
         self.call_pointer(ty, self.value(assembly), args)
     }
 
@@ -357,21 +368,12 @@ impl<'m> Builder<'m> {
     pub fn explicit_use(&self, tag: &str, value: Value<'m>) -> Inst<'m> {
         let ty = self.module.void_type().function(&[]);
         let callee = self.module.intrinsic("llvm.donothing", ty).expect("LLVM has it");
-        let (mut operand, no_args) = (value.raw, std::ptr::null_mut());
+        let ((tag, length), mut operand) = (raw_text(tag), value.raw);
+        let (build, no_args) = (LLVMBuildCallWithOperandBundles, std::ptr::null_mut());
         // SAFETY: the bundle is ours, and the call copies it before it is freed.
         self.inst(unsafe {
-            let mut bundle =
-                LLVMCreateOperandBundle(tag.as_ptr().cast(), tag.len(), &mut operand, 1);
-            let call = LLVMBuildCallWithOperandBundles(
-                self.raw,
-                ty.raw,
-                callee.raw,
-                no_args,
-                0,
-                &mut bundle,
-                1,
-                UNNAMED,
-            );
+            let mut bundle = LLVMCreateOperandBundle(tag, length, &mut operand, 1);
+            let call = build(self.raw, ty.raw, callee.raw, no_args, 0, &mut bundle, 1, UNNAMED);
             LLVMDisposeOperandBundle(bundle);
             call
         })

@@ -134,10 +134,8 @@ impl<'m> Value<'m> {
             return None;
         }
         let bytes = (0..).map_while(|index| Some(self.element(index)?.as_uint()? as u8));
-        Some(
-            String::from_utf8_lossy(&bytes.take_while(|&byte| byte != 0).collect::<Vec<_>>())
-                .into(),
-        )
+        let bytes: Vec<_> = bytes.take_while(|&byte| byte != 0).collect();
+        Some(String::from_utf8_lossy(&bytes).into())
     }
 
     /// Whether this is a constant expression, array, struct or vector with constants as operands.

@@ -127,10 +127,8 @@ impl<'m> Function<'m> {
     /// Adds an empty block at the end.
     pub fn append_block(self, name: &str) -> Block<'m> {
         let (context, name) = (self.module.context, c_string(name));
-        Block::new(
-            self.module,
-            ffi!(LLVMAppendBasicBlockInContext(context, self.raw, name.as_ptr())),
-        )
+        let raw = ffi!(LLVMAppendBasicBlockInContext(context, self.raw, name.as_ptr()));
+        Block::new(self.module, raw)
     }
 
     /// The calling convention.

@@ -6,6 +6,7 @@ use llvm_sys::comdat::LLVMSetComdat;
 use llvm_sys::core::*;
 use llvm_sys::{LLVMLinkage, LLVMUnnamedAddr, LLVMVisibility};
 
+use crate::ffi::raw_text;
 use crate::ffi::*;
 use crate::{Block, Module, Type, Value};
 
@@ -55,17 +56,13 @@ impl Module {
 
     /// The symbol of this name, of whatever kind.
     pub fn global(&self, name: &str) -> Option<Global<'_>> {
-        [
-            LLVMGetNamedFunctionWithLength,
-            LLVMGetNamedGlobalWithLength,
-            LLVMGetNamedGlobalAlias,
-            LLVMGetNamedGlobalIFunc,
-        ]
-        .into_iter()
-        .find_map(|find| {
-            Value::nullable(self, ffi!(find(self.raw, name.as_ptr().cast(), name.len())))
-        })
-        .map(Global)
+        let (name, length) = raw_text(name);
+        let objects = [LLVMGetNamedFunctionWithLength, LLVMGetNamedGlobalWithLength];
+        let mut lookups =
+            objects.into_iter().chain([LLVMGetNamedGlobalAlias, LLVMGetNamedGlobalIFunc]);
+        lookups
+            .find_map(|find| Value::nullable(self, ffi!(find(self.raw, name, length))))
+            .map(Global)
     }
 
     /// The variable of this name.
@@ -178,11 +175,16 @@ impl<'m> Global<'m> {
         self.module.erase_globals(&[self]);
     }
 
-    /// Gives its uses and its name to another symbol, and erases it.
+    /// Gives its uses to another symbol, and erases it.
+    pub fn merge_into(self, other: Global<'m>) {
+        self.replace_uses_with(other.const_cast(self.ty()));
+        self.erase();
+    }
+
+    /// The same, where the other symbol also gets its name.
     pub fn replace_with(self, successor: Global<'m>) {
         let name = self.name();
-        self.replace_uses_with(successor.const_cast(self.ty()));
-        self.erase();
+        self.merge_into(successor);
         successor.set_name(&name);
     }
 

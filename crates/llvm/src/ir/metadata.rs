@@ -15,7 +15,7 @@ handle! {
 }
 
 /// A place in a source file.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct Location {
     /// The file, as the compiler was given it.
     pub file: String,
@@ -52,10 +52,8 @@ impl Module {
 
     /// A metadata string.
     pub fn metadata_text(&self, text: &str) -> Metadata<'_> {
-        Metadata::new(
-            self,
-            ffi!(LLVMMDStringInContext2(self.context, text.as_ptr().cast(), text.len())),
-        )
+        let raw = ffi!(LLVMMDStringInContext2(self.context, text.as_ptr().cast(), text.len()));
+        Metadata::new(self, raw)
     }
 
     /// The nodes of a named list such as `!opencl.kernels`, if the module has that list.
@@ -134,12 +132,8 @@ impl<'m> Value<'m> {
 
     /// Where an instruction, function or variable stands in the source.
     pub fn location(self) -> Option<Location> {
-        if !self.is(LLVMIsAInstruction)
-            && !self.is(LLVMIsAFunction)
-            && !self.is(LLVMIsAGlobalVariable)
-        {
-            return None;
-        }
+        let kinds = [LLVMIsAInstruction, LLVMIsAFunction, LLVMIsAGlobalVariable];
+        kinds.into_iter().find(|&kind| self.is(kind))?;
         let line = ffi!(LLVMGetDebugLocLine(self.raw));
         (line != 0).then(|| Location {
             file: lent_string(|size| ffi!(LLVMGetDebugLocFilename(self.raw, size))),
@@ -170,6 +164,13 @@ impl<'m> Inst<'m> {
     pub fn metadata(self, kind: &str) -> Option<Metadata<'m>> {
         let raw = ffi!(LLVMGetMetadata(self.raw, self.module.metadata_kind(kind)));
         Value::nullable(self.module, raw).map(Value::to_metadata)
+    }
+
+    /// Marks a branch's first target as this many times likelier than its second.
+    pub fn set_odds(self, odds: i64) {
+        let [often, once] = [odds, 1].map(|weight| self.module.const_i32(weight).to_metadata());
+        let weights = [self.module.metadata_text("branch_weights"), often, once];
+        self.set_metadata("prof", Some(self.module.metadata_node(&weights)));
     }
 
     /// Sets or removes an attachment.

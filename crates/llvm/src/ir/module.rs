@@ -64,15 +64,8 @@ impl Module {
         let text = Text::new(&terminated[..bytes.len()]);
         let mut module = Module::new(name);
         let (mut parsed, mut position) = (ptr::null_mut(), [0; 2]);
-        let outcome = module.attempt(|module, message| {
-            ffi!(lf_parse(
-                module.context,
-                text,
-                Text::new(name),
-                &mut parsed,
-                &mut position,
-                message
-            ))
+        let outcome = module.attempt(|&Module { context, .. }, message| {
+            ffi!(lf_parse(context, text, Text::new(name), &mut parsed, &mut position, message))
         });
         if !parsed.is_null() {
             // SAFETY: the placeholder is empty and has no handles.

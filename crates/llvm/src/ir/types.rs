@@ -136,10 +136,9 @@ impl<'m> Type<'m> {
 
     /// The element type and length of a vector. Any other type counts as one element.
     pub fn lanes(self) -> (Type<'m>, u32) {
-        if let TypeKind::Vector(element, count) = self.kind() {
-            (element, count)
-        } else {
-            (self, 1)
+        match self.kind() {
+            TypeKind::Vector(element, count) => (element, count),
+            _ => (self, 1),
         }
     }
 
@@ -151,6 +150,16 @@ impl<'m> Type<'m> {
     /// `element`, or a vector of as many as this has.
     pub fn with_scalar(self, element: Type<'m>) -> Type<'m> {
         if let TypeKind::Vector(_, count) = self.kind() { element.vector(count) } else { element }
+    }
+
+    /// Whether it passes a test, or a type at any depth within it does.
+    pub fn has_part(self, test: &impl Fn(Type<'m>) -> bool) -> bool {
+        match self.kind() {
+            _ if test(self) => true,
+            TypeKind::Vector(element, _) | TypeKind::Array(element, _) => element.has_part(test),
+            TypeKind::Struct => self.fields().into_iter().any(|field| field.has_part(test)),
+            _ => false,
+        }
     }
 
     /// Whether this is an array or a struct.

@@ -126,12 +126,8 @@ impl<'m> Value<'m> {
 
     /// The operation of an instruction or of a constant expression.
     pub fn operation(self) -> Option<Opcode> {
-        match self.as_inst() {
-            Some(inst) => Some(inst.opcode()),
-            None => {
-                self.is_expression().then(|| Opcode::from_raw(ffi!(LLVMGetConstOpcode(self.raw))))
-            }
-        }
+        let of_expression = || Opcode::from_raw(ffi!(LLVMGetConstOpcode(self.raw)));
+        self.as_inst().map(Inst::opcode).or_else(|| self.is_expression().then(of_expression))
     }
 
     /// The number of operands.
@@ -201,14 +197,8 @@ impl<'m> Value<'m> {
         let (mut constant, mut indices, mut scales) =
             (0, vec![ptr::null_mut(); room], vec![0; room]);
         let (index_room, scale_room) = (indices.as_mut_ptr(), scales.as_mut_ptr());
-        let count = ffi!(lf_gep_offsets(
-            self.module.raw,
-            self.raw,
-            &mut constant,
-            index_room,
-            scale_room,
-            room
-        ));
+        let (module, gep) = (self.module.raw, self.raw);
+        let count = ffi!(lf_gep_offsets(module, gep, &mut constant, index_room, scale_room, room));
         indices.truncate(usize::try_from(count).ok()?);
         let scaled = indices.into_iter().map(|raw| self.sibling(raw)).zip(scales).collect();
         Some(GepOffsets { constant, scaled })

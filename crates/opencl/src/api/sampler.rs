@@ -70,7 +70,8 @@ fn checked(
     addressing: cl_addressing_mode,
     filter: cl_filter_mode,
 ) -> Result<images::Sampler> {
-    let addressing = Addressing::ALL.into_iter().find(|&mode| number(mode) == addressing);
+    let addressing =
+        images::Sampler::all().map(|it| it.addressing).find(|&it| number(it) == addressing);
     ensure(matches!(filter, CL_FILTER_NEAREST | CL_FILTER_LINEAR), CL_INVALID_VALUE)?;
     let (addressing, is_linear) = (addressing.ok_or(CL_INVALID_VALUE)?, filter == CL_FILTER_LINEAR);
     Ok(images::Sampler { is_normalised, addressing, is_linear })

@@ -37,10 +37,8 @@ impl<'m> Cfg<'m> {
     pub fn of(function: Function<'m>) -> Self {
         let blocks = reverse_post_order(function.entry(), |_| true);
         let numbers: FxHashMap<_, _> = blocks.iter().copied().zip(0..).collect();
-        let successors: Vec<Vec<usize>> = blocks
-            .iter()
-            .map(|block| block.successors().iter().map(|target| numbers[target]).collect())
-            .collect();
+        let targets = |block: &Block<'m>| block.successors().iter().map(|it| numbers[it]).collect();
+        let successors: Vec<Vec<usize>> = blocks.iter().map(targets).collect();
         let mut predecessors = vec![Vec::new(); blocks.len()];
         for (source, targets) in successors.iter().enumerate() {
             targets.iter().for_each(|&target| predecessors[target].push(source));

@@ -33,10 +33,8 @@ pub fn critical_sections<'m>(
             let can_release =
                 flood(count, (0..count).filter(|it| is_past(it) && release(*it).is_some()), back);
             for block in (0..count).filter(|&it| can_release[it] && !can_bypass[it]) {
-                let end = release(block);
-                guarded.extend(
-                    cfg.blocks[block].insts().into_iter().take_while(|&it| Some(it) != end),
-                );
+                let (insts, end) = (cfg.blocks[block].insts(), release(block));
+                guarded.extend(insts.into_iter().take_while(|&it| Some(it) != end));
             }
         }
     }

@@ -18,12 +18,12 @@ use super::references::{is_used_list, may_name_symbol, symbolic_operands};
 
 /// A snapshot of a module's calls and uses of data.
 pub struct Reach<'m> {
-    nodes: Nodes<Node<'m>>,
+    nodes: Nodes<ReachNode<'m>>,
     graph: DiGraph<(), ()>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node<'m> {
+enum ReachNode<'m> {
     /// A function, variable, alias or compound constant.
     Value(Value<'m>),
     /// Whatever an indirect call of this type may call.
@@ -53,18 +53,18 @@ impl<'m> Reach<'m> {
 
     /// Adds a function's calls, and lists the constants that it uses in other ways.
     fn add_code(&mut self, function: Function<'m>, data: &mut Vec<Value<'m>>) {
-        let caller = self.node(Node::Value(function.value()));
+        let caller = self.node(ReachNode::Value(function.value()));
         for inst in function.insts() {
             let mut operands = inst.operand_count();
             match inst.callee() {
                 Some(callee) => {
                     operands -= 1;
                     if !callee.calling_convention().is_shader() {
-                        self.link(caller, Node::Value(callee.value()));
+                        self.link(caller, ReachNode::Value(callee.value()));
                     }
                 }
                 None if inst.is_call() && !inst.called_operand().is_inline_asm() => {
-                    self.link(caller, Node::Signature(inst.called_type()));
+                    self.link(caller, ReachNode::Signature(inst.called_type()));
                 }
                 None => {}
             }
@@ -85,11 +85,11 @@ impl<'m> Reach<'m> {
                 let convention = function.calling_convention();
                 if !function.is_declaration() && !convention.is_kernel() && !convention.is_shader()
                 {
-                    let signature = self.node(Node::Signature(function.value_type()));
-                    self.link(signature, Node::Value(value));
+                    let signature = self.node(ReachNode::Signature(function.value_type()));
+                    self.link(signature, ReachNode::Value(value));
                 }
             } else if value.operands().all(|operand| operand.as_block().is_none()) {
-                let holder = self.node(Node::Value(value));
+                let holder = self.node(ReachNode::Value(value));
                 symbolic_operands(value).for_each(|part| self.link_use(holder, part, &mut data));
             }
         }
@@ -97,17 +97,17 @@ impl<'m> Reach<'m> {
 
     fn link_use(&mut self, user: NodeIndex, used: Value<'m>, data: &mut Vec<Value<'m>>) {
         if used.as_function().is_none() {
-            self.link(user, Node::Value(used));
+            self.link(user, ReachNode::Value(used));
         }
         data.push(used);
     }
 
-    fn link(&mut self, from: NodeIndex, to: Node<'m>) {
+    fn link(&mut self, from: NodeIndex, to: ReachNode<'m>) {
         let to = self.node(to);
         self.graph.add_edge(from, to, ());
     }
 
-    fn node(&mut self, node: Node<'m>) -> NodeIndex {
+    fn node(&mut self, node: ReachNode<'m>) -> NodeIndex {
         match self.nodes.insert_full(node) {
             (_, true) => self.graph.add_node(()),
             (index, false) => NodeIndex::new(index),
@@ -115,13 +115,13 @@ impl<'m> Reach<'m> {
     }
 
     fn find(&self, value: Value<'m>) -> Option<NodeIndex> {
-        self.nodes.get_index_of(&Node::Value(value)).map(NodeIndex::new)
+        self.nodes.get_index_of(&ReachNode::Value(value)).map(NodeIndex::new)
     }
 
     fn symbol(&self, node: NodeIndex) -> Option<Global<'m>> {
         match self.nodes[node.index()] {
-            Node::Value(value) => value.as_global(),
-            Node::Signature(_) => None,
+            ReachNode::Value(value) => value.as_global(),
+            ReachNode::Signature(_) => None,
         }
     }
 

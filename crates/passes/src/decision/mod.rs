@@ -20,7 +20,7 @@ pub enum Decision {
         outcome: Outcome,
     },
     /// The variables that a kernel's LDS frame holds, with those that it holds for other kernels.
-    Frame(Vec<LdsVariable>),
+    Frame(Vec<FrameVariable>),
 }
 
 /// An `alloca`, as the source knows it.
@@ -66,7 +66,7 @@ pub enum Outcome {
 
 /// A variable in a kernel's LDS.
 #[derive(Clone, PartialEq, Eq, Debug)]
-pub struct LdsVariable {
+pub struct FrameVariable {
     /// Its symbol, before lowering.
     pub name: String,
     /// Its addresses, or `None` if it is dynamic and so follows the frame.

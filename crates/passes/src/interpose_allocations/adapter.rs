@@ -11,7 +11,7 @@ use lanefold_llvm::{Builder, Function, Global, Opcode, Type, Value};
 
 /// How the arguments of a replacement follow from those of the function that it serves.
 #[derive(Clone, Copy)]
-pub enum Arguments {
+pub enum Adaptation {
     /// They are the first few.
     First(usize),
     /// They are the size of a page, and the one argument.
@@ -20,11 +20,11 @@ pub enum Arguments {
     WholePages,
 }
 
-impl Arguments {
+impl Adaptation {
     /// Whether a function of this type can be the library's, and not just have its name.
     pub fn suit(self, ty: Type) -> bool {
         match (self, &ty.params()[..]) {
-            (Arguments::First(count), params) => params.len() > count,
+            (Adaptation::First(count), params) => params.len() > count,
             (_, [size]) => size.int_bits().is_some(),
             _ => false,
         }
@@ -34,18 +34,18 @@ impl Arguments {
     pub fn replacement_type(self, ty: Type<'_>) -> Type<'_> {
         let params = ty.params();
         match self {
-            Arguments::First(count) => ty.return_type().function(&params[..count]),
+            Adaptation::First(count) => ty.return_type().function(&params[..count]),
             _ => ty.return_type().function(&[params[0]; 2]),
         }
     }
 
     fn compute<'m>(self, builder: &Builder<'m>, given: &[Value<'m>]) -> Vec<Value<'m>> {
-        if let Arguments::First(count) = self {
+        if let Adaptation::First(count) = self {
             return given[..count].to_vec();
         }
         let (mut size, ty) = (given[0], given[0].ty());
         let page = builder.resize(page_size(builder), ty, false);
-        if let Arguments::WholePages = self {
+        if let Adaptation::WholePages = self {
             let mask = builder.binary(Opcode::Sub, page, ty.const_int(1));
             // A size that wrapped round would be granted.
             let padded = builder.intrinsic("llvm.uadd.sat", ty, &[size, mask]).value();
@@ -59,7 +59,7 @@ impl Arguments {
 pub fn define<'m>(
     original: Global<'m>,
     replacement: Global<'m>,
-    arguments: Arguments,
+    arguments: Adaptation,
 ) -> Function<'m> {
     let ty = original.value_type();
     let adapter = original.module().add_function(&format!("{}.interposed", original.name()), ty);

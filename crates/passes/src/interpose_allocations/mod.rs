@@ -127,14 +127,9 @@ fn missing(original: Global, replacement: &str) -> Diagnostic {
 }
 
 fn mismatched(original: Global, replacement: &str, allocator: Global) -> Diagnostic {
-    let error = Diagnostic::error(format!(
-        "{} cannot be interposed, missing: {replacement}",
-        original.name()
-    ));
-    let note = format!(
-        "it would be handed the run time's memory, since {} is interposed",
-        allocator.name()
-    );
+    let [name, allocator] = [original, allocator].map(|it| it.name());
+    let error = Diagnostic::error(format!("{name} cannot be interposed, missing: {replacement}"));
+    let note = format!("it would be handed the run time's memory, since {allocator} is interposed");
     Diagnostic { location: original.location(), ..error.note(note) }
 }
 
@@ -174,8 +169,7 @@ fn reveal<'m>(hidden: Function<'m>, name: &str, replacements: &FxHashSet<Functio
         }
     }
     redirect(&[(hidden.global(), real)], |_| true);
-    hidden.replace_uses_with(real.const_cast(hidden.ty()));
-    hidden.erase();
+    hidden.merge_into(real);
 }
 
 fn declare_like<'m>(model: Function<'m>, name: &str) -> Function<'m> {

@@ -2,7 +2,7 @@
 
 use lanefold_llvm::{Global, Type};
 
-use super::adapter::Arguments;
+use super::adapter::Adaptation;
 
 const PREFIX: &str = "__hipstdpar_";
 
@@ -31,14 +31,14 @@ const REPLACEMENTS: &[(&str, &[&str])] = &[
 ];
 
 /// The functions that have no replacement of their own, with the one that serves them.
-const ADAPTED: &[(&str, Arguments, &[&str])] = &[
-    ("aligned_alloc", Arguments::PageAligned, &["valloc", "__libc_valloc"]),
-    ("aligned_alloc", Arguments::WholePages, &["pvalloc", "__libc_pvalloc"]),
-    ("free", Arguments::First(1), &["free_sized", "free_aligned_sized"]),
-    ("operator_delete", Arguments::First(1), &["_ZdlPvRKSt9nothrow_t", "_ZdaPvRKSt9nothrow_t"]),
+const ADAPTED: &[(&str, Adaptation, &[&str])] = &[
+    ("aligned_alloc", Adaptation::PageAligned, &["valloc", "__libc_valloc"]),
+    ("aligned_alloc", Adaptation::WholePages, &["pvalloc", "__libc_pvalloc"]),
+    ("free", Adaptation::First(1), &["free_sized", "free_aligned_sized"]),
+    ("operator_delete", Adaptation::First(1), &["_ZdlPvRKSt9nothrow_t", "_ZdaPvRKSt9nothrow_t"]),
     (
         "operator_delete_aligned",
-        Arguments::First(2),
+        Adaptation::First(2),
         &["_ZdlPvSt11align_val_tRKSt9nothrow_t", "_ZdaPvSt11align_val_tRKSt9nothrow_t"],
     ),
 ];
@@ -55,7 +55,7 @@ pub struct Allocator {
     /// Its usual replacement, less the prefix.
     pub family: &'static str,
     /// What that one takes, unless it is the same.
-    arguments: Option<Arguments>,
+    arguments: Option<Adaptation>,
     is_array: bool,
 }
 
@@ -63,7 +63,7 @@ pub struct Allocator {
 pub struct Replacement {
     pub name: String,
     /// What it takes, unless that is the same as for the function that it replaces.
-    pub arguments: Option<Arguments>,
+    pub arguments: Option<Adaptation>,
 }
 
 impl Allocator {
@@ -120,7 +120,7 @@ pub fn replacement_names() -> impl Iterator<Item = String> {
     allocators.flat_map(|allocator| allocator.replacements()).map(|replacement| replacement.name)
 }
 
-fn table() -> impl Iterator<Item = (&'static str, Option<Arguments>, &'static [&'static str])> {
+fn table() -> impl Iterator<Item = (&'static str, Option<Adaptation>, &'static [&'static str])> {
     let exact = REPLACEMENTS.iter().map(|&(family, originals)| (family, None, originals));
     exact.chain(ADAPTED.iter().map(|&(family, it, originals)| (family, Some(it), originals)))
 }

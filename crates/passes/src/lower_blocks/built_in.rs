@@ -3,6 +3,7 @@
 use lanefold_ir::mangling::split;
 use lanefold_llvm::{Builder, Function, Inst, Type, Value};
 use rustc_hash::FxHashMap;
+use strum::{Display, EnumIter, EnumString, IntoEnumIterator};
 
 use super::calls::fit;
 use super::mangle::mangle;
@@ -17,14 +18,17 @@ const AFTER_EVENTS: usize = 6;
 
 const GENERIC_SPACE: u32 = 4;
 
-/// A built-in that takes a block. Each is named as in SPIR-V.
+/// A built-in that takes a block. Each is named as in SPIR-V, and its text is its name in OpenCL C.
 #[allow(missing_docs)]
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug, Display, EnumIter, EnumString)]
+#[strum(serialize_all = "snake_case")]
 pub enum BlockBuiltin {
     EnqueueKernel,
     GetKernelWorkGroupSize,
     GetKernelPreferredWorkGroupSizeMultiple,
+    #[strum(to_string = "get_kernel_sub_group_count_for_ndrange")]
     GetKernelNDrangeSubGroupCount,
+    #[strum(to_string = "get_kernel_max_sub_group_size_for_ndrange")]
     GetKernelNDrangeMaxSubGroupSize,
 }
 
@@ -32,10 +36,9 @@ impl BlockBuiltin {
     /// The built-in that a declaration is in SPIR 2.0.
     pub fn spir(function: Function) -> Option<BlockBuiltin> {
         match split(&declared_name(function)?)?.0 {
-            "enqueue_kernel" => Some(EnqueueKernel),
             "get_kernel_ndrange_subgroup_count" => Some(GetKernelNDrangeSubGroupCount),
             "get_kernel_ndrange_max_subgroup_count" => Some(GetKernelNDrangeMaxSubGroupSize),
-            other => Self::query(other),
+            other => other.parse().ok(),
         }
     }
 
@@ -46,34 +49,20 @@ impl BlockBuiltin {
             | "enqueue_kernel_basic_events"
             | "enqueue_kernel_varargs"
             | "enqueue_kernel_events_varargs" => Some(EnqueueKernel),
-            other => Self::query(other.strip_suffix("_impl")?),
+            other => other.strip_suffix("_impl")?.parse().ok().filter(|&it| it != EnqueueKernel),
         }
     }
 
-    /// For a built-in in this pass's output, the index of the function. The context comes next.
+    /// The built-in that a declaration is in this pass's output.
+    pub fn lowered(function: Function) -> Option<BlockBuiltin> {
+        let symbol = declared_name(function)?;
+        let (name, _) = split(&symbol)?;
+        Self::iter().find(|it| it.new_name() == name)
+    }
+
+    /// For such a built-in, the index of the function. The context comes next.
     pub fn lowered_function_index(function: Function) -> Option<usize> {
-        let name = declared_name(function)?;
-        let all = [
-            EnqueueKernel,
-            GetKernelWorkGroupSize,
-            GetKernelPreferredWorkGroupSizeMultiple,
-            GetKernelNDrangeSubGroupCount,
-            GetKernelNDrangeMaxSubGroupSize,
-        ];
-        let (name, _) = split(&name)?;
-        all.into_iter().find(|it| it.new_name() == name).map(Self::leading_arguments)
-    }
-
-    fn query(name: &str) -> Option<BlockBuiltin> {
-        match name {
-            "get_kernel_work_group_size" => Some(GetKernelWorkGroupSize),
-            "get_kernel_preferred_work_group_size_multiple" => {
-                Some(GetKernelPreferredWorkGroupSizeMultiple)
-            }
-            "get_kernel_sub_group_count_for_ndrange" => Some(GetKernelNDrangeSubGroupCount),
-            "get_kernel_max_sub_group_size_for_ndrange" => Some(GetKernelNDrangeMaxSubGroupSize),
-            _ => None,
-        }
+        Self::lowered(function).map(Self::leading_arguments)
     }
 
     fn new_name(self) -> String {
@@ -115,10 +104,8 @@ impl BlockBuiltin {
         args.truncate(block_index);
         if self == EnqueueKernel {
             let count = args.get(EVENT_COUNT).map(|&it| fit(&Builder::before(call), it, word));
-            args.splice(
-                EVENT_COUNT..args.len().min(EVENT_COUNT + 1),
-                [count.unwrap_or(word.zero())],
-            );
+            let given = EVENT_COUNT..args.len().min(EVENT_COUNT + 1);
+            args.splice(given, [count.unwrap_or(word.zero())]);
             args.resize(AFTER_EVENTS, module.pointer_type(GENERIC_SPACE).zero());
         }
         args.extend(rest);

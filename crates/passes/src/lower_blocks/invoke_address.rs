@@ -42,9 +42,8 @@ pub fn find_all(module: &Module) -> Vec<(Stored<'_>, Value<'_>)> {
                 found.extend(is_field.then_some((Stored::By(store), literal)));
             } else if user.is_compound_constant() && is_invoke_field(user, index) {
                 let holders = user.uses().into_iter().filter_map(|it| it.user.as_variable());
-                found.extend(
-                    holders.filter(|it| it.is_local()).map(|it| (Stored::In(it), it.value())),
-                );
+                let own = holders.filter(|it| it.is_local());
+                found.extend(own.map(|it| (Stored::In(it), it.value())));
             }
         }
     }

@@ -38,9 +38,8 @@ pub fn rewrite_built_ins<'m>(
         {
             let name = callee.name();
             let error = Diagnostic::error(format!("cannot lower this call of '{name}'")).at(call);
-            errors.push(
-                error.note("it must take a kernel, a literal, and a constant number of sizes"),
-            );
+            let note = "it must take a kernel, a literal, and a constant number of sizes";
+            errors.push(error.note(note));
         }
     }
     errors

@@ -6,7 +6,7 @@ use lanefold_llvm::{Type, TypeKind};
 pub fn mangle(name: &str, parameters: &[Type]) -> String {
     let mut seen = Substitutions::default();
     let codes: String = parameters.iter().map(|&ty| code(ty, &mut seen)).collect();
-    format!("_Z{}{name}{codes}", name.len())
+    lanefold_ir::mangling::join(name, &codes)
 }
 
 fn code(ty: Type, seen: &mut Substitutions) -> String {

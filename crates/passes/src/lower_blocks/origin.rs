@@ -29,10 +29,8 @@ impl Operation {
         let is_integer = |value: Value| value.ty().int_bits().is_some();
         let arguments_fit = match (operation, &call.args()[..]) {
             (Operation::Bind, &[function, size, alignment, context]) => {
-                is_pointer(function)
-                    && is_integer(size)
-                    && is_integer(alignment)
-                    && is_pointer(context)
+                [function, context].into_iter().all(is_pointer)
+                    && [size, alignment].into_iter().all(is_integer)
             }
             (Operation::GetInvoke | Operation::GetContext, &[block]) => is_pointer(block),
             _ => false,

@@ -21,13 +21,13 @@ pub struct Resolver<'a, 'm> {
     specializations: &'a mut Specializations<'m>,
     /// The shapes by tag. The empty one is 0.
     tags: IndexSet<BlockShape<'m>>,
-    cloners: FxHashMap<(Component, Type<'m>), WebCloner<'m>>,
+    cloners: FxHashMap<(BlockPart, Type<'m>), WebCloner<'m>>,
     /// What computed the blocks that have been resolved.
     maybe_dead: Vec<Inst<'m>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Component {
+enum BlockPart {
     Tag,
     Function,
     Size,
@@ -70,13 +70,13 @@ impl<'a, 'm> Resolver<'a, 'm> {
                 calls::trap(inst);
             }
             Purpose::Context => {
-                inst.replace_with(self.part(&traced, Component::Context, inst.ty(), inst))
+                inst.replace_with(self.part(&traced, BlockPart::Context, inst.ty(), inst))
             }
             Purpose::Address => {
-                inst.replace_with(self.part(&traced, Component::Function, inst.ty(), inst))
+                inst.replace_with(self.part(&traced, BlockPart::Function, inst.ty(), inst))
             }
             Purpose::NullTest => {
-                let tag = self.part(&traced, Component::Tag, word, inst);
+                let tag = self.part(&traced, BlockPart::Tag, word, inst);
                 inst.replace_with(Builder::before(inst).icmp(inst.predicate(), tag, word.zero()));
             }
             Purpose::Call => {
@@ -133,7 +133,7 @@ impl<'a, 'm> Resolver<'a, 'm> {
         } else {
             let cases: Vec<_> =
                 shapes.keys().map(|&it| self.tags.insert_full(it).0 as i64).collect();
-            let tag = self.part(traced, Component::Tag, call.module().int_type(32), call);
+            let tag = self.part(traced, BlockPart::Tag, call.module().int_type(32), call);
             calls::fan_out(call, tag, &cases)
         };
         calls.into_iter().zip(shapes.into_values()).collect()
@@ -150,12 +150,12 @@ impl<'a, 'm> Resolver<'a, 'm> {
         let Some(bind) = origin.bind else {
             return [module.pointer_type(0).zero(), word.zero(), word.zero()];
         };
-        let address = self.part(traced, Component::Context, bind.operand(3).ty(), call);
+        let address = self.part(traced, BlockPart::Context, bind.operand(3).ty(), call);
         let [size, alignment] = match origin.shape {
             BlockShape::Bound(_, Some(extent)) => {
                 extent.map(|number| word.const_int(number as i64))
             }
-            _ => [Component::Size, Component::Alignment]
+            _ => [BlockPart::Size, BlockPart::Alignment]
                 .map(|part| self.part(traced, part, word, call)),
         };
         [address, size, alignment]
@@ -165,19 +165,19 @@ impl<'a, 'm> Resolver<'a, 'm> {
     fn part(
         &mut self,
         traced: &Traced<'m>,
-        part: Component,
+        part: BlockPart,
         ty: Type<'m>,
         user: Inst<'m>,
     ) -> Value<'m> {
         let tags = &mut self.tags;
         let mut part_of = |origin: BlockOrigin<'m>| match (part, origin.bind) {
-            (Component::Tag, _) => ty.const_int(tags.insert_full(origin.shape).0 as i64),
-            (Component::Function, _) => {
+            (BlockPart::Tag, _) => ty.const_int(tags.insert_full(origin.shape).0 as i64),
+            (BlockPart::Function, _) => {
                 origin.shape.function().map_or(ty.zero(), |it| it.const_cast(ty))
             }
-            (Component::Size, Some(bind)) => bind.operand(1),
-            (Component::Alignment, Some(bind)) => bind.operand(2),
-            (Component::Context, Some(bind)) => bind.operand(3),
+            (BlockPart::Size, Some(bind)) => bind.operand(1),
+            (BlockPart::Alignment, Some(bind)) => bind.operand(2),
+            (BlockPart::Context, Some(bind)) => bind.operand(3),
             (_, None) => ty.zero(),
         };
         let values: IndexSet<_> = traced.origins.iter().map(|&origin| part_of(origin)).collect();

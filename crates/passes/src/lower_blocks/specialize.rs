@@ -79,7 +79,7 @@ fn bind_parameter<'m>(function: Function<'m>, index: usize, origin: BlockOrigin<
     // What was promised of the block does not hold of its context.
     function.param_attributes(index).clear();
     let uses = parameter.uses();
-    let builder = Builder::before(function.entry().first_insertion_point());
+    let builder = Builder::at_start(function);
     let block = match (origin.shape, origin.bind) {
         (BlockShape::Bound(invoke, extent), Some(model)) => {
             let [context, size, alignment] = match extent.map(|it| it.map(|n| n as i64)) {
@@ -109,7 +109,7 @@ fn record_type(context: Type<'_>) -> Type<'_> {
 
 fn pack<'m>(call: Inst<'m>, context: [Value<'m>; 3]) -> Value<'m> {
     let ty = record_type(context[0].ty());
-    let record = Builder::before(call.function().entry().first_insertion_point()).alloca(ty);
+    let record = Builder::at_start(call.function()).alloca(ty);
     let builder = Builder::before(call);
     let add = |whole, (part, index)| builder.insert_value(whole, part, index);
     builder.store(context.into_iter().zip(0..).fold(ty.poison(), add), record.value());

@@ -75,9 +75,8 @@ impl<'m> Uses<'m> {
     pub fn of(function: Function<'m>, marks: &Marks<'m>) -> Self {
         let insts = function.insts();
         let results = |operation| {
-            carriers(
-                insts.iter().copied().filter(|it| Operation::of(it.value()) == Some(operation)),
-            )
+            let is_result = |it: &Inst| Operation::of(it.value()) == Some(operation);
+            carriers(insts.iter().copied().filter(is_result))
         };
         let returns = insts.iter().filter(|inst| inst.opcode() == Opcode::Ret);
         let mut uses = Uses {

@@ -123,7 +123,7 @@ fn moved_value(access: Inst<'_>) -> Value<'_> {
 /// Moves a slot to an `alloca` of its own, in the plain form that LLVM can promote.
 fn separate<'m>(function: Function<'m>, accesses: &[Inst<'m>]) -> Inst<'m> {
     let ty = accesses[0].accessed_type();
-    let slot = Builder::before(function.entry().first_insertion_point()).alloca(ty);
+    let slot = Builder::at_start(function).alloca(ty);
     for &access in accesses {
         let builder = Builder::before(access);
         if access.opcode() == Opcode::Load {

@@ -17,7 +17,7 @@ use crate::rewrite::{substitute, symbols};
 const NO_KERNEL_ID: &str = "amdgpu-no-lds-kernel-id";
 
 pub fn apply<'m>(module: &'m Module, uses: &LdsUses<'m>, plan: &LdsPlan) {
-    let mut rewriter = Rewriter {
+    let mut rewriter = LdsRewriter {
         module,
         uses,
         plan,
@@ -51,7 +51,7 @@ pub fn apply<'m>(module: &'m Module, uses: &LdsUses<'m>, plan: &LdsPlan) {
     symbols::delete(module, originals.filter(is_replaced));
 }
 
-struct Rewriter<'a, 'm> {
+struct LdsRewriter<'a, 'm> {
     module: &'m Module,
     uses: &'a LdsUses<'m>,
     plan: &'a LdsPlan,
@@ -63,7 +63,7 @@ struct Rewriter<'a, 'm> {
     dynamic_table: Option<Variable<'m>>,
 }
 
-impl<'m> Rewriter<'_, 'm> {
+impl<'m> LdsRewriter<'_, 'm> {
     fn add_frame(&mut self, index: usize) {
         let (module, uses) = (self.module, self.uses);
         let (kernel, frame) = (&uses.kernels[index], &self.plan.frames[index]);
@@ -87,7 +87,7 @@ impl<'m> Rewriter<'_, 'm> {
             implicit.push(part);
         }
 
-        let entry = Builder::before(function.entry().first_insertion_point());
+        let entry = Builder::at_start(function);
         for part in implicit {
             entry.explicit_use("ExplicitUse", part.value());
         }
@@ -105,7 +105,7 @@ impl<'m> Rewriter<'_, 'm> {
     fn rewrite(&self, user: &User<'m>) {
         // Addresses are looked up at the start of the function.
         let start = LazyCell::new(|| {
-            let builder = Builder::before(user.function.entry().first_insertion_point());
+            let builder = Builder::at_start(user.function);
             let row = builder.intrinsic("llvm.amdgcn.lds.kernel.id", self.module.int_type(32), &[]);
             (builder, row.value())
         });

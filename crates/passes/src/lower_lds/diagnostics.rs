@@ -10,7 +10,7 @@ use super::plan::{KernelFrame, LdsPlan};
 use super::uses::{KernelNeeds, LdsUses, Role};
 use crate::analysis::graph::reachable;
 use crate::analysis::references::symbols_in;
-use crate::decision::{Decision, LdsVariable};
+use crate::decision::{Decision, FrameVariable};
 use crate::{Diagnostic, Processor, Severity};
 
 /// How many of a kernel's variables are named when it exceeds the limit.
@@ -125,12 +125,12 @@ fn contents(
     plan: &LdsPlan,
     kernel: &KernelNeeds,
     frame: &KernelFrame,
-) -> Vec<LdsVariable> {
+) -> Vec<FrameVariable> {
     let shared = if frame.has_module_part { &plan.module_part.fields[..] } else { &[] };
     let statics = shared.iter().chain(&frame.own.fields).map(|it| (it.variable, Some(it.range())));
     let dynamics = kernel.dynamics.iter().map(|&variable| (variable, None));
     let name = |variable: usize| uses.variables[variable].local.variable.name();
-    statics.chain(dynamics).map(|(it, range)| LdsVariable { name: name(it), range }).collect()
+    statics.chain(dynamics).map(|(it, range)| FrameVariable { name: name(it), range }).collect()
 }
 
 fn holds_flat_address<'m>(uses: &LdsUses<'m>, holder: Variable<'m>) -> bool {

@@ -80,12 +80,8 @@ impl<'m> LdsUses<'m> {
         }
         let reach = Reach::of(module);
         let needs = LocalNeeds::of(module, &reach);
-        let usage = |&local| VariableUses {
-            local,
-            kernels: Vec::new(),
-            in_callee: false,
-            is_pinned: false,
-        };
+        let usage =
+            |&local| VariableUses { local, kernels: vec![], in_callee: false, is_pinned: false };
         let unplaced = needs.locals.iter().zip(0..).filter(|(local, _)| is_unplaced(local));
         let mut uses = LdsUses {
             reach,

@@ -152,10 +152,9 @@ fn safe_arguments<'m>(candidates: &IndexMap<Function<'m>, Parameters<'m>>) -> Fx
     let mut safe = FxHashSet::default();
     for array in arrays.flatten().filter(is_one_object) {
         let mut arguments_by_call = FxHashMap::<Value, usize>::default();
-        array
-            .call_arguments
-            .iter()
-            .for_each(|argument| *arguments_by_call.entry(argument.user).or_default() += 1);
+        for argument in &array.call_arguments {
+            *arguments_by_call.entry(argument.user).or_default() += 1;
+        }
         safe.extend(array.call_arguments.iter().copied().filter(|&argument| {
             let start = array.offset_of(argument.user.operand(argument.index)).constant();
             let room = start.and_then(|start| array.size.checked_sub(u64::try_from(start).ok()?));
@@ -227,7 +226,7 @@ fn rewrite<'m>(old: Function<'m>, parameters: &Parameters<'m>) -> Diagnostic {
 }
 
 fn rewrite_body<'m>(function: Function<'m>, arguments: &[Value<'m>], parameters: &Parameters<'m>) {
-    let builder = Builder::before(function.entry().first_insertion_point());
+    let builder = Builder::at_start(function);
     let (mut copies, mut written) = (Vec::new(), Vec::new());
     for ((_, _, field), &argument) in fields(parameters).zip(arguments) {
         let copy = builder.alloca(field.ty);

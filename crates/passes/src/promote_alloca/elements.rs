@@ -31,7 +31,7 @@ struct Registers<'m> {
 impl<'m> Elements<'m> {
     /// Makes the registers for the array that starts with `slot`.
     pub fn new(slot: Inst<'m>, layout: &RegisterLayout<'m>, freezes: bool) -> Self {
-        let builder = Builder::before(slot.function().entry().first_insertion_point());
+        let builder = Builder::at_start(slot.function());
         let registers = |next_row: &mut u64, &part: &Part| {
             let alloca = builder.alloca(match part.length {
                 1 => layout.element,
@@ -157,7 +157,7 @@ fn choose<'m>(builder: &Builder<'m>, scalars: &[Registers<'m>], index: Value<'m>
         let (low, high) = scalars.split_at(half);
         let (low, high) = (choose(builder, low, index), choose(builder, high, index));
         let bit = builder.and(index, index.ty().const_int(half as i64));
-        return builder.select(builder.icmp(IntPredicate::Eq, bit, index.ty().zero()), low, high);
+        return builder.select(builder.is_zero(bit), low, high);
     };
     only.load(builder)
 }

@@ -60,15 +60,12 @@ impl<'m> Forms<'_, 'm> {
     }
 
     fn vector_or_better(&self, fits: Fits) -> Priced<'m> {
+        let is_divergent = self.profile.has_divergent_index();
         // At a divergent index the back end may copy an unpadded vector to the stack.
-        let unpadded = self
-            .layout
-            .in_form(Form::UnpaddedVector)
-            .filter(|_| !self.profile.has_divergent_index());
+        let unpadded = self.layout.in_form(Form::UnpaddedVector).filter(|_| !is_divergent);
         let unpadded = unpadded.map(|layout| self.priced(layout));
         let (vector, limit) = self.priced(self.layout.clone());
         let mut all = self.by_price();
-        let is_divergent = self.profile.has_divergent_index();
         let allows_scalars = (is_divergent && !vector.is_tiny) || vector.selects_rows();
         let is_padded = vector.padded_registers() > vector.registers;
         // A divergent write copies LLVM's unpadded vector to the stack, and any selects cost less.

@@ -3,7 +3,7 @@
 use lanefold_ir::space;
 use lanefold_llvm::{Builder, Function, Linkage, Type, Value};
 
-use super::limits::{Limits, Platform};
+use super::limits::{GpuAbi, Limits};
 use super::work_item;
 use crate::analysis::frame::{self, Item, align_up};
 use crate::analysis::local::{LocalNeeds, Storage};
@@ -53,7 +53,7 @@ impl<'m> LdsAllocator<'m> {
     {
         let forbid = |holds, obstacle| if holds { Err(obstacle) } else { Ok(()) };
         forbid(!kernel.is_kernel(), Obstacle::NotAKernel)?;
-        forbid(limits.platform == Platform::Other, Obstacle::NotAGpu)?;
+        forbid(limits.platform == GpuAbi::Other, Obstacle::NotAGpu)?;
         forbid(is_called(kernel), Obstacle::KernelIsCalled)?;
         forbid(has_local_parameter(kernel), Obstacle::LocalParameter)?;
 
@@ -63,8 +63,7 @@ impl<'m> LdsAllocator<'m> {
             || needs.needed_by(kernel).any(|local| matches!(local.storage, Storage::Placed(_)));
         forbid(is_placed, Obstacle::LdsIsPlaced)?;
         // Slices for the largest block would mostly be wasted, out of only 48 KiB.
-        let is_unbounded =
-            limits.platform == Platform::Nvidia && limits.bounds.max_threads.is_none();
+        let is_unbounded = limits.platform == GpuAbi::Nvidia && limits.bounds.max_threads.is_none();
         forbid(is_unbounded, Obstacle::UnknownGroupSize)?;
         let items = needs.needed_by(kernel).map(|local| local.item).collect();
         Ok(LdsAllocator { kernel, limits, items, slice_number: None })
@@ -80,7 +79,7 @@ impl<'m> LdsAllocator<'m> {
         let frame = frame::lay_out(items);
         let padded = items.iter().map(|item| align_up(item.size, frame.alignment));
         match self.limits.platform {
-            Platform::Nvidia => padded.fold(0, u64::saturating_add),
+            GpuAbi::Nvidia => padded.fold(0, u64::saturating_add),
             _ => frame.size,
         }
     }
@@ -90,14 +89,12 @@ impl<'m> LdsAllocator<'m> {
         let slice_bytes = align_up(array.size.max(1), array.alignment);
         let (word, lanes) = match limits.platform {
             // With rows of whole warps, a thread keeps to its own bank at any index.
-            Platform::Nvidia => (
+            GpuAbi::Nvidia => {
                 // Whole slices would put the same element of many threads in one bank.
-                Some(
-                    largest_word(array, slice_bytes, WIDEST_NVIDIA_WORD)
-                        .ok_or(Obstacle::CannotInterleave)?,
-                ),
-                align_up(limits.group_size, limits.processor.wave_size),
-            ),
+                let word = largest_word(array, slice_bytes, WIDEST_NVIDIA_WORD);
+                let lanes = align_up(limits.group_size, limits.processor.wave_size);
+                (Some(word.ok_or(Obstacle::CannotInterleave)?), lanes)
+            }
             _ => (choose_word(array, slice_bytes), limits.group_size),
         };
         let alignment = array.alignment.max(word.unwrap_or(1));

@@ -31,7 +31,7 @@ const DEFAULT_NVIDIA: &str = "sm_75";
 
 /// How a kernel learns about its work-group, by the module's target.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Platform {
+pub(super) enum GpuAbi {
     Hsa,
     /// `amdgcn` with any other run time.
     OtherAmdgcn,
@@ -43,7 +43,7 @@ pub(super) enum Platform {
 #[derive(Clone, Copy)]
 pub(super) struct Limits {
     pub processor: Processor,
-    pub platform: Platform,
+    pub platform: GpuAbi,
     /// The most work-items in a group.
     pub group_size: u64,
     /// The size of the group in each dimension, if only one is allowed.
@@ -65,10 +65,9 @@ pub(super) struct Limits {
 impl Limits {
     pub fn of(function: Function, named: Option<&'static Processor>) -> Limits {
         let nvidia = Processor::is_nvidia(function.module(), named.or(Processor::of(function)));
-        if nvidia == Ok(true) {
-            Limits::on_nvidia(function, named)
-        } else {
-            Limits::on_amd(function, named)
+        match nvidia {
+            Ok(true) => Limits::on_nvidia(function, named),
+            _ => Limits::on_amd(function, named),
         }
     }
 
@@ -80,12 +79,8 @@ impl Limits {
         let processor = processor.running(function);
 
         let required_size = required_size(function);
-        let group_size = match required_size {
-            Some(size) => volume(size),
-            None => number(function, AMD_GROUP_SIZES, 1)
-                .filter(|&size| size > 0)
-                .unwrap_or(DEFAULT_GROUP_SIZE),
-        };
+        let most = number(function, AMD_GROUP_SIZES, 1).filter(|&size| size > 0);
+        let group_size = required_size.map(volume).or(most).unwrap_or(DEFAULT_GROUP_SIZE);
         let waves = |index| number(function, "amdgpu-waves-per-eu", index).filter(|&it| it > 0);
         let min_waves = waves(0).unwrap_or(1).max(processor.waves_of_one_group(group_size));
         let max_registers = processor.registers_at(min_waves);
@@ -116,7 +111,7 @@ impl Limits {
         let max_registers = max_registers.min(bounds.max_registers.unwrap_or(u64::MAX));
         Limits {
             processor,
-            platform: Platform::Nvidia,
+            platform: GpuAbi::Nvidia,
             group_size,
             required_size: bounds.required_size,
             bounds,
@@ -135,7 +130,7 @@ impl Limits {
     /// The widest vector that the back end can index. NVIDIA's would copy any to the stack.
     pub fn max_vector_bytes(&self) -> u64 {
         match self.platform {
-            Platform::Nvidia => 0,
+            GpuAbi::Nvidia => 0,
             _ => self.vector_registers.max(WIDEST_VECTOR).saturating_mul(REGISTER_BYTES),
         }
     }
@@ -143,9 +138,9 @@ impl Limits {
     /// Where a table of constants can go. NVIDIA's constant memory serves one address at a time.
     pub fn table_space(&self) -> Option<u32> {
         match self.platform {
-            Platform::Hsa | Platform::OtherAmdgcn => Some(space::CONSTANT),
-            Platform::Nvidia => Some(space::GLOBAL),
-            Platform::R600 | Platform::Other => None,
+            GpuAbi::Hsa | GpuAbi::OtherAmdgcn => Some(space::CONSTANT),
+            GpuAbi::Nvidia => Some(space::GLOBAL),
+            GpuAbi::R600 | GpuAbi::Other => None,
         }
     }
 
@@ -172,14 +167,14 @@ fn register_budget(function: Function, max_registers: u64) -> u64 {
     (if has_all { max_registers } else { max_registers.min(CALLEE_REGISTERS) }) / BUDGET_SHARE
 }
 
-fn platform(triple: &str, processor: &Processor) -> Platform {
+fn platform(triple: &str, processor: &Processor) -> GpuAbi {
     let is_hsa = triple.split('-').any(|part| part == "amdhsa");
     match (Arch::of_triple(triple), processor.architecture) {
-        (Some(Arch::Amdgcn), _) if is_hsa => Platform::Hsa,
-        (Some(Arch::Amdgcn), _) => Platform::OtherAmdgcn,
-        (Some(Arch::R600), _) => Platform::R600,
-        (_, Architecture::Amdgcn) if triple.is_empty() => Platform::OtherAmdgcn,
-        (_, Architecture::R600) if triple.is_empty() => Platform::R600,
-        _ => Platform::Other,
+        (Some(Arch::Amdgcn), _) if is_hsa => GpuAbi::Hsa,
+        (Some(Arch::Amdgcn), _) => GpuAbi::OtherAmdgcn,
+        (Some(Arch::R600), _) => GpuAbi::R600,
+        (_, Architecture::Amdgcn) if triple.is_empty() => GpuAbi::OtherAmdgcn,
+        (_, Architecture::R600) if triple.is_empty() => GpuAbi::R600,
+        _ => GpuAbi::Other,
     }
 }

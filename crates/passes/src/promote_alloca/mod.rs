@@ -45,8 +45,8 @@ use std::cell::OnceCell;
 use lanefold_llvm::{Function, Module};
 
 use crate::{Diagnostic, Processor};
-use limits::{Limits, Platform};
-use promotion::{Promotion, Stage};
+use limits::{GpuAbi, Limits};
+use promotion::{Phase, Promotion};
 
 /// Gives private arrays their homes. Returns a remark for each, and a warning for a pin that fails.
 pub fn promote_alloca(module: &Module, processor: Option<&'static Processor>) -> Vec<Diagnostic> {
@@ -59,7 +59,7 @@ pub fn promote_alloca(module: &Module, processor: Option<&'static Processor>) ->
         for function in module.definitions() {
             let limits = Limits::of(function, processor);
             remarks.extend(conditional_writes::narrow(function, &limits));
-            let report = Promotion::new(function, limits, Stage::Final(&needs)).run();
+            let report = Promotion::new(function, limits, Phase::Final(&needs)).run();
             remarks.extend(report.moved);
             left_over.extend(report.left_over);
         }
@@ -76,8 +76,8 @@ pub fn promote_alloca(module: &Module, processor: Option<&'static Processor>) ->
 /// inside the optimiser. Returns a remark for each such array, so none if no instruction changed.
 pub fn promote_to_registers(function: Function, processor: &'static Processor) -> Vec<Diagnostic> {
     let limits = Limits::of(function, Some(processor));
-    let mut remarks = Promotion::new(function, limits, Stage::Early).run().moved;
-    if limits.platform == Platform::Nvidia {
+    let mut remarks = Promotion::new(function, limits, Phase::Early).run().moved;
+    if limits.platform == GpuAbi::Nvidia {
         remarks.extend(unroll::mark_loops(function, &limits));
     }
     remarks

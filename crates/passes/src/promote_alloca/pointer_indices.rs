@@ -30,16 +30,10 @@ impl<'a, 'm> PointerIndices<'a, 'm> {
     pub fn of(array: &'a PrivateArray<'m>, unit: u64) -> Self {
         let stride = Some(layout::stride(array)).filter(|&it| it > 0).unwrap_or(unit);
         let varies = |pointer: &&Inst<'m>| array.offset_of(pointer.value()).constant().is_none();
-        let may_wrap =
-            array.derived.iter().filter(varies).any(|pointer| {
-                pointer.opcode() == Opcode::GetElementPtr && !pointer.is_in_bounds()
-            });
-        let mut this = PointerIndices {
-            array,
-            stride: stride as i64,
-            may_wrap,
-            quotients: Default::default(),
-        };
+        let wraps = |it: &Inst| it.opcode() == Opcode::GetElementPtr && !it.is_in_bounds();
+        let may_wrap = array.derived.iter().filter(varies).any(wraps);
+        let quotients = FxHashMap::default();
+        let mut this = PointerIndices { array, stride: stride as i64, may_wrap, quotients };
 
         // A pointer with a constant offset may still be null, which only a comparison can see.
         let is_compared = !array.comparisons.is_empty();

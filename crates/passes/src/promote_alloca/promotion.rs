@@ -24,7 +24,7 @@ use crate::{Architecture, Diagnostic};
 const SPENT_REGISTERS: &str = "lanefold-promoted-registers";
 
 #[derive(Clone, Copy)]
-pub(super) enum Stage<'a, 'm> {
+pub(super) enum Phase<'a, 'm> {
     /// Inside the optimiser, where the function may yet be inlined and only registers can be had.
     Early,
     /// After it. The analysis of the whole module is made when the first kernel asks for it.
@@ -41,7 +41,7 @@ pub(super) struct Remarks {
 pub(super) struct Promotion<'a, 'm> {
     function: Function<'m>,
     limits: Limits,
-    stage: Stage<'a, 'm>,
+    stage: Phase<'a, 'm>,
     spent_registers: u64,
     /// What is kept of the budget for the [`small_arrays`] that have not had their turn.
     reserved_registers: u64,
@@ -64,7 +64,7 @@ struct Queued<'m> {
 }
 
 impl<'a, 'm> Promotion<'a, 'm> {
-    pub fn new(function: Function<'m>, limits: Limits, stage: Stage<'a, 'm>) -> Self {
+    pub fn new(function: Function<'m>, limits: Limits, stage: Phase<'a, 'm>) -> Self {
         let spent = function.attributes().text(SPENT_REGISTERS).and_then(|text| text.parse().ok());
         Promotion {
             function,
@@ -103,8 +103,8 @@ impl<'a, 'm> Promotion<'a, 'm> {
             }
             let is_small = reservation.is_some();
             match self.stage {
-                Stage::Early if !is_small => continue,
-                Stage::Early if self.gains_by_waiting(&array) => {
+                Phase::Early if !is_small => continue,
+                Phase::Early if self.gains_by_waiting(&array) => {
                     small_arrays::mark_as_waiting(&array)
                 }
                 _ => {
@@ -128,13 +128,12 @@ impl<'a, 'm> Promotion<'a, 'm> {
         for array in private::arrays(self.function) {
             match (array, self.stage) {
                 (Ok(array), _) => arrays.push(array),
-                (Err(_), Stage::Early) => {}
-                (Err(escape), Stage::Final(_)) => {
+                (Err(_), Phase::Early) => {}
+                (Err(escape), Phase::Final(_)) => {
                     let (words, left_over) = (self.limits.vocabulary(), &mut self.report.left_over);
                     left_over.push(remarks::escaped(&escape, words));
-                    left_over.extend(
-                        pin::is_defeated_by(&escape).then(|| remarks::pin_escaped(&escape, words)),
-                    );
+                    let is_pinned = pin::is_defeated_by(&escape);
+                    left_over.extend(is_pinned.then(|| remarks::pin_escaped(&escape, words)));
                 }
             }
         }
@@ -249,7 +248,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
             self.try_registers(array, &profile, is_small, pin == Some(HomeKind::Registers));
         candidates.add(HomeKind::Registers, in_registers);
         candidates.add(HomeKind::Scratch, Ok((Placement::Scratch, rates.in_scratch(&profile))));
-        if let Stage::Final(_) = self.stage {
+        if let Phase::Final(_) = self.stage {
             if let Some(table) = ConstantTable::plan(array, &self.limits) {
                 let candidate = (Placement::ConstantTable(table), rates.in_table(&profile));
                 candidates.add(HomeKind::ConstantMemory, Ok(candidate));
@@ -305,11 +304,8 @@ impl<'a, 'm> Promotion<'a, 'm> {
         }
         let lds_bytes = self.frame().map_or(0, |frame| frame.bytes());
         let in_use = self.pressure() + self.added_pressure;
-        self.costs().occupancy.allow_registers(
-            gain,
-            [in_use, in_use + footprint(layout, profile)],
-            lds_bytes,
-        )
+        let registers = [in_use, in_use + footprint(layout, profile)];
+        self.costs().occupancy.allow_registers(gain, registers, lds_bytes)
     }
 
     fn try_lds(
@@ -340,7 +336,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
             Placement::Registers(layout) => {
                 // The estimate cannot see registers that are still allocas, so it is made first.
                 self.pressure();
-                let is_last = matches!(self.stage, Stage::Final(_));
+                let is_last = matches!(self.stage, Phase::Final(_));
                 let precedes_amd_back_end =
                     is_last && self.limits.processor.architecture == Architecture::Amdgcn;
                 self.vectors.extend(registers::rewrite(array, &layout, precedes_amd_back_end));
@@ -369,7 +365,7 @@ impl<'a, 'm> Promotion<'a, 'm> {
     }
 
     fn frame(&mut self) -> Result<&mut LdsAllocator<'m>, Obstacle> {
-        let Stage::Final(needs) = self.stage else { return Err(Obstacle::NotAKernel) };
+        let Phase::Final(needs) = self.stage else { return Err(Obstacle::NotAKernel) };
         let module = self.function.module();
         let needs = || needs.get_or_init(|| LocalNeeds::of(module, &Reach::of(module)));
         let frame =

@@ -69,7 +69,7 @@ fn hide_zeros<'m>(array: &PrivateArray<'m>, layout: &RegisterLayout<'m>) {
     };
     let stores: Vec<_> = array.accesses.iter().filter(zeroes).collect();
     if layout.is_indexed && stores.len() as u64 >= LONG_VECTOR {
-        let builder = Builder::before(array.slots[0].0.function().entry().first_insertion_point());
+        let builder = Builder::at_start(array.slots[0].0.function());
         let bits = builder.module().int_type(layout.element.bits() as u32);
         let int = builder.module().int_type(32);
         let zero = builder.intrinsic("llvm.amdgcn.readfirstlane", int, &[int.zero()]).value();

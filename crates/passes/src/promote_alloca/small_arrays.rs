@@ -3,11 +3,11 @@
 //! Authors count on their leaving scratch, and on the occupancy
 //! that results, so for them only a cheaper home can replace the vector.
 
-use lanefold_llvm::{Inst, Opcode, Type, TypeKind};
+use lanefold_llvm::{Inst, Opcode, TypeKind};
 use rustc_hash::FxHashMap;
 
 use super::layout::{self, RegisterLayout};
-use super::limits::{Limits, Platform};
+use super::limits::{GpuAbi, Limits};
 use crate::analysis::private::{Access, AccessKind, PrivateArray};
 
 /// Marks the alloca of one that waits for a later step, since the optimiser may disguise it.
@@ -17,7 +17,7 @@ const WAITING: &str = "lanefold.small.array";
 pub(super) fn includes(array: &PrivateArray, layout: &RegisterLayout, limits: &Limits) -> bool {
     let fits = layout.registers <= limits.vector_registers;
     match limits.platform {
-        Platform::Nvidia => layout.is_tiny,
+        GpuAbi::Nvidia => layout.is_tiny,
         _ if !layout.is_indexed => layout.is_tiny || (fits && layout::is_plain(array)),
         _ => (layout.is_tiny || fits) && layout::is_plain(array) && is_simply_accessed(array),
     }
@@ -45,17 +45,10 @@ fn is_simply_accessed(array: &PrivateArray) -> bool {
             [ty.scalar().size(), ty.size()].contains(&element.size()) || ty.size() == array.size
         }),
     };
-    !has_struct(array.slots[0].0.allocated_type())
+    !array.slots[0].0.allocated_type().has_part(&|part| part.kind() == TypeKind::Struct)
         && array.comparisons.is_empty()
         && array.accesses.iter().all(is_simple)
         && has_single_indices(array, element.size())
-}
-
-fn has_struct(mut ty: Type) -> bool {
-    while let TypeKind::Array(element, _) = ty.kind() {
-        ty = element;
-    }
-    ty.kind() == TypeKind::Struct
 }
 
 /// Whether each pointer is the array's start plus constants and at most one index of elements.

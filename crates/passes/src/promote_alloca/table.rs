@@ -58,10 +58,8 @@ impl<'m> ConstantTable<'m> {
         let table = symbols::define_constant(&name, contents, self.space);
         table.set_alignment(array.alignment);
 
-        array
-            .accesses
-            .extract_if(.., |access| access.writes())
-            .for_each(|store| store.inst.erase());
+        let stores = array.accesses.extract_if(.., |access| access.writes());
+        stores.for_each(|store| store.inst.erase());
         private::relocate(&array, &Builder::before(slot), table.value());
         Home::ConstantMemory
     }

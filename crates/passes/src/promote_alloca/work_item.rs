@@ -3,7 +3,7 @@
 use lanefold_ir::space;
 use lanefold_llvm::{Builder, Function, Value};
 
-use super::limits::{Limits, Platform};
+use super::limits::{GpuAbi, Limits};
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -13,11 +13,11 @@ const PACKET_GROUP_SIZES: i64 = 4;
 
 /// Computes, at a kernel's entry, a number below the group size that is this work-item's alone.
 pub(super) fn number<'m>(kernel: Function<'m>, limits: &Limits) -> Value<'m> {
-    let builder = Builder::before(kernel.entry().first_insertion_point());
+    let builder = Builder::at_start(kernel);
     let mut reader = IdReader { kernel, limits, builder, packet: None };
     // Neighbouring lanes differ in x, so x varies fastest where its size is at hand.
     let slowest_first = match limits.required_size.is_some()
-        || matches!(limits.platform, Platform::Hsa | Platform::Nvidia)
+        || matches!(limits.platform, GpuAbi::Hsa | GpuAbi::Nvidia)
     {
         true => [2, 1, 0],
         false => [0, 1, 2],
@@ -42,8 +42,8 @@ impl<'m> IdReader<'_, 'm> {
     fn id(&self, axis: usize) -> Value<'m> {
         self.kernel.attributes().remove(&format!("amdgpu-no-workitem-id-{}", AXES[axis]));
         let family = match self.limits.platform {
-            Platform::R600 => "llvm.r600.read.tidig",
-            Platform::Nvidia => "llvm.nvvm.read.ptx.sreg.tid",
+            GpuAbi::R600 => "llvm.r600.read.tidig",
+            GpuAbi::Nvidia => "llvm.nvvm.read.ptx.sreg.tid",
             _ => "llvm.amdgcn.workitem.id",
         };
         let end = self.limits.required_size.map_or(self.limits.group_size, |size| size[axis]);
@@ -54,8 +54,8 @@ impl<'m> IdReader<'_, 'm> {
         let sizes = 1..self.limits.group_size + 1;
         match (self.limits.required_size, self.limits.platform) {
             (Some(size), _) => self.kernel.module().const_i32(size[axis] as i64),
-            (None, Platform::Hsa) => self.size_from_packet(axis),
-            (None, Platform::Nvidia) => self.query("llvm.nvvm.read.ptx.sreg.ntid", axis, sizes),
+            (None, GpuAbi::Hsa) => self.size_from_packet(axis),
+            (None, GpuAbi::Nvidia) => self.query("llvm.nvvm.read.ptx.sreg.ntid", axis, sizes),
             (None, _) => self.query("llvm.r600.read.local.size", axis, sizes),
         }
     }

@@ -221,7 +221,7 @@ fn add_slot(variable: Variable<'_>) -> Variable<'_> {
 
 fn load_from_slots<'m>(module: &'m Module, slots: &IndexMap<Global<'m>, Variable<'m>>) {
     for function in module.definitions() {
-        let entry = Builder::before(function.entry().first_insertion_point());
+        let entry = Builder::at_start(function);
         let users = function.insts().into_iter().filter(|&it| !substitute::needs_constants(it));
         substitute::in_insts(users, |variable| {
             Some(entry.load(variable.ty(), slots.get(&variable)?.value()).value())

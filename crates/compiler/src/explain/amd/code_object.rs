@@ -118,9 +118,6 @@ fn reserved_registers(elf: &Elf, kernel: &KernelMetadata, processor: &Processor)
         section.data_range(descriptor.address().checked_add(RESOURCE_WORD_OFFSET)?, 4).ok()??;
     let blocks = u64::from(*word.first()?) % (1 << REGISTER_COUNT_BITS) + 1;
     // A block is the least that lets the field count all registers, and at least 256 words of a wave.
-    Some(
-        blocks
-            * (processor.addressable_registers >> REGISTER_COUNT_BITS)
-                .max(256 / processor.wave_size),
-    )
+    let block = processor.addressable_registers >> REGISTER_COUNT_BITS;
+    Some(blocks * block.max(256 / processor.wave_size))
 }

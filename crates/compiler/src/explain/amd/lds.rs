@@ -1,6 +1,6 @@
 //! The map of a kernel's LDS.
 
-use lanefold_passes::decision::{self, Decision};
+use lanefold_passes::decision::{Decision, FrameVariable};
 
 use super::metadata::KernelMetadata;
 use crate::demangle;
@@ -37,16 +37,11 @@ pub fn outline(metadata: &KernelMetadata) -> Vec<LdsVariable> {
 }
 
 fn arguments(metadata: &KernelMetadata) -> impl Iterator<Item = LdsVariable> {
-    metadata
-        .local_parameters()
-        .map(|name| LdsVariable::of_kernel(&metadata.name, name, LdsKind::Argument))
+    let argument = |name| LdsVariable::of_kernel(&metadata.name, name, LdsKind::Argument);
+    metadata.local_parameters().map(argument)
 }
 
-fn describe(
-    variable: &decision::LdsVariable,
-    history: &History,
-    metadata: &KernelMetadata,
-) -> LdsVariable {
+fn describe(variable: &FrameVariable, history: &History, metadata: &KernelMetadata) -> LdsVariable {
     let (symbol, kernel) = (&variable.name, &metadata.name);
     let kind = match variable.range {
         None => LdsKind::Dynamic,

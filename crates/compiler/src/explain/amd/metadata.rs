@@ -29,7 +29,7 @@ pub struct KernelMetadata {
     #[serde(rename = ".wavefront_size")]
     pub wave_size: u64,
     #[serde(rename = ".args", default)]
-    args: Vec<Argument>,
+    args: Vec<ArgumentMetadata>,
     /// Accumulation registers are included.
     #[serde(rename = ".vgpr_count")]
     pub vector_registers: u64,
@@ -50,7 +50,7 @@ pub struct KernelMetadata {
 }
 
 #[derive(Deserialize)]
-struct Argument {
+struct ArgumentMetadata {
     #[serde(rename = ".name", default)]
     name: String,
     #[serde(rename = ".value_kind")]

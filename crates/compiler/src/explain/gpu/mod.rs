@@ -119,13 +119,12 @@ impl History<'_> {
         // The functions of the header for HIP and CUDA have no lines.
         let has_lines = self.written.itself.location.is_some();
         let own = own.filter(|callee| callee.location.is_some() || !has_lines);
-        own.map(|callee| Callee {
+        let callees = own.map(|callee| Callee {
             name: demangle::of_function(&callee.symbol),
             location: callee.location.clone().map(Location::from),
             inlined: !remains(&callee.symbol),
-        })
-        .filter(|function| function.name != kernel)
-        .collect()
+        });
+        callees.filter(|function| function.name != kernel).collect()
     }
 
     fn builtins(&self) -> Vec<String> {

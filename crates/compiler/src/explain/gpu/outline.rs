@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use lanefold_ir::{GpuIntrinsic, space};
-use lanefold_llvm::{Function, Inst, Location, Module, Opcode};
+use lanefold_llvm::{Function, Inst, Location, Module, Opcode, Value};
 use lanefold_passes::Processor;
 use lanefold_passes::analysis::frame::Item;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 use lanefold_passes::analysis::local::{LocalNeeds, Storage};
 use lanefold_passes::analysis::reach::Reach;
 use lanefold_passes::analysis::references::symbols_in;
-use lanefold_passes::decision::{LdsVariable, PrivateVariable};
+use lanefold_passes::decision::{FrameVariable, PrivateVariable};
 
 #[derive(Default)]
 pub struct Outline {
@@ -29,7 +29,7 @@ pub struct KernelOutline {
     /// The symbols of all the LDS variables in its module.
     pub module_lds: Rc<BTreeSet<String>>,
     /// Those that it needs and that came with an address.
-    pub placed_lds: Vec<LdsVariable>,
+    pub placed_lds: Vec<FrameVariable>,
     /// The others that it needs, by symbol, each with its room unless it is dynamic.
     pub unplaced_lds: Vec<(String, Option<Item>)>,
     /// The names of its parameters that point to LDS.
@@ -58,25 +58,21 @@ impl Outline {
         let functions: Vec<_> = module.functions().into_iter().map(outline).collect();
 
         let mut kernels = Vec::new();
-        for (kernel, itself) in &functions {
-            if !kernel.is_kernel() || kernel.is_declaration() {
-                continue;
-            }
+        let is_kernel = |it: &Function| it.is_kernel() && !it.is_declaration();
+        for (kernel, itself) in functions.iter().filter(|(it, _)| is_kernel(it)) {
             let reached = reach.beyond([*kernel]);
             let callees =
                 functions.iter().filter(|(it, _)| it != kernel && reached.contains(&it.global()));
             let placed = needs.needed_by(*kernel).filter_map(|local| {
                 let range = Some(local.placed_range()?).filter(|range| !range.is_empty());
-                Some(LdsVariable { name: local.variable.name(), range })
+                Some(FrameVariable { name: local.variable.name(), range })
             });
             let unplaced = needs.needed_by(*kernel).filter(|local| local.placed_range().is_none());
             let unplaced = unplaced.map(|it| {
                 (it.variable.name(), (it.storage != Storage::Dynamic).then_some(it.item))
             });
-            let local_parameters = kernel
-                .params()
-                .into_iter()
-                .filter(|it| it.ty().address_space() == Some(space::LOCAL));
+            let is_local = |it: &Value| it.ty().address_space() == Some(space::LOCAL);
+            let local_parameters = kernel.params().into_iter().filter(is_local);
             kernels.push(KernelOutline {
                 itself: Rc::clone(itself),
                 callees: callees.map(|(_, outline)| Rc::clone(outline)).collect(),

@@ -73,10 +73,8 @@ impl Wording {
         let mut names: Vec<_> = variables.iter().map(|it| format!("'{}'", it.name)).collect();
         names.dedup();
         if names.len() > 1 {
-            let names = names.join(" and ");
-            verdict
-                .reasons
-                .insert(0, format!("{names} count as one array, since their pointers meet"));
+            let reason = names.join(" and ") + " count as one array, since their pointers meet";
+            verdict.reasons.insert(0, reason);
         }
         verdict
     }

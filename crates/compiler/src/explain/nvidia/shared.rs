@@ -39,11 +39,7 @@ pub fn map(history: &History) -> (Vec<LdsVariable>, u64) {
 
 /// The name and the room of an array that a remark moves to shared memory.
 fn slices(remark: &Diagnostic) -> Option<(String, Item)> {
-    match remark.decision.as_deref()? {
-        Decision::Array {
-            variables,
-            outcome: Outcome::Moved { home: Home::Lds { item, .. }, .. },
-        } => Some((variables.first()?.name.clone(), *item)),
-        _ => None,
-    }
+    let Decision::Array { variables, outcome } = remark.decision.as_deref()? else { return None };
+    let Outcome::Moved { home: Home::Lds { item, .. }, .. } = outcome else { return None };
+    Some((variables.first()?.name.clone(), *item))
 }

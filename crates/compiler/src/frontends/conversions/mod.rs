@@ -25,7 +25,7 @@ pub(crate) enum Convention {
 /// Settles the conversions of clang's IR, in which casts are saturating intrinsics.
 pub(crate) fn follow(module: &Module, convention: Convention) {
     for inst in module.insts() {
-        if let Some(conversion) = Conversion::saturating(inst).or_else(|| after_rounding(inst))
+        if let Some(conversion) = FloatToInt::saturating(inst).or_else(|| after_rounding(inst))
             && conversion.fits_registers()
         {
             inst.replace_with(conversion.emit(&Builder::before(inst), 32, convention));
@@ -37,7 +37,7 @@ pub(crate) fn follow(module: &Module, convention: Convention) {
 /// Gives plain conversions the results of the PTX that they would become, which has one to 16 bits.
 pub(crate) fn saturate_as_ptx(module: &Module) {
     for inst in module.insts() {
-        if let Some(conversion) = Conversion::plain(inst).filter(Conversion::fits_registers) {
+        if let Some(conversion) = FloatToInt::plain(inst).filter(FloatToInt::fits_registers) {
             inst.replace_with(conversion.emit(&Builder::before(inst), 16, Convention::Nvidia));
         }
     }
@@ -47,7 +47,7 @@ pub(crate) fn saturate_as_ptx(module: &Module) {
 /// must follow the optimiser, to which a plain conversion that overflows has no value.
 pub(crate) fn leave_clamping_to_amd(module: &Module) {
     for inst in module.insts() {
-        if let Some(Conversion { x, to, is_signed }) = Conversion::saturating(inst)
+        if let Some(FloatToInt { x, to, is_signed }) = FloatToInt::saturating(inst)
             && !x.is_constant()
             && to.scalar().bits() == 32
             && matches!(x.ty().scalar().bits(), 32 | 64)
@@ -59,7 +59,7 @@ pub(crate) fn leave_clamping_to_amd(module: &Module) {
 }
 
 /// `std::lrint` and the like are intrinsics that would call the C library. This adds their rounding.
-fn after_rounding(call: Inst) -> Option<Conversion> {
+fn after_rounding(call: Inst) -> Option<FloatToInt> {
     let rounding = match call.intrinsic_name()?.as_str() {
         "llvm.lrint" | "llvm.llrint" => "llvm.rint",
         "llvm.lround" | "llvm.llround" => "llvm.round",
@@ -67,16 +67,16 @@ fn after_rounding(call: Inst) -> Option<Conversion> {
     };
     let x = call.operand(0);
     let whole = Builder::before(call).intrinsic(rounding, x.ty(), &[x]).value();
-    Some(Conversion { x: whole, to: call.ty(), is_signed: true })
+    Some(FloatToInt { x: whole, to: call.ty(), is_signed: true })
 }
 
-struct Conversion<'m> {
+struct FloatToInt<'m> {
     x: Value<'m>,
     to: Type<'m>,
     is_signed: bool,
 }
 
-impl<'m> Conversion<'m> {
+impl<'m> FloatToInt<'m> {
     fn plain(inst: Inst<'m>) -> Option<Self> {
         let is_signed = inst.opcode() == Opcode::FPToSI;
         (is_signed || inst.opcode() == Opcode::FPToUI).then(|| Self::of(inst, is_signed))
@@ -91,7 +91,7 @@ impl<'m> Conversion<'m> {
     }
 
     fn of(inst: Inst<'m>, is_signed: bool) -> Self {
-        Conversion { x: inst.operand(0), to: inst.ty(), is_signed }
+        FloatToInt { x: inst.operand(0), to: inst.ty(), is_signed }
     }
 
     fn fits_registers(&self) -> bool {

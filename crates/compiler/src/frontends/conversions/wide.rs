@@ -3,7 +3,7 @@
 
 use lanefold_llvm::{Builder, IntPredicate, Module, Opcode, Type, Value};
 
-use super::{Conversion, highest_bit};
+use super::{FloatToInt, highest_bit};
 
 /// Of a double.
 const FRACTION_BITS: i64 = 52;
@@ -12,7 +12,7 @@ const BIAS: i64 = 1023;
 pub(crate) fn expand_wide(module: &Module) {
     let is_wide = |ty: Type| ty.scalar().bits() > 64;
     for inst in module.insts() {
-        if let Some(conversion) = Conversion::plain(inst).or_else(|| Conversion::saturating(inst)) {
+        if let Some(conversion) = FloatToInt::plain(inst).or_else(|| FloatToInt::saturating(inst)) {
             if is_wide(conversion.to) && !is_wide(conversion.x.ty()) {
                 inst.replace_with(to_integer(&Builder::before(inst), &conversion));
             }
@@ -52,7 +52,7 @@ fn to_real<'m>(b: &Builder<'m>, n: Value<'m>, to: Type<'m>, is_signed: bool) -> 
 }
 
 /// Shifts the significand into place. The result saturates, and is 0 for NaN.
-fn to_integer<'m>(b: &Builder<'m>, &Conversion { x, to, is_signed }: &Conversion<'m>) -> Value<'m> {
+fn to_integer<'m>(b: &Builder<'m>, &FloatToInt { x, to, is_signed }: &FloatToInt<'m>) -> Value<'m> {
     let module = b.module();
     let [word, double] = [module.int_type(64), module.f64_type()].map(|it| to.with_scalar(it));
     let x = b.cast(Opcode::FPExt, x, double);

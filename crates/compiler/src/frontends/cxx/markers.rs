@@ -58,10 +58,10 @@ pub(crate) fn algorithm_calls<'m>(markers: &[Inst<'m>]) -> Vec<Inst<'m>> {
 pub(crate) fn resolve(host: &Module, compiled: &IndexMap<String, Compiled>) {
     let (pointer, word, size) = (host.pointer_type(0), host.int_type(32), host.int_type(64));
     let ty = host.struct_type(&[pointer, word, word], false);
+    let entry_type = host.void_type().function(&[pointer, size, size]);
     for (item, calls) in find(host) {
         let value = compiled.get(&item.name()).map_or(ty.zero(), |compiled| {
-            let entry = host
-                .add_function(&compiled.entry, host.void_type().function(&[pointer, size, size]));
+            let entry = host.add_function(&compiled.entry, entry_type);
             let [width, needs] = [compiled.width, compiled.needs_x86_64_v3.into()]
                 .map(|it| word.const_int(it.into()));
             ty.const_aggregate(&[entry.value(), width, needs])

@@ -28,60 +28,32 @@ const BUILT_IN: [&str; 29] = [
     "log1p", "log2", "pow", "sin", "sinh", "tan", "tanh",
 ];
 
-/// Functions that stay the C library's, and that lanes can call in any order.
-const OTHERS: [&str; 34] = [
-    "__divdc3",
-    "__divsc3",
-    "__muldc3",
-    "__mulsc3",
-    "abs",
-    "bcmp",
-    "cabs",
-    "carg",
-    "ccos",
-    "cexp",
-    "clog",
-    "cpow",
-    "csin",
-    "csqrt",
-    "frexp",
-    "ilogb",
-    "labs",
-    "lgamma",
-    "llabs",
-    "llrint",
-    "llround",
-    "logb",
-    "logl",
-    "lrint",
-    "lround",
-    "memchr",
-    "memcmp",
-    "modf",
-    "nextafter",
-    "remainder",
-    "scalbn",
-    "strcmp",
-    "strlen",
-    "tgamma",
+/// Those that are taken from OpenCL only on a GPU, which has no C library to leave them to.
+pub(crate) const BUILT_IN_ON_GPU: [&str; 5] =
+    ["lgamma", "logb", "nextafter", "remainder", "tgamma"];
+
+/// Other functions that stay the C library's, and that lanes can call in any order.
+const OTHERS: [&str; 29] = [
+    "__divdc3", "__divsc3", "__muldc3", "__mulsc3", "abs", "bcmp", "cabs", "carg", "ccos", "cexp",
+    "clog", "cpow", "csin", "csqrt", "frexp", "ilogb", "labs", "llabs", "llrint", "llround",
+    "logl", "lrint", "lround", "memchr", "memcmp", "modf", "scalbn", "strcmp", "strlen",
 ];
 
 /// Whether this is one of the C library's functions that keep nothing from one call to the next.
 pub(crate) fn is_stateless(function: Function) -> bool {
-    let name = function.name();
-    let mut known = EXACT.iter().map(|(name, _)| name).chain(&BUILT_IN).chain(&OTHERS);
+    let (name, others) = (function.name(), BUILT_IN_ON_GPU.iter().chain(&OTHERS));
+    let mut known = EXACT.iter().map(|(name, _)| name).chain(&BUILT_IN).chain(others);
     function.is_declaration()
         && known.any(|known| [Some(name.as_str()), name.strip_suffix('f')].contains(&Some(known)))
 }
 
-/// `also` names further built-ins, for a device that has no C library to leave them to.
+/// `also` names further built-ins.
 pub(crate) fn redirect(module: &Module, also: &[&str]) {
     // `<random>` takes these of constants for each number. As intrinsics they leave the loop.
     let long = module.function("logl").filter(|it| it.is_declaration());
     for call in long.into_iter().flat_map(direct_calls) {
-        call.replace_with(
-            Builder::before(call).intrinsic("llvm.log", call.ty(), &call.args()).value(),
-        );
+        let log = Builder::before(call).intrinsic("llvm.log", call.ty(), &call.args());
+        call.replace_with(log.value());
     }
     for function in module.declarations() {
         let Some(name) = generic_name(function) else { continue };
@@ -103,11 +75,8 @@ pub(crate) fn redirect(module: &Module, also: &[&str]) {
 }
 
 fn direct_calls(function: Function<'_>) -> Vec<Inst<'_>> {
-    let mut calls = function.calls();
-    calls.retain(|call| {
-        call.opcode() == Opcode::Call && call.called_type() == function.value_type()
-    });
-    calls
+    let fits = |call: &Inst| call.called_type() == function.value_type();
+    function.calls().into_iter().filter(|call| call.opcode() == Opcode::Call).filter(fits).collect()
 }
 
 /// `sin` for `sinf`, `sin` and `llvm.sin.f32`, if the type is one that a maths function has.

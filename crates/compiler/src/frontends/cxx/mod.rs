@@ -38,14 +38,13 @@ pub(crate) fn translate(
     gpu: Option<TargetId>,
     log: &mut Log,
 ) -> Result<Module, Error> {
-    let id =
-        gpu.filter(|id| id.processor.architecture == Architecture::Amdgcn).ok_or_else(|| {
-            let name = &source.name;
-            Error::input(format!(
-                "{name}: C++ can be built for an AMD GPU, or into a program by 'lanefold c++'. \
+    let Some(id) = gpu.filter(|id| id.processor.architecture == Architecture::Amdgcn) else {
+        let name = &source.name;
+        return Err(Error::input(format!(
+            "{name}: C++ can be built for an AMD GPU, or into a program by 'lanefold c++'. \
             If it has kernels of CUDA or HIP, give -x cuda or -x hip"
-            ))
-        })?;
+        )));
+    };
     let support = Support::install()?;
     let front_end = |side: &[OsString], log: &mut Log| {
         let lines = if options.debug { "-g" } else { "-gline-tables-only" };
@@ -69,7 +68,7 @@ pub(crate) fn translate(
 
     let mut device =
         front_end(&device_arguments(id, options, support.scratch())?, &mut Log::default())?;
-    maths::redirect(&device, &["lgamma", "logb", "nextafter", "remainder", "tgamma"]);
+    maths::redirect(&device, &maths::BUILT_IN_ON_GPU);
     trap_instead_of_failing(&device);
     log.record(lanefold_passes::select_accelerator_code(&device, None))?;
     leave_variables_to_loader(&device);
@@ -143,12 +142,9 @@ fn device_arguments(
     ];
     let paths =
         ["", "-thrust", "-prim"].map(|it| format!("--hipstdpar{it}-path={}", folder.display()));
-    let arguments = fixed
-        .map(String::from)
-        .into_iter()
-        .chain(paths)
-        .chain([format!("--offload-arch={id}")])
-        .chain(amd_arguments::common(id, options));
+    let own = fixed.map(String::from).into_iter().chain(paths);
+    let arguments =
+        own.chain([format!("--offload-arch={id}")]).chain(amd_arguments::common(id, options));
     Ok(arguments.map(OsString::from).collect())
 }
 
@@ -164,20 +160,9 @@ fn differs_on_device(inst: Inst) -> Option<Diagnostic> {
         _ => None,
     };
     let mut types = inst.operands().chain([inst.value()]).map(|value| value.ty()).chain(laid_out);
-    types.any(holds_long_double).then(|| {
-        Diagnostic::error(
-            "Accelerator does not support long double, which would be laid out as a double",
-        )
-    })
-}
-
-fn holds_long_double(ty: Type) -> bool {
-    match ty.kind() {
-        TypeKind::Float => ty.size() > 8,
-        TypeKind::Array(element, _) => holds_long_double(element),
-        TypeKind::Struct => ty.fields().into_iter().any(holds_long_double),
-        _ => false,
-    }
+    let is_long_double = |ty: Type| ty.kind() == TypeKind::Float && ty.size() > 8;
+    let message = "Accelerator does not support long double, which would be laid out as a double";
+    types.any(|ty| ty.has_part(&is_long_double)).then(|| Diagnostic::error(message))
 }
 
 /// `abort`, a failed `assert` and the standard library's checks end a kernel as well as it can be ended.

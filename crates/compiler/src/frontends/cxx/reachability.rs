@@ -55,8 +55,8 @@ impl<'m> KernelCallGraph<'m> {
             }
             let call_of =
                 |&target: &Function<'m>| Some((target, *indirect_calls.get(&target.value_type())?));
-            for (callee, call) in calls.into_iter().chain(address_taken.iter().filter_map(call_of))
-            {
+            calls.extend(address_taken.iter().filter_map(call_of));
+            for (callee, call) in calls {
                 if !callee.is_declaration() && !is_opaque(callee) {
                     functions.entry(callee).or_insert(Some(call));
                 }
@@ -79,22 +79,16 @@ impl<'m> KernelCallGraph<'m> {
     fn explain(&self, finding: Diagnostic, inst: Inst<'m>) -> Diagnostic {
         let place = |call: Inst| {
             let line = call.location().map(|location| format!(" at {location}"));
-            format!(
-                "'{}'{}",
-                demangle::of_function(&call.function().name()),
-                line.unwrap_or_default()
-            )
+            let caller = demangle::of_function(&call.function().name());
+            format!("'{caller}'{}", line.unwrap_or_default())
         };
         let caller = |call: &Inst<'m>| self.functions[&call.function()];
         let path = std::iter::successors(caller(&inst), caller);
         let path = path.filter(|call| !markers::is_ours(call.function()));
         let launch = self.algorithm_calls.first().map(|&call| {
             let algorithm = call.callee().map(|callee| markers::algorithm_name(&callee.name()));
-            format!(
-                "in the kernel of std::{}, called from {}",
-                algorithm.unwrap_or_default(),
-                place(call)
-            )
+            let algorithm = algorithm.unwrap_or_default();
+            format!("in the kernel of std::{algorithm}, called from {}", place(call))
         });
         Diagnostic {
             function: Some(demangle::of_function(&inst.function().name())),
@@ -116,11 +110,8 @@ pub(crate) fn findings<'m>(
     let (mut seen, mut findings) = (FxHashSet::default(), Vec::new());
     for kernel in kernels {
         for function in kernel.functions().filter(|&function| seen.insert(function)) {
-            let mut own: Vec<_> = function
-                .insts()
-                .into_iter()
-                .filter_map(|inst| Some((judge(inst)?, inst)))
-                .collect();
+            let insts = function.insts().into_iter();
+            let mut own: Vec<_> = insts.filter_map(|inst| Some((judge(inst)?, inst))).collect();
             own.dedup_by_key(|(finding, inst)| {
                 (finding.message.clone(), inst.location().map(|it| it.line))
             });
@@ -154,7 +145,7 @@ fn thread_local_name(symbol: Global) -> Option<String> {
 }
 
 pub(crate) fn is_indirect_call(inst: Inst) -> bool {
-    inst.is_call() && inst.callee().is_none() && !inst.called_operand().is_inline_asm()
+    inst.is_call() && inst.callee().is_none() && !inst.calls_assembly()
 }
 
 /// Whether a definition is not looked into.

@@ -51,9 +51,8 @@ impl Support {
         fs::write(&library, LIBRARY).map_err(|cause| cannot("write", &library, cause))?;
         let mut added = vec![library.into_os_string()];
         // The algorithms that are left to the standard library use TBB wherever it is installed.
-        if let Some(tbb) =
-            find_library(job, if job.has("-static") { "libtbb.a" } else { "libtbb.so" })
-        {
+        let tbb = if job.has("-static") { "libtbb.a" } else { "libtbb.so" };
+        if let Some(tbb) = find_library(job, tbb) {
             added.extend(["--push-state", "--as-needed", "-Bdynamic"].map(OsString::from));
             added.extend([tbb.into(), "--pop-state".into()]);
         }
@@ -73,11 +72,8 @@ impl Support {
             let header = self.headers.join(name).display().to_string().replace(' ', "\\ ");
             text.replace(&format!("\n{header}:"), "").replace(&format!(" {header}"), "")
         });
-        if after == before {
-            Ok(())
-        } else {
-            fs::write(path, after).map_err(|cause| cannot("write", path, cause))
-        }
+        let written = if after == before { Ok(()) } else { fs::write(path, after) };
+        written.map_err(|cause| cannot("write", path, cause))
     }
 }
 
@@ -102,7 +98,6 @@ fn write_headers(folder: &Path) -> io::Result<()> {
 
 fn find_library(job: &Invocation, name: &str) -> Option<PathBuf> {
     let folders = job.words.iter().filter_map(|word| word.as_bytes().strip_prefix(b"-L"));
-    folders
-        .map(|folder| Path::new(std::ffi::OsStr::from_bytes(folder)).join(name))
-        .find(|path| path.is_file())
+    let mut paths = folders.map(|folder| Path::new(std::ffi::OsStr::from_bytes(folder)).join(name));
+    paths.find(|path| path.is_file())
 }

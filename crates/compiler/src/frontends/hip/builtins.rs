@@ -36,9 +36,7 @@ pub(crate) fn map_to_opencl(module: &Module) {
     }
     for function in module.declarations() {
         if let Some(symbol) = opencl_symbol(function) {
-            let built_in = declare(module, &symbol, function.value_type());
-            function.replace_uses_with(built_in.value());
-            function.erase();
+            function.merge_into(declare(module, &symbol, function.value_type()).global());
         }
     }
     for remainder in module.insts().filter(|inst| inst.opcode() == Opcode::FRem) {

@@ -96,15 +96,14 @@ pub(crate) fn translate(
     let warp_size = dialect.warp_size(gpu);
     let nvidia = gpu.filter(|gpu| gpu.architecture == Architecture::Nvptx);
     let own = [format!("-D__LANEFOLD_WARP_SIZE={warp_size}"), format!("-O{}", options.level())];
+    let sanitizes = options.sanitizes && gpu.is_none();
     let arguments = [
         target_arguments(id, options),
         header_arguments(folder.path()),
         dialect.macros(nvidia.map_or(PRETENDED_GENERATION, nvidia_arguments::generation)),
         COMMON_ARGUMENTS.iter().copied().map(String::from).collect(),
         own.into(),
-        Vec::from_iter(
-            (options.sanitizes && gpu.is_none()).then(|| "-D__LANEFOLD_SANITIZE".into()),
-        ),
+        Vec::from_iter(sanitizes.then(|| "-D__LANEFOLD_SANITIZE".into())),
         options.front_end.clone(),
     ];
     log.dependencies.set_untracked();
@@ -164,11 +163,8 @@ fn target_arguments(id: Option<TargetId>, options: &Options) -> Vec<String> {
     let (mode, processor, particular) = match id {
         Some(TargetId { processor: gpu, .. }) if gpu.architecture == Architecture::Nvptx => {
             let feature = format!("--cuda-feature={}", nvidia_arguments::ptx_feature(gpu));
-            (
-                CUDA,
-                nvidia_arguments::name_for_clang(gpu).into(),
-                vec![feature, format!("-D__LANEFOLD_SM={}", nvidia_arguments::generation(gpu))],
-            )
+            let generation = format!("-D__LANEFOLD_SM={}", nvidia_arguments::generation(gpu));
+            (CUDA, nvidia_arguments::name_for_clang(gpu).into(), vec![feature, generation])
         }
         Some(id) => {
             let mut words = amd_arguments::common(id, options);

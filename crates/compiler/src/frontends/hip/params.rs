@@ -22,15 +22,12 @@ pub(super) fn describe(kernel: Function) {
     };
     attach(metadata::ARG_TYPE, texts(&|ty| spelling(Some(ty))));
     attach(metadata::ARG_BASE_TYPE, texts(&opencl_spelling));
-    attach(
-        metadata::ARG_QUALIFIERS,
-        texts(&|ty| if points_to_const(ty) { "const" } else { "" }.into()),
-    );
+    let qualifiers = texts(&|ty| if points_to_const(ty) { "const" } else { "" }.into());
+    attach(metadata::ARG_QUALIFIERS, qualifiers);
     attach(metadata::ARG_SPACE, numbers(&|ty| pointee(ty).map_or(0, |_| space::GLOBAL.into())));
-    attach(
-        metadata::ARG_POINTEE_SIZE,
-        numbers(&|ty| pointee(ty).flatten().and_then(bare).map_or(0, |it| it.size() as i64)),
-    );
+    let sizes =
+        numbers(&|ty| pointee(ty).flatten().and_then(bare).map_or(0, |it| it.size() as i64));
+    attach(metadata::ARG_POINTEE_SIZE, sizes);
     attach(metadata::ARG_MEMBERS, texts(&|ty| Member::write_all(&members(ty))));
 }
 

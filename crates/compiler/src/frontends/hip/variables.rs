@@ -39,11 +39,8 @@ pub(super) fn make_statics_settable(module: &Module) {
         let is_at_file_scope = name.starts_with("_ZL") || name.starts_with("_ZN");
         let may_change =
             !variable.is_read_only() || variable.initializer().is_some_and(Value::is_zero);
-        if variable.is_local()
-            && variable.address_space() != space::LOCAL
-            && is_at_file_scope
-            && may_change
-        {
+        let is_static = variable.is_local() && variable.address_space() != space::LOCAL;
+        if is_static && is_at_file_scope && may_change {
             variable.set_externally_initialized();
         }
     }
@@ -78,8 +75,8 @@ fn mismatch(items: &Items, ty: Type) -> Option<String> {
         }
         _ => None,
     };
-    let of_size = unit.and_then(|unit| items.misfit_of_size(unit.size() as usize));
-    of_size.or_else(|| items.misfit_of_types(&lanefold_cpu::members_of(ty), ty.size() as usize))
+    let of_size = unit.and_then(|unit| items.mismatch_of_size(unit.size() as usize));
+    of_size.or_else(|| items.mismatch_of_types(&lanefold_cpu::members_of(ty), ty.size() as usize))
 }
 
 fn element_of(ty: Type<'_>) -> Option<Type<'_>> {

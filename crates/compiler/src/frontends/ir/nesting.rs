@@ -42,7 +42,7 @@ pub(super) fn find_excess(text: &[u8]) -> Option<u32> {
     find_deep_definition(&names, &definitions)
 }
 
-/// Measures each type after its parts, which the text may define later, or in a circle.
+/// Measures each type after its parts, which the text may define later, or in a cycle.
 fn find_deep_definition(
     names: &[&[u8]],
     definitions: &FxHashMap<&[u8], Definition>,

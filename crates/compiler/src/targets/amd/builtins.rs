@@ -53,7 +53,7 @@ pub(super) fn define(
                 link_ours(module)? | substitutes::link(module, substitutes::is_wrong_in_libclc)?;
             return link_libclc(module, version);
         };
-        let controls = rocm.controls(options, modes.rocm_controls(), version);
+        let controls = rocm.controls(options, &modes.rocm_controls(), version);
         substitutes::link(module, substitutes::is_wrong_in_rocm)?;
         rocm.link(module, &controls)?;
         has_ours = link_ours(module)?;

@@ -48,9 +48,8 @@ impl Binary {
     /// Reads what [`Binary::encode`] wrote, in this release or an earlier one.
     pub fn decode(bytes: &[u8]) -> Result<Binary, Error> {
         let damaged = || Error::input("the program binary is damaged");
-        let rest = bytes
-            .strip_prefix(MAGIC)
-            .ok_or_else(|| Error::input("this is not a program binary of lanefold's"))?;
+        let foreign = || Error::input("this is not a program binary of lanefold's");
+        let rest = bytes.strip_prefix(MAGIC).ok_or_else(foreign)?;
         let (&version, rest) = rest.split_first_chunk().ok_or_else(damaged)?;
         let version = u32::from_le_bytes(version);
         if version != VERSION {

@@ -2,7 +2,7 @@
 
 use lanefold_abi::Signature;
 use lanefold_ir::Arch;
-use lanefold_llvm::{Builder, CallingConvention, Function, Module};
+use lanefold_llvm::{Builder, CallingConvention, Function, Module, Value};
 use lanefold_passes::Diagnostic;
 
 /// The name of that kernel.
@@ -17,14 +17,13 @@ pub(super) fn take(module: &Module) -> Result<Vec<Function<'_>>, Diagnostic> {
         let destructor = call.args().first().and_then(|it| it.strip_casts().as_function());
         return Err(destructor.into_iter().fold(Diagnostic::error(message), Diagnostic::within));
     }
-    let entries = (0..).map_while(|index| list.initializer()?.element(index));
-    let mut entries: Vec<_> = entries
-        .filter_map(|it| {
-            Some((it.element(0)?.as_uint()?, it.element(1)?.strip_casts().as_function()?))
-        })
-        .collect();
+    let entry = |index| list.initializer()?.element(index);
+    let priority = |entry: Value| entry.element(0)?.as_uint();
+    let entries = (0..).map_while(entry).filter_map(|it| Some((priority(it)?, it.element(1)?)));
+    let mut entries = Vec::from_iter(entries);
     entries.sort_by_key(|&(priority, _)| priority);
-    let constructors: Vec<_> = entries.into_iter().map(|(_, function)| function).collect();
+    let constructors: Vec<_> =
+        entries.into_iter().filter_map(|(_, it)| it.strip_casts().as_function()).collect();
     for constructor in &constructors {
         if Arch::of(module) == Some(Arch::Amdgcn) || !constructor.params().is_empty() {
             let message = "this constructor of program-scope variables cannot run on the CPU";

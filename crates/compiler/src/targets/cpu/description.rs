@@ -49,17 +49,12 @@ impl Description {
                 return Ok(Description::default());
             };
             needs.needed_by(kernel).try_for_each(|local| lanefold_cpu::check_local(&local))?;
+            let private = reached.of(kernel).into_iter().map(|at| own_bytes[at]);
             Ok(Description {
-                qualifiers: (0..kernel.params().len())
-                    .map(|index| qualifiers(kernel, index))
-                    .collect(),
+                qualifiers: (0..kernel.params().len()).map(|at| qualifiers(kernel, at)).collect(),
                 attributes: attributes(kernel),
                 local_bytes: needs.static_bytes(kernel),
-                private_bytes: reached
-                    .of(kernel)
-                    .into_iter()
-                    .map(|at| own_bytes[at])
-                    .fold(0, u64::saturating_add),
+                private_bytes: private.fold(0, u64::saturating_add),
             })
         };
         kernels.iter().map(describe).collect()
@@ -70,12 +65,8 @@ impl Description {
 fn aggregate_bytes(function: Function) -> u64 {
     let is_aggregate =
         |it: &Inst| it.opcode() == Opcode::Alloca && it.allocated_type().is_aggregate();
-    function
-        .insts()
-        .into_iter()
-        .filter(is_aggregate)
-        .filter_map(Inst::allocated_size)
-        .fold(0, u64::saturating_add)
+    let aggregates = function.insts().into_iter().filter(is_aggregate);
+    aggregates.filter_map(Inst::allocated_size).fold(0, u64::saturating_add)
 }
 
 fn qualifiers(kernel: Function, index: usize) -> Qualifiers {

@@ -74,14 +74,9 @@ impl CpuProgram {
             let mut arguments = extensions::front_end_arguments();
             arguments.extend(job.options.sanitizes.then(|| "-fno-discard-value-names".into()));
             let mut module = job.link(&ClangTarget::described_by(arguments), log)?;
-            let has_handles = |function: &Function| {
-                let ty = function.value_type();
-                ty.params()
-                    .into_iter()
-                    .chain([ty.return_type()])
-                    .any(|it| it.kind() == TypeKind::Target)
-            };
-            if module.functions().iter().any(has_handles) {
+            let types = module.functions().into_iter().map(|function| function.value_type());
+            let mut passed = types.flat_map(|ty| [ty.params(), vec![ty.return_type()]].concat());
+            if passed.any(|ty| ty.kind() == TypeKind::Target) {
                 module.replace_target_types(&SPIR_HANDLES)?;
             }
             CpuProgram::of_module(&module, job, log)
@@ -202,9 +197,7 @@ fn kernels(module: &Module) -> Vec<Function<'_>> {
     let mut kernels = module.kernels();
     if kernels.is_empty() {
         kernels = opencl_kernels(module);
-        kernels
-            .iter()
-            .for_each(|kernel| kernel.set_calling_convention(CallingConvention::SPIR_KERNEL));
+        kernels.iter().for_each(|it| it.set_calling_convention(CallingConvention::SPIR_KERNEL));
     }
     kernels
 }
@@ -228,9 +221,8 @@ fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {
 fn check_layout(module: &Module) -> Result<(), Error> {
     let has_wide_pointers = (0..=5).all(|space| module.pointer_type(space).size() == 8);
     let is_like_host = has_wide_pointers && module.alloca_address_space() == 0;
-    if Arch::of(module) == Some(Arch::Amdgcn)
-        || (is_like_host && !module.data_layout().starts_with('E'))
-    {
+    let is_little_endian = !module.data_layout().starts_with('E');
+    if Arch::of(module) == Some(Arch::Amdgcn) || (is_like_host && is_little_endian) {
         return Ok(());
     }
     Err(Error::input(format!(

@@ -89,11 +89,8 @@ fn choose<'m>(call: Inst<'m>, candidates: &IndexSet<Function<'m>>) -> Vec<Functi
 }
 
 fn dispatch<'m>(call: Inst<'m>, targets: &[Function<'m>]) {
-    let (module, function, start) = (call.module(), call.function(), call.block());
-    let join = call.split_block_before();
-    start.terminator().erase();
+    let (function, (b, join)) = (call.function(), Builder::split_before(call));
     let result = call.is_used().then(|| Builder::before(call).phi(call.ty()));
-    let b = Builder::at_end(start);
     let call_and_join = |callee: Value<'m>| {
         let copy = b.copy(call.value());
         copy.clear_tail_marker();
@@ -107,10 +104,7 @@ fn dispatch<'m>(call: Inst<'m>, targets: &[Function<'m>]) {
         let branch =
             b.branch(b.icmp(IntPredicate::Eq, call.called_operand(), target.value()), hit, miss);
         if at + 1 == targets.len() {
-            let [often, once] = [ODDS_OF_A_HIT, 1].map(|it| module.const_i32(it).to_metadata());
-            let weights =
-                module.metadata_node(&[module.metadata_text("branch_weights"), often, once]);
-            branch.set_metadata("prof", Some(weights));
+            branch.set_odds(ODDS_OF_A_HIT);
         }
         b.move_to_end(hit);
         call_and_join(target.value());

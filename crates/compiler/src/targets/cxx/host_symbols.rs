@@ -110,8 +110,7 @@ pub(super) fn join(host: &mut Module, kernels: &Module, names: &[String]) -> Res
         }
     }
     list.erase();
-    let entries =
-        kernels.functions().into_iter().filter(|it| !it.is_declaration() && !it.is_local());
+    let entries = kernels.definitions().filter(|it| !it.is_local());
     entries.filter_map(|entry| host.function(&entry.name())).for_each(|entry| entry.internalize());
     Ok(())
 }

@@ -148,9 +148,8 @@ impl KernelCpu {
     /// The host's own, unless that is the first x86-64, which a program gets by saying nothing.
     fn for_kernels_of(item: Function) -> Result<KernelCpu, Error> {
         let triple = item.module().triple();
-        if Triple::parse(&triple).arch != std::env::consts::ARCH
-            || item.module().pointer_type(0).size() != 8
-        {
+        let has_wide_pointers = item.module().pointer_type(0).size() == 8;
+        if Triple::parse(&triple).arch != std::env::consts::ARCH || !has_wide_pointers {
             return Err(Error::input(format!(
                 "par_unseq cannot be compiled for {triple}, which is not this machine"
             )));

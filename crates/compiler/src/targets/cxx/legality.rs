@@ -40,13 +40,10 @@ fn obstacle(inst: Inst) -> Option<String> {
     if let Some(error) = reachability::forbidden(inst) {
         return Some(error.message);
     }
+    let is_static = || inst.allocated_size().is_some() && inst.block() == inst.function().entry();
     match inst.opcode() {
         // The host's stack has more room for it than a kernel's.
-        Opcode::Alloca
-            if inst.allocated_size().is_none() || inst.block() != inst.function().entry() =>
-        {
-            Some("an array of a run-time size".into())
-        }
+        Opcode::Alloca if !is_static() => Some("an array of a run-time size".into()),
         Opcode::IndirectBr => Some("a computed goto".into()),
         Opcode::Call if inst.calling_convention() != CallingConvention::C => {
             Some("a special calling convention".into())

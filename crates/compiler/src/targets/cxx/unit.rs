@@ -26,11 +26,8 @@ pub(super) fn compile(
     support: &Support,
     print: &dyn Fn(&str),
 ) -> Result<bool, Error> {
-    let unit = TranslationUnit {
-        job,
-        bitcode: &support.scratch().join("unit.bc"),
-        standard_input: spool(job)?,
-    };
+    let bitcode = &support.scratch().join("unit.bc");
+    let unit = TranslationUnit { job, bitcode, standard_input: spool(job)? };
     let mut log = Log::default();
     let outcome = unit.compile(interposes, &mut log, print);
     log.diagnostics.iter().for_each(|warning| print(&warning.to_string()));
@@ -108,9 +105,8 @@ impl TranslationUnit<'_> {
         let recoding = source.as_ref().map(Recoding::of).transpose()?.unwrap_or_default();
         let input = self.standard_input.as_ref().map_or(Ok(Stdio::inherit()), rewound);
         let input = input.map_err(|cause| cannot("read", "standard input".as_ref(), cause))?;
-        job.with(options.iter().copied())
-            .with(recoding.for_front_end())
-            .run_on(input, Stdio::piped())
+        let job = job.with(options.iter().copied()).with(recoding.for_front_end());
+        job.run_on(input, Stdio::piped())
     }
 
     /// The same complaints with their source lines, which only a failed compilation pays for.

@@ -73,8 +73,7 @@ fn add(
         .map_err(|cause| Error::Bug(format!("cannot wrap {wrapped}: {cause}")))?;
     let [stand_in, wrapped] =
         [stand_in, wrapped].map(|name| module.function(name).expect("it has been defined"));
-    stand_in.replace_uses_with(wrapped.value());
-    stand_in.erase();
+    stand_in.merge_into(wrapped.global());
     wrapped.internalize();
     wrapped.attributes().add("alwaysinline");
     Ok(())

@@ -29,10 +29,8 @@ pub(crate) fn generate(
         let words = error.to_string();
         let intrinsic = words.strip_prefix("Cannot select: intrinsic %");
         let complaint = intrinsic.and_then(|name| blame.get(name).cloned());
-        let words = words.replace(NO_LOCATION, "");
-        complaint
-            .unwrap_or_else(|| Diagnostic::error(format!("cannot generate code: {words}")))
-            .into()
+        let message = format!("cannot generate code: {}", words.replace(NO_LOCATION, ""));
+        complaint.unwrap_or_else(|| Diagnostic::error(message)).into()
     })
 }
 

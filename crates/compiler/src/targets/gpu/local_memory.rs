@@ -12,9 +12,8 @@ const MAX_SUB_GROUPS: u64 = 32;
 pub(crate) fn define_scratch(module: &Module) {
     let Some(function) = module.function(symbol::SCRATCH) else { return };
     let ty = module.int_type(64).array(1 + MAX_SUB_GROUPS);
-    if function.is_declaration()
-        && function.value_type() == module.pointer_type(space::LOCAL).function(&[])
-    {
+    let expected = module.pointer_type(space::LOCAL).function(&[]);
+    if function.is_declaration() && function.value_type() == expected {
         let room = add_shared("collectives", ty);
         Builder::at_end(function.append_block("")).ret(Some(room.value()));
         function.attributes().add("alwaysinline");

@@ -34,9 +34,8 @@ pub(super) fn adopt(
         }
     }
     machine.adopt(module);
-    module
-        .verify()
-        .map_err(|cause| Error::input(format!("the IR is not valid for {wanted}: {cause}")))
+    let invalid = |cause| Error::input(format!("the IR is not valid for {wanted}: {cause}"));
+    module.verify().map_err(invalid)
 }
 
 /// Prepares the complete module for the optimiser. Only kernels are called from outside.

@@ -20,10 +20,8 @@ const PTX_PARAMETER_SPACE: u32 = 101;
 pub(super) fn find(module: &Module, processor: &Processor) -> Vec<Diagnostic> {
     let error = |what| Diagnostic::error(format!("{} does not support {what}", processor.name));
     let in_function = |function: Function| {
-        function
-            .insts()
-            .into_iter()
-            .find_map(|inst| Some(error(in_instruction(inst, processor)?).at(inst)))
+        let mut insts = function.insts().into_iter();
+        insts.find_map(|inst| Some(error(in_instruction(inst, processor)?).at(inst)))
     };
     let of_variable = |variable: Variable| {
         let error = error(format!("{}, such as '{}'", in_variable(variable)?, variable.name()));

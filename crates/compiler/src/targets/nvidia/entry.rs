@@ -123,8 +123,7 @@ fn adapt_params<'m>(old: Function<'m>, dimensions: Option<Variable<'m>>) {
     if let Some(variable) = dimensions {
         let last = types.len() - 1;
         kernel.param_attributes(last).add(IS_DIMENSIONS);
-        Builder::before(kernel.entry().first_insertion_point())
-            .store(kernel.params()[last], variable.value());
+        Builder::at_start(kernel).store(kernel.params()[last], variable.value());
     }
 }
 
@@ -150,13 +149,12 @@ pub(super) fn retype<'m>(
     let origins = (0..params.len()).map(|index| is_kept(index).then_some(index));
     let new = successor(old, old.module().void_type().function(params), origins);
     KERNEL_METADATA.into_iter().for_each(|kind| new.set_metadata(kind, old.metadata(kind)));
-    let b = Builder::before(new.entry().first_insertion_point());
+    let b = Builder::at_start(new);
     for (index, param) in old_params.iter().enumerate().filter(|&(index, _)| !is_kept(index)) {
         new.params().get(index).inspect(|successor| successor.set_name(&param.name()));
         param.replace_uses_with(stand_in(&b, new, index));
     }
-    old.replace_uses_with(new.value());
-    old.erase();
+    old.merge_into(new.global());
     new
 }
 

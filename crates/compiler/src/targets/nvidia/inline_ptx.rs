@@ -12,10 +12,9 @@ const PASCAL: u32 = 60;
 
 /// For the CPU, where the accesses are right without them.
 pub(super) fn drop_cache_operators(module: &Module) {
-    module
-        .intrinsic_calls(ANNOTATION)
-        .into_iter()
-        .for_each(|call| call.replace_with(call.operand(0)));
+    for call in module.intrinsic_calls(ANNOTATION) {
+        call.replace_with(call.operand(0));
+    }
 }
 
 /// Atomic updates must be relaxed by now.

@@ -58,10 +58,9 @@ pub(super) fn let_barriers_order_restricted_pointers(
 
 fn restricted_across_barriers(module: &Module) -> Vec<Attributes<'_>> {
     let orders = |function: Function| {
-        matches!(
-            GpuIntrinsic::of(function),
-            Some(GpuIntrinsic::GroupBarrier | GpuIntrinsic::Ordering)
-        ) || function.insts().into_iter().any(is_ordered)
+        let family = GpuIntrinsic::of(function);
+        matches!(family, Some(GpuIntrinsic::GroupBarrier | GpuIntrinsic::Ordering))
+            || function.insts().into_iter().any(is_ordered)
     };
     let mut restricted = Vec::new();
     for function in module.definitions() {

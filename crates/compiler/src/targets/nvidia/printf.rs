@@ -34,13 +34,12 @@ fn scan(mut rest: &str) -> (Vec<FormatSpecifier<'_>>, &str) {
         searched = rest.len() - end.len() + letter.len_utf8();
         if letter != '%' {
             let length = &modifiers[..modifiers.len() - end.len()];
+            let narrow_bits = if length.ends_with("hh") { 8 } else { 16 };
             conversions.push(FormatSpecifier {
                 before: &rest[..start],
                 style: &specifier[..specifier.len() - modifiers.len()],
                 is_long: length.contains(['l', 'z', 'j', 't']) && !length.ends_with("hl"),
-                narrow_bits: length
-                    .ends_with('h')
-                    .then(|| if length.ends_with("hh") { 8 } else { 16 }),
+                narrow_bits: length.ends_with('h').then_some(narrow_bits),
                 letter,
             });
             (rest, searched) = (&rest[searched..], 0);
@@ -98,7 +97,7 @@ fn lower_call(call: Inst, is_opencl: bool) -> Result<(), &'static str> {
     }
 
     let packed = module.struct_type(&values.iter().map(|it| it.ty()).collect::<Vec<_>>(), false);
-    let buffer = Builder::before(call.function().entry().first_insertion_point()).alloca(packed);
+    let buffer = Builder::at_start(call.function()).alloca(packed);
     buffer.set_alignment(8);
     for (field, &value) in values.iter().enumerate() {
         b.store(value, b.advance(buffer.value(), packed.field_offset(field) as i64));
@@ -107,11 +106,8 @@ fn lower_call(call: Inst, is_opencl: bool) -> Result<(), &'static str> {
     let args = [b.cast(Opcode::AddrSpaceCast, format, pointer), buffer.value()];
     let count = b.call_pointer(ty, module.declare(VPRINTF, ty).value(), &args).value();
     // OpenCL's gives 0 or -1.
-    call.replace_with(if is_opencl {
-        b.binary(Opcode::AShr, count, word.const_int(31))
-    } else {
-        count
-    });
+    let result = if is_opencl { b.binary(Opcode::AShr, count, word.const_int(31)) } else { count };
+    call.replace_with(result);
     Ok(())
 }
 

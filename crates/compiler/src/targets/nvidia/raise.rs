@@ -24,9 +24,7 @@ pub(crate) fn raise(module: &Module) {
     for intrinsic in module.functions().into_iter().filter(|it| it.intrinsic_name().is_some()) {
         let symbol = format!("{INTERNAL_PREFIX}{}", intrinsic.name());
         if library::CPU.defines(&symbol) {
-            intrinsic
-                .replace_uses_with(module.add_function(&symbol, intrinsic.value_type()).value());
-            intrinsic.erase();
+            intrinsic.merge_into(module.add_function(&symbol, intrinsic.value_type()).global());
         }
     }
     // The definition that the pipeline has given it is in the way of the CPU's.

@@ -21,9 +21,8 @@ fn of_kernel(kernel: Function) -> Result<ptx::Kernel, Diagnostic> {
         let bits = kernel.params()[index].ty().scalar().int_bits();
         bits.is_none_or(|bits| bits == 1 || (bits >= 8 && bits.is_power_of_two()))
     };
-    let describe = |(index, param): (usize, &lanefold_abi::Param)| match ptx::Param::of(param)
-        .filter(|_| fits(index))
-    {
+    let passed = |index, param| ptx::Param::of(param).filter(|_| fits(index));
+    let describe = |(index, param)| match passed(index, param) {
         Some(offset) if is(IS_OFFSET, index) => {
             Ok(ptx::Param { kind: Kind::Local, bytes: param.pointee_size, ..offset })
         }

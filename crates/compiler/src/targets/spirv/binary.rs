@@ -70,6 +70,7 @@ impl SpirvModule {
     /// The generator gives some nulls an operand too many. And an address is known only when the
     /// module is loaded, but it does not say the same of a constant that holds one.
     pub fn repair_constants(&mut self) {
+        const LATE: [Op; 3] = [Op::SpecConstantComposite, Op::SpecConstantOp, Op::Variable];
         let mut late = FxHashSet::default();
         for Instruction { opcode, operands } in &mut self.instructions {
             match (Op::from_u32(*opcode), &operands[..]) {
@@ -80,12 +81,7 @@ impl SpirvModule {
                     *opcode = Op::SpecConstantComposite as u32;
                     late.insert(*id);
                 }
-                (
-                    Some(Op::SpecConstantComposite | Op::SpecConstantOp | Op::Variable),
-                    [_, id, ..],
-                ) => {
-                    late.insert(*id);
-                }
+                (Some(op), [_, id, ..]) if LATE.contains(&op) => _ = late.insert(*id),
                 _ => {}
             }
         }

@@ -49,12 +49,8 @@ fn oldest_binary(module: &Module) -> Result<(u32, Vec<u8>), Error> {
     let [older @ .., newest] = MINOR_VERSIONS;
     // Only 1.0 cannot state that size, and the generator does not notice.
     let has_size = module.definitions().any(|it| it.metadata(REQUIRED_SUB_GROUP_SIZE).is_some());
-    older
-        .into_iter()
-        .skip(has_size.into())
-        .map(attempt)
-        .find(is_final)
-        .unwrap_or_else(|| attempt(newest))
+    let mut outcomes = older.into_iter().skip(has_size.into()).map(attempt);
+    outcomes.find(is_final).unwrap_or_else(|| attempt(newest))
 }
 
 /// A copy for one version. The generator has no debug information for OpenCL.

@@ -33,9 +33,8 @@ pub(super) fn adopt(module: &Module) -> Result<(), Error> {
     for kernel in module.functions().into_iter().filter(|it| it.is_kernel()) {
         kernel.set_calling_convention(CallingConvention::SPIR_KERNEL);
     }
-    module
-        .verify()
-        .map_err(|cause| Error::input(format!("the IR is not valid for SPIR-V: {cause}")))
+    let invalid = |cause| Error::input(format!("the IR is not valid for SPIR-V: {cause}"));
+    module.verify().map_err(invalid)
 }
 
 /// The generator for the module's size of pointers, and for version 1.`minor`.

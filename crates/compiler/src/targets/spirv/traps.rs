@@ -52,10 +52,7 @@ fn end_work_items<'m>(kernel: Function<'m>, waiting: &Nodes<Function<'m>>) {
     for trap in &traps {
         let next = trap.next().expect("a terminator follows");
         if next.opcode() != Opcode::Unreachable {
-            let block = trap.block();
-            next.split_block_before();
-            block.terminator().erase();
-            Builder::at_end(block).unreachable();
+            Builder::split_before(next).0.unreachable();
         }
     }
     if may_leave_others_waiting(kernel, waiting) {

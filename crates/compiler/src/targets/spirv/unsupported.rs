@@ -3,9 +3,9 @@
 use lanefold_ir::mangling::Name;
 use lanefold_ir::space;
 use lanefold_llvm::{AtomicOp, Function, Inst, Module, Opcode, Type, Variable};
-use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::callees_first;
 use lanefold_passes::analysis::references::{is_list, symbols_in};
+use lanefold_passes::{BlockBuiltin, Diagnostic};
 use rustc_hash::FxHashSet;
 
 use super::legalise::illegal_part;
@@ -20,18 +20,6 @@ const INTRINSICS: [&str; 50] = [
     "log10", "log2", "lround", "maxnum", "memcpy", "memmove", "memset", "minnum", "nearbyint", "pow",
     "powi", "rint", "round", "roundeven", "sadd.sat", "sin", "sinh", "smax", "smin", "sqrt",
     "ssub.sat", "tan", "tanh", "trunc", "uadd.sat", "umax", "umin", "usub.sat",
-];
-
-/// What `lower-blocks` makes of the built-ins that take a block, and what OpenCL C calls them.
-const BLOCK_BUILT_INS: [(&str, &str); 5] = [
-    ("__spirv_EnqueueKernel", "enqueue_kernel"),
-    ("__spirv_GetKernelWorkGroupSize", "get_kernel_work_group_size"),
-    (
-        "__spirv_GetKernelPreferredWorkGroupSizeMultiple",
-        "get_kernel_preferred_work_group_size_multiple",
-    ),
-    ("__spirv_GetKernelNDrangeSubGroupCount", "get_kernel_sub_group_count_for_ndrange"),
-    ("__spirv_GetKernelNDrangeMaxSubGroupSize", "get_kernel_max_sub_group_size_for_ndrange"),
 ];
 
 /// An error for the first such instruction of each function, and for each such variable.
@@ -124,11 +112,10 @@ fn in_call(call: Inst) -> Option<String> {
     if callee.value_type() != call.called_type() {
         return Some("a call whose type is not that of its function".into());
     }
-    let Name { base: name, params } = Name::of(&symbol);
-    if callee.is_declaration() && params.contains("12ocl_clkevent") {
+    if callee.is_declaration() && Name::of(&symbol).has_param_of("ocl_clkevent") {
         return Some("the events of device-side enqueue".into());
     }
-    BLOCK_BUILT_INS.iter().find(|(lowered, _)| *lowered == name).map(|(_, own)| format!("'{own}'"))
+    BlockBuiltin::lowered(callee).map(|built_in| format!("'{built_in}'"))
 }
 
 /// A call that closes a cycle.

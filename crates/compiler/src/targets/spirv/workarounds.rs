@@ -104,7 +104,8 @@ fn restructure(old: Variable) {
 /// A constant of the same layout, in which no array holds an address or is too long.
 fn with_structs<'m>(value: Value<'m>) -> Value<'m> {
     let ty = value.ty();
-    let is_long = has_long_array(ty) && !value.is_zero() && !value.is_undefined();
+    let is_too_long = |ty: Type| matches!(ty.kind(), TypeKind::Array(_, it) if it > MAX_ELEMENTS);
+    let is_long = ty.has_part(&is_too_long) && !value.is_zero() && !value.is_undefined();
     if !ty.is_aggregate() || (!is_long && symbols_in(value).is_empty()) {
         return value;
     }
@@ -125,12 +126,4 @@ fn with_structs<'m>(value: Value<'m>) -> Value<'m> {
         parts = parts.chunks(MAX_MEMBERS).map(piece).collect();
     }
     record(&parts)
-}
-
-fn has_long_array(ty: Type) -> bool {
-    match ty.kind() {
-        TypeKind::Array(element, length) => length > MAX_ELEMENTS || has_long_array(element),
-        TypeKind::Struct => ty.fields().into_iter().any(has_long_array),
-        _ => false,
-    }
 }

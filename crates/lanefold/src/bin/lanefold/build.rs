@@ -26,10 +26,8 @@ pub fn build(mut job: Job, request: &Build, depfile: &Depfile, show: Show) -> Re
             inputs::spare(&includes.files, path)?;
         }
     }
-    let rule = log
-        .includes
-        .take()
-        .map(|includes| depfile.rule(&destination, &request.sources.files, &includes));
+    let rule =
+        log.includes.take().map(|it| depfile.rule(&destination, &request.sources.files, &it));
     show(&log);
     let results: Vec<_> =
         rule_path.as_deref().zip(rule).into_iter().chain([(&*destination, output)]).collect();

@@ -27,10 +27,9 @@ const FILLS: [u8; 2] = [0, 0x45];
 pub fn check(mut job: Job, request: &Check, show: Show) -> Result<(), Failure> {
     let target: Target = request.target.parse()?;
     let Some(id) = target.gpu() else {
-        let why = if target == Target::Spirv {
-            "does not apply to spirv, which gets no GPU passes, and "
-        } else {
-            ""
+        let why = match target {
+            Target::Spirv => "does not apply to spirv, which gets no GPU passes, and ",
+            _ => "",
         };
         return Err(Failure::command_line(format!(
             "check {why}needs a GPU as its target, such as gfx90a or sm_90"
@@ -110,32 +109,23 @@ impl Comparison<'_> {
 
     /// Compares at the first magnitude with which the kernel runs.
     fn compare(&self, magnitudes: &[u32]) -> Result<String, Failure> {
-        let mut attempts = magnitudes
-            .iter()
-            .map(|&magnitude| Ok((magnitude, self.launch(self.before, magnitude, FILLS[0])?)));
+        let attempt = |&magnitude| Ok((magnitude, self.launch(self.before, magnitude, FILLS[0])?));
+        let mut attempts = magnitudes.iter().map(attempt);
         let first_attempt = attempts.next().expect("there is a magnitude");
-        let (magnitude, wanted) = first_attempt
-            .or_else(|failure: Failure| attempts.find(Result::is_ok).unwrap_or(Err(failure)))
-            .map_err(|failure| {
-                failure.note(
-                    "this is before the passes: give a launch and arguments that suit the kernel",
-                )
-            })?;
-        let got = self
-            .launch(self.after, magnitude, FILLS[0])
-            .map_err(|failure| failure.note("this happens only after the passes"))?;
+        let advice = "this is before the passes: give a launch and arguments that suit the kernel";
+        let (magnitude, wanted) = first_attempt.or_else(|failure: Failure| {
+            attempts.find(Result::is_ok).unwrap_or(Err(failure.note(advice)))
+        })?;
+        let got = self.launch(self.after, magnitude, FILLS[0]);
+        let got = got.map_err(|failure| failure.note("this happens only after the passes"))?;
         // These fail if unwritten memory serves as an index, and then excuse nothing.
-        let filled: Vec<_> = self
-            .linked
-            .iter()
-            .zip(FILLS)
-            .flat_map(|(linked, fill)| self.launch(linked, magnitude, fill))
-            .collect();
+        let fills = self.linked.iter().zip(FILLS);
+        let filled: Vec<_> =
+            fills.flat_map(|(linked, fill)| self.launch(linked, magnitude, fill)).collect();
 
         let (mut changed, mut undefined, original) = (0, 0, self.inputs(magnitude)?);
-        for (index, buffer) in
-            wanted.iter().enumerate().filter_map(|(index, given)| Some((index, given.buffer()?)))
-        {
+        for (index, given) in wanted.iter().enumerate() {
+            let Some(buffer) = given.buffer() else { continue };
             for at in 0..buffer.bytes.len() / buffer.number.size() {
                 let number = |run| number_of(run, index, at);
                 changed += usize::from(number(&original) != number(&wanted));
@@ -149,10 +139,9 @@ impl Comparison<'_> {
                 }
             }
         }
-        let left_out = if undefined > 0 {
-            format!("; {undefined} differ, but depend on unwritten memory")
-        } else {
-            String::new()
+        let left_out = match undefined {
+            0 => String::new(),
+            _ => format!("; {undefined} differ, but depend on unwritten memory"),
         };
         Ok(format!("the same before and after the passes ({changed} numbers changed{left_out})"))
     }
@@ -200,16 +189,9 @@ impl Comparison<'_> {
 
     fn launch(&self, version: &Job, magnitude: u32, fill: u8) -> Result<Vec<Given>, Failure> {
         let mut given = self.inputs(magnitude)?;
+        let note = "\n  note: the arguments were made up: give some that suit it";
         let is_made_up = self.request.args.is_empty();
-        fault_handler::install(
-            self.kernel,
-            &given,
-            if is_made_up {
-                "\n  note: the arguments were made up: give some that suit it"
-            } else {
-                ""
-            },
-        );
+        fault_handler::install(self.kernel, &given, if is_made_up { note } else { "" });
         // Each launch gets program-scope variables of its own.
         let module = Jit::new(version, &mut Log::default())?.load();
         let arguments: Vec<_> = given.iter_mut().map(arguments::for_device).collect();

@@ -100,7 +100,7 @@ pub struct Build {
     pub target: String,
     /// The form of the output
     #[arg(long, default_value = "obj")]
-    pub emit: Form,
+    pub emit: OutputForm,
     /// The folder of the ROCm device libraries [default: an installed ROCm, else libclc]
     #[arg(long, value_name = "DIR")]
     pub device_libs: Option<PathBuf>,
@@ -188,7 +188,7 @@ pub struct Explain {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Form {
+pub enum OutputForm {
     /// What the driver loads: a linked code object, PTX or SPIR-V
     Obj,
     /// Assembly text
@@ -205,14 +205,8 @@ impl CommandLine {
     pub fn read() -> Result<CommandLine, Failure> {
         if let Some(arguments) = cxx_arguments() {
             let command = Command::Cxx { arguments };
-            let (remarks, promote_alloca) = (false, false);
-            return Ok(CommandLine {
-                command,
-                remarks,
-                promote_alloca,
-                clang_options: Vec::new(),
-                depfile: Depfile::default(),
-            });
+            let (remarks, promote_alloca, clang_options, depfile) = Default::default();
+            return Ok(CommandLine { command, remarks, promote_alloca, clang_options, depfile });
         }
         let (mut ours, mut clang_options) = (Vec::<OsString>::new(), Vec::new());
         let (mut words, mut depfile) = (std::env::args_os(), Depfile::default());
@@ -293,13 +287,13 @@ impl Build {
     pub fn destination(&self) -> Result<PathBuf, Failure> {
         let first = &self.sources.files[0];
         let extension = match (self.emit, self.target.parse()?) {
-            (Form::Obj | Form::Asm, Target::Nvidia(_)) => "ptx",
-            (Form::Obj, Target::Amd(_)) => "hsaco",
-            (Form::Obj, Target::Spirv) => "spv",
-            (Form::Obj, Target::Cpu) => "o",
-            (Form::Asm, _) => "s",
-            (Form::LlvmIr, _) => "ll",
-            (Form::LlvmBc, _) => "bc",
+            (OutputForm::Obj | OutputForm::Asm, Target::Nvidia(_)) => "ptx",
+            (OutputForm::Obj, Target::Amd(_)) => "hsaco",
+            (OutputForm::Obj, Target::Spirv) => "spv",
+            (OutputForm::Obj, Target::Cpu) => "o",
+            (OutputForm::Asm, _) => "s",
+            (OutputForm::LlvmIr, _) => "ll",
+            (OutputForm::LlvmBc, _) => "bc",
         };
         let destination = match &self.output {
             Some(output) => output.clone(),
@@ -314,13 +308,13 @@ impl Build {
     }
 }
 
-impl From<Form> for Emit {
-    fn from(form: Form) -> Emit {
+impl From<OutputForm> for Emit {
+    fn from(form: OutputForm) -> Emit {
         match form {
-            Form::Obj => Emit::Object,
-            Form::Asm => Emit::Assembly,
-            Form::LlvmIr => Emit::Ir,
-            Form::LlvmBc => Emit::Bitcode,
+            OutputForm::Obj => Emit::Object,
+            OutputForm::Asm => Emit::Assembly,
+            OutputForm::LlvmIr => Emit::Ir,
+            OutputForm::LlvmBc => Emit::Bitcode,
         }
     }
 }

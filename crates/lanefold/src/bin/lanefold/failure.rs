@@ -20,10 +20,8 @@ impl Failure {
 
     /// Both messages, with the graver status.
     pub fn and(self, other: Failure) -> Failure {
-        Failure {
-            message: format!("{}\n{}", self.message, other.message),
-            status: self.status.max(other.status),
-        }
+        let message = format!("{}\n{}", self.message, other.message);
+        Failure { message, status: self.status.max(other.status) }
     }
 
     pub fn note(self, note: &str) -> Failure {

@@ -17,7 +17,7 @@ use lanefold_abi::{NULL_PAGE_BYTES, Signature};
 use lanefold_device::Error;
 use lanefold_threads::STACK_BYTES;
 
-use crate::arguments::Given;
+use crate::arguments::{Buffer, Given};
 
 /// A fault this near the stack pointer is one of the stack. Large frames are probed page by page.
 const STACK_REACH: usize = 64 << 10;
@@ -68,10 +68,9 @@ impl Messages {
         let out_of_bounds = |place: &str| message(&format!("accessed memory {place}{note}"));
         let mut by_address =
             vec![(0..NULL_PAGE_BYTES as usize, out_of_bounds("through a null pointer"))];
-        for (index, bytes) in
-            given.iter().enumerate().filter_map(|(index, it)| Some((index, &it.buffer()?.bytes)))
-        {
-            let (all, start) = (bytes.with_fences(), bytes.as_ptr().addr());
+        for (index, given) in given.iter().enumerate() {
+            let Some(Buffer { bytes, .. }) = given.buffer() else { continue };
+            let (all, start) = (bytes.with_guards(), bytes.as_ptr().addr());
             let buffer =
                 format!("the buffer '{}', which has {} bytes", kernel.label(index), bytes.len());
             by_address

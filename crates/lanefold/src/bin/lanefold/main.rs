@@ -25,7 +25,7 @@ fn main() -> ExitCode {
     failure::report_panics_as_bugs();
     lanefold_device::start_logging();
     let command_line = CommandLine::read();
-    let _tidiness = lanefold_cli_support::interrupt::stay_tidy();
+    let _cleanup = lanefold_cli_support::interrupt::install_cleanup();
     match std::panic::catch_unwind(|| execute(&command_line?)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(failure)) => {

@@ -22,8 +22,8 @@ pub fn show<T>(sources: usize, log: &mut Log, build: impl FnOnce(&mut Log) -> T)
     log.progress = Some(sender);
     thread::scope(|scope| {
         scope.spawn(move || draw(sources, &steps));
-        let watched = HangUp(log);
-        build(watched.0)
+        let guard = HangUp(log);
+        build(guard.0)
     })
 }
 

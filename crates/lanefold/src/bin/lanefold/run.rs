@@ -1,6 +1,6 @@
 //! The `run` command.
 
-use lanefold_cli_support::{Outcome, Trial};
+use lanefold_cli_support::{Measurement, Trial};
 use lanefold_compiler::{Emit, Job, Log};
 use lanefold_cuda::Gpu;
 use lanefold_device::{DeviceQueue, LaunchConfig, LaunchReport, LoadedModule};
@@ -57,7 +57,7 @@ fn repeat(
     position: usize,
     request: &Run,
     trial: &mut Trial,
-) -> Result<Outcome, Failure> {
+) -> Result<Measurement, Failure> {
     let config = LaunchConfig {
         range: request.launch.range(),
         width: request.width,
@@ -89,5 +89,5 @@ fn repeat(
     let mut reports = (0..runs).map(run_once).collect::<Result<Vec<_>, _>>()?;
     let times = reports.iter().map(|report| report.elapsed).collect();
     let LaunchReport { width, threads, printed, .. } = reports.pop().expect("there is a run");
-    Ok(Outcome { times, width, threads, printed })
+    Ok(Measurement { times, width, threads, printed })
 }

@@ -9,6 +9,7 @@ use lanefold_abi::images::{Addressing, ChannelOrder, ChannelType, Format, Sample
 use lanefold_compiler::{Job, Log};
 use lanefold_device::{Argument, LaunchConfig, LoadedModule};
 use lanefold_jit::Jit;
+use strum::IntoEnumIterator;
 
 use crate::{Ir, Source};
 use reference::{Picture, encode};
@@ -91,7 +92,7 @@ fn kernel_of(formats: &[Format], access: &str, line: &str) -> LoadedModule {
 
 fn formats_by_order() -> impl Iterator<Item = Vec<Format>> {
     let of_order = |order| Format::all().filter(|format| format.order == order).collect();
-    ChannelOrder::ALL.into_iter().map(of_order)
+    ChannelOrder::iter().map(of_order)
 }
 
 #[test]

@@ -9,6 +9,10 @@ use crate::analysis::graph::{Nodes, post_order, reachable};
 /// Offsets are 32-bit numbers with a sign.
 const MAX_BYTES: u64 = i32::MAX as u64;
 
+/// The intrinsics that return their pointer.
+const IDENTITIES: [&str; 3] =
+    ["llvm.launder.invariant.group", "llvm.strip.invariant.group", "llvm.ptr.annotation"];
+
 /// What a use of one of the array's pointers is.
 enum UseKind {
     Derivation,
@@ -26,11 +30,8 @@ pub(super) fn from<'m>(
     let pointers = connected_pointers(allocas);
     let (slots, derived): (Vec<_>, Vec<_>) =
         pointers.iter().partition(|pointer| pointer.opcode() == Opcode::Alloca);
-    describe(&pointers, &slots, &derived, is_uncaptured).map_err(|(at, reason)| Escape {
-        slots,
-        at,
-        reason,
-    })
+    let described = describe(&pointers, &slots, &derived, is_uncaptured);
+    described.map_err(|(at, reason)| Escape { slots, at, reason })
 }
 
 /// The allocas, and all that is tied to them by derivation, in either direction.
@@ -49,14 +50,7 @@ fn derives_pointer(inst: Inst) -> bool {
             Opcode::GetElementPtr => inst.gep_offsets().is_some(),
             Opcode::BitCast => inst.operand(0).ty() == inst.ty(),
             Opcode::AddrSpaceCast | Opcode::Phi | Opcode::Select | Opcode::Freeze => true,
-            _ => matches!(
-                inst.intrinsic_name().as_deref(),
-                Some(
-                    "llvm.launder.invariant.group"
-                        | "llvm.strip.invariant.group"
-                        | "llvm.ptr.annotation"
-                )
-            ),
+            _ => inst.intrinsic_name().is_some_and(|name| IDENTITIES.contains(&&*name)),
         }
 }
 

@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use crate::analysis::address::{is_alloca, object};
 use crate::analysis::cfg::Cfg;
 use crate::analysis::graph::{Nodes, reachable};
-use crate::promote_alloca::limits::{Platform, REGISTER_BYTES};
+use crate::promote_alloca::limits::{GpuAbi, REGISTER_BYTES};
 
 /// The targets' intrinsics that give all lanes one result, whatever their arguments.
 const UNIFORM_INTRINSICS: [&str; 12] = [
@@ -34,7 +34,7 @@ const UNIFORM_INTRINSICS: [&str; 12] = [
 pub(in crate::promote_alloca) fn divergent<'m>(
     function: Function<'m>,
     cfg: &Cfg<'m>,
-    platform: Platform,
+    platform: GpuAbi,
 ) -> FxHashSet<Value<'m>> {
     let sources = function.insts().into_iter().filter(|&inst| is_source(inst, platform));
     let mut pending: Vec<_> = sources.map(|inst| inst.value()).collect();
@@ -79,9 +79,9 @@ pub fn with_users<'m>(values: impl IntoIterator<Item = Value<'m>>) -> Nodes<Valu
     reachable(values, |value| value.users().into_iter().map(|user| user.value()))
 }
 
-fn is_source(inst: Inst, platform: Platform) -> bool {
+fn is_source(inst: Inst, platform: GpuAbi) -> bool {
     match inst.opcode() {
-        Opcode::Load if platform == Platform::Nvidia => is_alloca(object(inst.operand(0))),
+        Opcode::Load if platform == GpuAbi::Nvidia => is_alloca(object(inst.operand(0))),
         // AMD's back end allows for a generic pointer being private.
         Opcode::Load => !matches!(
             inst.operand(0).ty().address_space(),
@@ -154,7 +154,6 @@ fn dependents_outside<'m>(header: usize, cfg: &Cfg<'m>) -> Vec<Inst<'m>> {
     let users = insts.flat_map(|inst| inst.users());
     let outside = users.filter(|user| !cfg.number(user.block()).is_some_and(is_inside));
     let exits = blocks.iter().flat_map(|&block| &cfg.successors[block]);
-    outside
-        .chain(exits.filter(|&&it| !is_inside(it)).flat_map(|&it| cfg.blocks[it].phis()))
-        .collect()
+    let phis = exits.filter(|&&it| !is_inside(it)).flat_map(|&it| cfg.blocks[it].phis());
+    outside.chain(phis).collect()
 }

@@ -15,7 +15,7 @@ use super::{AccessProfile, Frequencies};
 use crate::analysis::address::{is_alloca, object};
 use crate::decision::{Loss, Obstacle};
 use crate::promote_alloca::lds::Slices;
-use crate::promote_alloca::limits::{Limits, Platform};
+use crate::promote_alloca::limits::{GpuAbi, Limits};
 use crate::promote_alloca::pressure;
 
 /// How long a warp waits for each load from global memory, given that a few are in flight at once.
@@ -48,7 +48,7 @@ impl Occupancy {
         frequencies: &Frequencies<'m>,
         divergent: &FxHashSet<Value<'m>>,
     ) -> Self {
-        if limits.platform != Platform::Nvidia {
+        if limits.platform != GpuAbi::Nvidia {
             return Occupancy { limits, registers: 0, instructions: 0.0, far_loads: 0.0 };
         }
         let insts = function.insts();
@@ -102,7 +102,7 @@ impl Occupancy {
         lds_bytes: u64,
     ) -> Result<(), Obstacle> {
         let needed = registers[1];
-        if self.limits.platform != Platform::Nvidia {
+        if self.limits.platform != GpuAbi::Nvidia {
             let available = self.limits.registers_at_full_occupancy(lds_bytes);
             return (needed <= available)
                 .then_some(())
@@ -122,7 +122,7 @@ impl Occupancy {
         gain: f64,
         slices: &Slices,
     ) -> Result<Option<Loss>, Obstacle> {
-        if self.limits.platform != Platform::Nvidia {
+        if self.limits.platform != GpuAbi::Nvidia {
             let [before, after] = slices.frame_bytes.map(|it| self.limits.waves_with_lds(it));
             let obstacle = Obstacle::LdsCostsWaves { needed: slices.item.size, before, after };
             return if after < before { Err(obstacle) } else { Ok(None) };

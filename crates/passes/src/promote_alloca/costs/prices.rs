@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::profile::{AccessGroup, AccessProfile, Index, Span};
 use crate::promote_alloca::layout::{Form, Part, RegisterLayout};
-use crate::promote_alloca::limits::{Limits, Platform, REGISTER_BYTES};
+use crate::promote_alloca::limits::{GpuAbi, Limits, REGISTER_BYTES};
 
 /// What an access to scratch counts beyond its instruction. This is an assumption.
 const SCRATCH_ACCESS: f64 = 16.0;
@@ -65,7 +65,7 @@ impl Rates {
             slice_number,
         };
         match limits.platform {
-            Platform::Nvidia => Rates { tree_select: 0.7, uniform_test: 1.0, bit_test: 0.0, ..amd },
+            GpuAbi::Nvidia => Rates { tree_select: 0.7, uniform_test: 1.0, bit_test: 0.0, ..amd },
             // RDNA has relative moves, and its code has delays between instructions that depend.
             _ if limits.processor.wave_size == 32 => {
                 Rates { select: 1.25, tree_select: 1.25, indexed_move: 2.0, ..amd }

@@ -91,18 +91,9 @@ impl AccessProfile {
                 bytes
             });
             let needs_waterfall = costs.in_vector_registers.contains(&access.pointer());
-            let site = sites.entry((block, root)).or_insert(AccessGroup {
-                frequency,
-                index,
-                needs_waterfall,
-                spans: vec![],
-            });
-            site.spans.push(Span {
-                start,
-                bytes: bytes.min(array.size),
-                word,
-                writes: access.writes(),
-            });
+            let group = AccessGroup { frequency, index, needs_waterfall, spans: vec![] };
+            let span = Span { start, bytes: bytes.min(array.size), word, writes: access.writes() };
+            sites.entry((block, root)).or_insert(group).spans.push(span);
         }
         let is_indexed_write = |site: &AccessGroup| site.index == Index::Uniform && site.writes();
         let written = sites.iter().filter(|(_, site)| is_indexed_write(site));
@@ -144,7 +135,7 @@ impl AccessProfile {
 
     /// Whether the vectors of a layout are built from other registers, which live beside them. The
     /// back end keeps uniform values in scalar registers and copies them for each indexed read, and
-    /// it loads all rows before it deals their elements out to the columns.
+    /// it loads all rows before it distributes their elements to the columns.
     pub fn stages(&self, layout: &RegisterLayout) -> bool {
         self.is_uniform_table || (self.has_wide_fill && layout.columns > 1)
     }

@@ -35,9 +35,8 @@ pub(in crate::targets::gpu) fn compute_active_masks(
     }
     if runs_in_lockstep(processor) {
         for call in module.definitions().flat_map(queries) {
-            call.replace_with(
-                Builder::before(call).intrinsic("llvm.nvvm.activemask", call.ty(), &[]).value(),
-            );
+            let mask = Builder::before(call).intrinsic("llvm.nvvm.activemask", call.ty(), &[]);
+            call.replace_with(mask.value());
         }
         return Ok(());
     }
@@ -54,15 +53,9 @@ pub(in crate::targets::gpu) fn compute_active_masks(
         module.run_passes(STRUCTURISE, None)?;
         module.definitions().for_each(answer);
     }
-    match module.definitions().flat_map(queries).next() {
-        Some(call) => Err(Diagnostic::error(
-            "it is not known which threads come to this warp function together",
-        )
-        .at(call)
-        .note("give it a mask")
-        .into()),
-        None => Ok(()),
-    }
+    let Some(call) = module.definitions().flat_map(queries).next() else { return Ok(()) };
+    let message = "it is not known which threads come to this warp function together";
+    Err(Diagnostic::error(message).at(call).note("give it a mask").into())
 }
 
 fn queries(function: Function<'_>) -> Vec<Inst<'_>> {
@@ -88,9 +81,8 @@ fn answer(kernel: Function) {
         };
         masks.at_start.insert(block, mask);
     }
-    for header in
-        (0..cfg.blocks.len()).filter(|it| matches!(sources.get(it), Some(MaskSource::Iterations)))
-    {
+    let is_header = |it: &usize| matches!(sources.get(it), Some(MaskSource::Iterations));
+    for header in (0..cfg.blocks.len()).filter(is_header) {
         let phi = masks.at_start[&header].as_inst().expect("it is a phi");
         for &from in &cfg.predecessors[header] {
             phi.add_incoming(masks.along(from, header), cfg.blocks[from]);

@@ -67,9 +67,8 @@ pub(super) fn find_split<'m>(
             return None;
         }
         let is_certain = form.known(0).is_some();
-        if first == second
-            || !is_certain && (leads_to(*first, *second) || leads_to(*second, *first))
-        {
+        let is_sequence = || leads_to(*first, *second) || leads_to(*second, *first);
+        if first == second || !is_certain && is_sequence() {
             return None;
         }
         let [at_first, at_second] = [first, second].map(|call| {
@@ -79,11 +78,9 @@ pub(super) fn find_split<'m>(
         let is_named = |thread: usize| mask >> (thread % warp) & 1 == 1;
         let mut named =
             lanes.pairs().filter(|&(a, b)| a / warp == b / warp && is_named(a) && is_named(b));
-        named
-            .any(|(a, b)| {
-                at_first[a] && at_second[b] && !form.agrees(a, b) && form.known(a) != Some(0)
-            })
-            .then_some(Conflict::SplitSync([*first, *second]))
+        let parts = |a, b| !form.agrees(a, b) && form.known(a) != Some(0);
+        let is_split = named.any(|(a, b)| at_first[a] && at_second[b] && parts(a, b));
+        is_split.then_some(Conflict::SplitSync([*first, *second]))
     })
 }
 
@@ -96,8 +93,7 @@ fn depends_on_cross_lane(branch: Inst) -> bool {
 /// A trap at each call would cost more than the calls do, so the wave traps at its next barrier or at its end.
 pub(super) fn check_at_run_time(function: Function, wave: Wave) {
     let module = function.module();
-    let (word, b) =
-        (module.int_type(64), Builder::before(function.entry().first_insertion_point()));
+    let (word, b) = (module.int_type(64), Builder::at_start(function));
     let slots = [(); 2].map(|()| b.alloca(word));
     let [missed_slot, late_slot] = slots.map(|slot| b.store(word.zero(), slot.value()).operand(1));
     for inst in function.insts() {
@@ -124,11 +120,9 @@ pub(super) fn check_at_run_time(function: Function, wave: Wave) {
 }
 
 fn trap_before<'m>(inst: Inst<'m>, condition: Value<'m>) {
-    let (head, trap) = (inst.block(), inst.function().append_block(""));
-    let onward = inst.split_block_before();
-    head.terminator().erase();
-    Builder::at_end(head).branch(condition, trap, onward);
-    let b = Builder::at_end(trap);
+    let (trap, (b, onward)) = (inst.function().append_block(""), Builder::split_before(inst));
+    b.branch(condition, trap, onward);
+    b.move_to_end(trap);
     b.intrinsic("llvm.trap", inst.module().void_type(), &[]);
     b.unreachable();
 }

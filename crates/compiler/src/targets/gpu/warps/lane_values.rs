@@ -16,29 +16,32 @@ pub(super) const THREADS: usize = 256;
 /// How far an expression is followed to see that a loop does not change it.
 const MAX_INVARIANT_DEPTH: u32 = 8;
 
+/// Unknowns, each with its multiple.
+type Terms<'m> = Vec<(Value<'m>, i64)>;
+
 /// What a value is in each thread.
 #[derive(Clone, PartialEq)]
-pub(super) struct Form<'m> {
+pub(super) struct LaneForm<'m> {
     /// The value is its entry in the table plus these multiples of unknowns, which a wave shares. If there is no
     /// such sum, threads of a wave whose entries are equal have equal values, and nothing more is known.
-    pub terms: Option<Vec<(Value<'m>, i64)>>,
+    pub terms: Option<Terms<'m>>,
     pub table: Rc<[i64]>,
     /// Whether it may differ within a wave in any launch at all.
     pub may_diverge: bool,
 }
 
-impl<'m> Form<'m> {
-    fn sum(
-        terms: Vec<(Value<'m>, i64)>,
-        entry: impl FnMut(usize) -> i64,
-        may_diverge: bool,
-    ) -> Self {
-        Form { terms: Some(terms), table: (0..THREADS).map(entry).collect(), may_diverge }
+impl<'m> LaneForm<'m> {
+    fn sum(terms: Terms<'m>, entry: impl FnMut(usize) -> i64, may_diverge: bool) -> Self {
+        LaneForm { terms: Some(terms), table: (0..THREADS).map(entry).collect(), may_diverge }
     }
 
     /// The value in a thread, if it is known.
     pub fn known(&self, thread: usize) -> Option<i64> {
         self.terms.as_ref().is_some_and(Vec::is_empty).then(|| self.table[thread])
+    }
+
+    fn may_be(&self, outcome: bool, thread: usize) -> bool {
+        self.known(thread).is_none_or(|it| (it != 0) == outcome)
     }
 
     /// Whether two threads of a wave have the same value.
@@ -47,7 +50,7 @@ impl<'m> Form<'m> {
     }
 
     /// `self + factor * other`.
-    pub fn plus(&self, factor: i64, other: &Form<'m>) -> Option<Form<'m>> {
+    pub fn plus(&self, factor: i64, other: &LaneForm<'m>) -> Option<LaneForm<'m>> {
         let mut terms = self.terms.clone()?;
         for &(unknown, multiple) in other.terms.as_ref()? {
             let added = multiple.wrapping_mul(factor);
@@ -58,7 +61,7 @@ impl<'m> Form<'m> {
         }
         terms.retain(|term| term.1 != 0);
         let entry = |at: usize| self.table[at].wrapping_add(other.table[at].wrapping_mul(factor));
-        Some(Form::sum(terms, entry, self.may_diverge || other.may_diverge))
+        Some(LaneForm::sum(terms, entry, self.may_diverge || other.may_diverge))
     }
 }
 
@@ -66,7 +69,7 @@ impl<'m> Form<'m> {
 pub(super) struct LaneValues<'a, 'm> {
     pub cfg: &'a Cfg<'m>,
     pub wave_size: usize,
-    forms: FxHashMap<Value<'m>, Form<'m>>,
+    forms: FxHashMap<Value<'m>, LaneForm<'m>>,
 }
 
 /// The name of a GPU's own intrinsic, without its prefix.
@@ -117,13 +120,13 @@ impl<'a, 'm> LaneValues<'a, 'm> {
         lanes
     }
 
-    pub fn form(&self, value: Value<'m>) -> Form<'m> {
+    pub fn form(&self, value: Value<'m>) -> LaneForm<'m> {
         self.forms.get(&value).cloned().unwrap_or_else(|| match value.as_int() {
-            Some(number) => Form::sum(Vec::new(), |_| number, false),
+            Some(number) => LaneForm::sum(Vec::new(), |_| number, false),
             None if value.is_expression() && value.operation() == Some(Opcode::AddrSpaceCast) => {
                 self.form(value.operand(0))
             }
-            None => self.address(value).unwrap_or(Form::sum(vec![(value, 1)], |_| 0, false)),
+            None => self.address(value).unwrap_or(LaneForm::sum(vec![(value, 1)], |_| 0, false)),
         })
     }
 
@@ -153,34 +156,29 @@ impl<'a, 'm> LaneValues<'a, 'm> {
     /// For each thread, whether it may pass the guards.
     pub fn may_pass(&self, guards: &[(Value<'m>, bool)]) -> Vec<bool> {
         let forms: Vec<_> = guards.iter().map(|&(it, outcome)| (self.form(it), outcome)).collect();
-        let passes = |thread| {
-            forms
-                .iter()
-                .all(|(form, outcome)| form.known(thread).is_none_or(|it| (it != 0) == *outcome))
-        };
+        let passes = |thread| forms.iter().all(|(form, outcome)| form.may_be(*outcome, thread));
         (0..THREADS).map(passes).collect()
     }
 
-    fn varying(&self) -> Form<'m> {
+    fn varying(&self) -> LaneForm<'m> {
         let table = (0..THREADS).map(|thread| (thread % self.wave_size) as i64).collect();
-        Form { terms: None, table, may_diverge: true }
+        LaneForm { terms: None, table, may_diverge: true }
     }
 
     /// The form of an unknown function of some values.
-    fn function_of(&self, result: Value<'m>, inputs: &[Form<'m>]) -> Form<'m> {
+    fn function_of(&self, result: Value<'m>, inputs: &[LaneForm<'m>]) -> LaneForm<'m> {
         let may_diverge = inputs.iter().any(|input| input.may_diverge);
         let class = |thread: usize| {
             let start = thread - thread % self.wave_size;
-            (start..thread)
-                .position(|other| inputs.iter().all(|it| it.agrees(other, thread)))
-                .unwrap_or(thread - start) as i64
+            let is_alike = |other| inputs.iter().all(|it| it.agrees(other, thread));
+            (start..thread).position(is_alike).unwrap_or(thread - start) as i64
         };
         let table: Rc<[i64]> = (0..THREADS).map(class).collect();
         let terms = table.iter().all(|&class| class == 0).then(|| vec![(result, 1)]);
-        Form { terms, table, may_diverge }
+        LaneForm { terms, table, may_diverge }
     }
 
-    fn evaluate(&self, inst: Inst<'m>) -> Form<'m> {
+    fn evaluate(&self, inst: Inst<'m>) -> LaneForm<'m> {
         if inst.opcode() == Opcode::Phi {
             return self.merge(inst);
         }
@@ -195,7 +193,7 @@ impl<'a, 'm> LaneValues<'a, 'm> {
     }
 
     /// A phi also depends on the branches that choose among its values.
-    fn merge(&self, phi: Inst<'m>) -> Form<'m> {
+    fn merge(&self, phi: Inst<'m>) -> LaneForm<'m> {
         let cfg = self.cfg;
         let block = cfg.number(phi.block()).expect("it is reachable");
         if phi.operand_count() == 1 && self.is_invariant(phi.operand(0), block, MAX_INVARIANT_DEPTH)
@@ -232,7 +230,7 @@ impl<'a, 'm> LaneValues<'a, 'm> {
                 && inst.operands().all(|operand| self.is_invariant(operand, block, depth - 1))
     }
 
-    fn call(&self, call: Inst<'m>, inputs: &[Form<'m>]) -> Option<Form<'m>> {
+    fn call(&self, call: Inst<'m>, inputs: &[LaneForm<'m>]) -> Option<LaneForm<'m>> {
         let Some(operation) = operation(call) else {
             // A function that knows its thread has been inlined, unless it is a library's.
             let is_plain =
@@ -241,12 +239,12 @@ impl<'a, 'm> LaneValues<'a, 'm> {
                 .then(|| self.varying());
         };
         let lane = |thread: usize| (thread % self.wave_size) as i64;
-        let ids = |id: &dyn Fn(usize) -> i64| Form::sum(Vec::new(), id, true);
+        let ids = |id: &dyn Fn(usize) -> i64| LaneForm::sum(Vec::new(), id, true);
         let depends_on = |index: usize| self.function_of(call.value(), &inputs[index..=index]);
         Some(match operation.as_str() {
             "workitem.id.x" | "tid.x" => ids(&|thread| thread as i64),
             "workitem.id.y" | "workitem.id.z" | "tid.y" | "tid.z" => {
-                Form::sum(vec![(call.value(), 1)], |_| 0, true)
+                LaneForm::sum(vec![(call.value(), 1)], |_| 0, true)
             }
             "laneid" => ids(&lane),
             "mbcnt.lo" if inputs[0].known(0) == Some(-1) => {
@@ -269,7 +267,7 @@ impl<'a, 'm> LaneValues<'a, 'm> {
     }
 
     /// Integer arithmetic on the tables, which LLVM folds.
-    fn tabulate(&self, inst: Inst<'m>, inputs: &[Form<'m>]) -> Option<Form<'m>> {
+    fn tabulate(&self, inst: Inst<'m>, inputs: &[LaneForm<'m>]) -> Option<LaneForm<'m>> {
         use Opcode::*;
         let is_known = inputs.iter().all(|input| input.known(0).is_some());
         let by = inputs.get(1).filter(|_| inst.operand(1).is_constant()).and_then(|it| it.known(0));
@@ -301,29 +299,22 @@ impl<'a, 'm> LaneValues<'a, 'm> {
             .as_int()
         };
         let table = (0..THREADS).map(entry).collect::<Option<_>>()?;
-        let form = Form {
-            terms: Some(Vec::new()),
-            table,
-            may_diverge: inputs.iter().any(|it| it.may_diverge),
-        };
+        let may_diverge = inputs.iter().any(|it| it.may_diverge);
+        let form = LaneForm { terms: Some(Vec::new()), table, may_diverge };
         Some(if is_remainder { form } else { self.function_of(inst.value(), &[form]) })
     }
 
-    fn linear(&self, inst: Inst<'m>, inputs: &[Form<'m>]) -> Option<Form<'m>> {
+    fn linear(&self, inst: Inst<'m>, inputs: &[LaneForm<'m>]) -> Option<LaneForm<'m>> {
         use Opcode::*;
-        let scaled = |factor| Form::sum(Vec::new(), |_| 0, false).plus(factor, &inputs[0]);
+        let is_uniform = |form: &LaneForm| form.table.iter().all(|&it| it == 0);
+        let scaled = |factor| LaneForm::sum(Vec::new(), |_| 0, false).plus(factor, &inputs[0]);
         match inst.opcode() {
             Add => inputs[0].plus(1, &inputs[1]),
             Or if inst.is_disjoint_or() => inputs[0].plus(1, &inputs[1]),
             // An id that is divided by an unknown width, such as a row's, may well be the same in a wave.
-            UDiv | SDiv
-                if inputs[0].terms.is_some() && inputs[1].table.iter().all(|&it| it == 0) =>
-            {
-                Some(Form::sum(
-                    vec![(inst.value(), 1)],
-                    |_| 0,
-                    inputs.iter().any(|it| it.may_diverge),
-                ))
+            UDiv | SDiv if inputs[0].terms.is_some() && is_uniform(&inputs[1]) => {
+                let may_diverge = inputs.iter().any(|it| it.may_diverge);
+                Some(LaneForm::sum(vec![(inst.value(), 1)], |_| 0, may_diverge))
             }
             Sub => inputs[0].plus(-1, &inputs[1]),
             Mul => scaled(inst.operand(1).as_int()?),
@@ -333,14 +324,10 @@ impl<'a, 'm> LaneValues<'a, 'm> {
         }
     }
 
-    fn address(&self, value: Value<'m>) -> Option<Form<'m>> {
+    fn address(&self, value: Value<'m>) -> Option<LaneForm<'m>> {
         let offsets = value.gep_offsets()?;
-        let start = self
-            .form(value.operand(0))
-            .plus(offsets.constant, &Form::sum(Vec::new(), |_| 1, false))?;
-        offsets
-            .scaled
-            .iter()
-            .try_fold(start, |sum, &(index, scale)| sum.plus(scale, &self.form(index)))
+        let one = LaneForm::sum(Vec::new(), |_| 1, false);
+        let start = self.form(value.operand(0)).plus(offsets.constant, &one)?;
+        offsets.scaled.iter().try_fold(start, |sum, &(it, scale)| sum.plus(scale, &self.form(it)))
     }
 }

@@ -97,10 +97,8 @@ fn examine(
     copy.run_passes(SIMPLIFY, None)?;
     let (mut conflicts, mut needs) = (Vec::new(), Vec::new());
     for function in copy.definitions().filter(|it| own.contains(&it.name())) {
-        if spin_locks::keep_releases_in_loops(
-            function,
-            Wave { processor: &processor.running(function) },
-        ) {
+        let wave = Wave { processor: &processor.running(function) };
+        if spin_locks::keep_releases_in_loops(function, wave) {
             needs.push((function.name(), Need::KeptReleases));
         }
     }
@@ -207,11 +205,10 @@ impl Wave<'_> {
 
     /// Emits a call that does nothing, and that LLVM may neither delete nor duplicate.
     fn pin(self, b: &Builder) {
+        let module = b.module();
         match self.processor.architecture {
-            Architecture::Nvptx => {
-                b.intrinsic("llvm.nvvm.activemask", b.module().int_type(32), &[])
-            }
-            _ => b.intrinsic("llvm.amdgcn.wave.barrier", b.module().void_type(), &[]),
+            Architecture::Nvptx => b.intrinsic("llvm.nvvm.activemask", module.int_type(32), &[]),
+            _ => b.intrinsic("llvm.amdgcn.wave.barrier", module.void_type(), &[]),
         };
     }
 }

@@ -10,7 +10,7 @@ use lanefold_passes::analysis::address::{is_same, object};
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::spin::{Activity, SpinLoop, spin_loops};
 
-use super::lane_values::{Form, LaneValues};
+use super::lane_values::{LaneForm, LaneValues};
 use super::{Conflict, MEMBERS, Wave, calls, is_barrier, search};
 
 pub(super) fn find_deadlock<'m>(lanes: &LaneValues<'_, 'm>) -> Option<Conflict<'m>> {
@@ -76,9 +76,8 @@ pub(super) fn keep_releases_in_loops(function: Function, wave: Wave) -> bool {
 
 /// Whether it is a write that another thread may poll for.
 fn is_signal(inst: Inst) -> bool {
-    (inst.is_atomic() || inst.is_volatile())
-        && inst.address().is_some()
-        && inst.opcode() != Opcode::Load
+    let writes = inst.address().is_some() && inst.opcode() != Opcode::Load;
+    writes && !inst.is_plain_access()
 }
 
 fn block_of<'m>(cfg: &Cfg<'m>, inst: Inst<'m>) -> usize {
@@ -132,10 +131,10 @@ fn blocks<'m>(
 /// For a condition whose outcome says that two values are equal, the one less the other.
 fn difference<'m>(
     lanes: &LaneValues<'_, 'm>,
-    condition: Value<'m>,
+    test: Value<'m>,
     outcome: bool,
-) -> Option<Form<'m>> {
-    let test = condition.as_inst().filter(|inst| inst.opcode() == Opcode::ICmp)?;
+) -> Option<LaneForm<'m>> {
+    let test = test.as_inst().filter(|inst| inst.opcode() == Opcode::ICmp)?;
     let wanted = if outcome { IntPredicate::Eq } else { IntPredicate::Ne };
     let [left, right] = [0, 1].map(|side| lanes.form(test.operand(side)));
     left.plus(-1, &right).filter(|_| test.predicate() == wanted)

@@ -71,7 +71,5 @@ fn clamp<'m>(
 fn call<'m>(b: &Builder<'m>, symbol: &str, ty: Type<'m>, value: Value<'m>) -> Value<'m> {
     let callee = b.module().declare(symbol, ty);
     callee.set_calling_convention(CallingConvention::SPIR_FUNC);
-    let call = b.call(callee, &[value]);
-    call.set_calling_convention(CallingConvention::SPIR_FUNC);
-    call.value()
+    b.call(callee, &[value]).value()
 }

@@ -31,10 +31,8 @@ pub(super) fn widen(function: Function) {
     }
     for (old, new) in phis {
         for (value, block) in old.incoming() {
-            new.add_incoming(
-                carriers.read(&Builder::before(block.terminator()), value, false),
-                block,
-            );
+            let b = Builder::before(block.terminator());
+            new.add_incoming(carriers.read(&b, value, false), block);
         }
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn expand(call: Inst) {
             b.offset(pointer, b.sub(b.and(address, mask), address))
         }
         (_, &[x, y]) if name.ends_with(".with.overflow") => {
-            let (value, overflows) = with_overflow(&b, &name[..4], x, y);
+            let [value, overflows] = with_overflow(&b, &name[..4], [x, y]);
             b.insert_value(b.insert_value(ty.poison(), value, 0), overflows, 1)
         }
         _ => return,
@@ -92,12 +92,7 @@ fn extreme<'m>(b: &Builder<'m>, x: Value<'m>, y: Value<'m>, is_maximum: bool) ->
 }
 
 /// The wrapped result of `sadd`, `umul` or the like, and whether it differs from the true one.
-fn with_overflow<'m>(
-    b: &Builder<'m>,
-    name: &str,
-    x: Value<'m>,
-    y: Value<'m>,
-) -> (Value<'m>, Value<'m>) {
+fn with_overflow<'m>(b: &Builder<'m>, name: &str, [x, y]: [Value<'m>; 2]) -> [Value<'m>; 2] {
     let (zero, one) = (x.ty().zero(), x.ty().const_int(1));
     let result = match &name[1..] {
         "add" => b.add(x, y),
@@ -122,5 +117,5 @@ fn with_overflow<'m>(
             b.or(others, b.and(negates, is_negative(b.and(result, y))))
         }
     };
-    (result, overflows)
+    [result, overflows]
 }

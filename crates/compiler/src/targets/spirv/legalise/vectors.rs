@@ -1,6 +1,7 @@
 //! Prepares for taking apart the vectors that SPIR-V lacks: those of pointers, of odd integers, or of
 //! other lengths than 2, 3, 4, 8 and 16.
 
+use lanefold_ir::Patterns;
 use lanefold_llvm::{Builder, Inst, Opcode, Type, TypeKind, Value};
 
 use super::{illegal_part, types_of};
@@ -16,8 +17,8 @@ pub(super) fn regularise(inst: Inst) {
         // Before version 1.4 there is a condition for each element.
         Opcode::Select if is_vector(inst.ty()) && !is_vector(inst.operand(0).ty()) => {
             let length = inst.ty().lanes().1;
-            let conditions = vec![inst.operand(0); length as usize];
-            inst.set_operand(0, assemble(&b, inst.operand(0).ty().vector(length), conditions));
+            let ty = inst.operand(0).ty().vector(length);
+            inst.set_operand(0, b.assemble(ty, &mut std::iter::repeat(inst.operand(0))));
         }
         Opcode::BitCast if types_of(inst).any(has_no_bit_pattern) => {
             if let Some(result) = regroup_bits(&b, inst.operand(0), inst.ty()) {
@@ -38,13 +39,9 @@ fn has_no_bit_pattern(ty: Type) -> bool {
 
 /// A `bitcast`, by shifts of single elements. Those of one type must divide those of the other.
 fn regroup_bits<'m>(b: &Builder<'m>, value: Value<'m>, ty: Type<'m>) -> Option<Value<'m>> {
-    let ((from, count), (to, _)) = (value.ty().lanes(), ty.lanes());
+    let (from, to) = (value.ty().scalar(), ty.scalar());
     let [from_int, to_int] = [from, to].map(|it| b.module().int_type(it.bits() as u32));
-    let element = |at: u32| match is_vector(value.ty()) {
-        true => b.extract_element(value, b.module().const_i32(at.into())),
-        false => value,
-    };
-    let sources: Vec<_> = (0..count).map(|at| b.bitcast(element(at), from_int)).collect();
+    let sources: Vec<_> = b.scalars(value).into_iter().map(|it| b.bitcast(it, from_int)).collect();
     let results: Vec<_> = if to.bits().is_multiple_of(from.bits()) {
         let join = |parts: &[Value<'m>]| {
             let shifts = (0..).step_by(from.bits() as usize).map(|bits| to_int.const_int(bits));
@@ -63,14 +60,5 @@ fn regroup_bits<'m>(b: &Builder<'m>, value: Value<'m>, ty: Type<'m>) -> Option<V
     } else {
         return None;
     };
-    Some(assemble(b, ty, results.into_iter().map(|bits| b.bitcast(bits, to)).collect()))
-}
-
-fn assemble<'m>(b: &Builder<'m>, ty: Type<'m>, elements: Vec<Value<'m>>) -> Value<'m> {
-    if !is_vector(ty) {
-        return elements[0];
-    }
-    elements.into_iter().zip(0..).fold(ty.poison(), |vector, (element, at)| {
-        b.insert_element(vector, element, b.module().const_i32(at))
-    })
+    Some(b.assemble(ty, &mut results.into_iter().map(|bits| b.bitcast(bits, to))))
 }

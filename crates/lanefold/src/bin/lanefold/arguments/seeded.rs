@@ -19,7 +19,7 @@ pub fn make_all(
 ) -> Result<Vec<Given>, Failure> {
     let (mut random, elements) =
         (Rng::with_seed(seed), items.saturating_mul(ELEMENTS_PER_ITEM).max(MIN_ELEMENTS));
-    let mut make = |param: &Param| match param.kind {
+    let make = |param: &Param| match param.kind {
         ParamKind::Value(size) => {
             let mut bytes = vec![0; size];
             match param.element.map(|element| element.number).filter(|number| !number.is_float()) {
@@ -41,10 +41,8 @@ pub fn make_all(
         ParamKind::Image { .. } | ParamKind::Sampler => Err(super::NO_IMAGES.to_owned()),
         ParamKind::Opaque => Err(NO_OPAQUE_ARGUMENTS.to_owned()),
     };
-    let params = kernel.params.iter().enumerate();
-    params
-        .map(|(index, param)| make(param).map_err(|cause| kernel.complain(index, &cause).into()))
-        .collect()
+    let made = kernel.params.iter().map(make).enumerate();
+    made.map(|(index, it)| it.map_err(|cause| kernel.complain(index, &cause).into())).collect()
 }
 
 /// What has no known type is taken for `int`s.

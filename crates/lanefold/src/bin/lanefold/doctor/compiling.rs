@@ -6,7 +6,7 @@ use std::{env, fs};
 use lanefold::{Arg, Emit, Launch, Program};
 use lanefold_compiler::{Cache, installation};
 
-use super::{Finding, Part, output_of};
+use super::{Dependency, Probed, output_of};
 
 const GPU: &str = "gfx90a";
 const ITEMS: usize = 1024;
@@ -25,7 +25,7 @@ const COUNT_IN_IR: &str = "declare i64 @_Z13get_global_idj(i32)
         ret void
     }";
 
-pub const LLVM: Part = Part {
+pub const LLVM: Dependency = Dependency {
     name: "LLVM",
     is_required: true,
     needed_for: "everything",
@@ -36,7 +36,7 @@ pub const LLVM: Part = Part {
     },
 };
 
-pub const CPU: Part = Part {
+pub const CPU: Dependency = Dependency {
     name: "CPU",
     is_required: true,
     needed_for: "run, check and c++",
@@ -48,7 +48,7 @@ pub const CPU: Part = Part {
     },
 };
 
-pub const CLANG: Part = Part {
+pub const CLANG: Dependency = Dependency {
     name: "clang",
     is_required: true,
     needed_for: "HIP, CUDA and C++",
@@ -64,7 +64,7 @@ pub const CLANG: Part = Part {
     },
 };
 
-pub const LLD: Part = Part {
+pub const LLD: Dependency = Dependency {
     name: "lld",
     is_required: true,
     needed_for: "code objects for AMD GPUs",
@@ -79,7 +79,7 @@ pub const LLD: Part = Part {
     },
 };
 
-pub const LIBCLC: Part = Part {
+pub const LIBCLC: Dependency = Dependency {
     name: "libclc",
     is_required: true,
     needed_for: "built-in functions on AMD GPUs, without ROCm's libraries",
@@ -87,7 +87,7 @@ pub const LIBCLC: Part = Part {
     try_it: || Ok(installation::libclc()?.display().to_string()),
 };
 
-pub const ROCM: Part = Part {
+pub const ROCM: Dependency = Dependency {
     name: "ROCm libraries",
     is_required: false,
     needed_for: "printf and device-side enqueue on AMD GPUs",
@@ -100,7 +100,7 @@ pub const ROCM: Part = Part {
     },
 };
 
-pub const CXX_LIBRARY: Part = Part {
+pub const CXX_LIBRARY: Dependency = Dependency {
     name: "C++ library",
     is_required: true,
     needed_for: "c++",
@@ -114,7 +114,7 @@ pub const CXX_LIBRARY: Part = Part {
     },
 };
 
-pub const SPIRV_VALIDATOR: Part = Part {
+pub const SPIRV_VALIDATOR: Dependency = Dependency {
     name: "spirv-val",
     is_required: false,
     needed_for: "checking each SPIR-V module before it is written",
@@ -127,7 +127,7 @@ pub const SPIRV_VALIDATOR: Part = Part {
     },
 };
 
-pub const CACHE: Part = Part {
+pub const CACHE: Dependency = Dependency {
     name: "cache",
     is_required: false,
     needed_for: "the OpenCL driver to keep what it has compiled",
@@ -148,7 +148,7 @@ fn describe(program: &installation::InstalledTool) -> String {
 
 /// Runs a kernel `k` that writes each work-item's number.
 #[allow(unsafe_code, reason = "this is the border to generated code")]
-fn count(name: &str, source: &str) -> Finding<()> {
+fn count(name: &str, source: &str) -> Probed<()> {
     let (executable, mut numbers) = (Program::new().source(name, source).load()?, [0u32; ITEMS]);
     // SAFETY: each work-item writes one element.
     unsafe {

@@ -11,7 +11,7 @@ use std::{env, fs};
 use lanefold_compiler::installation;
 use libloading::Library;
 
-use super::{Finding, Part, output_of};
+use super::{Dependency, Probed, output_of};
 
 const DRIVER_FILE: &str = "liblanefold_opencl.so";
 const PLUGIN_FILE: &str = "liblanefold_plugin.so";
@@ -20,23 +20,22 @@ const VENDORS: &str = "/etc/OpenCL/vendors";
 /// Where our libraries are, seen from the program: in a build folder, a package, or a prefix.
 const LIBRARY_FOLDERS: [&str; 3] = [".", "../lib/lanefold", "../lib"];
 
-pub const DRIVER: Part = Part {
+pub const DRIVER: Dependency = Dependency {
     name: "OpenCL driver",
     is_required: false,
     needed_for: "other programs to run their kernels through OpenCL",
     remedy: "install the Debian package, or run 'make register' in lanefold's source",
     try_it: || {
         let Some((library, place)) = registration() else {
-            return Err(
-                format!("{} is not registered", beside_program(DRIVER_FILE)?.display()).into()
-            );
+            let driver = beside_program(DRIVER_FILE)?;
+            return Err(format!("{} is not registered", driver.display()).into());
         };
         load(library.as_ref(), "clGetExtensionFunctionAddress")?;
         Ok(format!("{library}, registered in {place}"))
     },
 };
 
-pub const LOADER: Part = Part {
+pub const LOADER: Dependency = Dependency {
     name: "OpenCL loader",
     is_required: false,
     needed_for: "other programs to find the OpenCL driver",
@@ -44,7 +43,7 @@ pub const LOADER: Part = Part {
     try_it: || load(LOADER_FILE.as_ref(), "clGetPlatformIDs").map(|()| LOADER_FILE.into()),
 };
 
-pub const PLUGIN: Part = Part {
+pub const PLUGIN: Dependency = Dependency {
     name: "plugin",
     is_required: false,
     needed_for: "the passes inside clang, opt and llc",
@@ -52,21 +51,14 @@ pub const PLUGIN: Part = Part {
     try_it: || {
         let plugin = beside_program(PLUGIN_FILE)?.display().to_string();
         let mut clang = Command::new(installation::clang()?.path);
-        clang.args([
-            "--target=amdgcn-amd-amdhsa",
-            "-mcpu=gfx90a",
-            "-nogpulib",
-            "-xcl",
-            "-S",
-            "-o-",
-            "-",
-        ]);
+        clang.args(["--target=amdgcn-amd-amdhsa", "-mcpu=gfx90a", "-nogpulib"]);
+        clang.args(["-xcl", "-S", "-o-", "-"]);
         output_of(clang.arg(format!("-fpass-plugin={plugin}")))?;
         Ok(plugin)
     },
 };
 
-fn beside_program(file: &str) -> Finding<PathBuf> {
+fn beside_program(file: &str) -> Probed<PathBuf> {
     let program = env::current_exe()?;
     let place = |folder| program.with_file_name(folder).join(file).canonicalize().ok();
     let missing = || format!("{file} is not installed with {}", program.display()).into();
@@ -77,9 +69,8 @@ fn beside_program(file: &str) -> Finding<PathBuf> {
 fn registration() -> Option<(String, String)> {
     let is_ours = |library: &str| library.ends_with(DRIVER_FILE);
     for variable in ["OCL_ICD_FILENAMES", "OCL_ICD_VENDORS"] {
-        if let Some(library) =
-            env::var(variable).unwrap_or_default().split(':').find(|it| is_ours(it))
-        {
+        let list = env::var(variable).unwrap_or_default();
+        if let Some(library) = list.split(':').find(|it| is_ours(it)) {
             return Some((library.into(), variable.into()));
         }
     }
@@ -96,7 +87,7 @@ fn registration() -> Option<(String, String)> {
     })
 }
 
-fn load(library: &OsStr, symbol: &str) -> Finding<()> {
+fn load(library: &OsStr, symbol: &str) -> Probed<()> {
     // SAFETY: both libraries are made to be loaded into any program, and the symbol is not used.
     let found =
         unsafe { Library::new(library).and_then(|it| it.get::<*const ()>(symbol).map(drop)) };

@@ -14,20 +14,20 @@ use lanefold_cli_support::files;
 use crate::failure::Failure;
 
 /// Something that lanefold uses.
-struct Part {
+struct Dependency {
     name: &'static str,
     /// Whether `run`, `build` or `c++` needs it for its usual work.
     is_required: bool,
     /// What cannot be done without it.
     needed_for: &'static str,
     remedy: &'static str,
-    try_it: fn() -> Finding,
+    try_it: fn() -> Probed,
 }
 
 /// What was found, or why it does not work.
-type Finding<T = String> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+type Probed<T = String> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-const PARTS: [Part; 14] = [
+const DEPENDENCIES: [Dependency; 14] = [
     compiling::LLVM,
     compiling::CPU,
     compiling::CLANG,
@@ -46,34 +46,27 @@ const PARTS: [Part; 14] = [
 
 pub fn doctor() -> Result<(), Failure> {
     thread::scope(|scope| {
-        let trials = PARTS.map(|part| scope.spawn(part.try_it));
+        let trials = DEPENDENCIES.map(|it| scope.spawn(it.try_it));
         let mut lacking = Vec::new();
-        for (part, trial) in PARTS.iter().zip(trials) {
+        for (dependency, trial) in DEPENDENCIES.iter().zip(trials) {
             let finding = trial.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            lacking.extend((part.is_required && finding.is_err()).then_some(part.name));
-            files::write(Path::new("-"), part.report(finding).as_bytes())?;
+            lacking.extend((dependency.is_required && finding.is_err()).then_some(dependency.name));
+            files::write(Path::new("-"), dependency.report(finding).as_bytes())?;
         }
-        match lacking.is_empty() {
-            true => Ok(()),
-            false => Err(Failure::input(format!(
-                "lanefold needs what is missing: {}",
-                lacking.join(", ")
-            ))),
-        }
+        let message = format!("lanefold needs what is missing: {}", lacking.join(", "));
+        if lacking.is_empty() { Ok(()) } else { Err(Failure::input(message)) }
     })
 }
 
-impl Part {
-    fn report(&self, finding: Finding) -> String {
+impl Dependency {
+    fn report(&self, finding: Probed) -> String {
         let (verdict, details) = match finding {
             Ok(found) => ("ok", found),
             Err(cause) => {
-                let (cause, Part { needed_for, remedy, .. }) = (cause.to_string(), self);
+                let (cause, Dependency { needed_for, remedy, .. }) = (cause.to_string(), self);
                 let verdict = if self.is_required { "MISSING" } else { "optional" };
-                (
-                    verdict,
-                    format!("{}\nneeded for: {needed_for}\nto get it: {remedy}", gist(&cause)),
-                )
+                let gist = gist(&cause);
+                (verdict, format!("{gist}\nneeded for: {needed_for}\nto get it: {remedy}"))
             }
         };
         let (mut text, mut heading) = (String::new(), format!("{verdict:<9} {}", self.name));
@@ -91,14 +84,13 @@ fn gist(message: &str) -> &str {
 }
 
 /// All that a program writes, if it succeeds.
-fn output_of(command: &mut Command) -> Finding {
+fn output_of(command: &mut Command) -> Probed {
     let name = command.get_program().display().to_string();
     let output = command.stdin(Stdio::null()).output();
     let output = output.map_err(|cause| format!("cannot run {name}: {cause}"))?;
     let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    if output.status.success() {
-        Ok(text)
-    } else {
-        Err(format!("{text}{name}: {}", output.status).into())
+    match output.status.success() {
+        true => Ok(text),
+        false => Err(format!("{text}{name}: {}", output.status).into()),
     }
 }

@@ -6,9 +6,9 @@ use std::process::Command;
 use lanefold::{Emit, Program};
 use lanefold_compiler::explain::find_ptxas;
 
-use super::{Part, output_of};
+use super::{Dependency, output_of};
 
-pub const PTXAS: Part = Part {
+pub const PTXAS: Dependency = Dependency {
     name: "ptxas",
     is_required: false,
     needed_for: "the registers that explain shows for NVIDIA GPUs",
@@ -26,7 +26,7 @@ pub const PTXAS: Part = Part {
     },
 };
 
-pub const GPU: Part = Part {
+pub const GPU: Dependency = Dependency {
     name: "CUDA GPU",
     is_required: false,
     needed_for: "run --device cuda",

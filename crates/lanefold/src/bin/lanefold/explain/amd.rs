@@ -7,12 +7,8 @@ use super::layout::Places;
 
 pub fn describe(kernel: &AmdKernel, places: &Places) -> Vec<String> {
     let AmdKernel { source, resources, lds, arrays, .. } = kernel;
-    let lds = GroupMemory {
-        name: "LDS",
-        group: "group",
-        variables: lds,
-        static_bytes: resources.lds_bytes,
-    };
+    let static_bytes = resources.lds_bytes;
+    let lds = GroupMemory { name: "LDS", group: "group", variables: lds, static_bytes };
     let figures = [
         ("registers", registers(resources)),
         ("scratch", gpu::stack(resources.scratch_bytes, resources.dynamic_stack, "work-item")),
@@ -42,5 +38,5 @@ fn occupancy(occupancy: &Occupancy, may_fall: bool) -> String {
         Limit::Attribute => "amdgpu_waves_per_eu",
     };
     let figures = format!("{waves} of {max_waves} waves, in groups of {group_size}");
-    gpu::occupancy(&figures, may_fall, limited_by.iter().map(name))
+    gpu::occupancy(&figures, may_fall, limited_by.iter().map(name).collect())
 }

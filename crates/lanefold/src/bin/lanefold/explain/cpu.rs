@@ -49,9 +49,6 @@ fn fallback(fallback: &Fallback, places: &Places) -> [String; 3] {
         FallbackKind::LaneByLane => (format!("{count} lane by lane"), ""),
         FallbackKind::Call => (counted(count, "call"), "through a pointer"),
     };
-    [
-        places.line(fallback.location.as_ref()),
-        what,
-        fallback.what.as_deref().unwrap_or(detail).into(),
-    ]
+    let detail = fallback.what.as_deref().unwrap_or(detail);
+    [places.line(fallback.location.as_ref()), what, detail.into()]
 }

@@ -80,12 +80,8 @@ pub fn stack(bytes: u64, is_dynamic: bool, owner: &str) -> String {
 }
 
 /// Completes a statement of occupancy.
-pub fn occupancy<'a>(
-    figures: &str,
-    may_fall: bool,
-    limits: impl Iterator<Item = &'a str>,
-) -> String {
-    let limits = limits.collect::<Vec<_>>().join(" and ");
+pub fn occupancy(figures: &str, may_fall: bool, limits: Vec<&str>) -> String {
+    let limits = limits.join(" and ");
     let limits = if limits.is_empty() { limits } else { format!(", limited by {limits}") };
     format!("{}{figures}{limits}", if may_fall { "at most " } else { "" })
 }
@@ -133,13 +129,8 @@ fn lds_row(variable: &LdsVariable, frame_bytes: u64) -> [String; 5] {
         true => "-".into(),
         false => variable.used_by.join(", "),
     };
-    [
-        number(variable.offset),
-        number(variable.bytes),
-        bar,
-        format!("{}{kind}", variable.name),
-        users,
-    ]
+    let name = format!("{}{kind}", variable.name);
+    [number(variable.offset), number(variable.bytes), bar, name, users]
 }
 
 /// Even the smallest range gets one character.
@@ -166,11 +157,8 @@ fn arrays(arrays: &[Array], places: &Places) -> Vec<String> {
         let notes = notes(array);
         let is_repeat = notes.len() > 1 && notes == previous;
         lines.push(heading);
-        lines.extend(indented(if is_repeat {
-            vec!["why: as above".into()]
-        } else {
-            notes.clone()
-        }));
+        let shown = if is_repeat { vec!["why: as above".into()] } else { notes.clone() };
+        lines.extend(indented(shown));
         previous = notes;
     }
     lines

@@ -45,5 +45,5 @@ fn occupancy(occupancy: &NvidiaOccupancy, may_fall: bool) -> String {
     let blocks = counted(occupancy.blocks, "block");
     let guess = if occupancy.block_size_is_stated { "" } else { " (assumed)" };
     let figures = format!("{warps} of {max_warps} warps, in {blocks} of {block_size}{guess}");
-    gpu::occupancy(&figures, may_fall, occupancy.limited_by.iter().map(name))
+    gpu::occupancy(&figures, may_fall, occupancy.limited_by.iter().map(name).collect())
 }
