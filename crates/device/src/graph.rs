@@ -3,7 +3,7 @@
 //! A task is *ready* when its predecessors have ended. It *ends* when it has finished and its children have
 //! ended, and is then forgotten. Each step costs a constant time for each edge, however many tasks wait.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Ids rise in the order of insertion, and none is 0 or is used twice.
 pub(crate) type TaskId = u64;
@@ -77,6 +77,20 @@ impl<T> TaskGraph<T> {
     /// Whether the task has yet to end.
     pub fn contains(&self, id: TaskId) -> bool {
         self.nodes.contains_key(&id)
+    }
+
+    /// Whether one of the `later` tasks cannot end before `task` has. This walks the graph.
+    pub fn holds_up(&self, task: TaskId, later: &[TaskId]) -> bool {
+        let (mut pending, mut seen) = (vec![task], FxHashSet::default());
+        while let Some(id) = pending.pop() {
+            let Some(node) = self.nodes.get(&id) else { continue };
+            if later.contains(&id) {
+                return true;
+            }
+            pending
+                .extend(node.successors.iter().chain(&node.parent).filter(|&&it| seen.insert(it)));
+        }
+        false
     }
 
     pub fn has_unstarted(&self) -> bool {

@@ -7,7 +7,7 @@ use std::time::Instant;
 use lanefold_threads::fork::{self, Lazy};
 use lanefold_threads::sync::{Condvar, Mutex};
 
-use super::{Stream, scheduler};
+use super::{Refusal, Stream, scheduler};
 
 /// How far an event has come, in rising order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -119,14 +119,17 @@ impl Event {
     }
 
     /// Returns when it has ended. Meanwhile this thread runs the commands of its stream.
-    pub fn wait(&self) {
+    pub fn wait(&self) -> Result<(), Refusal> {
         let mut scheduler = scheduler::lock();
         if let Some(stream) = &self.stream {
-            return scheduler::run_until(scheduler, stream, self);
+            scheduler.check_wait(&[self.task.load(Relaxed)])?;
+            scheduler::run_until(scheduler, stream, self);
+            return Ok(());
         }
         while self.status() < Status::Complete {
             self.has_ended.wait(&mut scheduler);
         }
+        Ok(())
     }
 
     /// Has a function called once the status has reached `trigger`. It gets that status, or a failure.

@@ -44,9 +44,24 @@ pub struct StreamCommand {
     pub precedes_all: bool,
 }
 
-/// There is no memory to keep a command.
-#[derive(Debug)]
-pub struct OutOfMemory;
+/// Why a command has not been submitted, or a wait has not begun.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Refusal {
+    /// There is no memory to keep the command.
+    OutOfMemory,
+    /// The caller is within a command that would have to end first.
+    Deadlock,
+}
+
+/// Does work that may wait for streams: at once, or if this thread is within a command, as soon as that has ended.
+pub fn outside_commands(work: impl FnOnce() + Send + 'static) {
+    let mut scheduler = scheduler::lock();
+    if let Some(deferred) = scheduler.deferred() {
+        return deferred.push(Box::new(work));
+    }
+    drop(scheduler);
+    work();
+}
 
 impl Stream {
     /// The events of a stream that `is_timed` record when they reach each status.
@@ -60,6 +75,12 @@ impl Stream {
     pub fn flush(&self) {
         scheduler::lock().flush(self.id);
     }
+
+    /// Runs its commands as far as this thread can without waiting. Says whether all have then ended, and the
+    /// host knows of any failure, so that a marker to wait for is needless.
+    pub fn drain(&self) -> bool {
+        scheduler::drain(self.id)
+    }
 }
 
 impl Drop for Stream {
@@ -70,14 +91,17 @@ impl Drop for Stream {
 
 impl StreamCommand {
     /// Puts it in its stream. A blocking command has ended when this returns.
-    pub fn submit(mut self, is_blocking: bool) -> Result<(), OutOfMemory> {
+    pub fn submit(mut self, is_blocking: bool) -> Result<(), Refusal> {
         let owner = self.event.clone();
         let (event, stream) = (owner.event(), owner.event().stream());
         self.precedes_all |= stream.is_in_order;
         // A command that is refused is dropped only after the lock, which its destructors may take.
         let mut scheduler = scheduler::lock();
-        let predecessors = scheduler.reserve(&self, is_blocking).ok_or(OutOfMemory)?;
-        scheduler.add(self, stream, predecessors, is_blocking);
+        let predecessors = scheduler.reserve(&self, is_blocking).ok_or(Refusal::OutOfMemory)?;
+        if is_blocking {
+            scheduler.check_wait(&predecessors)?;
+        }
+        scheduler.add(self, stream, &predecessors, is_blocking);
         match is_blocking {
             true => scheduler::run_until(scheduler, stream, event),
             false => scheduler::limit_backlog(scheduler, stream.id),

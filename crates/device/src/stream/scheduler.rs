@@ -20,7 +20,7 @@ use lanefold_threads::sync::{Condvar, Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
 use super::event::End;
-use super::{Cause, Event, Status, Stream, StreamCommand};
+use super::{Cause, Event, Refusal, Status, Stream, StreamCommand};
 use crate::graph::{TaskGraph, TaskId};
 
 /// How long the dispatcher leaves new commands to a host thread that may be about to wait.
@@ -55,6 +55,8 @@ pub(super) struct Scheduler {
     last_stream: StreamId,
     /// Streams that had ready commands and no thread. A host thread may have run them since.
     runnable: VecDeque<StreamId>,
+    /// In the order of their starts. A thread has several if one of them waits for another.
+    running: Vec<Running>,
     dispatcher: Dispatcher,
     idle_executors: usize,
     /// Whether the dispatcher is to give no head start.
@@ -62,6 +64,17 @@ pub(super) struct Scheduler {
     /// That of the process whose threads and commands these are.
     generation: u32,
 }
+
+/// A command, from its start until its callbacks have returned.
+struct Running {
+    task: TaskId,
+    stream: StreamId,
+    thread: usize,
+    /// What [`outside_commands`](super::outside_commands) has put off until it ends.
+    deferred: Vec<Deferred>,
+}
+
+type Deferred = Box<dyn FnOnce() + Send>;
 
 #[derive(Default, PartialEq, Eq)]
 enum Dispatcher {
@@ -83,8 +96,6 @@ struct StreamState {
     /// Out of order, the parent of the commands since the last that followed all. So the next such
     /// command needs one edge, and not one from each.
     epoch: Option<TaskId>,
-    /// A command, until its callbacks have returned, and its thread.
-    running: Option<(TaskId, usize)>,
     /// The commands that host threads sleep on.
     wanted: Vec<TaskId>,
     progress: Arc<Condvar>,
@@ -140,6 +151,7 @@ impl Scheduler {
         let tasks = if is_blocking { 2 } else { 4 };
         let stream = self.streams.get_mut(&command.event.event().stream().id)?;
         predecessors.extend(stream.barrier.filter(|&barrier| self.graph.contains(barrier)));
+        predecessors.extend(stream.epoch.filter(|_| command.follows_all));
         stream.ready.try_reserve(stream.pending + tasks - stream.ready.len()).ok()?;
         self.graph.try_reserve(tasks, &predecessors).then_some(predecessors)
     }
@@ -148,13 +160,12 @@ impl Scheduler {
         &mut self,
         command: StreamCommand,
         stream: &Stream,
-        mut predecessors: Vec<TaskId>,
+        predecessors: &[TaskId],
         is_blocking: bool,
     ) {
         let state = self.streams.get_mut(&stream.id).expect("the stream lives");
         if let Some(epoch) = state.epoch.take_if(|_| command.follows_all) {
             self.graph.finish(epoch, 0, |_, _| {});
-            predecessors.push(epoch);
         }
         if !stream.is_in_order {
             state.epoch.get_or_insert_with(|| self.graph.add_gate());
@@ -163,7 +174,7 @@ impl Scheduler {
         command.event.event().task.store(id, Relaxed);
         state.barrier = if command.precedes_all { Some(id) } else { state.barrier };
         state.pending += 1;
-        self.graph.add(command, state.epoch, &predecessors, 0);
+        self.graph.add(command, state.epoch, predecessors, 0);
         // No other command can have become ready, and a caller that blocks runs this one itself.
         if self.graph.pop_ready().is_some() {
             state.ready.push(Reverse(id));
@@ -171,6 +182,19 @@ impl Scheduler {
                 self.offer(stream.id);
             }
         }
+    }
+
+    /// Fails if this thread is within a command that has to end before these tasks can.
+    pub fn check_wait(&self, tasks: &[TaskId]) -> Result<(), Refusal> {
+        let is_circular = self.of_this_thread().any(|it| self.graph.holds_up(it.task, tasks));
+        if is_circular { Err(Refusal::Deadlock) } else { Ok(()) }
+    }
+
+    /// Where work can wait for the end of the command that this thread is within, if there is one.
+    pub fn deferred(&mut self) -> Option<&mut Vec<Deferred>> {
+        let me = this_thread();
+        let innermost = self.running.iter_mut().rfind(|it| it.thread == me)?;
+        self.graph.contains(innermost.task).then_some(&mut innermost.deferred)
     }
 
     /// Ends a task, and has its successors run without delay. The caller sees to those of the stream `own`.
@@ -206,10 +230,10 @@ impl Scheduler {
             return false;
         }
         stream.progress.notify_all();
-        if stream.running.is_some() {
+        if self.is_running(id) {
             return false;
         }
-        if !mem::replace(&mut stream.is_listed, true) {
+        if !mem::replace(&mut self.stream(id).is_listed, true) {
             self.runnable.push_back(id);
         }
         self.call_dispatcher();
@@ -230,21 +254,36 @@ impl Scheduler {
     }
 
     fn pop_runnable(&mut self) -> Option<StreamId> {
-        std::iter::from_fn(|| self.runnable.pop_front()).find(|id| {
-            self.streams.get_mut(id).is_some_and(|stream| {
-                stream.is_listed = false;
-                stream.running.is_none() && !stream.ready.is_empty()
-            })
-        })
+        while let Some(id) = self.runnable.pop_front() {
+            let Some(stream) = self.streams.get_mut(&id) else { continue };
+            stream.is_listed = false;
+            if !stream.ready.is_empty() && !self.is_running(id) {
+                return Some(id);
+            }
+        }
+        None
+    }
+
+    fn is_running(&self, stream: StreamId) -> bool {
+        self.running.iter().any(|it| it.stream == stream)
+    }
+
+    fn of_this_thread(&self) -> impl Iterator<Item = &Running> {
+        self.running.iter().filter(|it| it.thread == this_thread())
+    }
+
+    fn of_other_threads(&self) -> impl Iterator<Item = &Running> {
+        self.running.iter().filter(|it| it.thread != this_thread())
     }
 
     /// The child of a fork has none of the threads, and leaves unfinished commands to its parent.
     fn leave_to_parent(&mut self) {
         // Dropping the commands could call the host program's destructors.
         self.graph.leak_all();
-        for stream in self.streams.values_mut() {
-            let has_lost =
-                stream.pending > 0 || stream.running.is_some() || stream.unseen.is_some();
+        let running = mem::take(&mut self.running).leak();
+        for (&id, stream) in &mut self.streams {
+            let was_running = running.iter().any(|it| it.stream == id);
+            let has_lost = stream.pending > 0 || was_running || stream.unseen.is_some();
             let unseen = has_lost.then_some(UnseenFailure { last: None, precedes_all: true });
             let progress = stream.progress.clone();
             *stream = StreamState { progress, unseen, ..StreamState::default() };
@@ -286,10 +325,9 @@ fn execute() {
 
 /// Returns when the event of a command has ended, and its callbacks have returned.
 pub(super) fn run_until(mut scheduler: Locked, stream: &Stream, event: &Event) {
-    let (id, task, me) = (stream.id, event.task.load(Relaxed), this_thread());
-    let is_in_callbacks = |(running, thread)| running == task && thread != me;
+    let (id, task) = (stream.id, event.task.load(Relaxed));
     while event.status() < Status::Complete
-        || scheduler.stream(id).running.is_some_and(is_in_callbacks)
+        || scheduler.of_other_threads().any(|it| it.task == task)
     {
         if !run_next(&mut scheduler, id) {
             scheduler.stream(id).wanted.push(task);
@@ -302,6 +340,23 @@ pub(super) fn run_until(mut scheduler: Locked, stream: &Stream, event: &Event) {
     scheduler.offer(id);
 }
 
+/// Runs the commands that a stream has now, as far as this thread can without waiting. Says whether the stream is
+/// then empty, with no failure that the host has yet to see.
+pub(super) fn drain(id: StreamId) -> bool {
+    let mut scheduler = lock();
+    let end = scheduler.graph.next_id();
+    loop {
+        let StreamState { ready, pending, unseen, .. } = scheduler.stream(id);
+        if *pending == 0 {
+            return unseen.is_none() && !scheduler.is_running(id);
+        }
+        if ready.peek().is_none_or(|&Reverse(task)| task >= end) || !run_next(&mut scheduler, id) {
+            scheduler.offer(id);
+            return false;
+        }
+    }
+}
+
 /// Lets an executor catch up with a long stream, for as long as it gets on. It may not: a command may
 /// wait for the host, and a callback for a lock that the caller holds.
 pub(super) fn limit_backlog(mut scheduler: Locked, id: StreamId) {
@@ -311,11 +366,10 @@ pub(super) fn limit_backlog(mut scheduler: Locked, id: StreamId) {
     }
     while (MAX_BACKLOG / 2..before).contains(&scheduler.stream(id).pending) {
         before = scheduler.stream(id).pending;
-        let pauses = match scheduler.stream(id).running {
-            Some((_, thread)) if thread == this_thread() => return,
-            Some(_) => PAUSES_FOR_A_COMMAND,
-            None => 1,
-        };
+        if scheduler.of_this_thread().any(|it| it.stream == id) {
+            return;
+        }
+        let pauses = if scheduler.is_running(id) { PAUSES_FOR_A_COMMAND } else { 1 };
         for _ in 0..pauses {
             if scheduler.stream(id).pending >= before {
                 MutexGuard::unlocked(&mut scheduler, || thread::sleep(PAUSE));
@@ -327,21 +381,21 @@ pub(super) fn limit_backlog(mut scheduler: Locked, id: StreamId) {
 /// Runs one command of a stream, if any is ready and no other thread is running one. A callback may get
 /// here while its command still counts as running.
 fn run_next(scheduler: &mut Locked, id: StreamId) -> bool {
-    let me = this_thread();
-    let is_free = |it: &&mut StreamState| it.running.is_none_or(|(_, thread)| thread == me);
-    let Some(stream) = scheduler.streams.get_mut(&id).filter(is_free) else { return false };
+    if scheduler.of_other_threads().any(|it| it.stream == id) {
+        return false;
+    }
+    let Some(stream) = scheduler.streams.get_mut(&id) else { return false };
     let Some(Reverse(task)) = stream.ready.pop() else { return false };
     stream.pending -= 1;
-    let (outer, unseen) = (stream.running.replace((task, me)), stream.unseen);
+    let unseen = stream.unseen;
+    scheduler.running.push(Running { task, stream: id, thread: this_thread(), deferred: vec![] });
     let (command, _) = scheduler.graph.start(task);
     let follows_failure = unseen.is_some_and(|it| it.precedes_all || command.follows_all);
     MutexGuard::unlocked(scheduler, || run(task, command, follows_failure));
+    scheduler.running.retain(|it| it.task != task);
     // The stream may have gone with its last command.
-    if let Some(stream) = scheduler.streams.get_mut(&id) {
-        stream.running = outer;
-        if stream.wanted.contains(&task) {
-            stream.progress.notify_all();
-        }
+    if let Some(stream) = scheduler.streams.get(&id).filter(|it| it.wanted.contains(&task)) {
+        stream.progress.notify_all();
     }
     true
 }
@@ -372,9 +426,11 @@ fn run(task: TaskId, command: StreamCommand, follows_failure: bool) {
             precedes_all: precedes_all || unseen.is_some_and(|it| it.precedes_all),
         });
     }
+    let deferred = scheduler.deferred().map(mem::take).unwrap_or_default();
     _ = event.end.set(end);
     scheduler.finish(task, Some(stream));
     drop(scheduler);
+    deferred.into_iter().for_each(|work| work());
     event.run_callbacks();
 }
 

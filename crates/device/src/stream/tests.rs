@@ -51,10 +51,10 @@ fn a_marker_follows_what_an_earlier_marker_follows_and_holds_up_nothing() {
     submit(&stream, &[&gate], false, push(2));
     submit(&stream, &[], true, push(3));
     let last = submit(&stream, &[], true, push(4));
-    submit(&stream, &[], false, push(1)).wait();
+    submit(&stream, &[], false, push(1)).wait().expect("this is no command");
     assert_eq!(last.status(), Status::Submitted);
     gate.set(Status::Complete);
-    last.wait();
+    last.wait().expect("this is no command");
     assert_eq!(*order.lock().expect("no command panics"), [1, 2, 3, 4]);
 }
 
@@ -64,9 +64,9 @@ fn a_panic_fails_what_follows_until_the_host_has_seen_it() {
     let first = submit(&stream, &[&gate], false, || panic!("on purpose"));
     let second = submit(&stream, &[], false, || {});
     gate.set(Status::Complete);
-    second.wait();
+    second.wait().expect("this is no command");
     let third = submit(&stream, &[], false, || {});
-    third.wait();
+    third.wait().expect("this is no command");
     let failed = [Cause::Lost, Cause::Predecessor].map(Status::Failed);
     assert_eq!(
         [first, second, third].map(|it| it.status()),

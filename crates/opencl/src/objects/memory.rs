@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanefold_device::Allocation;
+use lanefold_device::{Allocation, stream};
 use lanefold_threads::sync::Mutex;
 use opencl_sys::*;
 
@@ -71,7 +71,14 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        self.destructors.get_mut().iter().rev().for_each(|each| each.call(self.handle.address()));
+        let (destructors, handle) =
+            (std::mem::take(self.destructors.get_mut()), self.handle.address());
+        if !destructors.is_empty() {
+            // A command may hold the last reference, and a destructor may wait for that command's queue.
+            stream::outside_commands(move || {
+                destructors.iter().rev().for_each(|it| it.call(handle))
+            });
+        }
     }
 }
 

@@ -32,10 +32,15 @@ impl Queue {
 
     /// Fails if a command has, and the host program has not been told.
     pub fn finish(self: Arc<Self>) -> Result {
+        if self.stream.drain() {
+            return Ok(());
+        }
         let marker = Command::empty(self, CL_COMMAND_MARKER).blocking(true);
         let event = marker.new_event();
         // The specification gives `clFinish` no code for a failed event.
-        marker.submit(&event, Vec::new()).map_err(|_| CL_OUT_OF_RESOURCES)
+        let finish_code =
+            |code| if code == CL_INVALID_OPERATION { code } else { CL_OUT_OF_RESOURCES };
+        marker.submit(&event, Vec::new()).map_err(finish_code)
     }
 }
 
@@ -101,7 +106,7 @@ impl Command {
         let awaited = awaited.into_iter().map(|other| other as _).collect();
         StreamCommand { event: event.clone(), awaited, action, follows_all, precedes_all }
             .submit(is_blocking)
-            .map_err(|_| CL_OUT_OF_HOST_MEMORY)?;
+            .map_err(|refusal| event.report(refusal))?;
         ensure(!(is_blocking && event.event.has_failed()), code_of(event.event.status()))?;
         on_submit.into_iter().for_each(|effect| effect());
         Ok(())

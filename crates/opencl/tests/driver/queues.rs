@@ -1,7 +1,7 @@
 //! The order of commands, events, callbacks and threads.
 
 use std::ffi::c_void;
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -247,4 +247,98 @@ fn a_thread_may_launch_from_its_last_destructor() {
         (0..20).for_each(|_| _ = host.result_of(program));
     });
     assert_eq!(receiver.recv(), Ok(1));
+}
+
+/// Makes each kind of blocking call from a callback, and notes the codes.
+struct Blocker {
+    host: Host,
+    buffer: cl_mem,
+    /// A command that follows the callback's own.
+    later: OnceLock<usize>,
+    codes: Mutex<Vec<cl_int>>,
+}
+
+impl Blocker {
+    /// Lets `enqueue` add a command behind a gate, and returns the codes once that has run.
+    fn codes(host: Host, enqueue: impl FnOnce(cl_event, *mut c_void)) -> Vec<cl_int> {
+        let (later, codes) = Default::default();
+        let blocker = Blocker { host, buffer: host.buffer(&[0]), later, codes };
+        let (gate, mut marker, mut later) = (gate(&host), null_mut(), null_mut());
+        enqueue(gate, address_of(&blocker));
+        ok!(clEnqueueMarker(host.queue, &mut marker));
+        ok!(clEnqueueMarkerWithWaitList(host.queue, 1, &marker, &mut later));
+        blocker.later.set(later as usize).unwrap();
+        ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+        eventually(|| !blocker.codes.lock().unwrap().is_empty());
+        ok!(clFinish(host.queue));
+        blocker.codes.into_inner().unwrap()
+    }
+
+    /// # Safety
+    /// `blocker` must be the address of one.
+    unsafe fn block(blocker: *mut c_void) {
+        // SAFETY: the caller's promise.
+        let Blocker { host, buffer, later, codes } = unsafe { &*blocker.cast() };
+        let (later, mut word) = (*later.wait() as cl_event, 0);
+        let (other, word) = (host.with_queue(0).queue, (&raw mut word).cast());
+        *codes.lock().unwrap() = vec![
+            cl!(clFinish(host.queue)),
+            cl!(clWaitForEvents(1, &later)),
+            cl!(clEnqueueReadBuffer(other, *buffer, CL_TRUE, 0, 4, word, 1, &later, null_mut())),
+            enqueue!(clEnqueueReadBuffer(other, *buffer, CL_TRUE, 0, 4, word)),
+        ];
+    }
+}
+
+#[test]
+fn a_command_that_would_wait_for_itself_gets_an_error() {
+    unsafe extern "C" fn as_kernel(arguments: *mut c_void) {
+        // SAFETY: the driver passes a copy of the blocker's address.
+        unsafe { Blocker::block(arguments.cast::<*mut c_void>().read_unaligned()) }
+    }
+    unsafe extern "C" fn as_callback(_: cl_event, _: cl_int, blocker: *mut c_void) {
+        // SAFETY: the test passes this.
+        unsafe { Blocker::block(blocker) }
+    }
+    let expected = [CL_INVALID_OPERATION, CL_INVALID_OPERATION, CL_INVALID_OPERATION, CL_SUCCESS];
+    for properties in [0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE] {
+        let host = Host::new().with_queue(properties);
+        let native = |gate: cl_event, blocker| {
+            let (start, none) = (address_of(&blocker), null_mut());
+            ok!(clEnqueueNativeKernel(
+                host.queue,
+                Some(as_kernel),
+                start,
+                8,
+                0,
+                null(),
+                null_mut(),
+                1,
+                &gate,
+                none
+            ));
+        };
+        let running = |gate, blocker| {
+            let event = append(&host, host.kernel(APPEND, &[host.buffer(&[0])]), 1, &[gate]);
+            ok!(clSetEventCallback(event, CL_RUNNING, Some(as_callback), blocker));
+        };
+        assert_eq!(Blocker::codes(host, native), expected);
+        assert_eq!(Blocker::codes(host, running), expected);
+    }
+}
+
+#[test]
+fn a_destructor_may_wait_for_the_queue_whose_command_held_the_buffer() {
+    unsafe extern "C" fn block(_: cl_mem, blocker: *mut c_void) {
+        // SAFETY: the test passes this.
+        unsafe { Blocker::block(blocker) }
+    }
+    let host = Host::new();
+    let codes = Blocker::codes(host, |gate, blocker| {
+        let buffer = host.buffer(&[0]);
+        append(&host, host.kernel(APPEND, &[buffer]), 1, &[gate]);
+        ok!(clSetMemObjectDestructorCallback(buffer, Some(block), blocker));
+        ok!(clReleaseMemObject(buffer));
+    });
+    assert_eq!(codes, [CL_SUCCESS; 4]);
 }
