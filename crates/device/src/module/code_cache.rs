@@ -63,13 +63,15 @@ impl CodeCache {
         kernel: usize,
         variant: Variant,
     ) -> Result<EntryPoint, Error> {
-        let slot = self.0.lock().entry((kernel, variant.clone())).or_default().clone();
-        if let Some(&entry) = slot.entry.get() {
+        let (key, mut slots) = ((kernel, variant), self.0.lock());
+        if let Some(&entry) = slots.get(&key).and_then(|slot| slot.entry.get()) {
             return Ok(entry);
         }
+        let slot = slots.entry(key.clone()).or_default().clone();
+        drop(slots);
         fork::postpone(|| {
             let _alone = slot.compiling.lock();
-            let generate = || generator.generate(kernel, &variant);
+            let generate = || generator.generate(kernel, &key.1);
             let entry = slot.entry.get().copied().map_or_else(generate, Ok)?;
             Ok(*slot.entry.get_or_init(|| entry))
         })

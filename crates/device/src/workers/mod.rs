@@ -304,7 +304,10 @@ unsafe fn work_through(
         (worker.number, worker.chunk_end) = (chunk.start, chunk.end);
         while worker.number < worker.chunk_end && is_needed(worker.number) {
             (worker.group.id, worker.refusals) = (id, 0);
-            frame[FRAME_MARGIN as usize..][..filled as usize].fill(work.fill.unwrap_or(0));
+            // A `memset` of nothing is a masked store, which is slow on a page that was never written.
+            if filled > 0 {
+                frame[FRAME_MARGIN as usize..][..filled as usize].fill(work.fill.unwrap_or(0));
+            }
             // SAFETY: the frame is this thread's and has its margins; the rest is the caller's promise.
             unsafe {
                 let start = frame.as_mut_ptr().add(FRAME_MARGIN as usize);
