@@ -74,10 +74,7 @@ impl Range {
         let (local, may_be_ragged) = match required {
             _ if !self.local.is_empty() => (padded(&self.local, 1), !kernel.uniform_groups),
             Some(required) => (required, !kernel.uniform_groups),
-            None if kernel.observes_groups => {
-                (choose_divisor(global, kernel.max_group_items), false)
-            }
-            None => (choose_freely(global, kernel.max_group_items, longest_row(kernel)), true),
+            None => choose(global, kernel),
         };
         let Signature { name, max_group_items: most, .. } = kernel;
         let complaint = if let Some(required) = required.filter(|&required| required != local) {
@@ -103,21 +100,32 @@ impl Grid {
         self.groups.iter().product()
     }
 
-    /// Joins neighbouring groups of a kernel that cannot tell. Sizes are chosen for GPUs, while
-    /// long rows suit a CPU's vectors and prefetchers.
+    /// Regroups the work-items of a kernel that cannot tell. Sizes are chosen for GPUs, while long
+    /// rows of neighbouring addresses suit a CPU's vectors and prefetchers.
     pub fn with_longer_rows(self, kernel: &Signature, cores: usize) -> Grid {
-        let (length, rows) =
-            (u64::from(self.local[0]), u64::from(self.local[1]) * u64::from(self.local[2]));
-        let joined = |length: u64| Grid {
-            local: [length as u32, self.local[1], self.local[2]],
-            groups: [self.global[0].div_ceil(length), self.groups[1], self.groups[2]],
-            ..self
-        };
-        let longest = self.global[0].next_power_of_two().min(CHOSEN_GROUP_ITEMS);
+        if kernel.observes_groups {
+            return self;
+        }
+        let along = kernel.contiguous_dimension;
+        let start =
+            if along == 0 { self } else { self.in_groups_of(choose(self.global, kernel).0) };
+        let mut local = start.local.map(u64::from);
+        let (length, rows) = (local[along], local.iter().product::<u64>() / local[along]);
+        let longest = self.global[along].next_power_of_two().min(CHOSEN_GROUP_ITEMS);
         let lengths = std::iter::successors(Some(longest), |length| Some(length / 2));
-        let longer = lengths.take_while(|&each| each > length && !kernel.observes_groups);
-        let mut grids = longer.filter(|each| each * rows <= kernel.max_group_items).map(joined);
-        grids.find(|grid| grid.group_count() >= GROUPS_FOR_EACH_CORE * cores as u64).unwrap_or(self)
+        let longer = lengths.take_while(|&each| each > length);
+        let mut grids = longer.filter(|each| each * rows <= kernel.max_group_items).map(|length| {
+            local[along] = length;
+            self.in_groups_of(local)
+        });
+        grids
+            .find(|grid| grid.group_count() >= GROUPS_FOR_EACH_CORE * cores as u64)
+            .unwrap_or(start)
+    }
+
+    fn in_groups_of(self, local: [u64; 3]) -> Grid {
+        let groups = [0, 1, 2].map(|at| self.global[at].div_ceil(local[at]));
+        Grid { local: local.map(|size| size as u32), groups, ..self }
     }
 
     /// Whether the last group of some dimension is smaller than the others.
@@ -132,6 +140,22 @@ impl Grid {
             self.offset[at] + (self.groups[at] + 1) * u64::from(self.local[at]) >= 1 << 31
         })
     }
+}
+
+/// The size of a group, and whether it need not divide the global size.
+fn choose(mut global: [u64; 3], kernel: &Signature) -> ([u64; 3], bool) {
+    let most = kernel.max_group_items;
+    if kernel.observes_groups {
+        let divisor = choose_divisor(global, most);
+        let is_tiny = |size: [u64; 3]| size.iter().product::<u64>() < REGISTER_ITEMS;
+        if kernel.uniform_groups || !is_tiny(divisor) || is_tiny(global) {
+            return (divisor, false);
+        }
+    }
+    global.swap(0, kernel.contiguous_dimension);
+    let mut local = choose_freely(global, most, longest_row(kernel));
+    local.swap(0, kernel.contiguous_dimension);
+    (local, true)
 }
 
 /// Prefers rows that fill whole vectors, and leaves groups for several threads. The choice is
@@ -156,7 +180,7 @@ fn longest_row(kernel: &Signature) -> u64 {
     if has_images { CHOSEN_GROUP_ITEMS } else { CHOSEN_ROW_ITEMS }
 }
 
-/// For a kernel that cannot tell. Few sizes are ever chosen, since each is compiled by itself.
+/// For a kernel whose last group may be smaller. Few sizes are ever chosen, since each is compiled by itself.
 fn choose_freely(global: [u64; 3], most: u64, longest_row: u64) -> [u64; 3] {
     let is_large = global.iter().product::<u64>() >= CHOSEN_GROUPS * CHOSEN_GROUP_ITEMS;
     let mut room = if is_large { CHOSEN_GROUP_ITEMS } else { CHOSEN_ROW_ITEMS }.min(most);

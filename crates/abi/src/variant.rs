@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::images;
 
-/// The most work-items that run at the same time.
+/// The most lanes that can be asked for, and that a kernel with private arrays gets.
 pub const MAX_LANES: u32 = 64;
 
 /// The work-items of an OpenCL sub-group, on every machine. Only the last of a group may have fewer.
@@ -24,15 +24,35 @@ pub struct Variant {
     pub is_rounded_up: bool,
     /// The indices of integer arguments whose values are known, with those values.
     pub constants: Vec<(usize, u8)>,
+    /// A number for each buffer whose extent is known, by the position of its parameter. Buffers with
+    /// different numbers do not overlap.
+    pub alias_classes: Vec<Option<u8>>,
     /// Whether a global id may reach 2^31. If not, index arithmetic is known not to wrap there.
     pub wide_ids: bool,
     /// The lanes to use wherever that is legal, a power of two up to [`MAX_LANES`]. By default each
     /// region gets the number that is estimated to be fastest.
     pub width: Option<u32>,
+    /// Which of the plans that are left open by `width` to take.
+    pub preference: Preference,
     /// Whether the work-items promise never to wait for one another, as those of parallel C++ do.
     pub is_unsequenced: bool,
     /// The formats of its images, and its samplers.
     pub images: images::Bindings,
+}
+
+/// A plan for each region, by how it differs from the one that is estimated to be fastest. A region that has
+/// no such plan keeps that one.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub enum Preference {
+    /// That one itself.
+    #[default]
+    Estimated,
+    /// The best with more lanes.
+    Wider,
+    /// The best with fewer, which may be scalar code.
+    Narrower,
+    /// The best with as many, in another shape.
+    Reshaped,
 }
 
 impl Variant {

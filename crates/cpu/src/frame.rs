@@ -109,6 +109,7 @@ fn asks_for_spaces(kernel: Function) -> bool {
 pub fn place_private_arrays(
     kernel: Function,
     variant: &Variant,
+    interleaves: bool,
     frame: &mut Frame,
     transient: &mut Frame,
 ) {
@@ -139,7 +140,11 @@ pub fn place_private_arrays(
     };
     for alloca in kernel.insts().into_iter().filter(|inst| inst.opcode() == Opcode::Alloca) {
         if !alloca.is_erased() {
-            area.place(alloca, &Builder::before(kernel.entry().first_insertion_point()));
+            area.place(
+                alloca,
+                interleaves,
+                &Builder::before(kernel.entry().first_insertion_point()),
+            );
         }
     }
     if asks_for_spaces(kernel) {
@@ -157,11 +162,12 @@ struct PrivateArea<'a, 'm> {
 }
 
 impl<'m> PrivateArea<'_, 'm> {
-    fn place(&mut self, alloca: Inst<'m>, b: &Builder<'m>) {
+    fn place(&mut self, alloca: Inst<'m>, interleaves: bool, b: &Builder<'m>) {
         // The builder may stand in front of an alloca that is about to go.
         let anchor = b.freeze(self.lane).as_inst().expect("a parameter does not fold");
         let b = &Builder::before(anchor);
-        if let Ok(array) = PrivateArray::of(alloca)
+        if interleaves
+            && let Ok(array) = PrivateArray::of(alloca)
             && let Some(word) = array.largest_word(component_size(&array))
         {
             let offset = self.memory.reserve(align_up(array.size, word).saturating_mul(self.most));

@@ -1,10 +1,11 @@
 //! The steps from a flattened kernel to its work-group function.
 
 use lanefold_abi::limits::FRAME_BYTES;
-use lanefold_abi::{Signature, Variant};
-use lanefold_ir::edit;
-use lanefold_llvm::{Function, Machine, Module};
+use lanefold_abi::{Preference, Signature, Variant};
+use lanefold_ir::{CrossLane, edit};
+use lanefold_llvm::{Function, Inst, Machine, Module, TypeKind};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::calls::callees_first;
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::spin::may_poll;
 
@@ -14,7 +15,7 @@ use crate::error::Error;
 use crate::frame::{self, Frame};
 use crate::group::{self, Body, PrivateMemory};
 use crate::model::CpuModel;
-use crate::plan::{self, Legality, RegionSummary, Version};
+use crate::plan::{self, Legality, Mode, RegionSummary, ScalarCause, Version};
 use crate::prepare::bind::{self, KERNEL};
 use crate::prepare::{self, simplify, unroll_strided_loops};
 use crate::regions::{self, Region};
@@ -31,7 +32,6 @@ const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 /// Optimisation of one work-item's code. Nothing here duplicates branches or turns loops into library
 /// calls, both of which would hinder the vectoriser.
 const OPTIMISE: &[&str] = &[
-    "sroa,early-cse,simplifycfg",
     COMBINE,
     "loop-mssa(loop-rotate)",
     LICM,
@@ -44,6 +44,12 @@ const CANONICALISE: &str =
 const FINISH: &[&str] =
     &["sroa,early-cse,simplifycfg", COMBINE, LICM, "early-cse<memssa>,adce,simplifycfg"];
 
+/// For regions that run one work-item at a time: lanes along its own loops and statements. Sums of floats
+/// keep their order, unless the program's options allow otherwise.
+const WITHIN_A_WORK_ITEM: &str = "loop(indvars),loop-vectorize,slp-vectorizer";
+/// A kernel may be better left in its own vectors if they are this wide.
+const MIN_OWN_VECTOR_BITS: u64 = 256;
+
 /// What the caller of a work-group function must know.
 #[derive(Clone, Debug)]
 pub struct Specialised {
@@ -51,6 +57,8 @@ pub struct Specialised {
     pub frame_bytes: u64,
     /// How each region runs. The first is the entry.
     pub regions: Vec<RegionSummary>,
+    /// The other preferences that give other code, which might be faster.
+    pub alternatives: Vec<Preference>,
 }
 
 /// Replaces the kernel of a [flattened](crate::flatten) module with a
@@ -66,46 +74,99 @@ pub fn specialise(
     images::bind(steps.function(&signature.name), signature, &variant.images);
     waiting::mark_volatile_accesses(steps.function(&signature.name));
     let variant = &bind::bind(steps.function(&signature.name), variant);
-    optimise(&mut steps, variant)?;
+    let whole_kernel_cause = optimise(&mut steps, signature, variant)?;
     mark_waits(&mut steps, variant)?;
+    if variant.width != Some(1) {
+        prepare::outline_retry_loops(steps.function(KERNEL));
+    }
     let is_large = steps.function(KERNEL).insts().len() > MAX_INSTS_IN_ONE_FUNCTION;
 
     // Variables keep their identity until here, which tells the optimiser that they do not overlap.
     let (kernel, mut transient) = (steps.function(KERNEL), Frame::default());
     simplify::drop_hints(kernel);
     simplify::expand_small_transfers(kernel);
+    prepare::add_alias_scopes(kernel, signature, variant);
     prepare::split_long_kernel(kernel);
     let mut frame = frame::place_locals(kernel)?;
     let local_bytes = frame.size();
-    frame::place_private_arrays(kernel, variant, &mut frame, &mut transient);
+    frame::place_private_arrays(
+        kernel,
+        variant,
+        whole_kernel_cause.is_none(),
+        &mut frame,
+        &mut transient,
+    );
     simplify::narrow_generic_accesses(kernel);
     check_size(&frame, &transient, signature)?;
     steps.canonicalise("laying out the frame", &[KERNEL])?;
 
     let regions = split_into_regions(&mut steps, variant, &mut frame)?;
+    mark_vectorisable_callees(&steps, &regions);
     let (mut summaries, mut bodies) = (Vec::new(), Vec::new());
     for region in regions {
-        let (summary, body) =
-            vectorise(steps.function(&region.name), variant, steps.cpu, &mut frame)?;
+        let (summary, body) = vectorise(
+            steps.function(&region.name),
+            variant,
+            steps.cpu,
+            &whole_kernel_cause,
+            &mut frame,
+        )?;
         summaries.push(summary);
         bodies.push((region, body));
     }
+    let is_scalar = |summary: &RegionSummary| {
+        use ScalarCause::*;
+        matches!(summary.mode, Mode::Scalar(SingleItem | OwnVectors | Cheaper))
+    };
+    let scalar = bodies.iter().zip(&summaries).filter(|(_, summary)| is_scalar(summary));
+    let scalar: Vec<_> = scalar.map(|((region, _), _)| region.name.clone()).collect();
     let frame_bytes = frame.size() + transient.size();
     let private = PrivateMemory { start: local_bytes, transient: frame.size(), end: frame_bytes };
     group::build(steps.module, symbol, signature, variant, &bodies, private);
     steps.hoists &= summaries.len() <= MAX_LOOPS_TO_HOIST_FROM;
-    clean_up(&mut steps, is_large)?;
-    Ok(Specialised { frame_bytes, regions: summaries })
+    clean_up(&mut steps, &scalar, is_large)?;
+    let mut alternatives: Vec<_> =
+        summaries.iter().flat_map(|it| it.alternatives.clone()).collect();
+    alternatives.sort_by_key(|&preference| preference as u8);
+    alternatives.dedup();
+    Ok(Specialised { frame_bytes, regions: summaries, alternatives })
 }
 
-fn optimise(steps: &mut Steps, variant: &Variant) -> Result<(), Error> {
+/// Returns why no region is to have work-items in its lanes, if that is so.
+fn optimise(
+    steps: &mut Steps,
+    signature: &Signature,
+    variant: &Variant,
+) -> Result<Option<ScalarCause>, Error> {
     steps.hoists = count_loops(steps.function(KERNEL)) <= MAX_LOOPS_TO_HOIST_FROM;
-    steps.run("binding", OPTIMISE)?;
-    if variant.width != Some(1) {
+    // Pointers can be traced to their objects once they have left the kernel's variables.
+    steps.run("binding", &["sroa,early-cse,simplifycfg"])?;
+    prepare::add_alias_scopes(steps.function(KERNEL), signature, variant);
+    steps.run("adding alias scopes", OPTIMISE)?;
+    let cause = match variant.items() {
+        1 => Some(ScalarCause::SingleItem),
+        _ => keeps_own_vectors(steps, variant)?.then_some(ScalarCause::OwnVectors),
+    };
+    if variant.width != Some(1) && cause.is_none() {
         // Splits `float4` and its kin, so that each component has a shape and can die by itself.
         steps.run("optimising", &["scalarizer"])?;
     }
-    steps.run("optimising", TIDY)
+    steps.run("optimising", TIDY)?;
+    Ok(cause)
+}
+
+fn keeps_own_vectors(steps: &mut Steps, variant: &Variant) -> Result<bool, Error> {
+    let is_wide = |inst: &Inst| {
+        matches!(inst.ty().kind(), TypeKind::Vector(..)) && inst.ty().bits() >= MIN_OWN_VECTOR_BITS
+    };
+    let is_free = variant.width.is_none() && CrossLane::sub_group_size(steps.module).is_none();
+    if !is_free || !steps.function(KERNEL).insts().iter().any(is_wide) {
+        return Ok(false);
+    }
+    // The built-ins have taken their vectors apart.
+    steps.run("optimising", &[COMBINE])?;
+    steps.canonicalise("optimising", &[KERNEL])?;
+    Ok(plan::prefers_own_vectors(&Order::of(steps.function(KERNEL)), variant, steps.cpu))
 }
 
 /// Finds the loops in which work-items wait for one another. Optimising has shown what is a loop.
@@ -145,28 +206,51 @@ fn split_into_regions(
     Ok(regions)
 }
 
+fn mark_vectorisable_callees(steps: &Steps, regions: &[Region]) {
+    let functions = callees_first(regions.iter().map(|region| steps.function(&region.name)));
+    for function in functions.into_iter().filter(|function| !function.is_declaration()) {
+        if let Some(size) = plan::size_if_vectorisable(function) {
+            function.attributes().set_text(plan::VECTORISABLE, &size.to_string());
+        }
+    }
+}
+
 /// Plans how a region runs, and carries that out.
 fn vectorise<'m>(
     region: Function<'m>,
     variant: &Variant,
     cpu: CpuModel,
+    whole_kernel_cause: &Option<ScalarCause>,
     frame: &mut Frame,
 ) -> Result<(RegionSummary, Body<'m>), Error> {
     let order = Order::of(region);
-    let legality = Legality::of(&order, variant)?;
+    let legality = match (Legality::of(&order, variant)?, whole_kernel_cause) {
+        (Legality::Free | Legality::Suspendable(_), Some(cause)) => Legality::Scalar(cause.clone()),
+        (legality, _) => legality,
+    };
     if legality.allows_vectors() {
         // Both change what accesses cost, so they come before the choice.
         let row = GroupAxes::of(variant).tile(cpu.lanes(), 1);
         prepare::merge_adjacent_accesses(&Version::fast(&order, row, cpu).divergence);
         prepare::pack_narrow_vectors(region);
     }
-    let plan = plan::plan(&order, legality, variant, cpu);
-    Ok((RegionSummary::of(region, &plan), Body::of(&order, &plan, variant, frame)))
+    let mut alternatives = Vec::new();
+    let plan = plan::plan(&order, legality, variant, cpu, &mut alternatives);
+    Ok((RegionSummary::of(region, &plan, alternatives), Body::of(&order, &plan, variant, frame)))
 }
 
-fn clean_up(steps: &mut Steps, keeps_regions_apart: bool) -> Result<(), Error> {
+fn clean_up(
+    steps: &mut Steps,
+    scalar_regions: &[String],
+    keeps_regions_apart: bool,
+) -> Result<(), Error> {
     // Source lines have served the summaries, and are not fit for a debugger: their scopes are gone.
     steps.module.strip_debug_info();
+    steps.verify("vectorising")?;
+    steps.module.definitions().for_each(allow_widest_vectors);
+    for region in scalar_regions {
+        steps.module.run_passes_in(Some(region), WITHIN_A_WORK_ITEM, Some(steps.machine))?;
+    }
     for function in steps.module.definitions() {
         // Both come after vectorising, which must see atomics as such, and before LLVM can draw
         // conclusions from a division by zero in an inactive lane.
@@ -189,6 +273,11 @@ fn clean_up(steps: &mut Steps, keeps_regions_apart: bool) -> Result<(), Error> {
     }
     steps.module.definitions().for_each(finish::split_long_blocks);
     Ok(())
+}
+
+fn allow_widest_vectors(function: Function) {
+    function.attributes().set_text("prefer-vector-width", "512");
+    function.attributes().remove("min-legal-vector-width");
 }
 
 fn count_loops(function: Function) -> usize {
@@ -227,14 +316,20 @@ impl Steps<'_> {
         self.run_on_module(previous, &format!("function({})", passes.join(",")))
     }
 
-    /// Verifies first, so that a fault names the step that caused it.
+    /// A debug build verifies first, so that a fault names the step that caused it.
     fn run_on_module(&mut self, previous: &str, passes: &str) -> Result<(), Error> {
         tracing::debug!("finished {previous}");
         tracing::trace!("\n{}", self.module);
+        if cfg!(debug_assertions) {
+            self.verify(previous)?;
+        }
+        Ok(self.module.run_passes(passes, Some(self.machine))?)
+    }
+
+    fn verify(&self, previous: &str) -> Result<(), Error> {
         self.module
             .verify()
-            .map_err(|cause| Error::Bug(format!("{previous} left invalid IR: {cause}")))?;
-        Ok(self.module.run_passes(passes, Some(self.machine))?)
+            .map_err(|cause| Error::Bug(format!("{previous} left invalid IR: {cause}")))
     }
 
     fn canonicalise(&mut self, previous: &str, functions: &[&str]) -> Result<(), Error> {

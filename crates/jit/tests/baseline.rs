@@ -28,7 +28,8 @@ fn sse2_code_gives_the_right_results() {
         range: Range { global: vec![1024], ..Range::default() },
         ..LaunchConfig::default()
     };
-    let buffer = Argument::Buffer { address: data.as_mut_ptr().cast(), writable: true };
+    let buffer =
+        Argument::Buffer { address: data.as_mut_ptr().cast(), bytes: None, writable: true };
     // SAFETY: the kernel keeps to the first 1000 elements.
     let report = unsafe { executable.launch(0, &launch, &[buffer]) }.unwrap();
     assert!(report.width >= 4);

@@ -161,12 +161,12 @@ impl<'a> Arg<'a> {
 
     /// Memory for a `constant` pointer, or a `global` pointer to `const`.
     pub fn buffer<T: NoUninit>(data: &'a [T]) -> Self {
-        Arg::memory(data.as_ptr().cast_mut(), false)
+        Arg::memory(std::ptr::from_ref(data).cast_mut(), false)
     }
 
     /// Memory that the kernel may write.
     pub fn buffer_mut<T: Pod>(data: &'a mut [T]) -> Self {
-        Arg::memory(data.as_mut_ptr(), true)
+        Arg::memory(data, true)
     }
 
     /// As [`Arg::buffer`], for elements of any type, given as their bytes.
@@ -189,8 +189,9 @@ impl<'a> Arg<'a> {
         Arg::of(Argument::Queue(DeviceQueue::new(bytes)))
     }
 
-    fn memory<T: 'static>(start: *mut T, writable: bool) -> Self {
-        let inner = Argument::Buffer { address: start.cast(), writable };
+    fn memory<T: 'static>(data: *mut [T], writable: bool) -> Self {
+        let bytes = Some((data.len() * size_of::<T>()) as u64);
+        let inner = Argument::Buffer { address: data.cast(), bytes, writable };
         Arg { element_type: Some(ElementType::of::<T>()), ..Arg::of(inner) }
     }
 

@@ -78,12 +78,13 @@ Status lf_link(Module *module, Text bitcode, bool library, Sink message) {
   });
 }
 
-Status lf_run_passes(LLVMModuleRef module, const char *pipeline, LLVMTargetMachineRef machine,
-                     Sink message) {
+Status lf_run_passes(LLVMModuleRef module, LLVMValueRef only, const char *pipeline,
+                     LLVMTargetMachineRef machine, Sink message) {
   return guarded(message, [&] {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMPassBuilderOptionsSetSLPVectorization(options, true);
-    LLVMErrorRef error = LLVMRunPasses(module, pipeline, machine, options);
+    LLVMErrorRef error = only ? LLVMRunPassesOnFunction(only, pipeline, machine, options)
+                              : LLVMRunPasses(module, pipeline, machine, options);
     LLVMDisposePassBuilderOptions(options);
     if (error)
       message << toString(unwrap(error));

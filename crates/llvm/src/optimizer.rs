@@ -18,10 +18,22 @@ struct Hook<'a> {
 impl Module {
     /// Runs LLVM's passes, given in the syntax of `opt -passes`.
     pub fn run_passes(&mut self, pipeline: &str, machine: Option<&Machine>) -> Result<(), Error> {
+        self.run_passes_in(None, pipeline, machine)
+    }
+
+    /// As [`Module::run_passes`]. If a function is named, the passes are function passes for it alone.
+    pub fn run_passes_in(
+        &mut self,
+        function: Option<&str>,
+        pipeline: &str,
+        machine: Option<&Machine>,
+    ) -> Result<(), Error> {
+        let only =
+            function.map_or(ptr::null_mut(), |name| self.function(name).expect("it exists").raw);
         let machine = machine.map_or(ptr::null_mut(), |machine| machine.raw);
         let pipeline = c_string(pipeline);
         self.attempt(|module, message| {
-            ffi!(lf_run_passes(module.raw, pipeline.as_ptr(), machine, message))
+            ffi!(lf_run_passes(module.raw, only, pipeline.as_ptr(), machine, message))
         })
     }
 

@@ -59,6 +59,7 @@ fn reason(cause: &ScalarCause) -> String {
         ScalarCause::OddType(location) => {
             format!("a value{} has a type that cannot be spread over lanes", at(location.as_ref()))
         }
+        ScalarCause::OwnVectors => "its own vectors fill the registers".into(),
         ScalarCause::Cheaper => {
             "vector code is estimated to be slower; --width shows what it would do".into()
         }

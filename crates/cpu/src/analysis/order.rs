@@ -67,6 +67,11 @@ impl<'m> Order<'m> {
         self.anchor[block].filter(|&anchor| (anchor..block).all(stays_behind))
     }
 
+    /// Whether every path from the entry to the end passes the block.
+    pub fn is_unconditional(&self, block: usize) -> bool {
+        self.successors[..block].iter().flatten().all(|&to| to <= block)
+    }
+
     /// For each block, whether a path leads to it from one of `starts`, through blocks that are open.
     pub fn reachable_from(
         &self,

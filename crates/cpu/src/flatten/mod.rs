@@ -52,7 +52,15 @@ pub fn inline(
     module
         .run_passes(&format!("globaldce,function(lower-constant-intrinsics,{simplify})"), None)?;
     indirect::make_calls_direct(module);
-    inlining::choose(module.function(kernel).expect("it is external"), may_keep_calls)?;
+    let choose = |module: &Module| {
+        inlining::choose(module.function(kernel).expect("it is external"), may_keep_calls)
+    };
+    if choose(module)? {
+        // Only with its own callees inlined does a function show whether it can have vector variants.
+        module.run_passes("always-inline,globaldce,function(sroa),cgscc(function-attrs)", None)?;
+        inlining::disqualify_impure_maths(module);
+        choose(module)?;
+    }
     Ok(module.run_passes("always-inline,globaldce", None)?)
 }
 

@@ -47,7 +47,6 @@ pub fn build<'m>(
         function.param_attributes(index).set_number("align", alignment);
     }
     function.attributes().add("nounwind");
-    function.attributes().set_text("prefer-vector-width", "512");
 
     let b = edit::start_function(function);
     let entry = module.function(&regions[0].0.name).expect("regions are kept");

@@ -8,7 +8,7 @@ use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Inst, Metadata, Opcode, Type, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Access, Lowering, Masking, Version};
+use super::{Access, Lowering, Masking, VECTORISABLE, Version, prints};
 use crate::analysis::{Divergence, Linear, Order, Shape, Tile};
 use crate::model::{CpuModel, Prices};
 
@@ -17,6 +17,8 @@ const ITERATIONS: f64 = 12.0;
 /// An edge that is taken once in this many times is not counted.
 const RARE_ODDS: u64 = 1000;
 const MAX_WEIGHTED_DEPTH: usize = 3;
+/// No vector register survives a call.
+const SAVES_AT_A_CALL: f64 = 8.0;
 /// The control and the tests that each tile costs.
 const TILE_OVERHEAD: f64 = 4.0;
 /// The [`unevenness`] of a loop that computes when to stop, on which neighbours tend to agree.
@@ -32,7 +34,15 @@ pub(super) fn scalar(version: &Version) -> f64 {
     let issue = |block: usize, inst: Inst| {
         let share = if is_conditional(divergence, block) { 0.6 } else { 1.0 };
         let mispredicts = inst.opcode() == Opcode::Br && divergence.diverges_at(block);
-        share * (scalar_issue(inst, prices) + if mispredicts { prices.misprediction } else { 0.0 })
+        let ty = if inst.address().is_some() { inst.accessed_type() } else { inst.ty() };
+        let registers = if ty.is_void() || ty.is_aggregate() {
+            1
+        } else {
+            ty.bits().div_ceil(version.cpu.bits.into())
+        };
+        share
+            * (scalar_issue(inst, prices) * registers as f64
+                + if mispredicts { prices.misprediction } else { 0.0 })
     };
     let iteration = |_, insts: &[Inst], issue: f64| {
         issue.max(chain(insts, insts.len() as f64 / prices.window, latency))
@@ -45,7 +55,10 @@ pub(super) fn vector<'m>(version: &Version<'_, 'm>) -> f64 {
     let (model, prices) = (VectorModel { version, divergence, tile, cpu }, cpu.prices);
     let doublings = f64::from(tile.lanes().div_ceil(cpu.lanes()).ilog2());
     let iteration = |header: Option<usize>, insts: &[Inst<'m>], issue: f64| {
-        let spills = (model.pressure(insts) - f64::from(cpu.registers)).max(0.0);
+        // Far beyond the registers, each operation loads and stores.
+        let pressure = model.pressure(insts);
+        let excess = (pressure - f64::from(cpu.registers)).max(0.0);
+        let spills = excess.max(issue * excess / pressure);
         let waste = header
             .map_or(1.0, |header| unevenness(divergence, header))
             .powi(tile.lanes().ilog2() as i32);
@@ -82,11 +95,12 @@ fn total<'m>(
         .sum()
 }
 
-/// The blocks that are reached only through branches marked as unlikely.
+/// The blocks that print, and those that are reached only through them or through branches marked as unlikely.
 fn rare_blocks(order: &Order) -> Vec<bool> {
     let mut is_rare = vec![true; order.blocks.len()];
     is_rare[0] = false;
     for (at, block) in order.blocks.iter().enumerate() {
+        is_rare[at] |= block.insts().into_iter().any(prints);
         let profile =
             block.terminator().metadata("prof").map(Metadata::operands).unwrap_or_default();
         let weights: Vec<_> =
@@ -173,6 +187,11 @@ fn latency(inst: Inst) -> f64 {
     }
 }
 
+/// The instructions that a call of a function with vector variants is taken to run: half of all.
+fn callee_insts(call: Inst) -> Option<f64> {
+    Some(call.callee()?.attributes().text(VECTORISABLE)?.parse::<f64>().ok()? / 2.0)
+}
+
 fn scalar_issue(inst: Inst, prices: &Prices) -> f64 {
     match inst.opcode() {
         _ if is_free(inst) => 0.0,
@@ -181,7 +200,9 @@ fn scalar_issue(inst: Inst, prices: &Prices) -> f64 {
         }
         _ if is_slow(inst) => 4.0,
         opcode if opcode.is_division() => 5.0,
-        Opcode::Call if inst.intrinsic_name().is_none() => 20.0,
+        Opcode::Call if inst.intrinsic_name().is_none() => {
+            callee_insts(inst).map_or(20.0, |insts| insts * prices.vector_operation)
+        }
         Opcode::AtomicRMW if inst.operand(0).ty().address_space() != Some(LOCAL) => prices.atomic,
         Opcode::Load | Opcode::Store | Opcode::AtomicRMW => 0.5,
         _ if inst.ty().scalar().kind() == TypeKind::Float => prices.vector_operation,
@@ -235,6 +256,9 @@ impl<'m> VectorModel<'_, 'm> {
             Lowering::Widen | Lowering::CrossLane(_) => widened,
             Lowering::Memory(access, masking) => self.access(inst, access, masking),
             Lowering::MergedAtomic(_) => once + 4.0 * prices.vector_operation + 2.0 * widened,
+            Lowering::VectorCall => {
+                once * self.registers(inst.ty(), lanes) + SAVES_AT_A_CALL * prices.spill
+            }
             Lowering::LaneByLane => f64::from(lanes) * (prices.serial_lane + once),
         }
     }
@@ -262,6 +286,7 @@ impl<'m> VectorModel<'_, 'm> {
             Access::Strided(step) => {
                 mask + shuffles + 2.0 * whole * step.unsigned_abs() as f64 / f64::from(ty.lanes().1)
             }
+            Access::Clustered => mask + 6.0 * whole + if is_load { 0.2 } else { 0.6 } * scattered,
             Access::Scattered if is_masked => mask + shuffles + 1.5 * scattered,
             Access::Scattered if shape.exact().is_some() => shuffles + 0.7 * scattered,
             Access::Scattered => shuffles + scattered,

@@ -5,8 +5,10 @@ use lanefold_ir::CrossLane;
 use lanefold_ir::names::attribute::CALLS_HOST;
 use lanefold_llvm::{Function, Inst, Opcode, Type, TypeKind};
 use lanefold_passes::Diagnostic;
-use lanefold_passes::analysis::spin::may_poll;
+use lanefold_passes::analysis::cfg::Cfg;
+use lanefold_passes::analysis::spin::spin_loops;
 
+use super::VECTORISABLE;
 use super::summary::ScalarCause;
 use crate::analysis::{GroupAxes, Order, Tile, object};
 use crate::inputs::Input;
@@ -22,6 +24,9 @@ pub enum Legality {
     Scalar(ScalarCause),
     /// It has cross-lane operations, so its tile has to be this sub-group.
     SubGroup(Tile),
+    /// It may have to go on work-item by work-item, for this cause. Its tiles must be able to
+    /// [suspend](crate::waiting), so they consist of consecutive work-items.
+    Suspendable(ScalarCause),
     /// Any tile will do.
     Free,
 }
@@ -34,7 +39,7 @@ impl Legality {
         }
         let insts = region.insts();
         if !insts.iter().filter_map(|&it| CrossLane::of(it)).any(|it| it != CrossLane::Yield) {
-            return Ok(must_stay_scalar(order, variant).map_or(Legality::Free, Legality::Scalar));
+            return Ok(without_sub_groups(order, variant));
         }
         if let Some(inst) = insts.into_iter().find(|&inst| has_odd_type(inst)) {
             let message = "so large a value cannot be used on the CPU beside a sub-group function";
@@ -46,8 +51,35 @@ impl Legality {
     }
 
     pub fn allows_vectors(&self) -> bool {
-        matches!(self, Legality::SubGroup(_) | Legality::Free)
+        !matches!(self, Legality::Once | Legality::Scalar(_))
     }
+}
+
+/// The instructions of a function and its callees, if it can have vector variants. It must be in the form
+/// that the divergence analysis expects, and callees must have been [marked](super::VECTORISABLE).
+pub fn size_if_vectorisable(function: Function) -> Option<u64> {
+    let size = |inst: Inst| match inst.opcode() {
+        _ if has_odd_type(inst) || inst.is_atomic() || inst.is_volatile() => None,
+        Opcode::Alloca | Opcode::Store | Opcode::Unreachable | Opcode::VAArg => None,
+        Opcode::Call if inst.callee()?.is_declaration() => (!inst.has_side_effects()).then_some(1),
+        Opcode::Call => inst.callee()?.attributes().text(VECTORISABLE)?.parse().ok(),
+        _ => Some(1),
+    };
+    let ty = function.value_type();
+    let is_number = |ty: &Type| matches!(ty.scalar().kind(), TypeKind::Int(_) | TypeKind::Float);
+    let returns = function.blocks().into_iter().any(|it| it.successors().is_empty());
+    let fits = returns && is_number(&ty.return_type()) && ty.params().iter().all(is_number);
+    function
+        .insts()
+        .into_iter()
+        .try_fold(0u64, |sum, it| Some(sum.saturating_add(size(it)?)))
+        .filter(|_| fits)
+}
+
+/// One work-item's lines of output belong together, so lanes must part before this. A failed assertion
+/// has only one line.
+pub fn prints(inst: Inst) -> bool {
+    inst.is_call() && inst.attributes().has(CALLS_HOST) && !precedes_fault(inst)
 }
 
 fn precedes_fault(inst: Inst) -> bool {
@@ -69,28 +101,34 @@ fn is_uniform(region: Function, variant: &Variant) -> bool {
         && region.insts().into_iter().all(is_private)
 }
 
-fn must_stay_scalar(order: &Order, variant: &Variant) -> Option<ScalarCause> {
+fn without_sub_groups(order: &Order, variant: &Variant) -> Legality {
+    let insts = order.function().insts();
     if variant.width == Some(1) {
-        return Some(ScalarCause::Requested);
+        return Legality::Scalar(ScalarCause::Requested);
     }
     if variant.items() == 1 {
-        return Some(ScalarCause::SingleItem);
+        return Legality::Scalar(ScalarCause::SingleItem);
     }
-    let objection = |(block, inst): (usize, Inst)| {
-        // One work-item's lines of output belong together. A failed assertion has only one.
-        let may_print =
-            inst.is_call() && inst.attributes().has(CALLS_HOST) && !precedes_fault(inst);
-        let is_poll = may_poll(inst) && !order.loops[block].is_empty();
-        // Work-items that wait for one another are suspended one by one.
-        if is_poll || CrossLane::of(inst) == Some(CrossLane::Yield) {
-            Some(ScalarCause::MaySpin(inst.location()))
-        } else if may_print {
-            Some(ScalarCause::Prints(inst.location()))
-        } else {
-            has_odd_type(inst).then(|| ScalarCause::OddType(inst.location()))
+    if let Some(inst) = insts.iter().find(|&&inst| has_odd_type(inst)) {
+        return Legality::Scalar(ScalarCause::OddType(inst.location()));
+    }
+    let mut cause = None;
+    if let Some(marker) = insts.iter().find(|&&it| CrossLane::of(it) == Some(CrossLane::Yield)) {
+        let spins = spin_loops(&Cfg::of(order.function()));
+        let location = spins.first().map_or(*marker, |spin| spin.polls[0]).location();
+        // Lanes that really wait for one another would be suspended every time.
+        if !spins.iter().all(|spin| spin.works_to_an_end) {
+            return Legality::Scalar(ScalarCause::MaySpin(location));
         }
-    };
-    order.insts().find_map(objection)
+        cause = Some(ScalarCause::MaySpin(location));
+    }
+    for (block, call) in order.insts().filter(|&(_, inst)| prints(inst)) {
+        if order.is_unconditional(block) {
+            return Legality::Scalar(ScalarCause::Prints(call.location()));
+        }
+        cause.get_or_insert(ScalarCause::Prints(call.location()));
+    }
+    cause.map_or(Legality::Free, Legality::Suspendable)
 }
 
 /// Whether values of a type can be spread across lanes.

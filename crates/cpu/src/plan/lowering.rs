@@ -6,13 +6,20 @@
 use lanefold_abi::group::FRAME_MARGIN;
 use lanefold_ir::CrossLane;
 use lanefold_ir::space::LOCAL;
-use lanefold_llvm::{AtomicOp, Inst, Opcode, Type, TypeKind};
+use lanefold_llvm::{AtomicOp, Inst, Opcode, Type, TypeKind, Value};
+use rustc_hash::FxHashSet;
 
-use crate::analysis::{Divergence, Linear, Shape, Tile};
+use crate::analysis::{Check, Divergence, Linear, Shape, Tile, object};
 use crate::model::CpuModel;
 
 /// A row is loaded whole if at least one in this many of its elements is wanted.
 const MAX_SPARSENESS: u64 = 4;
+
+/// The attribute of a function that has vector variants. Its value is the number of its instructions, with
+/// those of its callees.
+pub const VECTORISABLE: &str = "lanefold-vectorisable";
+/// The attribute of a function that is an outlined compare-exchange loop.
+pub const RETRY_LOOP: &str = "lanefold-retry-loop";
 
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Lowering {
@@ -28,6 +35,8 @@ pub enum Lowering {
     MergedAtomic(Reduction),
     /// An operation on the registers of a tile that is one sub-group.
     CrossLane(CrossLane),
+    /// A call of the callee's vector variant, which takes the mask.
+    VectorCall,
     /// The last resort: a loop over the active lanes.
     LaneByLane,
 }
@@ -39,6 +48,9 @@ pub enum Access {
     Uniform,
     /// A row's lanes lie this many elements apart, near enough for vector accesses and a shuffle.
     Strided(i64),
+    /// Words in the frame at indices that are likely to be close together, such as clamped ones. Where a test
+    /// shows that, a load permutes the memory around them and a store to consecutive words is one.
+    Clustered,
     /// A gather or scatter: each lane has an address of its own.
     Scattered,
 }
@@ -96,6 +108,11 @@ impl Lowering {
             (AtomicRMW, _) if shape(inst.operand(0)).is_uniform() => {
                 Reduction::of(inst).map_or(Lowering::LaneByLane, Lowering::MergedAtomic)
             }
+            (Call, Shape::Varying)
+                if inst.callee().is_some_and(|it| it.attributes().has(VECTORISABLE)) =>
+            {
+                Lowering::VectorCall
+            }
             _ if !site.can_widen(inst) => Lowering::LaneByLane,
             (_, Shape::Linear(linear)) => Lowering::Scalar(linear),
             (_, Shape::Varying) => Lowering::Widen,
@@ -124,9 +141,24 @@ impl<'m> Site<'_, 'm> {
         }
     }
 
+    fn may_cluster(&self, inst: Inst<'m>) -> bool {
+        let (address, ty) =
+            (inst.address().expect("this is a load or store"), inst.accessed_type());
+        self.cpu.permute.is_some()
+            && self.tile.lanes() >= self.cpu.lanes()
+            && address.ty().address_space() == Some(LOCAL)
+            && ty.is_scalar()
+            && ty.bits() == 32
+            && inst.alignment() >= 4
+            && is_piecewise_linear(address, self.divergence)
+    }
+
     fn memory(&self, inst: Inst<'m>) -> Lowering {
         let address = inst.address().expect("this is a load or store");
-        let access = Access::of(inst, self.divergence.shape(address));
+        let access = match Access::of(inst, self.divergence.shape(address)) {
+            Access::Scattered | Access::Strided(1) if self.may_cluster(inst) => Access::Clustered,
+            access => access,
+        };
         let (element, count) = inst.accessed_type().lanes();
         let row_bytes = |step: i64| {
             (step.unsigned_abs() * u64::from(self.tile.columns - 1) + u64::from(count))
@@ -135,7 +167,7 @@ impl<'m> Site<'_, 'm> {
         let is_in_frame = address.ty().address_space() == Some(LOCAL);
         let masking = match access {
             _ if !self.is_masked => Masking::Unmasked,
-            Access::Uniform | Access::Scattered => Masking::Repeat,
+            Access::Uniform | Access::Clustered | Access::Scattered => Masking::Repeat,
             Access::Strided(step) if is_in_frame && row_bytes(step) <= FRAME_MARGIN => {
                 Masking::Blend
             }
@@ -184,6 +216,33 @@ impl Reduction {
         };
         Some(Reduction { name, identity })
     }
+}
+
+/// Whether an address is a uniform pointer plus arithmetic on ids that is not linear throughout. Rows in the
+/// frame are short, so they often meet the end of a piece. What comes from memory may be anything.
+fn is_piecewise_linear<'m>(address: Value<'m>, divergence: &Divergence<'_, 'm>) -> bool {
+    let (mut pending, mut seen, mut has_pieces) = (vec![address], FxHashSet::default(), false);
+    while let Some(value) = pending.pop() {
+        let shape = divergence.shape(value);
+        if shape.exact().is_some() || !seen.insert(value) {
+            continue;
+        }
+        let Some(inst) = value.as_inst() else { return false };
+        has_pieces |= shape == Shape::Varying
+            || divergence.check(inst).is_some_and(|it| !matches!(it.0, Check::NoWrap { .. }));
+        // A value that has crossed a barrier is read from the work-item's own slot, which no scope covers.
+        let is_saved = |slot: Value<'m>| {
+            slot.ty().address_space() == Some(LOCAL)
+                && divergence.shape(slot) != Shape::Varying
+                && inst.metadata("alias.scope").is_none()
+        };
+        match inst.opcode() {
+            Opcode::Load if is_saved(inst.operand(0)) => {}
+            Opcode::Load | Opcode::Phi => return false,
+            _ => pending.extend(inst.operands()),
+        }
+    }
+    has_pieces && divergence.shape(object(address)).is_uniform()
 }
 
 /// Whether a vector of the type's scalars lies in memory as an array of them does.

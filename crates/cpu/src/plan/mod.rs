@@ -9,19 +9,28 @@ mod lowering;
 mod summary;
 mod version;
 
-use lanefold_abi::{MAX_LANES, Variant};
+use std::cmp::Ordering;
+
+use lanefold_abi::{MAX_LANES, Preference, Variant};
 use lanefold_ir::space::LOCAL;
 
 use crate::analysis::{Divergence, GroupAxes, Order, Tile};
+use crate::inputs::Input;
 use crate::model::CpuModel;
 
-pub use legality::Legality;
-pub use lowering::{Access, Lowering, Masking, Reduction};
+pub use legality::{Legality, prints, size_if_vectorisable};
+pub use lowering::{Access, Lowering, Masking, RETRY_LOOP, Reduction, VECTORISABLE};
 pub use summary::{Fallback, FallbackKind, Mode, RegionSummary, ScalarCause};
 pub use version::Version;
 
 /// A tile has no more registers than keep the code below this, since compiling takes time in proportion.
 const MAX_WIDENED_INSTS: usize = 1200;
+
+/// Lanes across work-items multiply the code of a kernel in wide vectors, so they must gain this much.
+const OWN_VECTORS_BIAS: f64 = 1.3;
+
+/// A plan that is estimated to take this many times as long as another is taken to be slower in fact.
+const MAX_ERROR: f64 = 2.5;
 
 pub enum Plan<'a, 'm> {
     /// Once for the whole group.
@@ -38,60 +47,106 @@ pub enum Plan<'a, 'm> {
     },
 }
 
+/// Adds to `alternatives` the preferences for which the plan would be another.
 pub fn plan<'a, 'm>(
     order: &'a Order<'m>,
     legality: Legality,
     variant: &Variant,
     cpu: CpuModel,
+    alternatives: &mut Vec<Preference>,
 ) -> Plan<'a, 'm> {
     let grid = GroupAxes::of(variant);
+    let consecutive = |lanes| grid.sub_group(lanes);
     let fast = match (&legality, variant.width) {
         (Legality::Once, _) => return Plan::Once,
         (Legality::Scalar(cause), _) => return Plan::Scalar(cause.clone()),
-        (&Legality::SubGroup(tile), _) => Version::fast(order, tile, cpu),
-        (Legality::Free, Some(lanes)) => Version::fast(order, widest_rows(grid, lanes), cpu),
-        (Legality::Free, None) => match cheapest(order, grid, cpu) {
-            Some(version) => version,
-            None => return Plan::Scalar(ScalarCause::Cheaper),
-        },
+        (&Legality::SubGroup(tile), _) => Ok(Version::fast(order, tile, cpu)),
+        (Legality::Suspendable(cause), Some(lanes)) => {
+            consecutive(lanes).map(|tile| Version::fast(order, tile, cpu)).ok_or(cause.clone())
+        }
+        (Legality::Suspendable(cause), None) => {
+            let tiles = [cpu.lanes(), 2 * cpu.lanes()].into_iter().filter_map(consecutive);
+            choose(order, tiles, variant.preference, cpu, alternatives).ok_or(cause.clone())
+        }
+        (Legality::Free, Some(lanes)) => Ok(Version::fast(order, widest_rows(grid, lanes), cpu)),
+        (Legality::Free, None) => {
+            let grids = [grid].into_iter().chain(grid.transposed());
+            choose(
+                order,
+                grids.flat_map(|it| candidates(it, cpu)),
+                variant.preference,
+                cpu,
+                alternatives,
+            )
+            .ok_or(ScalarCause::Cheaper)
+        }
+    };
+    let fast = match fast {
+        Ok(version) => version,
+        Err(cause) => return Plan::Scalar(cause),
     };
     let narrow = match legality {
-        Legality::SubGroup(tile) => tile,
-        _ => fast.tile.grid.tile(fast.tile.columns.min(cpu.lanes()), 1),
+        Legality::Free => fast.tile.grid.tile(fast.tile.columns.min(cpu.lanes()), 1),
+        _ => fast.tile,
     };
     let needs_general = fast.divergence.may_restart() || !fast.tile.divides_rows();
     Plan::Vector {
         general: needs_general.then(|| Version::general(order, narrow, cpu).into()),
-        goes_down: shares_columns(&fast),
+        // Output comes in the order of the work-items.
+        goes_down: matches!(legality, Legality::Free | Legality::SubGroup(_))
+            && shares_columns(&fast),
         fast: fast.into(),
     }
 }
 
-/// The version that costs least for each work-item, unless scalar code costs less still.
-fn cheapest<'a, 'm>(
+/// Whether a kernel that is written in wide vectors is better left so than split into lanes. `order` is that
+/// of the whole kernel, since the choice decides how it is optimised and how its private arrays lie.
+pub fn prefers_own_vectors(order: &Order, variant: &Variant, cpu: CpuModel) -> bool {
+    let version = Version::fast(order, widest_rows(GroupAxes::of(variant), cpu.lanes()), cpu);
+    let (own, across) = (cost::scalar(&version), cost::vector(&version));
+    tracing::trace!("{own:.1} for each work-item in its own vectors, and {across:.1} in lanes");
+    own < OWN_VECTORS_BIAS * across
+}
+
+/// The preferred version among some tiles, or `None` for scalar code.
+fn choose<'a, 'm>(
     order: &'a Order<'m>,
-    grid: GroupAxes,
+    tiles: impl Iterator<Item = Tile>,
+    preference: Preference,
     cpu: CpuModel,
+    alternatives: &mut Vec<Preference>,
 ) -> Option<Version<'a, 'm>> {
     let region = order.function();
     let registers = (MAX_WIDENED_INSTS / region.insts().len()).max(1) as u32;
-    let grids = [grid].into_iter().chain(grid.transposed());
-    let tiles = grids.flat_map(|grid| candidates(grid, cpu));
-    let tiles = tiles.filter(|tile| tile.lanes() <= registers * cpu.lanes());
-    let mut versions = tiles.map(|tile| Version::fast(order, tile, cpu)).peekable();
-    let scalar = cost::scalar(versions.peek()?);
-    tracing::trace!("{}: {scalar:.1} for each work-item as scalar code", region.name());
-    let price = |version: Version<'a, 'm>| {
-        let cost = cost::vector(&version);
-        tracing::trace!(
-            "{}: {cost:.1} for each work-item in tiles of {}",
-            region.name(),
-            version.tile
-        );
-        (cost, version)
+    let has_private_arrays = Input::Transient.of(region).is_used();
+    let most = (registers * cpu.lanes()).min(if has_private_arrays { MAX_LANES } else { u32::MAX });
+    let price = |tile| {
+        let version = Version::fast(order, tile, cpu);
+        (cost::vector(&version), Some(version))
     };
-    let (cost, version) = versions.map(price).min_by(|a, b| a.0.total_cmp(&b.0))?;
-    (cost < scalar).then_some(version)
+    let mut ranking: Vec<_> = tiles.filter(|tile| tile.lanes() <= most).map(price).collect();
+    ranking.insert(0, (cost::scalar(ranking.first()?.1.as_ref()?), None));
+    ranking.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let extents: Vec<_> =
+        ranking.iter().map(|it| it.1.as_ref().map_or([1; 3], |it| it.tile.extent())).collect();
+    for ((cost, _), extent) in ranking.iter().zip(&extents) {
+        tracing::trace!("{}: {cost:.2} for each work-item in tiles of {extent:?}", region.name());
+    }
+    let lanes = |at: usize| extents[at].iter().product::<u32>();
+    let find = |preference| {
+        let relation = match preference {
+            Preference::Estimated => return None,
+            Preference::Wider => Ordering::Greater,
+            Preference::Narrower => Ordering::Less,
+            Preference::Reshaped => Ordering::Equal,
+        };
+        let mut close = (1..ranking.len()).filter(|&at| ranking[at].0 < MAX_ERROR * ranking[0].0);
+        close.find(|&at| lanes(at).cmp(&lanes(0)) == relation && extents[at] != extents[0])
+    };
+    let others = [Preference::Wider, Preference::Narrower, Preference::Reshaped];
+    alternatives.extend(others.into_iter().filter(|&other| find(other).is_some()));
+    let chosen = find(preference).unwrap_or(0);
+    ranking.swap_remove(chosen).1
 }
 
 /// Whether a loop reads memory that is the same for all rows, as one factor of a matrix product is.
@@ -121,7 +176,9 @@ fn widest_rows(grid: GroupAxes, lanes: u32) -> Tile {
 /// Tiles of one register or more, in every shape whose rows fill a register.
 fn candidates(grid: GroupAxes, cpu: CpuModel) -> Vec<Tile> {
     let mut tiles = Vec::new();
-    for lanes in (cpu.lanes().ilog2()..=MAX_LANES.ilog2()).map(|power| 1 << power) {
+    // Sums may fill half the registers.
+    let most = cpu.lanes() * cpu.registers / 2;
+    for lanes in (cpu.lanes().ilog2()..=most.max(MAX_LANES).ilog2()).map(|power| 1 << power) {
         let widest = widest_rows(grid, lanes);
         let fold = |tile: &Tile| Some(grid.tile(tile.columns / 2, tile.rows * 2));
         let fits =

@@ -4,7 +4,7 @@ use lanefold_llvm::{Function, Inst};
 use rustc_hash::FxHashMap;
 
 use super::lowering::{Lowering, Site};
-use crate::analysis::{Divergence, Order, Speculation, Tile};
+use crate::analysis::{Divergence, Order, Shape, Speculation, Tile};
 use crate::inputs::Input;
 use crate::model::CpuModel;
 
@@ -18,7 +18,7 @@ pub struct Version<'a, 'm> {
     pub cpu: CpuModel,
     pub divergence: Divergence<'a, 'm>,
     pub speculation: Option<Speculation<'m>>,
-    /// Whether the tile may hang over the end of its row.
+    /// Whether lanes may be inactive from the start, as where the tile hangs over the end of its row.
     pub is_partial: bool,
     lowerings: FxHashMap<Inst<'m>, Lowering>,
 }
@@ -26,23 +26,27 @@ pub struct Version<'a, 'm> {
 impl<'a, 'm> Version<'a, 'm> {
     /// One for whole tiles, which gives up on a tile where what it assumes turns out false.
     pub fn fast(order: &'a Order<'m>, tile: Tile, cpu: CpuModel) -> Self {
-        Version::new(order, tile, cpu, Some(speculate(order, tile)))
+        let (speculation, inputs) =
+            (Some(speculate(order, tile)), tile.input_shapes(order.function()));
+        let divergence = Divergence::of(order, inputs, tile.columns, speculation.as_ref());
+        Version { speculation, ..Version::lower(divergence, tile, cpu, false) }
     }
 
     /// One that can run any tile.
     pub fn general(order: &'a Order<'m>, tile: Tile, cpu: CpuModel) -> Self {
-        Version::new(order, tile, cpu, None)
+        let divergence =
+            Divergence::of(order, tile.input_shapes(order.function()), tile.columns, None);
+        Version::lower(divergence, tile, cpu, !tile.divides_rows())
     }
 
-    fn new(
-        order: &'a Order<'m>,
-        tile: Tile,
-        cpu: CpuModel,
-        speculation: Option<Speculation<'m>>,
-    ) -> Self {
-        let inputs = tile.input_shapes(order.function());
-        let divergence = Divergence::of(order, inputs, tile.columns, speculation.as_ref());
-        let is_partial = speculation.is_none() && !tile.divides_rows();
+    /// The vector variant of a function that is no region. Its arguments all vary, and it runs under a mask.
+    pub fn variant_of_callee(order: &'a Order<'m>, tile: Tile, cpu: CpuModel) -> Self {
+        let inputs = order.function().params().into_iter().map(|param| (param, Shape::Varying));
+        Version::lower(Divergence::of(order, inputs, tile.columns, None), tile, cpu, true)
+    }
+
+    fn lower(divergence: Divergence<'a, 'm>, tile: Tile, cpu: CpuModel, is_partial: bool) -> Self {
+        let order = divergence.order;
         let (mut lowerings, mut masked) = (FxHashMap::default(), Vec::new());
         for (at, block) in order.blocks.iter().enumerate() {
             let is_masked = match order.rejoins(at) {
@@ -53,7 +57,7 @@ impl<'a, 'm> Version<'a, 'm> {
             let site = Site { divergence: &divergence, tile, cpu, is_masked };
             lowerings.extend(block.insts().into_iter().map(|it| (it, Lowering::of(it, &site))));
         }
-        Version { tile, cpu, divergence, speculation, is_partial, lowerings }
+        Version { tile, cpu, divergence, speculation: None, is_partial, lowerings }
     }
 
     pub fn region(&self) -> Function<'m> {

@@ -1,12 +1,16 @@
 //! Rewrites of one work-item's code, before it is vectorised.
 
+mod alias_scopes;
 pub mod bind;
 mod merge_adjacent_accesses;
+mod outline_retry_loops;
 mod pack_narrow_vectors;
 pub mod simplify;
 mod split_long_kernels;
 pub mod unroll_strided_loops;
 
+pub use alias_scopes::add_alias_scopes;
 pub use merge_adjacent_accesses::merge_adjacent_accesses;
+pub use outline_retry_loops::outline_retry_loops;
 pub use pack_narrow_vectors::pack_narrow_vectors;
 pub use split_long_kernels::split_long_kernel;

@@ -5,6 +5,8 @@ use lanefold_llvm::{Function, Inst, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::copies::copies;
+
 /// For each parameter, whether it is an integer that may decide how often a loop runs. This works on
 /// IR as a front end leaves it, with variables in memory and calls not inlined.
 pub fn among_params(kernel: Function) -> Vec<bool> {
@@ -34,21 +36,12 @@ fn carriers<'m>(value: Value<'m>, user: Inst<'m>) -> Vec<Value<'m>> {
     let others_are_constant =
         || user.operands().all(|operand| operand == value || operand.is_constant());
     match user.opcode() {
-        Store if user.operand(0) == value && user.operand(1).operation() == Some(Alloca) => {
-            let loads = user.operand(1).users().into_iter().filter(|it| it.opcode() == Load);
-            loads.map(|load| load.value()).collect()
-        }
-        Call => {
-            let params = user.callee().filter(|it| !it.is_declaration()).map(Function::params);
-            let pairs = user.args().into_iter().zip(params.unwrap_or_default());
-            pairs.filter(|&(argument, _)| argument == value).map(|(_, param)| param).collect()
-        }
         Add | Sub | Mul | Shl | SDiv | UDiv | AShr | LShr | SExt | ZExt | Trunc
             if others_are_constant() =>
         {
             vec![user.value()]
         }
-        _ => Vec::new(),
+        _ => copies(value, user),
     }
 }
 

@@ -149,7 +149,10 @@ impl<'m> Control<'_, '_, 'm> {
             _ => {
                 inst.is_speculatable()
                     && !inst.reads_memory()
-                    && self.v.version.lowering(inst) != Lowering::LaneByLane
+                    && !matches!(
+                        self.v.version.lowering(inst),
+                        Lowering::LaneByLane | Lowering::VectorCall
+                    )
                     && divergence.check(inst).is_none()
             }
         };
@@ -201,7 +204,10 @@ impl<'m> Control<'_, '_, 'm> {
                 self.is_populated[next] &= Some(next) == target && self.is_populated[block];
                 self.v.b.jump(self.entries[next])
             }
-            None => self.v.b.ret(Some(self.v.module.const_bool(true))),
+            None => self
+                .v
+                .b
+                .ret(Some(self.v.result(self.v.divergence.order.blocks[block].terminator()))),
         };
     }
 

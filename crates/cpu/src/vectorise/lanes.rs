@@ -196,8 +196,10 @@ impl<'m> Vectoriser<'_, 'm> {
 
     /// The number of the lowest set bit, of which there must be one.
     pub(super) fn first_set(&self, bits: Value<'m>) -> Value<'m> {
-        let bits = self.b.resize(bits, self.module.int_type(64), false);
-        self.b.intrinsic("llvm.cttz", bits.ty(), &[bits, self.module.const_bool(true)]).value()
+        let bits =
+            self.b.resize(bits, self.module.int_type(bits.ty().bits().max(64) as u32), false);
+        let zeros = self.b.intrinsic("llvm.cttz", bits.ty(), &[bits, self.module.const_bool(true)]);
+        self.b.resize(zeros.value(), self.module.int_type(64), false)
     }
 
     /// An active lane of a block that has one.

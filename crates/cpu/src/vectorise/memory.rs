@@ -70,10 +70,11 @@ impl<'m> Vectoriser<'_, 'm> {
                 self.b.either(is_safe, || rows(step, Masking::Unmasked), scattered)
             }
             (Access::Strided(step), _) => rows(step, masking),
+            (Access::Clustered, _) => self.clustered(inst),
             (Access::Scattered, _) => scattered(),
         };
         let guard = self.validity(inst.address().expect("this is a load or store"));
-        match guard.filter(|_| access != Access::Scattered) {
+        match guard.filter(|_| !matches!(access, Access::Clustered | Access::Scattered)) {
             Some(holds) => self.b.either(holds, planned, scattered),
             None => planned(),
         }
@@ -102,7 +103,7 @@ impl<'m> Vectoriser<'_, 'm> {
     fn unless_idle(&self, pointer: Value<'m>, address: Value<'m>, row: u32) -> Value<'m> {
         match self.mask {
             Some(mask) if self.rows_of(self.shape(address)).len() > 1 => {
-                let harmless = self.b.cast(Opcode::AddrSpaceCast, self.frame, pointer.ty());
+                let harmless = self.b.cast(Opcode::AddrSpaceCast, self.frame(), pointer.ty());
                 self.b.select(self.any(self.row(mask, row)), pointer, harmless)
             }
             _ => pointer,
@@ -229,6 +230,18 @@ impl<'m> Vectoriser<'_, 'm> {
         Vec::new()
     }
 
+    pub(super) fn store_masked(
+        &self,
+        data: Value<'m>,
+        at: Value<'m>,
+        mask: Value<'m>,
+        alignment: u64,
+    ) {
+        let call =
+            self.b.intrinsic("llvm.masked.store", self.module.void_type(), &[data, at, mask]);
+        call.param_attributes(1).set_number("align", alignment);
+    }
+
     /// Where masked stores are slow, a tile of several registers skips those with nothing to store.
     fn store_under_mask(
         &self,
@@ -244,14 +257,7 @@ impl<'m> Vectoriser<'_, 'm> {
             let [data, wanted] =
                 [data, wanted].map(|all| self.b.permute(all, first..length.min(first + step)));
             let at = self.b.advance(start, i64::from(first) * element.size() as i64);
-            let store = || {
-                let call = self.b.intrinsic(
-                    "llvm.masked.store",
-                    self.module.void_type(),
-                    &[data, at, wanted],
-                );
-                call.param_attributes(1).set_number("align", alignment);
-            };
+            let store = || self.store_masked(data, at, wanted, alignment);
             if skips { self.b.when(self.any(wanted), store, || {}) } else { store() }
         }
     }

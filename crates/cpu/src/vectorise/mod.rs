@@ -12,7 +12,9 @@
 
 mod arithmetic;
 mod atomics;
+mod calls;
 mod checks;
+mod clustered;
 mod control;
 mod cross_lane;
 mod gather;
@@ -23,7 +25,7 @@ mod suspend;
 mod transpose;
 
 use lanefold_ir::{Patterns, edit};
-use lanefold_llvm::{Block, Builder, Function, Inst, Module, Value};
+use lanefold_llvm::{Builder, Function, Inst, Module, Value};
 use rustc_hash::FxHashMap;
 
 use crate::analysis::{Divergence, Linear, Shape, Speculation, Tile};
@@ -44,22 +46,7 @@ pub fn vectorise<'m>(
     params.push(module.int_type(32));
     let name = format!("{}.{}", region.name(), version.tile);
     let function = module.add_function(&name, module.int_type(1).function(&params));
-    let builder = edit::start_function(function);
-    let give_up = builder.new_block();
-    Builder::at_end(give_up).ret(Some(module.const_bool(false)));
-
-    let mut vectoriser = Vectoriser {
-        module,
-        tile: version.tile,
-        cpu: version.cpu,
-        divergence: &version.divergence,
-        version,
-        values: FxHashMap::default(),
-        mask: None,
-        frame: Input::Frame.of(function),
-        give_up,
-        b: builder,
-    };
+    let mut vectoriser = Vectoriser::new(version, function);
     vectoriser.bind_params(version, function);
     if let Some(speculation) = &version.speculation {
         vectoriser.emit_early_checks(speculation);
@@ -81,12 +68,29 @@ struct Vectoriser<'a, 'm> {
     values: FxHashMap<Value<'m>, Lanes<'m>>,
     /// The lanes that run the current block, or `None` for all.
     mask: Option<Value<'m>>,
-    /// Memory that is always there, for rows with no active lane to touch.
-    frame: Value<'m>,
-    give_up: Block<'m>,
 }
 
-impl<'m> Vectoriser<'_, 'm> {
+impl<'a, 'm> Vectoriser<'a, 'm> {
+    fn new(version: &'a Version<'a, 'm>, function: Function<'m>) -> Self {
+        let &Version { tile, cpu, ref divergence, .. } = version;
+        let (b, values) = (edit::start_function(function), FxHashMap::default());
+        Vectoriser {
+            module: function.module(),
+            tile,
+            cpu,
+            divergence,
+            version,
+            b,
+            values,
+            mask: None,
+        }
+    }
+
+    /// Memory that is always there, in a region.
+    fn frame(&self) -> Value<'m> {
+        Input::Frame.of(self.b.block().function())
+    }
+
     fn bind_params(&mut self, version: &Version<'_, 'm>, function: Function<'m>) {
         let mut given = function.params();
         let columns_in_use = given.pop().expect("it was added");
@@ -143,6 +147,7 @@ impl<'m> Vectoriser<'_, 'm> {
             Lowering::Memory(access, masking) => Lanes::varying(self.access(inst, access, masking)),
             Lowering::MergedAtomic(how) => Lanes::varying(vec![self.merge_updates(inst, how)]),
             Lowering::CrossLane(operation) => self.cross_lane(inst, operation),
+            Lowering::VectorCall => Lanes::varying(self.call_variant(inst)),
             Lowering::LaneByLane => Lanes::varying(self.lane_by_lane(inst)),
         };
         self.values.insert(inst.value(), lanes);
@@ -156,8 +161,9 @@ impl<'m> Vectoriser<'_, 'm> {
         if let Some((check, restarts)) = self.divergence.check(inst) {
             for holds in self.tests(inst, check, &bases) {
                 if restarts {
-                    let passed = self.b.new_block();
-                    self.b.expect(holds, passed, self.give_up);
+                    let (passed, give_up) = (self.b.new_block(), self.b.new_block());
+                    Builder::at_end(give_up).ret(Some(self.module.const_bool(false)));
+                    self.b.expect(holds, passed, give_up);
                     self.b.move_to_end(passed);
                 } else {
                     tests.push(holds);

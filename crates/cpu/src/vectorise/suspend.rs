@@ -5,6 +5,7 @@ use lanefold_llvm::{Block, Inst, IntPredicate, Value};
 
 use super::Vectoriser;
 use crate::inputs::Input;
+use crate::plan::prints;
 use crate::waiting::Suspension;
 
 /// The point of a lane that has returned.
@@ -21,6 +22,9 @@ pub(super) struct Parked<'m> {
 impl<'m> Vectoriser<'_, 'm> {
     /// Whether an active lane cannot go on at a call.
     pub(super) fn must_suspend(&self, call: Inst<'m>, parked: &[Parked<'m>]) -> Value<'m> {
+        if prints(call) {
+            return self.module.const_bool(true);
+        }
         let b = &self.b;
         let is_stuck = |operand: Value<'m>| {
             if CrossLane::of(call) == Some(CrossLane::Yield) {
@@ -63,7 +67,7 @@ impl<'m> Vectoriser<'_, 'm> {
             waiter.set_point(point);
             waiter.set_ready_if(b.icmp(IntPredicate::Ne, point, word.const_int(NOWHERE)));
         });
-        plan.queue.push(b, self.frame, first);
+        plan.queue.push(b, self.frame(), first);
         b.ret(Some(self.module.const_bool(true)));
     }
 }

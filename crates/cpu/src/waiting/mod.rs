@@ -14,6 +14,8 @@
 //! as a JIT compiler's deoptimisation does, so code that never takes one keeps its shapes and masks. The
 //! warp then finishes the region in the [continuation], a copy of the region that can start at any point and
 //! stops at every [`Wait`]. The run time's scheduler pairs the lanes and chooses which go on.
+//!
+//! A call of `printf` is an exit too, after which the lanes finish one by one and so print in order.
 
 mod continuation;
 mod markers;

@@ -10,6 +10,7 @@ use lanefold_passes::analysis::locks::{critical_sections, swaps_constants};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Divergence, Order};
+use crate::plan::prints;
 
 /// A place where a warp may be suspended. Blocks are given by their positions.
 pub struct Exit {
@@ -57,6 +58,9 @@ pub(super) fn exits<'m>(
     versions: &[&Divergence<'_, 'm>],
 ) -> FxHashMap<Inst<'m>, Exit> {
     let can_sync = order.reaching(blocks_with(order, CrossLane::takes_mask), |_| true);
+    // A sub-group has to stay in lockstep, so its lanes print in turn.
+    let has_sub_groups = blocks_with(order, |it| it != CrossLane::Yield).next().is_some();
+    let parts_to_print = !versions.is_empty() && !has_sub_groups;
     let mut exits = FxHashMap::default();
     for (position, block) in order.blocks.iter().enumerate() {
         let awaited = || versions.iter().flat_map(|version| &version.waiting[position]).copied();
@@ -75,7 +79,8 @@ pub(super) fn exits<'m>(
                         && present.insert(CrossLane::mask_of(inst))
                         && rivals().next().is_some()
                 }
-                _ => false,
+                Some(_) => false,
+                None => parts_to_print && prints(inst),
             };
             if may_wait {
                 exits.insert(
@@ -136,7 +141,8 @@ pub(super) fn choose<'m>(
             };
             // Lanes that have gathered for one operation stay together until the end of the block.
             let is_needless = own == Some(Wait::Converge) && previous == (own, wait);
-            let is_start = inst == first && awaited.contains(&position);
+            let is_start = (inst == first && awaited.contains(&position))
+                || (own.is_none() && exits.contains_key(&inst));
             if !is_start && (wait.is_none() || is_needless) {
                 continue;
             }

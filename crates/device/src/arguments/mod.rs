@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code, reason = "an argument holds addresses, and moves between threads")]
 
+mod aliasing;
 mod device_queue;
 mod image;
 
@@ -10,6 +11,7 @@ use lanefold_abi::limits::LOCAL_ARGUMENT_BYTES;
 use lanefold_abi::{ALIGNMENT, NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
 
 use crate::Error;
+pub(crate) use aliasing::alias_classes;
 pub use device_queue::DeviceQueue;
 pub use image::ImageArgument;
 
@@ -22,6 +24,8 @@ pub enum Argument {
     Buffer {
         /// Its start.
         address: *mut u8,
+        /// Its size, if that is known.
+        bytes: Option<u64>,
         /// Whether the caller lets the kernel write there.
         writable: bool,
     },

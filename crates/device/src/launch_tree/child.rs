@@ -31,7 +31,7 @@ impl ChildLaunch {
     /// `inherited` are the arguments of the host's launch, whose images the block may have captured.
     pub fn arguments(&self, block: &Signature, inherited: &[Argument]) -> Vec<Argument> {
         let address = self.context.as_ptr().cast_mut();
-        let mut arguments = vec![Argument::Buffer { address, writable: false }];
+        let mut arguments = vec![Argument::Buffer { address, bytes: None, writable: false }];
         arguments.extend(self.local_bytes.iter().copied().map(Argument::Local));
         for param in &block.params[arguments.len()..] {
             if let ParamKind::Image { shape, .. } = param.kind {

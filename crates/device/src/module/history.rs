@@ -12,12 +12,16 @@ const MAX_COMPILED_BOUND: u8 = 16;
 /// Further sizes share code with others that round up to the same powers of two.
 const MAX_EXACT_SIZES: usize = 8;
 
+/// After this many ways for its buffers to overlap, a kernel assumes nothing of further ones.
+const MAX_OVERLAPS: usize = 3;
+
 /// That of one kernel.
 #[derive(Default)]
 pub(crate) struct LaunchHistory {
     /// The loop bounds that have been small and the same in all launches, once there has been one.
     steady_bounds: Option<Vec<(usize, u8)>>,
     exact_sizes: Vec<[u32; 3]>,
+    overlaps: Vec<Vec<Option<u8>>>,
 }
 
 impl LaunchHistory {
@@ -29,16 +33,22 @@ impl LaunchHistory {
         steady.retain(|bound| small.contains(bound));
         variant.constants.clone_from(steady);
 
-        if self.exact_sizes.contains(&variant.local_size) {
-            return;
+        if !admits(&mut self.overlaps, &variant.alias_classes, MAX_OVERLAPS) {
+            variant.alias_classes.clear();
         }
-        if self.exact_sizes.len() < MAX_EXACT_SIZES {
-            self.exact_sizes.push(variant.local_size);
-        } else {
+        if !admits(&mut self.exact_sizes, &variant.local_size, MAX_EXACT_SIZES) {
             variant.local_size = variant.local_size.map(u32::next_power_of_two);
             (variant.is_rounded_up, variant.ragged) = (true, true);
         }
     }
+}
+
+/// Whether a value is among the first `most` that have been seen.
+fn admits<T: Clone + PartialEq>(seen: &mut Vec<T>, value: &T, most: usize) -> bool {
+    if !seen.contains(value) && seen.len() < most {
+        seen.push(value.clone());
+    }
+    seen.contains(value)
 }
 
 fn small_value(argument: &Argument) -> Option<u8> {

@@ -59,8 +59,6 @@ pub struct LaunchConfig {
     pub fill: Option<u8>,
     /// What `get_default_queue` gives.
     pub queue: Option<DeviceQueue>,
-    /// For the sanitizer: the bytes of each buffer that has a known end, by the position of its parameter.
-    pub buffer_bytes: Vec<Option<u64>>,
     /// For the sanitizer: what local arrays with no size may use.
     pub dynamic_local_bytes: Option<u64>,
 }
@@ -176,7 +174,18 @@ impl LaunchConfig {
         }
         let (ragged, wide_ids) = (grid.is_ragged(), grid.has_wide_ids());
         let (width, images) = (self.width, arguments::bindings(arguments));
-        Ok((grid, Variant { ragged, wide_ids, width, images, ..Variant::of_size(grid.local) }))
+        let alias_classes = arguments::alias_classes(arguments);
+        Ok((
+            grid,
+            Variant {
+                ragged,
+                wide_ids,
+                width,
+                images,
+                alias_classes,
+                ..Variant::of_size(grid.local)
+            },
+        ))
     }
 
     pub(crate) fn max_threads(&self) -> usize {
@@ -194,10 +203,11 @@ impl LaunchConfig {
         names: &[CString],
         arguments: &[Argument],
     ) -> ArgumentObjects {
-        let sizes = arguments.iter().enumerate().map(|(index, argument)| match argument {
+        let sizes = arguments.iter().map(|argument| match argument {
             Argument::Value(bytes) => Some(bytes.len() as u64),
             Argument::Local(bytes) => Some(*bytes),
-            _ => self.buffer_bytes.get(index).copied().flatten(),
+            Argument::Buffer { bytes, .. } => *bytes,
+            _ => None,
         });
         let dynamic_bytes = self.dynamic_local_bytes.or(kernel.dynamic_local_bytes);
         ArgumentObjects::new(names, sizes, dynamic_bytes.unwrap_or(0))

@@ -19,12 +19,13 @@ pub fn launch(
 ) -> Result<(), String> {
     let config = LaunchConfig {
         range: Range { global: global.into(), local: local.into(), offset: Vec::new() },
-        buffer_bytes: buffers.iter().map(|buffer| Some(size_of_val(*buffer) as u64)).collect(),
         ..LaunchConfig::default()
     };
-    let address = |buffer: &mut &mut [i32]| buffer.as_mut_ptr().cast();
-    let arguments =
-        buffers.iter_mut().map(address).map(|address| Argument::Buffer { address, writable: true });
+    let arguments = buffers.iter_mut().map(|buffer| Argument::Buffer {
+        address: buffer.as_mut_ptr().cast(),
+        bytes: Some(size_of_val(*buffer) as u64),
+        writable: true,
+    });
     let kernel = module.find(kernel).expect("there is such a kernel");
     // SAFETY: the sanitizer stops a kernel that leaves its buffers.
     let outcome = unsafe { module.launch(kernel, &config, &Vec::from_iter(arguments)) };

@@ -208,7 +208,7 @@ fn launch(
         bytes.copy_from_slice(contents);
         let address = bytes.as_mut_ptr();
         buffers.push(bytes);
-        Argument::Buffer { address, writable: true }
+        Argument::Buffer { address, bytes: Some(contents.len() as u64), writable: true }
     };
     let mut arguments =
         vec![buffer(&kernel.input), Argument::Value(kernel.parameter.to_le_bytes().into())];

@@ -129,14 +129,19 @@ impl Setting {
                 in_use.push(memory.upgrade()?);
                 in_use.last().map(|memory| match memory.image {
                     Some(layout) => Argument::Image(layout.argument(memory)),
-                    None => buffer_at(memory.start),
+                    None => buffer(memory.start, Some(memory.size as u64)),
                 })
             }
         }
     }
 }
 
-/// Programs often pass a read-only buffer for a pointer that merely lacks `const`.
+/// For a pointer to shared virtual memory, or null.
 pub fn buffer_at(start: Address) -> Argument {
-    Argument::Buffer { address: start.pointer().cast(), writable: true }
+    buffer(start, start.pointer().is_null().then_some(0))
+}
+
+/// Programs often pass a read-only buffer for a pointer that merely lacks `const`.
+fn buffer(start: Address, bytes: Option<u64>) -> Argument {
+    Argument::Buffer { address: start.pointer().cast(), bytes, writable: true }
 }

@@ -30,6 +30,8 @@ pub struct SpinLoop<'m> {
     /// Whether it keeps trying the same thing, with no end of its own in sight. Other loops, such as one that probes
     /// a hash table or counts to a bound, are likely to end by themselves.
     pub waits_in_place: bool,
+    /// Whether it works towards an end of its own: a bound on an induction variable, or on a counter that it steps.
+    pub works_to_an_end: bool,
 }
 
 /// What a spin loop does besides polling.
@@ -115,7 +117,9 @@ impl<'m> Loop<'_, 'm> {
         };
         let waits_in_place =
             activity != Activity::Working && !self.is_bounded() && self.repeats(&polls);
-        Some(SpinLoop { header: self.header, polls, activity, waits_in_place })
+        let works_to_an_end = activity == Activity::Working
+            && (self.is_bounded() || polls.iter().any(|&poll| self.advances_counter(poll)));
+        Some(SpinLoop { header: self.header, polls, activity, waits_in_place, works_to_an_end })
     }
 
     fn works(&self, polls: &[Inst<'m>]) -> bool {

@@ -64,7 +64,6 @@ fn repeat(
         threads: request.threads,
         fill: None,
         queue: Some(DeviceQueue::default()),
-        buffer_bytes: trial.given.iter().map(|it| Some(it.buffer()?.bytes.len() as u64)).collect(),
         dynamic_local_bytes: trial.dynamic_local_bytes,
     };
     let runs = request.launch.repeat;

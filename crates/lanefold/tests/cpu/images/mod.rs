@@ -58,7 +58,7 @@ fn run(executable: &LoadedModule, global: &[u64], width: Option<u32>, arguments:
 }
 
 fn buffer<T>(data: &mut [T]) -> Argument {
-    Argument::Buffer { address: data.as_mut_ptr().cast(), writable: true }
+    Argument::Buffer { address: data.as_mut_ptr().cast(), bytes: None, writable: true }
 }
 
 #[track_caller]

@@ -175,7 +175,7 @@ fn evaluate(
     width: Option<u32>,
 ) -> Vec<f64> {
     let mut results = vec![0.0; samples.len()];
-    let buffer = |address, writable| Argument::Buffer { address, writable };
+    let buffer = |address, writable| Argument::Buffer { address, bytes: None, writable };
     let args = [
         buffer(samples.as_ptr().cast_mut().cast(), false),
         buffer(results.as_mut_ptr().cast(), true),

@@ -120,7 +120,10 @@ fn cpu_kernel(jit: &Jit, at: usize, request: &Explain) -> Result<CpuKernel, Fail
     let range = Range { global: local.clone(), local, offset: Vec::new() };
     let config = LaunchConfig { range, width: request.width, ..LaunchConfig::default() };
     let summary =
-        config.check().and_then(|()| config.divide(signature, &[])).and_then(|(_, variant)| {
+        config.check().and_then(|()| config.divide(signature, &[])).and_then(|(_, mut variant)| {
+            // Most launches pass a buffer of its own for each parameter.
+            variant.alias_classes =
+                (0..signature.params.len()).map(|at| at.try_into().ok()).collect();
             Ok((variant.local_size, jit.regions(at, &variant).map_err(device_error)?))
         });
     let (error, local_size, regions) = match summary {
