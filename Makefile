@@ -1,6 +1,7 @@
 LANEFOLD := target/release/lanefold
 DRIVER := target/release/liblanefold_opencl.so
 PYTHON_BIN := target/python/bin
+APPLICATIONS := target/applications
 QUICK_CLIENTS := clblast-tests clinfo
 PROFILE := release
 FIRST := 0
@@ -8,7 +9,7 @@ COUNT := 100000
 ROUTES := all
 SECONDS := 600
 
-.PHONY: build register unregister package demo test test-random fuzz test-install test-clients test-spirv benchmark benchmark-nvidia lint dependencies
+.PHONY: build register unregister package demo test test-random fuzz test-install test-clients test-spirv benchmark benchmark-applications benchmark-nvidia lint dependencies
 
 build: dependencies
 	cargo build --release --locked
@@ -66,6 +67,11 @@ benchmark: build
 	peers=$$(benchmarks/peers) && eval "$$peers" && $$PYTHON benchmarks/speed/report.py \
 		--chart docs/performance.svg --driver lanefold=$(DRIVER) --driver intel=$$INTEL --driver pocl=$$POCL
 
+benchmark-applications: build $(APPLICATIONS)/installed $(APPLICATIONS)/boost_compute
+	@scripts/install-dependencies clpeak darktable hashcat libclblast1
+	peers=$$(benchmarks/peers) && eval "$$peers" && $(APPLICATIONS)/python/bin/python benchmarks/applications/compare.py \
+		--driver lanefold=$(DRIVER) --driver intel=$$INTEL --driver pocl=$$POCL $(ARGS)
+
 lint: dependencies $(PYTHON_BIN)/ruff
 	cargo fmt --all --check
 	cargo clippy --workspace --all-targets --features lanefold-fuzz/libfuzzer --locked -- -D warnings
@@ -77,6 +83,7 @@ lint: dependencies $(PYTHON_BIN)/ruff
 	MYPYPATH=benchmarks/speed $(PYTHON_BIN)/mypy benchmarks/nvidia
 	MYPYPATH=benchmarks/speed $(PYTHON_BIN)/mypy benchmarks/spirv
 	$(PYTHON_BIN)/mypy benchmarks/clients
+	$(PYTHON_BIN)/mypy benchmarks/applications
 
 dependencies:
 	@scripts/install-dependencies
@@ -85,3 +92,15 @@ $(PYTHON_BIN)/ruff: benchmarks/requirements.txt | dependencies
 	python3 -m venv target/python
 	$(PYTHON_BIN)/pip install --quiet --requirement $<
 	@touch $@
+
+# pip compiles pyvkfft, against OpenCL's headers.
+$(APPLICATIONS)/installed: benchmarks/applications/requirements.txt
+	@scripts/install-dependencies ocl-icd-opencl-dev
+	python3 -m venv $(APPLICATIONS)/python
+	$(APPLICATIONS)/python/bin/pip install --quiet --requirement $<
+	@touch $@
+
+$(APPLICATIONS)/boost_compute: benchmarks/applications/programs/boost_compute.cpp
+	@scripts/install-dependencies libboost-dev ocl-icd-opencl-dev
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -O1 $< -o $@ -lOpenCL

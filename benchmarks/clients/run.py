@@ -66,6 +66,14 @@ def script(name: str, *arguments: str | Path) -> str:
     return output_of(sys.executable, HERE / f"{name}.py", *arguments).strip()
 
 
+def application(name: str, driver: Path) -> str:
+    compare = HERE.parent / "applications/compare.py"
+    with tempfile.TemporaryDirectory() as homes:
+        options = [f"--only={name}", f"--driver=lanefold={driver}", f"--homes={homes}"]
+        output_of(sys.executable, compare, *options)
+    return "right results"
+
+
 def checks(driver: Path, is_quick: bool) -> dict[str, Check]:
     routines = ["xaxpy", "xdot", "xgemv", "xgemm"]
     return {
@@ -77,7 +85,7 @@ def checks(driver: Path, is_quick: bool) -> dict[str, Check]:
         "clpeak": clpeak,
         "piglit": partial(script, "piglit"),
         "corpus": partial(script, "corpus", driver.with_name("lanefold")),
-        "darktable": partial(script, "darktable", f"--driver=lanefold={driver}"),
+        "darktable": partial(application, "darktable", driver),
     }
 
 

@@ -15,7 +15,7 @@ from statistics import geometric_mean, median
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
-SUITES = ["kernels", "more"]
+SUITES = ["kernels", "more", "losses"]
 # Pixels of the chart.
 ROW, LABELS, PER_DOUBLING = 18, 120, 90
 

@@ -1,26 +1,20 @@
-"""Has darktable develop a raw photograph through an OpenCL driver, and checks the result.
+"""darktable develops a generated raw photograph, with its own CPU code and through the driver.
 
-The photograph is generated. It is developed once by darktable's own CPU code and then through each
-driver, and the pictures must agree. Every module must really have run on the driver.
-
-    darktable.py --driver lanefold=target/release/liblanefold_opencl.so [--driver intel=...]
+The pictures must agree, and every module must really have run on the driver.
 """
 
-import argparse
-import os
 import re
 import struct
-import subprocess
-import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from case import Case, Figures, output_of
 from numpy.typing import NDArray
 
 Picture = NDArray[np.float32]
 
+WIDTH, HEIGHT = 1500, 1000
 # Added to what darktable does to every raw file: name, version, and layout and values of settings.
 MODULES = [
     ("sharpen", 1, "3f", (2.0, 0.5, 0.5)),
@@ -118,86 +112,51 @@ def read_pfm(path: Path) -> Picture:
     return np.frombuffer(data, "<f4").reshape(height, width, 3)
 
 
-def develop(inputs: list[Path], home: Path, driver: Path | None) -> Development:
-    output = home / "developed.pfm"
-    home.mkdir(exist_ok=True)
+def develop(inputs: list[Path], use_driver: bool) -> Development:
+    output = Path("developed.pfm")
     output.unlink(missing_ok=True)
-    settings = [f"opencl={'TRUE' if driver else 'FALSE'}", "opencl_device_priority=*/*/+*/*/*"]
-    command: list[str | Path] = ["darktable-cli", *inputs, output, "--core", "-d", "perf"]
-    command += ["-d", "opencl", "--configdir", home, "--cachedir", home]
-    command += [word for setting in settings for word in ("--conf", setting)]
-    variables = os.environ | {"LC_ALL": "C", "OCL_ICD_VENDORS": str(driver or home)}
-    run = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
-    (home / "log").write_text(run.stdout + run.stderr)
-    if run.returncode != 0 or not output.exists():
-        sys.exit(f"{run.stdout}{run.stderr}darktable-cli failed, with status {run.returncode}")
-    steps = re.findall(r"took ([\d.]+) secs .*processed `(.+?)' on (\w+)", run.stdout)
+    settings = [f"opencl={str(use_driver).upper()}", "opencl_device_priority=*/*/+*/*/*"]
+    options = ["--core", "-d", "perf", "-d", "opencl", "--configdir", ".", "--cachedir", "."]
+    options += [word for setting in settings for word in ("--conf", setting)]
+    log = output_of("env", "LC_ALL=C", "darktable-cli", *inputs, output, *options)
+    steps = re.findall(r"took ([\d.]+) secs .*processed `(.+?)' on (\w+)", log)
     modules = {name: (place, float(seconds)) for seconds, name, place in steps}
     return Development(read_pfm(output), modules)
 
 
-def enable_devices(home: Path) -> None:
+def enable_devices() -> None:
     """darktable records each CPU device as disabled, in the eighth field of its line."""
-    path = home / "darktablerc"
+    path = Path("darktablerc")
     field = r"(?m)^(cldevice_v4_\w+=(?:\S+ ){7})1"
     path.write_text(re.sub(field, r"\g<1>0", path.read_text()))
 
 
-def check(name: str, actual: Development, expected: Development) -> bool:
-    inner = (slice(MARGIN, -MARGIN),) * 2
-    error = np.abs(actual.picture - expected.picture)[inner]
+def check(actual: Development, expected: Development) -> None:
     on_driver = {module for module, (place, _) in actual.modules.items() if place == "GPU"}
     missing = set(expected.modules) - on_driver
-    print(
-        f"{name}: {len(on_driver)} modules on the driver, "
-        f"error {error.mean():.1e} on average and {error.max():.1e} at most"
-    )
-    if missing:
-        print(f"{name}: not on the driver: {', '.join(sorted(missing))}")
+    assert not missing, f"not on the driver: {', '.join(sorted(missing))}"
+    assert len(on_driver) >= OWN_MODULES + len(MODULES), f"only {len(on_driver)} modules ran"
+    assert expected.picture.std() > 10 * MAX_MEAN_ERROR, "the picture is blank"
+    error = np.abs(actual.picture - expected.picture)[MARGIN:-MARGIN, MARGIN:-MARGIN]
     is_close = error.mean() <= MAX_MEAN_ERROR and error.max() <= MAX_ERROR
-    is_whole = not missing and len(on_driver) >= OWN_MODULES + len(MODULES)
-    return bool(is_whole and is_close and expected.picture.std() > 10 * MAX_MEAN_ERROR)
+    assert is_close, f"error {error.mean():.1e} on average and {error.max():.1e} at most"
 
 
-def print_times(columns: dict[str, Development]) -> None:
-    print(f"\n{'milliseconds':26}" + "".join(f"{name:>12}" for name in columns))
-    for module in columns["darktable"].modules:
-        times = (column.modules.get(module, ("", np.nan))[1] for column in columns.values())
-        print(f"{module:26}" + "".join(f"{1000 * seconds:12.0f}" for seconds in times))
-    totals = (sum(step[1] for step in column.modules.values()) for column in columns.values())
-    print(f"{'all':26}" + "".join(f"{1000 * seconds:12.0f}" for seconds in totals))
+def export() -> Figures:
+    inputs = [Path("photograph.dng"), Path("history.xmp")]
+    write_dng(inputs[0], mosaic(WIDTH, HEIGHT))
+    write_history(inputs[1])
+    expected = develop(inputs, use_driver=False)
+    # Drivers compile at a kernel's first launch, which darktable counts in the module's time.
+    if not (warm := Path("warm")).exists():
+        develop(inputs, use_driver=True)
+        enable_devices()
+        develop(inputs, use_driver=True)
+        warm.touch()
+    actual = develop(inputs, use_driver=True)
+    check(actual, expected)
+    seconds = sum(seconds for _, seconds in actual.modules.values())
+    return {"Mpixel/s": WIDTH * HEIGHT / seconds / 1e6}
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("--driver", action="append", required=True, metavar="NAME=LIBRARY")
-    parser.add_argument("--width", type=int, default=900, help="of the photograph, in pixels")
-    parser.add_argument("--times", action="store_true", help="time a second, warm development")
-    parser.add_argument("--keep", type=Path, help="a folder for the pictures, logs and caches")
-    options = parser.parse_args()
-
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = options.keep or Path(temporary)
-        folder.mkdir(parents=True, exist_ok=True)
-        inputs = [folder / "photograph.dng", folder / "history.xmp"]
-        write_dng(inputs[0], mosaic(options.width, options.width * 2 // 3))
-        write_history(inputs[1])
-        columns = {"darktable": develop(inputs, folder / "darktable", None)}
-        passed = True
-        for name, _, library in (driver.partition("=") for driver in options.driver):
-            home, driver = folder / name, Path(library).resolve()
-            if not home.exists():
-                develop(inputs, home, driver)
-                enable_devices(home)
-            for _ in range(2 if options.times else 1):
-                columns[name] = develop(inputs, home, driver)
-            passed &= check(name, columns[name], columns["darktable"])
-    if options.times:
-        print_times(columns)
-    return 0 if passed else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+CASES: dict[str, Case] = {"export": export}

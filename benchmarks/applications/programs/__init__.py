@@ -1,0 +1,1 @@
+"""One module for each program. See case.py."""
