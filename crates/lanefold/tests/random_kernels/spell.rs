@@ -177,7 +177,12 @@ impl Speller<'_> {
             Statement::Update { table, index, value } => match self.kernel.tables[*table].role {
                 Role::Counters(atomic) => {
                     let counter = format!("t{table} + {}", self.index(index, COUNTERS));
-                    format!("atomic_{}({counter}, {});\n", atomic.name, expr(value))
+                    if !self.kernel.retries || atomic.name != "add" {
+                        return format!("atomic_{}({counter}, {});\n", atomic.name, expr(value));
+                    }
+                    let ty = self.kernel.tables[*table].ty;
+                    let attempt = format!("atomic_cmpxchg({counter}, old, (uint)old + {})", expr(value));
+                    format!("for ({ty} old = 0, seen; (seen = {attempt}) != old;) old = seen;\n")
                 }
                 _ => {
                     let pair = format!("t{table} + 2 * ({})", self.index(index, COUNTERS / 2));
@@ -185,7 +190,8 @@ impl Speller<'_> {
                 }
             },
             Statement::If(test, yes, no) if no.is_empty() => {
-                format!("if ({}) {}\n", expr(test), braced(&block(yes)))
+                let print = if self.kernel.prints { "if (item % 37 == 5) printf(\".\");\n" } else { "" };
+                format!("if ({}) {}\n", expr(test), braced(&(print.to_owned() + &block(yes))))
             }
             Statement::If(test, yes, no) => {
                 format!("if ({}) {} else {}\n", expr(test), braced(&block(yes)), braced(&block(no)))
@@ -256,7 +262,7 @@ impl Speller<'_> {
                 let lanes: Vec<_> = (0..expr.operands.len()).map(operand).collect();
                 format!("({ty})({})", lanes.join(", "))
             }
-            Form::Reverse => format!("({}).{}", operand(0), &"wzyx"[4 - ty.lanes..]),
+            Form::Reverse => format!("({}).s{}", operand(0), &"fedcba9876543210"[16 - ty.lanes..]),
             Form::Component => {
                 let lane = self.index(&expr.operands[1], expr.operands[0].ty.lanes);
                 format!("({})[{lane}]", operand(0))

@@ -21,6 +21,10 @@ pub struct Kernel {
     /// Whether it gives up occupancy on AMD GPUs, which lets large arrays move to LDS.
     pub wants_few_waves: bool,
     pub has_generic_pointers: bool,
+    /// Whether counters are updated by loops that retry a compare-exchange.
+    pub retries: bool,
+    /// Whether some work-items print in each branch, which makes their lanes part.
+    pub prints: bool,
     pub parameter: u32,
     pub input: Vec<u8>,
     /// They start as zero.

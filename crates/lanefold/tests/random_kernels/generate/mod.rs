@@ -19,7 +19,7 @@ const MAX_NESTING: usize = 3;
 /// The bytes of an array that is too large for registers, and small enough for LDS.
 const BEYOND_REGISTERS: std::ops::Range<usize> = 132..200;
 
-const GROUPS: [[usize; 3]; 20] = [
+const GROUPS: [[usize; 3]; 21] = [
     [64, 1, 1],
     [64, 1, 1],
     [128, 1, 1],
@@ -31,6 +31,7 @@ const GROUPS: [[usize; 3]; 20] = [
     [32, 2, 1],
     [16, 4, 1],
     [16, 16, 1],
+    [64, 4, 1],
     [8, 8, 1],
     [4, 4, 1],
     [20, 3, 1],
@@ -109,6 +110,8 @@ impl Generator {
             requires_size: range.global == range.plain().global && random.bool(),
             wants_few_waves: random.u32(..3) == 0,
             has_generic_pointers: random.u32(..4) == 0,
+            retries: random.u32(..3) == 0,
+            prints: random.u32(..8) == 0,
             parameter: 0,
             variables: Vec::new(),
             arrays: Vec::new(),
@@ -125,7 +128,7 @@ impl Generator {
         for _ in 0..self.random.usize(..3) {
             let scalars =
                 [CHAR, UCHAR, SHORT, USHORT, INT, LONG, ULONG, FLOAT, FLOAT, DOUBLE, UINT];
-            let ty = Type { lanes: self.pick(&[1, 1, 1, 1, 1, 1, 2, 3, 4]), ..self.pick(&scalars) };
+            let ty = Type { lanes: self.pick(&[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 8, 16]), ..self.pick(&scalars) };
             self.types.push(ty);
         }
         self.kernel.variables = (0..DATA_VARIABLES).map(|_| self.ty()).collect();
