@@ -13,6 +13,8 @@ const GROUPS_FOR_EACH_CORE: u64 = 8;
 const CHOSEN_ROW_ITEMS: u64 = 64;
 /// The work-items that fill a common vector register.
 const REGISTER_ITEMS: u64 = 8;
+/// Those that fill the widest.
+const VECTOR_ITEMS: u64 = 16;
 /// At most one in this many work-items of a dimension should fall into its last, smaller group.
 const RAGGED_SHARE: u64 = 8;
 
@@ -107,13 +109,16 @@ impl Grid {
             return self;
         }
         let along = kernel.contiguous_dimension;
-        let start =
-            if along == 0 { self } else { self.in_groups_of(choose(self.global, kernel).0) };
+        let start = if along == 0 && self.group_count() >= cores as u64 {
+            self
+        } else {
+            self.in_groups_of(choose(self.global, kernel).0)
+        };
         let mut local = start.local.map(u64::from);
         let (length, rows) = (local[along], local.iter().product::<u64>() / local[along]);
         let longest = self.global[along].next_power_of_two().min(CHOSEN_GROUP_ITEMS);
         let lengths = std::iter::successors(Some(longest), |length| Some(length / 2));
-        let longer = lengths.take_while(|&each| each > length);
+        let longer = lengths.take_while(|&each| each > length && each >= VECTOR_ITEMS);
         let mut grids = longer.filter(|each| each * rows <= kernel.max_group_items).map(|length| {
             local[along] = length;
             self.in_groups_of(local)
@@ -182,8 +187,14 @@ fn longest_row(kernel: &Signature) -> u64 {
 
 /// For a kernel whose last group may be smaller. Few sizes are ever chosen, since each is compiled by itself.
 fn choose_freely(global: [u64; 3], most: u64, longest_row: u64) -> [u64; 3] {
-    let is_large = global.iter().product::<u64>() >= CHOSEN_GROUPS * CHOSEN_GROUP_ITEMS;
-    let mut room = if is_large { CHOSEN_GROUP_ITEMS } else { CHOSEN_ROW_ITEMS }.min(most);
+    // Few work-items tend to be long ones, which should not share a thread.
+    let mut room = match global.iter().product::<u64>() {
+        0..32 => 1,
+        32..512 => VECTOR_ITEMS,
+        512..4096 => CHOSEN_ROW_ITEMS,
+        _ => CHOSEN_GROUP_ITEMS,
+    }
+    .min(most);
     let is_line = global.iter().filter(|&&size| size > 1).count() == 1;
     global.map(|size| {
         let longest = 1 << room.min(longest_row).ilog2();
@@ -227,7 +238,7 @@ mod tests {
     #[test]
     fn free_choices_are_few() {
         let lines = (2..20_000).map(|size| choose_freely([size, 1, 1], 1024, 64));
-        assert_eq!(lines.collect::<std::collections::BTreeSet<_>>().len(), 2);
+        assert_eq!(lines.collect::<std::collections::BTreeSet<_>>().len(), 4);
         assert_eq!(choose_freely([1_000_003, 1, 1], 1024, 64), [256, 1, 1]);
         assert_eq!(choose_freely([1921, 1081, 1], 1024, 64), [64, 4, 1]);
         assert_eq!(choose_freely([1921, 1081, 1], 1024, 256), [256, 1, 1]);

@@ -17,8 +17,8 @@ pub struct CpuModel {
     pub(crate) least_masked_bytes: u64,
     /// The intrinsic that collects the sign bits of a register's words, if there is one.
     pub(crate) sign_bits: Option<&'static str>,
-    /// The intrinsic that picks words from two registers by a vector of indices, if there is one.
-    pub(crate) permute: Option<&'static str>,
+    /// Whether it has AVX-512's permutation of two registers, and its compression of one.
+    pub(crate) has_permutes: bool,
     pub(crate) prices: Prices,
 }
 
@@ -66,7 +66,7 @@ const NEON: CpuModel = CpuModel {
     has_masks: false,
     least_masked_bytes: u64::MAX,
     sign_bits: None,
-    permute: None,
+    has_permutes: false,
     prices: TWO_PIPES,
 };
 
@@ -79,13 +79,8 @@ const AVX2: CpuModel = CpuModel {
     ..SSE
 };
 
-const AVX512: CpuModel = CpuModel {
-    bits: 512,
-    has_masks: true,
-    least_masked_bytes: 1,
-    permute: Some("llvm.x86.avx512.vpermi2var.d.512"),
-    ..NEON
-};
+const AVX512: CpuModel =
+    CpuModel { bits: 512, has_masks: true, least_masked_bytes: 1, has_permutes: true, ..NEON };
 
 impl CpuModel {
     /// That of the processor that a machine generates code for.

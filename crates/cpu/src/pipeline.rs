@@ -1,6 +1,6 @@
 //! The steps from a flattened kernel to its work-group function.
 
-use lanefold_abi::limits::FRAME_BYTES;
+use lanefold_abi::limits::{FRAME_BYTES, LOCAL_ARGUMENT_BYTES};
 use lanefold_abi::{Preference, Signature, Variant};
 use lanefold_ir::{CrossLane, edit};
 use lanefold_llvm::{Function, Inst, Machine, Module, TypeKind};
@@ -104,6 +104,9 @@ pub fn specialise(
     mark_vectorisable_callees(&steps, &regions);
     let (mut summaries, mut bodies) = (Vec::new(), Vec::new());
     for region in regions {
+        if frame.size() + transient.size() <= LOCAL_ARGUMENT_BYTES {
+            steps.function(&region.name).attributes().add(plan::SMALL_FRAME);
+        }
         let (summary, body) = vectorise(
             steps.function(&region.name),
             variant,
@@ -147,7 +150,14 @@ fn optimise(
         1 => Some(ScalarCause::SingleItem),
         _ => keeps_own_vectors(steps, variant)?.then_some(ScalarCause::OwnVectors),
     };
-    if variant.width != Some(1) && cause.is_none() {
+    // Around calls that take whole vectors, splitting would only multiply the code.
+    let passes_vectors = |callee: Function| {
+        !callee.value_type().return_type().is_scalar() && plan::takes_and_gives_numbers(callee)
+    };
+    if variant.width != Some(1)
+        && cause.is_none()
+        && !steps.module.definitions().any(passes_vectors)
+    {
         // Splits `float4` and its kin, so that each component has a shape and can die by itself.
         steps.run("optimising", &["scalarizer"])?;
     }
@@ -164,7 +174,8 @@ fn keeps_own_vectors(steps: &mut Steps, variant: &Variant) -> Result<bool, Error
         return Ok(false);
     }
     // The built-ins have taken their vectors apart.
-    steps.run("optimising", &[COMBINE])?;
+    allow_widest_vectors(steps.function(KERNEL));
+    steps.run("optimising", &[COMBINE, "slp-vectorizer", COMBINE])?;
     steps.canonicalise("optimising", &[KERNEL])?;
     Ok(plan::prefers_own_vectors(&Order::of(steps.function(KERNEL)), variant, steps.cpu))
 }
@@ -225,10 +236,12 @@ fn vectorise<'m>(
 ) -> Result<(RegionSummary, Body<'m>), Error> {
     let order = Order::of(region);
     let legality = match (Legality::of(&order, variant)?, whole_kernel_cause) {
-        (Legality::Free | Legality::Suspendable(_), Some(cause)) => Legality::Scalar(cause.clone()),
+        (Legality::Free | Legality::Suspendable(_), Some(ScalarCause::OwnVectors)) => {
+            Legality::OwnVectors
+        }
         (legality, _) => legality,
     };
-    if legality.allows_vectors() {
+    if legality.allows_lanes() {
         // Both change what accesses cost, so they come before the choice.
         let row = GroupAxes::of(variant).tile(cpu.lanes(), 1);
         prepare::merge_adjacent_accesses(&Version::fast(&order, row, cpu).divergence);

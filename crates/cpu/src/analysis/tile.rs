@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use lanefold_abi::Variant;
+use lanefold_abi::{PREFERRED_GROUP_MULTIPLE, Variant};
 use lanefold_llvm::{Function, Value};
 
 use super::{Linear, Shape};
@@ -49,6 +49,21 @@ impl GroupAxes {
         })
     }
 
+    /// The tile of `rows` consecutive work-items, each in a row of its own. They then keep their own vectors,
+    /// and merely take turns instruction by instruction.
+    pub fn interleaved(self, rows: u32) -> Option<Tile> {
+        fn rotate<T>([first, second, third]: [T; 3]) -> [T; 3] {
+            [third, first, second]
+        }
+        let GroupAxes { dimensions, sizes, item_steps } = self;
+        let column = GroupAxes {
+            dimensions: rotate(dimensions),
+            sizes: rotate(sizes),
+            item_steps: rotate(item_steps),
+        };
+        (sizes[2] == 1 && sizes[0].is_multiple_of(rows)).then(|| column.tile(1, rows))
+    }
+
     /// The tile whose lanes are `size` consecutive work-items, if such tiles cover the group exactly.
     pub fn sub_group(self, size: u32) -> Option<Tile> {
         let [length, height, _] = self.sizes;
@@ -57,6 +72,11 @@ impl GroupAxes {
             && size.is_multiple_of(columns)
             && height.is_multiple_of(size / columns);
         fits.then(|| self.tile(columns, size / columns))
+    }
+
+    /// Whether the work-items are so few that they are likely to be long.
+    pub fn has_few_items(self) -> bool {
+        self.sizes.iter().product::<u32>() <= PREFERRED_GROUP_MULTIPLE
     }
 
     pub fn tile(self, columns: u32, rows: u32) -> Tile {
@@ -98,6 +118,7 @@ impl Tile {
     pub fn input_shapes(self, region: Function<'_>) -> impl Iterator<Item = (Value<'_>, Shape)> {
         Input::all().zip(region.params()).map(move |(input, param)| {
             let (stride, row_step) = self.steps(input);
+            let stride = if self.columns > 1 { stride } else { 0 };
             let per_row = self.rows > 1 && row_step != 0;
             (param, Shape::Linear(Linear { stride, per_row, guarded: false }))
         })

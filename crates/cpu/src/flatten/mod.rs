@@ -8,6 +8,7 @@ mod indirect;
 mod inlining;
 mod stack;
 mod unsupported;
+mod volatile_variables;
 
 use lanefold_ir::{Arch, CrossLane, Query};
 use lanefold_llvm::{CallingConvention, Function, Machine, Module};
@@ -30,12 +31,15 @@ pub fn link_builtins<E>(
     machine: &Machine,
     link_library: impl FnOnce(&mut Module) -> Result<(), E>,
 ) -> Result<(), E> {
-    let saturates = Arch::of(module) == Some(Arch::Amdgcn);
+    let is_for_amd = Arch::of(module) == Some(Arch::Amdgcn);
     builtins::define(module);
     link_library(module)?;
     builtins::describe_processor(module, machine);
     module.set_triple(&machine.triple());
-    arithmetic::define_results(module, saturates);
+    arithmetic::define_results(module, is_for_amd);
+    if !is_for_amd {
+        volatile_variables::make_plain(module);
+    }
     builtins::define(module);
     make_plain(module, kernel);
     builtins::lower_printf(module);
@@ -58,7 +62,7 @@ pub fn inline(
     if choose(module)? {
         // Only with its own callees inlined does a function show whether it can have vector variants.
         module.run_passes("always-inline,globaldce,function(sroa),cgscc(function-attrs)", None)?;
-        inlining::disqualify_impure_maths(module);
+        inlining::disqualify_impure_maths(module.function(kernel).expect("it is external"));
         choose(module)?;
     }
     Ok(module.run_passes("always-inline,globaldce", None)?)

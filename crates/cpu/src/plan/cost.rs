@@ -9,7 +9,7 @@ use lanefold_llvm::{Inst, Metadata, Opcode, Type, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Access, Lowering, Masking, VECTORISABLE, Version, prints};
-use crate::analysis::{Divergence, Linear, Order, Shape, Tile};
+use crate::analysis::{Divergence, Linear, Order, Shape, Tile, has_own_lanes};
 use crate::model::{CpuModel, Prices};
 
 /// The iterations that a loop is taken to run.
@@ -27,6 +27,8 @@ const UNEVEN_EXITS: f64 = 1.1;
 const UNEVEN_LISTS: f64 = 1.35;
 /// What each doubling of the code must gain to be worth compiling.
 const SIZE_PENALTY: f64 = 1.06;
+/// What each beyond four registers must gain besides, since such tiles more often straddle a guard.
+const WIDE_PENALTY: f64 = 1.1;
 
 /// `version` tells which branches work-items disagree on.
 pub(super) fn scalar(version: &Version) -> f64 {
@@ -34,18 +36,16 @@ pub(super) fn scalar(version: &Version) -> f64 {
     let issue = |block: usize, inst: Inst| {
         let share = if is_conditional(divergence, block) { 0.6 } else { 1.0 };
         let mispredicts = inst.opcode() == Opcode::Br && divergence.diverges_at(block);
-        let ty = if inst.address().is_some() { inst.accessed_type() } else { inst.ty() };
-        let registers = if ty.is_void() || ty.is_aggregate() {
-            1
-        } else {
-            ty.bits().div_ceil(version.cpu.bits.into())
-        };
         share
-            * (scalar_issue(inst, prices) * registers as f64
+            * (scalar_issue(inst, prices) * own_registers(inst, version.cpu)
                 + if mispredicts { prices.misprediction } else { 0.0 })
     };
-    let iteration = |_, insts: &[Inst], issue: f64| {
-        issue.max(chain(insts, insts.len() as f64 / prices.window, latency))
+    let are_few = version.tile.grid.has_few_items();
+    let iteration = |header: Option<usize>, insts: &[Inst], issue: f64| match header {
+        Some(at) if are_few && has_own_lanes(divergence.order.blocks[at]) => {
+            2.0 * issue / f64::from(version.cpu.lanes())
+        }
+        _ => issue.max(chain(insts, insts.len() as f64 / prices.window, latency)),
     };
     2.0 * prices.scalar_operation + total(divergence, issue, iteration)
 }
@@ -53,7 +53,12 @@ pub(super) fn scalar(version: &Version) -> f64 {
 pub(super) fn vector<'m>(version: &Version<'_, 'm>) -> f64 {
     let Version { ref divergence, tile, cpu, .. } = *version;
     let (model, prices) = (VectorModel { version, divergence, tile, cpu }, cpu.prices);
-    let doublings = f64::from(tile.lanes().div_ceil(cpu.lanes()).ilog2());
+    let doublings = f64::from(
+        tile.lanes()
+            .div_ceil(cpu.lanes())
+            .max(if tile.columns == 1 { tile.rows } else { 1 })
+            .ilog2(),
+    );
     let iteration = |header: Option<usize>, insts: &[Inst<'m>], issue: f64| {
         // Far beyond the registers, each operation loads and stores.
         let pressure = model.pressure(insts);
@@ -67,7 +72,8 @@ pub(super) fn vector<'m>(version: &Version<'_, 'm>) -> f64 {
             * (issue + prices.spill * spills).max(chain(insts, windows, |inst| model.latency(inst)))
     };
     let cost = TILE_OVERHEAD + total(divergence, |block, inst| model.issue(block, inst), iteration);
-    cost * SIZE_PENALTY.powf(doublings) / f64::from(tile.lanes())
+    cost * SIZE_PENALTY.powf(doublings) * WIDE_PENALTY.powf((doublings - 2.0).max(0.0))
+        / f64::from(tile.lanes())
 }
 
 /// Sums over the loops, each with the instructions that lie in it and in none further in.
@@ -162,6 +168,12 @@ fn unevenness(divergence: &Divergence, header: usize) -> f64 {
     worst
 }
 
+/// The registers that an instruction works on for one work-item.
+fn own_registers(inst: Inst, cpu: CpuModel) -> f64 {
+    let ty = if inst.address().is_some() { inst.accessed_type() } else { inst.ty() };
+    if ty.lanes().1 > 1 { ty.bits().div_ceil(cpu.bits.into()) as f64 } else { 1.0 }
+}
+
 fn is_slow(inst: Inst) -> bool {
     matches!(inst.opcode(), Opcode::FDiv)
         || inst.intrinsic_name().is_some_and(|name| name == "llvm.sqrt")
@@ -183,6 +195,7 @@ fn latency(inst: Inst) -> f64 {
         Opcode::Mul => 3.0,
         Opcode::Select | Opcode::FNeg => 1.0,
         _ if inst.ty().scalar().kind() == TypeKind::Float => 3.5,
+        _ if inst.ty().lanes().1 > 1 => 2.0,
         _ => 1.0,
     }
 }
@@ -205,7 +218,9 @@ fn scalar_issue(inst: Inst, prices: &Prices) -> f64 {
         }
         Opcode::AtomicRMW if inst.operand(0).ty().address_space() != Some(LOCAL) => prices.atomic,
         Opcode::Load | Opcode::Store | Opcode::AtomicRMW => 0.5,
-        _ if inst.ty().scalar().kind() == TypeKind::Float => prices.vector_operation,
+        _ if inst.ty().scalar().kind() == TypeKind::Float || inst.ty().lanes().1 > 1 => {
+            prices.vector_operation
+        }
         _ => prices.scalar_operation,
     }
 }
@@ -220,8 +235,9 @@ struct VectorModel<'a, 'm> {
 impl<'m> VectorModel<'_, 'm> {
     /// The registers that a type fills for `lanes` work-items. Masks are as wide as a word.
     fn registers(&self, ty: Type, lanes: u32) -> f64 {
-        let bits = if ty.is_void() { 0 } else { ty.bits().max(32) };
-        (bits * u64::from(lanes)).div_ceil(self.cpu.bits.into()) as f64
+        let (scalar, parts) = ty.lanes();
+        let bits = if ty.is_void() { 0 } else { scalar.bits().max(32) };
+        ((bits * u64::from(lanes)).div_ceil(self.cpu.bits.into()) * u64::from(parts)) as f64
     }
 
     fn latency(&self, inst: Inst<'m>) -> f64 {
@@ -237,7 +253,9 @@ impl<'m> VectorModel<'_, 'm> {
     fn issue(&self, block: usize, inst: Inst<'m>) -> f64 {
         let (prices, Tile { rows, .. }, lanes) = (&self.cpu.prices, self.tile, self.tile.lanes());
         let (once, widened) = (scalar_issue(inst, prices), self.operations(inst.ty(), lanes));
-        let per_row = |linear: Linear| once * f64::from(if linear.per_row { rows } else { 1 });
+        let per_row = |linear: Linear| {
+            once * own_registers(inst, self.cpu) * f64::from(if linear.per_row { rows } else { 1 })
+        };
         match self.version.lowering(inst) {
             Lowering::Control => match (inst.opcode(), self.divergence.shape(inst.value())) {
                 (Opcode::Br, _) if self.divergence.diverges_at(block) => {
@@ -271,7 +289,12 @@ impl<'m> VectorModel<'_, 'm> {
         let lanes = if is_shared { self.tile.columns } else { self.tile.lanes() };
         let (whole, scattered) =
             (self.operations(ty, lanes), prices.scattered_lane * f64::from(lanes));
-        let shuffles = if ty.is_scalar() { 0.0 } else { 2.0 * whole };
+        let shuffles = match ty.lanes().1 {
+            1 => 0.0,
+            2..=4 => 2.0 * whole,
+            // The code generator builds each part from all the registers.
+            count => f64::from(count) * whole,
+        };
         let mask = match masking {
             Masking::Unmasked => 0.0,
             Masking::Native | Masking::Test if !is_load => prices.masked_store * whole,
@@ -286,7 +309,7 @@ impl<'m> VectorModel<'_, 'm> {
             Access::Strided(step) => {
                 mask + shuffles + 2.0 * whole * step.unsigned_abs() as f64 / f64::from(ty.lanes().1)
             }
-            Access::Clustered => mask + 6.0 * whole + if is_load { 0.2 } else { 0.6 } * scattered,
+            Access::Clustered => mask + 6.0 * whole + 0.2 * scattered,
             Access::Scattered if is_masked => mask + shuffles + 1.5 * scattered,
             Access::Scattered if shape.exact().is_some() => shuffles + 0.7 * scattered,
             Access::Scattered => shuffles + scattered,
@@ -298,6 +321,9 @@ impl<'m> VectorModel<'_, 'm> {
         let size = |value: Value<'m>| match self.divergence.shape(value) {
             Shape::Varying if value.ty().address_space().is_none() => {
                 self.registers(value.ty(), self.tile.lanes())
+            }
+            Shape::Linear(linear) if linear.per_row && value.ty().lanes().1 > 1 => {
+                f64::from(self.tile.rows) * value.ty().bits().div_ceil(self.cpu.bits.into()) as f64
             }
             _ => 0.0,
         };

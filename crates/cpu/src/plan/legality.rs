@@ -27,6 +27,8 @@ pub enum Legality {
     /// It may have to go on work-item by work-item, for this cause. Its tiles must be able to
     /// [suspend](crate::waiting), so they consist of consecutive work-items.
     Suspendable(ScalarCause),
+    /// Its work-items keep their own vectors. They may be interleaved, and such tiles can suspend.
+    OwnVectors,
     /// Any tile will do.
     Free,
 }
@@ -50,8 +52,8 @@ impl Legality {
         Ok(Legality::SubGroup(tile.expect("binding has arranged the group to suit")))
     }
 
-    pub fn allows_vectors(&self) -> bool {
-        !matches!(self, Legality::Once | Legality::Scalar(_))
+    pub fn allows_lanes(&self) -> bool {
+        !matches!(self, Legality::Once | Legality::Scalar(_) | Legality::OwnVectors)
     }
 }
 
@@ -65,15 +67,16 @@ pub fn size_if_vectorisable(function: Function) -> Option<u64> {
         Opcode::Call => inst.callee()?.attributes().text(VECTORISABLE)?.parse().ok(),
         _ => Some(1),
     };
+    let returns = function.blocks().into_iter().any(|it| it.successors().is_empty());
+    let add = |sum: u64, inst| Some(sum.saturating_add(size(inst)?));
+    (returns && takes_and_gives_numbers(function))
+        .then(|| function.insts().into_iter().try_fold(0, add))?
+}
+
+pub fn takes_and_gives_numbers(function: Function) -> bool {
     let ty = function.value_type();
     let is_number = |ty: &Type| matches!(ty.scalar().kind(), TypeKind::Int(_) | TypeKind::Float);
-    let returns = function.blocks().into_iter().any(|it| it.successors().is_empty());
-    let fits = returns && is_number(&ty.return_type()) && ty.params().iter().all(is_number);
-    function
-        .insts()
-        .into_iter()
-        .try_fold(0u64, |sum, it| Some(sum.saturating_add(size(it)?)))
-        .filter(|_| fits)
+    is_number(&ty.return_type()) && ty.params().iter().all(is_number)
 }
 
 /// One work-item's lines of output belong together, so lanes must part before this. A failed assertion

@@ -18,6 +18,8 @@ const MAX_SPARSENESS: u64 = 4;
 /// The attribute of a function that has vector variants. Its value is the number of its instructions, with
 /// those of its callees.
 pub const VECTORISABLE: &str = "lanefold-vectorisable";
+/// The attribute of a region whose objects in the frame all span less than 2 GiB.
+pub const SMALL_FRAME: &str = "lanefold-small-frame";
 /// The attribute of a function that is an outlined compare-exchange loop.
 pub const RETRY_LOOP: &str = "lanefold-retry-loop";
 
@@ -48,8 +50,8 @@ pub enum Access {
     Uniform,
     /// A row's lanes lie this many elements apart, near enough for vector accesses and a shuffle.
     Strided(i64),
-    /// Words in the frame at indices that are likely to be close together, such as clamped ones. Where a test
-    /// shows that, a load permutes the memory around them and a store to consecutive words is one.
+    /// A load of words in the frame at indices that are likely to be close together, such as clamped ones. Where a test
+    /// shows that, the memory around them is loaded whole and permuted.
     Clustered,
     /// A gather or scatter: each lane has an address of its own.
     Scattered,
@@ -99,11 +101,24 @@ impl Lowering {
         match (inst.opcode(), shape(inst.value())) {
             (Phi | Br | Ret, _) => Lowering::Control,
             (Store, Shape::UNIFORM) => site.memory(inst),
+            (Store, Shape::Linear(linear))
+                if site.tile.columns == 1 && !site.is_masked && !linear.guarded =>
+            {
+                Lowering::Scalar(linear)
+            }
             (opcode, Shape::Linear(linear)) if opcode != Store && !linear.guarded => {
                 Lowering::Scalar(linear)
             }
             (Load | Store, _) if inst.is_plain_access() && is_dense(inst.accessed_type()) => {
                 site.memory(inst)
+            }
+            // Another thread could tell if inactive lanes repeated a store, and no masked access is volatile.
+            (Load | Store, _) if !inst.is_atomic() && is_dense(inst.accessed_type()) => {
+                match site.memory(inst) {
+                    Lowering::Memory(_, Masking::Native | Masking::Test) => Lowering::LaneByLane,
+                    lowering if inst.opcode() == Load || is_in_frame(inst) => lowering,
+                    _ => Lowering::LaneByLane,
+                }
             }
             (AtomicRMW, _) if shape(inst.operand(0)).is_uniform() => {
                 Reduction::of(inst).map_or(Lowering::LaneByLane, Lowering::MergedAtomic)
@@ -144,9 +159,12 @@ impl<'m> Site<'_, 'm> {
     fn may_cluster(&self, inst: Inst<'m>) -> bool {
         let (address, ty) =
             (inst.address().expect("this is a load or store"), inst.accessed_type());
-        self.cpu.permute.is_some()
+        self.cpu.has_permutes
+            && self.divergence.order.function().attributes().has(SMALL_FRAME)
             && self.tile.lanes() >= self.cpu.lanes()
-            && address.ty().address_space() == Some(LOCAL)
+            && is_in_frame(inst)
+            && inst.is_plain_access()
+            && inst.opcode() == Opcode::Load
             && ty.is_scalar()
             && ty.bits() == 32
             && inst.alignment() >= 4
@@ -164,11 +182,10 @@ impl<'m> Site<'_, 'm> {
             (step.unsigned_abs() * u64::from(self.tile.columns - 1) + u64::from(count))
                 * element.size()
         };
-        let is_in_frame = address.ty().address_space() == Some(LOCAL);
         let masking = match access {
             _ if !self.is_masked => Masking::Unmasked,
             Access::Uniform | Access::Clustered | Access::Scattered => Masking::Repeat,
-            Access::Strided(step) if is_in_frame && row_bytes(step) <= FRAME_MARGIN => {
+            Access::Strided(step) if is_in_frame(inst) && row_bytes(step) <= FRAME_MARGIN => {
                 Masking::Blend
             }
             Access::Strided(_) if element.size() < self.cpu.least_masked_bytes => Masking::Test,
@@ -229,7 +246,7 @@ fn is_piecewise_linear<'m>(address: Value<'m>, divergence: &Divergence<'_, 'm>) 
         }
         let Some(inst) = value.as_inst() else { return false };
         has_pieces |= shape == Shape::Varying
-            || divergence.check(inst).is_some_and(|it| !matches!(it.0, Check::NoWrap { .. }));
+            || divergence.check(inst).is_some_and(|it| matches!(it.0, Check::Picks { .. }));
         // A value that has crossed a barrier is read from the work-item's own slot, which no scope covers.
         let is_saved = |slot: Value<'m>| {
             slot.ty().address_space() == Some(LOCAL)
@@ -243,6 +260,10 @@ fn is_piecewise_linear<'m>(address: Value<'m>, divergence: &Divergence<'_, 'm>) 
         }
     }
     has_pieces && divergence.shape(object(address)).is_uniform()
+}
+
+fn is_in_frame(access: Inst) -> bool {
+    access.address().is_some_and(|address| address.ty().address_space() == Some(LOCAL))
 }
 
 /// Whether a vector of the type's scalars lies in memory as an array of them does.

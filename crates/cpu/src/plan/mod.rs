@@ -18,14 +18,16 @@ use crate::analysis::{Divergence, GroupAxes, Order, Tile};
 use crate::inputs::Input;
 use crate::model::CpuModel;
 
-pub use legality::{Legality, prints, size_if_vectorisable};
-pub use lowering::{Access, Lowering, Masking, RETRY_LOOP, Reduction, VECTORISABLE};
+pub use legality::{Legality, prints, size_if_vectorisable, takes_and_gives_numbers};
+pub use lowering::{Access, Lowering, Masking, RETRY_LOOP, Reduction, SMALL_FRAME, VECTORISABLE};
 pub use summary::{Fallback, FallbackKind, Mode, RegionSummary, ScalarCause};
 pub use version::Version;
 
 /// A tile has no more registers than keep the code below this, since compiling takes time in proportion.
 const MAX_WIDENED_INSTS: usize = 1200;
 
+/// Likewise for work-items that are interleaved.
+const MAX_INTERLEAVED_INSTS: usize = 16_000;
 /// Lanes across work-items multiply the code of a kernel in wide vectors, so they must gain this much.
 const OWN_VECTORS_BIAS: f64 = 1.3;
 
@@ -56,37 +58,39 @@ pub fn plan<'a, 'm>(
     alternatives: &mut Vec<Preference>,
 ) -> Plan<'a, 'm> {
     let grid = GroupAxes::of(variant);
-    let consecutive = |lanes| grid.sub_group(lanes);
+    let mut choose = |tiles: Vec<Tile>, cause: &ScalarCause| {
+        choose(order, tiles, variant.preference, cpu, alternatives).ok_or(cause.clone())
+    };
+    let exactly = |tile| Version::fast(order, tile, cpu);
     let fast = match (&legality, variant.width) {
         (Legality::Once, _) => return Plan::Once,
-        (Legality::Scalar(cause), _) => return Plan::Scalar(cause.clone()),
-        (&Legality::SubGroup(tile), _) => Ok(Version::fast(order, tile, cpu)),
+        (Legality::Scalar(cause), _) => Err(cause.clone()),
+        (&Legality::SubGroup(tile), _) => Ok(exactly(tile)),
+        (Legality::OwnVectors, _) => choose(interleavings(order, grid), &ScalarCause::OwnVectors),
         (Legality::Suspendable(cause), Some(lanes)) => {
-            consecutive(lanes).map(|tile| Version::fast(order, tile, cpu)).ok_or(cause.clone())
+            grid.sub_group(lanes).map(exactly).ok_or(cause.clone())
         }
         (Legality::Suspendable(cause), None) => {
-            let tiles = [cpu.lanes(), 2 * cpu.lanes()].into_iter().filter_map(consecutive);
-            choose(order, tiles, variant.preference, cpu, alternatives).ok_or(cause.clone())
+            let tiles = [1, 2].into_iter().filter_map(|count| grid.sub_group(count * cpu.lanes()));
+            choose(tiles.collect(), cause)
         }
-        (Legality::Free, Some(lanes)) => Ok(Version::fast(order, widest_rows(grid, lanes), cpu)),
+        (Legality::Free, Some(lanes)) => Ok(exactly(widest_rows(grid, lanes))),
         (Legality::Free, None) => {
             let grids = [grid].into_iter().chain(grid.transposed());
-            choose(
-                order,
-                grids.flat_map(|it| candidates(it, cpu)),
-                variant.preference,
-                cpu,
-                alternatives,
-            )
-            .ok_or(ScalarCause::Cheaper)
+            choose(grids.flat_map(|it| candidates(order, it, cpu)).collect(), &ScalarCause::Cheaper)
         }
     };
     let fast = match fast {
         Ok(version) => version,
         Err(cause) => return Plan::Scalar(cause),
     };
+    let Tile { columns, rows, grid } = fast.tile;
     let narrow = match legality {
-        Legality::Free => fast.tile.grid.tile(fast.tile.columns.min(cpu.lanes()), 1),
+        // A loop that needs so many registers in flight needs some at the end of a row too.
+        Legality::Free if fast.tile.lanes() > MAX_LANES => {
+            grid.tile(columns.min(cpu.lanes()), rows.min(4))
+        }
+        Legality::Free => grid.tile(columns.min(cpu.lanes()), 1),
         _ => fast.tile,
     };
     let needs_general = fast.divergence.may_restart() || !fast.tile.divides_rows();
@@ -103,7 +107,10 @@ pub fn plan<'a, 'm>(
 /// of the whole kernel, since the choice decides how it is optimised and how its private arrays lie.
 pub fn prefers_own_vectors(order: &Order, variant: &Variant, cpu: CpuModel) -> bool {
     let version = Version::fast(order, widest_rows(GroupAxes::of(variant), cpu.lanes()), cpu);
-    let (own, across) = (cost::scalar(&version), cost::vector(&version));
+    let interleaved = interleavings(order, version.tile.grid).into_iter();
+    let interleaved = interleaved.map(|tile| cost::vector(&Version::fast(order, tile, cpu)));
+    let (own, across) =
+        (interleaved.fold(cost::scalar(&version), f64::min), cost::vector(&version));
     tracing::trace!("{own:.1} for each work-item in its own vectors, and {across:.1} in lanes");
     own < OWN_VECTORS_BIAS * across
 }
@@ -111,7 +118,7 @@ pub fn prefers_own_vectors(order: &Order, variant: &Variant, cpu: CpuModel) -> b
 /// The preferred version among some tiles, or `None` for scalar code.
 fn choose<'a, 'm>(
     order: &'a Order<'m>,
-    tiles: impl Iterator<Item = Tile>,
+    tiles: Vec<Tile>,
     preference: Preference,
     cpu: CpuModel,
     alternatives: &mut Vec<Preference>,
@@ -124,7 +131,8 @@ fn choose<'a, 'm>(
         let version = Version::fast(order, tile, cpu);
         (cost::vector(&version), Some(version))
     };
-    let mut ranking: Vec<_> = tiles.filter(|tile| tile.lanes() <= most).map(price).collect();
+    let mut ranking: Vec<_> =
+        tiles.into_iter().filter(|tile| tile.lanes() <= most).map(price).collect();
     ranking.insert(0, (cost::scalar(ranking.first()?.1.as_ref()?), None));
     ranking.sort_by(|a, b| a.0.total_cmp(&b.0));
     let extents: Vec<_> =
@@ -173,11 +181,22 @@ fn widest_rows(grid: GroupAxes, lanes: u32) -> Tile {
     grid.tile(columns, (lanes / columns).min(1 << height.trailing_zeros()))
 }
 
+/// Tiles in which a few work-items hide one another's latencies.
+fn interleavings(order: &Order, grid: GroupAxes) -> Vec<Tile> {
+    let most = MAX_INTERLEAVED_INSTS / order.function().insts().len();
+    [2, 4]
+        .into_iter()
+        .filter(|&rows| rows as usize <= most)
+        .filter_map(|rows| grid.interleaved(rows))
+        .collect()
+}
+
 /// Tiles of one register or more, in every shape whose rows fill a register.
-fn candidates(grid: GroupAxes, cpu: CpuModel) -> Vec<Tile> {
+fn candidates(order: &Order, grid: GroupAxes, cpu: CpuModel) -> Vec<Tile> {
     let mut tiles = Vec::new();
-    // Sums may fill half the registers.
-    let most = cpu.lanes() * cpu.registers / 2;
+    // The sums of a loop may fill half the registers.
+    let has_loops = order.loops.iter().any(|around| !around.is_empty());
+    let most = if has_loops { cpu.lanes() * cpu.registers / 2 } else { MAX_LANES };
     for lanes in (cpu.lanes().ilog2()..=most.max(MAX_LANES).ilog2()).map(|power| 1 << power) {
         let widest = widest_rows(grid, lanes);
         let fold = |tile: &Tile| Some(grid.tile(tile.columns / 2, tile.rows * 2));

@@ -8,9 +8,9 @@
 //! [merge](super::merge_adjacent_accesses) into one load for each lane and a transposition.
 
 use lanefold_ir::space::LOCAL;
-use lanefold_llvm::{Block, Function, Inst, Opcode, Value};
+use lanefold_llvm::{Function, Opcode};
 
-use crate::analysis::{Divergence, GroupAxes, Order, Speculation};
+use crate::analysis::{Divergence, GroupAxes, Order, Speculation, has_own_lanes, is_sequential};
 use crate::model::CpuModel;
 use crate::plan::Access;
 
@@ -34,12 +34,18 @@ pub fn mark(region: Function, grid: GroupAxes, cpu: CpuModel) -> bool {
     let divergence =
         Divergence::of(&order, tile.input_shapes(region), tile.columns, Some(&speculation));
 
+    let are_few = grid.has_few_items();
     loops.retain(|&at| {
         let insts = order.blocks[at].insts();
         !divergence.diverges_at(at)
+            && !(are_few && has_own_lanes(order.blocks[at]))
             && !insts.iter().any(|inst| inst.has_side_effects())
             && insts.into_iter().any(|inst| {
-                is_sequential(inst)
+                inst.opcode() == Opcode::Load
+                    && inst.ty().is_scalar()
+                    && inst.ty().size() <= 4
+                    && inst.operand(0).ty().address_space() != Some(LOCAL)
+                    && is_sequential(inst)
                     && Access::of(inst, divergence.shape(inst.operand(0))) == Access::Scattered
             })
     });
@@ -52,35 +58,4 @@ pub fn mark(region: Function, grid: GroupAxes, cpu: CpuModel) -> bool {
         order.blocks[at].terminator().set_metadata("llvm.loop", Some(hints));
     }
     !loops.is_empty()
-}
-
-/// Whether this is a load of the next element in each iteration.
-fn is_sequential(inst: Inst) -> bool {
-    let is_number = inst.opcode() == Opcode::Load && inst.ty().is_scalar() && inst.ty().size() <= 4;
-    is_number
-        && inst.operand(0).ty().address_space() != Some(LOCAL)
-        && growth(inst.operand(0), inst.block()) == Some(inst.ty().size() as i64)
-}
-
-/// What a value gains in each iteration of a loop of one block, if that is a constant.
-fn growth<'m>(value: Value<'m>, body: Block<'m>) -> Option<i64> {
-    let Some(inst) = value.as_inst().filter(|inst| inst.block() == body) else { return Some(0) };
-    let of = |index| growth(inst.operand(index), body);
-    match inst.opcode() {
-        Opcode::Phi => {
-            let (next, _) = inst.incoming().into_iter().find(|&(_, from)| from == body)?;
-            let step =
-                next.as_inst().filter(|it| it.opcode() == Opcode::Add && it.operand(0) == value)?;
-            step.operand(1).as_int()
-        }
-        Opcode::Add if inst.ty().bits() == 64 && inst.operand(0) != inst.operand(1) => {
-            of(0)?.checked_add(of(1)?)
-        }
-        Opcode::GetElementPtr => {
-            inst.gep_offsets()?.scaled.iter().try_fold(of(0)?, |sum, &(index, scale)| {
-                sum.checked_add(growth(index, body)?.checked_mul(scale)?)
-            })
-        }
-        _ => None,
-    }
 }

@@ -1,6 +1,9 @@
 //! Follows a value through IR as a front end leaves it, with variables in memory and calls not inlined.
 
 use lanefold_llvm::{Function, Inst, Opcode, Value};
+use rustc_hash::FxHashSet;
+
+use crate::analysis::is_plain_variable;
 
 /// The values that may equal `value` because `user` passes it on.
 pub fn copies<'m>(value: Value<'m>, user: Inst<'m>) -> Vec<Value<'m>> {
@@ -17,4 +20,29 @@ pub fn copies<'m>(value: Value<'m>, user: Inst<'m>) -> Vec<Value<'m>> {
         }
         _ => Vec::new(),
     }
+}
+
+/// Whether a value is passed around and never used, as the ids that a macro declares in every kernel often are.
+pub fn is_only_copied(value: Value) -> bool {
+    let (mut pending, mut seen) = (vec![value], FxHashSet::default());
+    while let Some(value) = pending.pop() {
+        for user in value.users() {
+            let next = match user.opcode() {
+                Opcode::Trunc | Opcode::ZExt | Opcode::SExt => vec![user.value()],
+                Opcode::Store if user.operand(0) == value && is_plain_variable(user.operand(1)) => {
+                    copies(value, user)
+                }
+                Opcode::Call
+                    if user.callee().is_some_and(|it| {
+                        !it.is_declaration() && it.params().len() == user.args().len()
+                    }) =>
+                {
+                    copies(value, user)
+                }
+                _ => return false,
+            };
+            pending.extend(next.into_iter().filter(|&it| seen.insert(it)));
+        }
+    }
+    true
 }

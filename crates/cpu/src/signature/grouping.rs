@@ -9,6 +9,8 @@ use lanefold_passes::analysis::local::{Local, Storage};
 use lanefold_passes::analysis::references::closure;
 use lanefold_passes::analysis::spin::{may_poll, may_poll_repeatedly};
 
+use super::copies::is_only_copied;
+
 /// What the back end allows a kernel that states no limit.
 const AMD_DEFAULT_MAX_ITEMS: u64 = 1024;
 const MAX_SMALL_ARRAY_BYTES: u64 = 64 << 10;
@@ -41,9 +43,19 @@ pub fn has_dynamic_locals(kernel: Function) -> bool {
 
 /// Whether the kernel might behave differently in groups of another size.
 pub fn is_observed(kernel: Function) -> bool {
+    let reached = closure([kernel.global()], |_| Vec::new());
     let observes = |symbol: &Global| match symbol.as_function() {
         Some(function) => {
-            Builtin::of(function).is_some_and(Builtin::observes_groups) || has_large_array(function)
+            let is_idle = |builtin| {
+                let mut calls = function
+                    .calls()
+                    .into_iter()
+                    .filter(|it| reached.contains(&it.function().global()));
+                matches!(builtin, Builtin::WorkItem(..))
+                    && calls.all(|call| is_only_copied(call.value()))
+            };
+            Builtin::of(function).is_some_and(|it| it.observes_groups() && !is_idle(it))
+                || has_large_array(function)
         }
         None => {
             symbol.address_space() == LOCAL
@@ -52,7 +64,7 @@ pub fn is_observed(kernel: Function) -> bool {
         }
     };
     Arch::of(kernel.module()) == Some(Arch::Amdgcn)
-        || closure([kernel.global()], |_| Vec::new()).iter().any(observes)
+        || reached.iter().any(observes)
         // Only the work-items of one group can wait for one another.
         || may_poll_repeatedly(kernel, |inst| may_poll(inst) || uses_atomic_function(inst), |_| true)
 }

@@ -8,12 +8,13 @@ use lanefold_ir::Patterns;
 use lanefold_llvm::{Inst, Opcode, Value};
 
 use super::Vectoriser;
+use super::memory::imitate;
 
 impl<'m> Vectoriser<'_, 'm> {
     pub(super) fn gather(&self, load: Inst<'m>) -> Vec<Value<'m>> {
         let fetch = |address| {
             let value = self.b.load(load.ty(), address);
-            value.set_alignment(load.alignment());
+            imitate(value, load, load.alignment());
             value.value()
         };
         let values: Vec<_> = self.lane_addresses(load.operand(0)).into_iter().map(fetch).collect();
@@ -34,7 +35,7 @@ impl<'m> Vectoriser<'_, 'm> {
                 true => self.b.extract_element(flat, self.index(lane)),
                 false => self.b.permute(flat, lane * count..(lane + 1) * count),
             };
-            self.b.store(own, address).set_alignment(store.alignment());
+            imitate(self.b.store(own, address), store, store.alignment());
         }
         Vec::new()
     }

@@ -74,6 +74,9 @@ impl<'m> Vectoriser<'_, 'm> {
             self.rows_of(shape).map(|row| self.b.scalars(self.base(value, row))).collect();
         let part = |index: usize| {
             let length = self.tile.lanes() / rows.len() as u32;
+            if rows.len() > 1 && self.cpu.has_masks && rows[0][index].ty().int_bits() == Some(1) {
+                return self.mask_of_rows(rows.iter().map(|row| row[index]));
+            }
             let splat =
                 self.concatenate(rows.iter().map(|row| self.b.splat(row[index], length)).collect());
             let step = |lane: u32| linear.stride.wrapping_mul((lane % self.tile.columns).into());
@@ -177,6 +180,18 @@ impl<'m> Vectoriser<'_, 'm> {
     /// The current mask, even if it is full.
     pub(super) fn active(&self) -> Value<'m> {
         self.mask.unwrap_or(self.mask_type().const_int(1))
+    }
+
+    /// The lanes of the rows whose condition holds. From broadcasts, the code generator would make it bit by bit.
+    fn mask_of_rows(&self, conditions: impl Iterator<Item = Value<'m>>) -> Value<'m> {
+        let (b, columns) = (&self.b, self.tile.columns);
+        let (row, all) = (self.module.int_type(columns), self.module.int_type(self.tile.lanes()));
+        let place = |(holds, at): (Value<'m>, u32)| {
+            let bits = b.resize(b.resize(b.freeze(holds), row, true), all, false);
+            b.shl(bits, all.const_int((at * columns).into()))
+        };
+        let bits = conditions.zip(0..).map(place).fold(all.zero(), |x, y| b.or(x, y));
+        b.bitcast(bits, self.mask_type())
     }
 
     /// A mask as an integer, with the first lane in its lowest bit.

@@ -46,6 +46,12 @@ impl RowLayout {
     }
 }
 
+/// Makes a new access as volatile as the one that it stands for.
+pub(super) fn imitate(new: Inst, original: Inst, alignment: u64) {
+    new.set_alignment(alignment);
+    new.set_volatile(original.is_volatile());
+}
+
 impl<'m> Vectoriser<'_, 'm> {
     /// Returns the parts of a load, or none for a store.
     pub(super) fn access(
@@ -70,7 +76,7 @@ impl<'m> Vectoriser<'_, 'm> {
                 self.b.either(is_safe, || rows(step, Masking::Unmasked), scattered)
             }
             (Access::Strided(step), _) => rows(step, masking),
-            (Access::Clustered, _) => self.clustered(inst),
+            (Access::Clustered, _) => self.load_clustered(inst),
             (Access::Scattered, _) => scattered(),
         };
         let guard = self.validity(inst.address().expect("this is a load or store"));
@@ -91,7 +97,7 @@ impl<'m> Vectoriser<'_, 'm> {
             true => self.base(value, 0),
             false => self.extract(&self.parts(value), value.ty(), self.some_active_lane()),
         };
-        self.b.store(value, self.base(address, 0)).set_alignment(inst.alignment());
+        imitate(self.b.store(value, self.base(address, 0)), inst, inst.alignment());
         Vec::new()
     }
 
@@ -160,7 +166,7 @@ impl<'m> Vectoriser<'_, 'm> {
                 );
                 let Some(wanted) = wanted else {
                     let piece = self.b.load(ty, at);
-                    piece.set_alignment(alignment);
+                    imitate(piece, load, alignment);
                     return piece.value();
                 };
                 let wanted = self.b.permute(wanted, start..start + columns);
@@ -206,7 +212,7 @@ impl<'m> Vectoriser<'_, 'm> {
                 false => self.b.permute(self.concatenate(pieces), (0..layout.length()).map(source)),
             };
             let lowest = self.in_lane(address, row, layout.lowest_column());
-            let store_all = |data, at| self.b.store(data, at).set_alignment(alignment);
+            let store_all = |data, at| imitate(self.b.store(data, at), store, alignment);
             let Some(mask) = self.mask.filter(|_| masking != Masking::Unmasked) else {
                 store_all(data, lowest);
                 continue;

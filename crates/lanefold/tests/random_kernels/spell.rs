@@ -181,7 +181,8 @@ impl Speller<'_> {
                         return format!("atomic_{}({counter}, {});\n", atomic.name, expr(value));
                     }
                     let ty = self.kernel.tables[*table].ty;
-                    let attempt = format!("atomic_cmpxchg({counter}, old, (uint)old + {})", expr(value));
+                    let attempt =
+                        format!("atomic_cmpxchg({counter}, old, (uint)old + {})", expr(value));
                     format!("for ({ty} old = 0, seen; (seen = {attempt}) != old;) old = seen;\n")
                 }
                 _ => {
@@ -190,7 +191,8 @@ impl Speller<'_> {
                 }
             },
             Statement::If(test, yes, no) if no.is_empty() => {
-                let print = if self.kernel.prints { "if (item % 37 == 5) printf(\".\");\n" } else { "" };
+                let print =
+                    if self.kernel.prints { "if (item % 37 == 5) printf(\".\");\n" } else { "" };
                 format!("if ({}) {}\n", expr(test), braced(&(print.to_owned() + &block(yes))))
             }
             Statement::If(test, yes, no) => {

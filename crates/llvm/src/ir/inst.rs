@@ -263,6 +263,12 @@ impl<'m> Inst<'m> {
         ffi!(LLVMSetAlignment(self.raw, bytes as u32));
     }
 
+    /// Makes a load or store volatile, or not.
+    pub fn set_volatile(self, is_volatile: bool) {
+        assert!(self.address_index().is_some());
+        ffi!(LLVMSetVolatile(self.raw, is_volatile.into()));
+    }
+
     /// Whether this is a volatile access.
     pub fn is_volatile(self) -> bool {
         self.address_index().is_some() && ffi!(LLVMGetVolatile(self.raw)) != 0

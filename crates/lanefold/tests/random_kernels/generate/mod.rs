@@ -128,7 +128,10 @@ impl Generator {
         for _ in 0..self.random.usize(..3) {
             let scalars =
                 [CHAR, UCHAR, SHORT, USHORT, INT, LONG, ULONG, FLOAT, FLOAT, DOUBLE, UINT];
-            let ty = Type { lanes: self.pick(&[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 8, 16]), ..self.pick(&scalars) };
+            let ty = Type {
+                lanes: self.pick(&[1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 3, 3, 4, 4, 8, 16]),
+                ..self.pick(&scalars)
+            };
             self.types.push(ty);
         }
         self.kernel.variables = (0..DATA_VARIABLES).map(|_| self.ty()).collect();
