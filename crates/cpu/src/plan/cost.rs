@@ -5,17 +5,20 @@
 //! values no longer fit the registers. The prices come from the processor's [`CpuModel`].
 
 use lanefold_ir::space::LOCAL;
-use lanefold_llvm::{Inst, Metadata, Opcode, Type, TypeKind, Value};
+use lanefold_llvm::{Inst, Metadata, Opcode, Type, TypeKind, Value, IntPredicate};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Access, Lowering, Masking, VECTORISABLE, Version, prints};
 use crate::analysis::{Divergence, Linear, Order, Shape, Tile, has_own_lanes};
 use crate::model::{CpuModel, Prices};
 
+
 /// The iterations that a loop is taken to run.
 const ITERATIONS: f64 = 12.0;
 /// An edge that is taken once in this many times is not counted.
 const RARE_ODDS: u64 = 1000;
+/// The share of work-items for which two integers are taken to be equal.
+const MATCHES: f64 = 0.25;
 const MAX_WEIGHTED_DEPTH: usize = 3;
 /// No vector register survives a call.
 const SAVES_AT_A_CALL: f64 = 8.0;
@@ -47,7 +50,7 @@ pub(super) fn scalar(version: &Version) -> f64 {
         }
         _ => issue.max(chain(insts, insts.len() as f64 / prices.window, latency)),
     };
-    2.0 * prices.scalar_operation + total(divergence, issue, iteration)
+    2.0 * prices.scalar_operation + total(divergence, 1, issue, iteration)
 }
 
 pub(super) fn vector<'m>(version: &Version<'_, 'm>) -> f64 {
@@ -71,7 +74,7 @@ pub(super) fn vector<'m>(version: &Version<'_, 'm>) -> f64 {
         waste
             * (issue + prices.spill * spills).max(chain(insts, windows, |inst| model.latency(inst)))
     };
-    let cost = TILE_OVERHEAD + total(divergence, |block, inst| model.issue(block, inst), iteration);
+    let cost = TILE_OVERHEAD + total(divergence, tile.lanes(), |block, inst| model.issue(block, inst), iteration);
     cost * SIZE_PENALTY.powf(doublings) * WIDE_PENALTY.powf((doublings - 2.0).max(0.0))
         / f64::from(tile.lanes())
 }
@@ -79,16 +82,17 @@ pub(super) fn vector<'m>(version: &Version<'_, 'm>) -> f64 {
 /// Sums over the loops, each with the instructions that lie in it and in none further in.
 fn total<'m>(
     divergence: &Divergence<'_, 'm>,
+    lanes: u32,
     issue: impl Fn(usize, Inst<'m>) -> f64,
     iteration: impl Fn(Option<usize>, &[Inst<'m>], f64) -> f64,
 ) -> f64 {
     let order = divergence.order;
     let mut bodies: std::collections::BTreeMap<_, (Vec<_>, f64)> = Default::default();
-    let is_rare = rare_blocks(order);
+    let (is_rare, shares) = (rare_blocks(order), shares_of_items(divergence));
     for (at, block) in order.blocks.iter().enumerate().filter(|&(at, _)| !is_rare[at]) {
         let (insts, sum) = bodies.entry(order.loops[at].first().copied()).or_default();
         for inst in block.insts() {
-            *sum += issue(at, inst);
+            *sum += issue(at, inst) * (shares[at] * f64::from(lanes)).min(1.0);
             insts.push(inst);
         }
     }
@@ -118,6 +122,30 @@ fn rare_blocks(order: &Order) -> Vec<bool> {
         }
     }
     is_rare
+}
+
+/// For each block, the share of work-items that pass the tests for equality before it, as a search does for a match.
+fn shares_of_items(divergence: &Divergence) -> Vec<f64> {
+    let order = divergence.order;
+    let mut shares = vec![0.0f64; order.blocks.len()];
+    shares[0] = 1.0;
+    for (at, block) in order.blocks.iter().enumerate() {
+        let test = block.terminator().condition().filter(|_| divergence.diverges_at(at) && !order.exits_loop(at));
+        for (edge, &target) in order.successors[at].iter().enumerate() {
+            let is_match = test.is_some_and(|test| implies_equality(test, edge == 0));
+            shares[target] = shares[target].max(shares[at] * if is_match { MATCHES } else { 1.0 });
+        }
+    }
+    shares
+}
+
+fn implies_equality(test: Value, outcome: bool) -> bool {
+    test.as_inst().is_some_and(|test| match test.opcode() {
+        Opcode::ICmp => test.predicate() == if outcome { IntPredicate::Eq } else { IntPredicate::Ne },
+        Opcode::And => outcome && implies_equality(test.operand(0), true),
+ Opcode::Select => outcome && test.operand(2).is_zero() && implies_equality(test.operand(0), true),
+        _ => false,
+    })
 }
 
 /// Whether the block is under a divergent branch within its own loop.

@@ -12,7 +12,7 @@ use super::pixel::clamp_float;
 /// Further from an image than this, one coordinate is as good as another.
 const FAR: f64 = (1 << 30) as f64;
 
-/// The fields of an [`abi::Image`](lanefold_abi::group::Image).
+/// The fields of an [`Image`](lanefold_abi::group::Image).
 #[derive(Clone, Copy)]
 pub(super) struct Memory<'m> {
     pixels: Value<'m>,

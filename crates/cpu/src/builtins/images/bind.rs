@@ -22,7 +22,7 @@ struct Image<'m> {
     memory: Memory<'m>,
 }
 
-/// Afterwards each image parameter is an [`abi::Image`](lanefold_abi::group::Image), passed by value.
+/// Afterwards each image parameter is an [`Image`](lanefold_abi::group::Image), passed by value.
 pub fn bind(kernel: Function, signature: &Signature, bindings: &Bindings) {
     let module = kernel.module();
     let images = bind_parameters(kernel, signature, bindings);
