@@ -30,12 +30,13 @@ const MAX_LOOPS_TO_HOIST_FROM: usize = 128;
 const LICM: &str = "loop-mssa(licm)";
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 /// Optimisation of one work-item's code. Nothing here duplicates branches or turns loops into library
-/// calls, both of which would hinder the vectoriser.
+/// calls, both of which would hinder the vectoriser. So would partial redundancy elimination, since an index
+/// loses its stride in a phi.
 const OPTIMISE: &[&str] = &[
     COMBINE,
     "loop-mssa(loop-rotate)",
     LICM,
-    "simplifycfg,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn",
+    "simplifycfg,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn<no-pre>",
 ];
 const TIDY: &[&str] = &[COMBINE, "simplifycfg,early-cse", LICM, "adce"];
 /// The form that the divergence analysis expects.
@@ -46,7 +47,8 @@ const FINISH: &[&str] =
 
 /// For regions that run one work-item at a time: lanes along its own loops and statements. Sums of floats
 /// keep their order, unless the program's options allow otherwise.
-const WITHIN_A_WORK_ITEM: &str = "loop(indvars),loop-vectorize,slp-vectorizer";
+const WITHIN_A_WORK_ITEM: &str =
+    "simplifycfg<hoist-common-insts;sink-common-insts>,loop(indvars),loop-vectorize,slp-vectorizer";
 /// A kernel may be better left in its own vectors if they are this wide.
 const MIN_OWN_VECTOR_BITS: u64 = 256;
 

@@ -238,7 +238,13 @@ unsafe extern "C" {
         message: Sink,
     ) -> Status;
     pub fn lf_link(module: M, bitcode: Text, library: bool, message: Sink) -> Status;
-    pub fn lf_run_passes(module: M, only: V, pipeline: *const c_char, machine: Tm, message: Sink) -> Status;
+    pub fn lf_run_passes(
+        module: M,
+        only: V,
+        pipeline: *const c_char,
+        machine: Tm,
+        message: Sink,
+    ) -> Status;
     pub fn lf_replace_address_space(module: M, from: c_uint, to: c_uint, message: Sink) -> Status;
     pub fn lf_replace_target_types(
         module: M,

@@ -5,13 +5,12 @@
 //! values no longer fit the registers. The prices come from the processor's [`CpuModel`].
 
 use lanefold_ir::space::LOCAL;
-use lanefold_llvm::{Inst, Metadata, Opcode, Type, TypeKind, Value, IntPredicate};
+use lanefold_llvm::{Inst, IntPredicate, Metadata, Opcode, Type, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Access, Lowering, Masking, VECTORISABLE, Version, prints};
 use crate::analysis::{Divergence, Linear, Order, Shape, Tile, has_own_lanes};
 use crate::model::{CpuModel, Prices};
-
 
 /// The iterations that a loop is taken to run.
 const ITERATIONS: f64 = 12.0;
@@ -74,7 +73,8 @@ pub(super) fn vector<'m>(version: &Version<'_, 'm>) -> f64 {
         waste
             * (issue + prices.spill * spills).max(chain(insts, windows, |inst| model.latency(inst)))
     };
-    let cost = TILE_OVERHEAD + total(divergence, tile.lanes(), |block, inst| model.issue(block, inst), iteration);
+    let cost = TILE_OVERHEAD
+        + total(divergence, tile.lanes(), |block, inst| model.issue(block, inst), iteration);
     cost * SIZE_PENALTY.powf(doublings) * WIDE_PENALTY.powf((doublings - 2.0).max(0.0))
         / f64::from(tile.lanes())
 }
@@ -130,7 +130,10 @@ fn shares_of_items(divergence: &Divergence) -> Vec<f64> {
     let mut shares = vec![0.0f64; order.blocks.len()];
     shares[0] = 1.0;
     for (at, block) in order.blocks.iter().enumerate() {
-        let test = block.terminator().condition().filter(|_| divergence.diverges_at(at) && !order.exits_loop(at));
+        let test = block
+            .terminator()
+            .condition()
+            .filter(|_| divergence.diverges_at(at) && !order.exits_loop(at));
         for (edge, &target) in order.successors[at].iter().enumerate() {
             let is_match = test.is_some_and(|test| implies_equality(test, edge == 0));
             shares[target] = shares[target].max(shares[at] * if is_match { MATCHES } else { 1.0 });
@@ -141,9 +144,13 @@ fn shares_of_items(divergence: &Divergence) -> Vec<f64> {
 
 fn implies_equality(test: Value, outcome: bool) -> bool {
     test.as_inst().is_some_and(|test| match test.opcode() {
-        Opcode::ICmp => test.predicate() == if outcome { IntPredicate::Eq } else { IntPredicate::Ne },
+        Opcode::ICmp => {
+            test.predicate() == if outcome { IntPredicate::Eq } else { IntPredicate::Ne }
+        }
         Opcode::And => outcome && implies_equality(test.operand(0), true),
- Opcode::Select => outcome && test.operand(2).is_zero() && implies_equality(test.operand(0), true),
+        Opcode::Select => {
+            outcome && test.operand(2).is_zero() && implies_equality(test.operand(0), true)
+        }
         _ => false,
     })
 }

@@ -4,6 +4,7 @@
 
 mod barriers;
 mod builtins;
+mod cliffs;
 mod collectives;
 mod dialects;
 mod enqueue;

@@ -6,13 +6,11 @@
 
 use lanefold_abi::{ParamKind, Shape, Signature};
 use lanefold_ir::names::metadata;
-use lanefold_ir::space::LOCAL;
+use lanefold_ir::space::{GLOBAL, LOCAL};
 use lanefold_ir::{Builtin, edit};
 use lanefold_llvm::{CallingConvention, Function, Global, Module, Opcode};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::references::closure;
-
-const GLOBAL: u32 = 1;
 
 /// Clang wraps each enqueued block in a kernel, which is not for the host to see.
 pub(super) fn demote_clang_kernels(module: &Module, kernels: &mut Vec<Signature>) {
