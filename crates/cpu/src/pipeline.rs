@@ -148,6 +148,7 @@ fn optimise(
     steps.run("binding", &["sroa,early-cse,simplifycfg"])?;
     prepare::add_alias_scopes(steps.function(KERNEL), signature, variant);
     steps.run("adding alias scopes", OPTIMISE)?;
+    prepare::select_indices(steps.function(KERNEL));
     let cause = match variant.items() {
         1 => Some(ScalarCause::SingleItem),
         _ => keeps_own_vectors(steps, variant)?.then_some(ScalarCause::OwnVectors),

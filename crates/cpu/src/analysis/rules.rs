@@ -30,8 +30,11 @@ pub enum Check {
     NoWrap { signed: bool },
     /// The comparison comes out the same for the whole tile.
     SameOutcome,
-    /// The minimum or maximum is `along` in every lane, since `along` has this relation to the other.
+    /// The minimum, maximum, absolute value or saturated difference follows `along` in every lane, since
+    /// `along` has this relation to the other operand, or to 0.
     Picks { along: usize, relation: IntPredicate },
+    /// The `select` picks the operand `along`, whose stride the other lacks.
+    Selects { along: usize },
     /// The division or right shift gives one quotient for the whole row.
     SameQuotient,
     /// `along` changes only in the bits of `low`, and the other operand has `expected` there.
@@ -119,6 +122,12 @@ impl<'m> Rules<'_, 'm> {
     }
 
     fn likely_stride(&self, inst: Inst<'m>, strides: &[i64]) -> Option<(Check, i64)> {
+        if inst.opcode() == Opcode::Select {
+            // An edge is handled by a constant or by a reflection.
+            let along = if strides[1] > strides[2] { 1 } else { 2 };
+            let along = if strides[along] == 0 { 3 - along } else { along };
+            return (strides[0] == 0).then_some((Check::Selects { along }, strides[along]));
+        }
         let mut moving = (0..strides.len()).filter(|&index| strides[index] != 0);
         let (along, None) = (moving.next()?, moving.next()) else { return None };
         let stride = strides[along];
@@ -136,9 +145,10 @@ impl<'m> Rules<'_, 'm> {
             Opcode::Call => {
                 let relation = match inst.intrinsic_name()?.as_str() {
                     "llvm.smin" => IntPredicate::Sle,
-                    "llvm.smax" => IntPredicate::Sge,
+                    "llvm.smax" | "llvm.abs" => IntPredicate::Sge,
                     "llvm.umin" => IntPredicate::Ule,
                     "llvm.umax" => IntPredicate::Uge,
+                    "llvm.usub.sat" if along == 0 => IntPredicate::Uge,
                     _ => return None,
                 };
                 Some((Check::Picks { along, relation }, stride))

@@ -71,7 +71,10 @@ impl<'m> Speculation<'m> {
     /// Whether restarting on a failed check is both legal and likely to be rare.
     pub(super) fn allows(&self, inst: Inst<'m>, check: Check, known: &Divergence<'_, 'm>) -> bool {
         let is_threshold = matches!(check, Check::SameOutcome | Check::Picks { .. });
-        if is_threshold && self.sweeping.contains(&inst.value()) {
+        // Which operand is the usual one is only a guess.
+        if matches!(check, Check::Selects { .. })
+            || is_threshold && self.sweeping.contains(&inst.value())
+        {
             return false;
         }
         let Some(&block) = self.restartable.get(&inst) else { return self.is_early(inst) };
@@ -90,7 +93,7 @@ impl<'m> Speculation<'m> {
             Check::NoWrap { .. } => true,
             Check::Picks { along, .. } => is_bound(inst.operand(1 - along)),
             Check::SameOutcome => !order.exits_loop(block) && inst.operands().any(is_bound),
-            Check::SameQuotient | Check::LowBits { .. } => false,
+            Check::Selects { .. } | Check::SameQuotient | Check::LowBits { .. } => false,
         }
     }
 }

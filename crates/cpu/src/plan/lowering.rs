@@ -171,10 +171,21 @@ impl<'m> Site<'_, 'm> {
             && is_piecewise_linear(address, self.divergence)
     }
 
+    /// The step of a store that leaves gaps in its row, if mask registers make that cheap.
+    fn sparse_store(&self, store: Inst<'m>) -> Option<i64> {
+        let stride = self.divergence.shape(store.address()?).linear()?.stride;
+        let (element, count) = store.accessed_type().lanes();
+        let (size, count) = (element.size() as i64, i64::from(count));
+        let is_near = (count..=count * MAX_SPARSENESS as i64).contains(&(stride / size));
+        (store.opcode() == Opcode::Store && self.cpu.has_masks && stride % size == 0 && is_near)
+            .then_some(stride / size)
+    }
+
     fn memory(&self, inst: Inst<'m>) -> Lowering {
         let address = inst.address().expect("this is a load or store");
         let access = match Access::of(inst, self.divergence.shape(address)) {
             Access::Scattered | Access::Strided(1) if self.may_cluster(inst) => Access::Clustered,
+            Access::Scattered => self.sparse_store(inst).map_or(Access::Scattered, Access::Strided),
             access => access,
         };
         let (element, count) = inst.accessed_type().lanes();
@@ -183,6 +194,7 @@ impl<'m> Site<'_, 'm> {
                 * element.size()
         };
         let masking = match access {
+            Access::Strided(step) if leaves_gaps(inst, step) => Masking::Native,
             _ if !self.is_masked => Masking::Unmasked,
             Access::Uniform | Access::Clustered | Access::Scattered => Masking::Repeat,
             Access::Strided(step) if is_in_frame(inst) && row_bytes(step) <= FRAME_MARGIN => {
@@ -246,7 +258,9 @@ fn is_piecewise_linear<'m>(address: Value<'m>, divergence: &Divergence<'_, 'm>) 
         }
         let Some(inst) = value.as_inst() else { return false };
         has_pieces |= shape == Shape::Varying
-            || divergence.check(inst).is_some_and(|it| matches!(it.0, Check::Picks { .. }));
+            || divergence
+                .check(inst)
+                .is_some_and(|it| matches!(it.0, Check::Picks { .. } | Check::Selects { .. }));
         // A value that has crossed a barrier is read from the work-item's own slot, which no scope covers.
         let is_saved = |slot: Value<'m>| {
             slot.ty().address_space() == Some(LOCAL)
@@ -256,10 +270,18 @@ fn is_piecewise_linear<'m>(address: Value<'m>, divergence: &Divergence<'_, 'm>) 
         match inst.opcode() {
             Opcode::Load if is_saved(inst.operand(0)) => {}
             Opcode::Load | Opcode::Phi => return false,
+            Opcode::Mul if shape == Shape::Varying && inst.operand(1).as_int().is_none() => {
+                return false;
+            }
             _ => pending.extend(inst.operands()),
         }
     }
     has_pieces && divergence.shape(object(address)).is_uniform()
+}
+
+fn leaves_gaps(access: Inst, step: i64) -> bool {
+    access.opcode() == Opcode::Store
+        && step.unsigned_abs() > access.accessed_type().lanes().1.into()
 }
 
 fn is_in_frame(access: Inst) -> bool {

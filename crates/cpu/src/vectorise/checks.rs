@@ -76,12 +76,20 @@ impl<'m> Vectoriser<'_, 'm> {
             Check::NoWrap { signed } => vec![self.does_not_wrap(inst.operand(0), row, signed)],
             Check::SameOutcome => self.test_comparison(inst, row, outcome),
             Check::Picks { along, relation } => {
-                let (moving, bound) =
-                    (inst.operand(along), self.base(inst.operand(1 - along), row));
+                let (moving, other) = (inst.operand(along), inst.operand(1 - along));
+                let bound = if other.ty() == moving.ty() {
+                    self.base(other, row)
+                } else {
+                    moving.ty().zero()
+                };
                 let is_minimum = matches!(relation, Sle | Ule);
                 let nearest = ends[usize::from(is_minimum == (self.stride(moving) > 0))];
                 let picked = self.b.icmp(relation, self.in_lane(moving, row, nearest), bound);
                 vec![picked, self.does_not_wrap(moving, row, relation.is_signed())]
+            }
+            Check::Selects { along } => {
+                let condition = self.base(inst.operand(0), row);
+                vec![if along == 1 { condition } else { self.b.not(condition) }]
             }
             Check::SameQuotient => {
                 let opcode = match inst.opcode() {

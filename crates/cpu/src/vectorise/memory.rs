@@ -213,10 +213,11 @@ impl<'m> Vectoriser<'_, 'm> {
             };
             let lowest = self.in_lane(address, row, layout.lowest_column());
             let store_all = |data, at| imitate(self.b.store(data, at), store, alignment);
-            let Some(mask) = self.mask.filter(|_| masking != Masking::Unmasked) else {
+            if masking == Masking::Unmasked {
                 store_all(data, lowest);
                 continue;
-            };
+            }
+            let mask = self.active();
             let wanted = self.memory_mask(mask, row, &layout);
             if masking == Masking::Blend {
                 let at = self.unless_idle(lowest, address, row);
