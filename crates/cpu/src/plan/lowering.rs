@@ -258,9 +258,7 @@ fn is_piecewise_linear<'m>(address: Value<'m>, divergence: &Divergence<'_, 'm>) 
         }
         let Some(inst) = value.as_inst() else { return false };
         has_pieces |= shape == Shape::Varying
-            || divergence
-                .check(inst)
-                .is_some_and(|it| matches!(it.0, Check::Picks { .. } | Check::Selects { .. }));
+            || divergence.check(inst).is_some_and(|it| !matches!(it.0, Check::NoWrap { .. }));
         // A value that has crossed a barrier is read from the work-item's own slot, which no scope covers.
         let is_saved = |slot: Value<'m>| {
             slot.ty().address_space() == Some(LOCAL)

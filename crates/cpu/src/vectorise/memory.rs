@@ -79,10 +79,16 @@ impl<'m> Vectoriser<'_, 'm> {
             (Access::Clustered, _) => self.load_clustered(inst),
             (Access::Scattered, _) => scattered(),
         };
-        let guard = self.validity(inst.address().expect("this is a load or store"));
-        match guard.filter(|_| !matches!(access, Access::Clustered | Access::Scattered)) {
-            Some(holds) => self.b.either(holds, planned, scattered),
-            None => planned(),
+        let address = inst.address().expect("this is a load or store");
+        match (self.validity(address), access) {
+            (None, _) | (_, Access::Scattered) => planned(),
+            (Some(holds), Access::Clustered) => match Access::of(inst, self.shape(address)) {
+                Access::Strided(step) => {
+                    self.b.either(holds, || rows(step, Masking::Blend), planned)
+                }
+                _ => planned(),
+            },
+            (Some(holds), _) => self.b.either(holds, planned, scattered),
         }
     }
 

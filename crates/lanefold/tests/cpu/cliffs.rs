@@ -152,10 +152,10 @@ fn maths_that_is_called_often_gives_what_scalar_code_gives() {
             for (int i = 0; i < n % 3; i++) x = sqrt(x + 1);
             return sin(x * 1e5f) + pow(x, (float2)0.3f) + log(x + 1);
         }}
-        kernel void k(global const int *in, global float2 *out) {{
+        kernel void k(global const int *in, global int2 *out) {{
             float2 x = (float2)(in[get_global_id(0)], 2), sum = 1;
             {}
-            out[get_global_id(0)] = sum;
+            out[get_global_id(0)] = as_int2(sum);
         }}",
         terms.collect::<String>()
     );

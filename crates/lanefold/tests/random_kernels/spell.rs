@@ -9,6 +9,10 @@ use crate::types::{INT, Number, Type, UINT};
 /// What the source must be compiled with.
 pub const OPTIONS: [&str; 3] = ["-cl-std=CL2.0", "-cl-fp32-correctly-rounded-divide-sqrt", "-w"];
 
+/// AMD's `printf` needs a library that may be missing.
+const PRINT: &str =
+    "#ifdef __AMDGCN__\n#define PRINT\n#else\n#define PRINT printf(\".\")\n#endif\n";
+
 const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);\n";
 
 /// The type, name and value of what is derived from the ids.
@@ -44,7 +48,7 @@ pub fn source(kernel: &Kernel) -> String {
             text.insert_str(0, &format!("struct {tag} {{ {}}};\n", fields.collect::<String>()));
         }
     }
-    format!("#pragma OPENCL FP_CONTRACT OFF\n{text}")
+    format!("#pragma OPENCL FP_CONTRACT OFF\n{}{text}", if kernel.prints { PRINT } else { "" })
 }
 
 fn mentions(text: &str, name: &str) -> bool {
@@ -191,8 +195,7 @@ impl Speller<'_> {
                 }
             },
             Statement::If(test, yes, no) if no.is_empty() => {
-                let print =
-                    if self.kernel.prints { "if (item % 37 == 5) printf(\".\");\n" } else { "" };
+                let print = if self.kernel.prints { "if (item % 37 == 5) PRINT;\n" } else { "" };
                 format!("if ({}) {}\n", expr(test), braced(&(print.to_owned() + &block(yes))))
             }
             Statement::If(test, yes, no) => {
