@@ -191,6 +191,7 @@ impl Kernel {
             max_group_items: self.max_group_items,
             uniform_groups: true,
             observes_groups: true,
+            may_wait: true,
             contiguous_dimension: 0,
             dynamic_local_bytes: self.has_dynamic_shared.then_some(shared_bytes),
             is_block: false,

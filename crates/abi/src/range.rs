@@ -109,7 +109,8 @@ impl Grid {
             return self;
         }
         let along = kernel.contiguous_dimension;
-        let start = if along == 0 && self.group_count() >= cores as u64 {
+        let suits = along == 0 && self.group_count() >= cores as u64;
+        let start = if suits || kernel.may_wait {
             self
         } else {
             self.in_groups_of(choose(self.global, kernel).0)
@@ -119,6 +120,7 @@ impl Grid {
         let longest = self.global[along].next_power_of_two().min(CHOSEN_GROUP_ITEMS);
         let lengths = std::iter::successors(Some(longest), |length| Some(length / 2));
         let longer = lengths.take_while(|&each| each > length && each >= VECTOR_ITEMS);
+        let longer = longer.filter(|each| !kernel.may_wait || each % length == 0);
         let mut grids = longer.filter(|each| each * rows <= kernel.max_group_items).map(|length| {
             local[along] = length;
             self.in_groups_of(local)
@@ -150,7 +152,7 @@ impl Grid {
 /// The size of a group, and whether it need not divide the global size.
 fn choose(mut global: [u64; 3], kernel: &Signature) -> ([u64; 3], bool) {
     let most = kernel.max_group_items;
-    if kernel.observes_groups {
+    if kernel.observes_groups || kernel.may_wait {
         let divisor = choose_divisor(global, most);
         let is_tiny = |size: [u64; 3]| size.iter().product::<u64>() < REGISTER_ITEMS;
         if kernel.uniform_groups || !is_tiny(divisor) || is_tiny(global) {

@@ -22,6 +22,8 @@ pub struct Signature {
     pub uniform_groups: bool,
     /// Whether it can tell how its work-items are grouped.
     pub observes_groups: bool,
+    /// Whether its work-items may wait for others of their group, which must then stay together.
+    pub may_wait: bool,
     /// The dimension in which neighbouring work-items seem to access neighbouring addresses.
     pub contiguous_dimension: usize,
     /// The room that its local variables with no size get, if it has any.

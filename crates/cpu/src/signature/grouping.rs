@@ -63,10 +63,12 @@ pub fn is_observed(kernel: Function) -> bool {
                 || Placeholder::named(&symbol.name()).is_some_and(Placeholder::observes_groups)
         }
     };
-    Arch::of(kernel.module()) == Some(Arch::Amdgcn)
-        || reached.iter().any(observes)
-        // Only the work-items of one group can wait for one another.
-        || may_poll_repeatedly(kernel, |inst| may_poll(inst) || uses_atomic_function(inst), |_| true)
+    Arch::of(kernel.module()) == Some(Arch::Amdgcn) || reached.iter().any(observes)
+}
+
+/// Whether a loop of the kernel may wait for another work-item.
+pub fn may_wait(kernel: Function) -> bool {
+    may_poll_repeatedly(kernel, |inst| may_poll(inst) || uses_atomic_function(inst), |_| true)
 }
 
 fn uses_atomic_function(inst: Inst) -> bool {

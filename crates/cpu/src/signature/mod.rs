@@ -59,6 +59,7 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
         max_group_items,
         uniform_groups: grouping::must_be_uniform(kernel),
         observes_groups: shares_memory || grouping::is_observed(kernel),
+        may_wait: grouping::may_wait(kernel),
         contiguous_dimension: contiguity::contiguous_dimension(kernel),
         dynamic_local_bytes: grouping::has_dynamic_locals(kernel).then_some(DYNAMIC_LOCAL_BYTES),
         is_block: false,
