@@ -181,6 +181,8 @@ def print_programs(results: dict[str, Runs], rows: list[Row], drivers: list[Driv
     if means:
         overall = ratio_text(geometric_mean(means)), ratio_text(min(worsts))
         print_cells("All", *overall, *[""] * len(drivers))
+        if left_out := dict.fromkeys(row.case for row in rows if row.ratio is None):
+            print(f"\nThe means leave out {', '.join(left_out)}, for lack of a ratio.")
 
 
 def parse_driver(text: str) -> tuple[str, Path]:

@@ -43,6 +43,7 @@ def attack(mode: int, make_hash: Callable[[], str], unit: str, scale: float) -> 
     found.write_text("")
     command = ["hashcat", f"--hash-type={mode}", "--attack-mode=3", "--optimized-kernel-enable"]
     command += ["--opencl-device-types=1", "--potfile-disable", "--restore-disable", str(target)]
+    command += [f"--session=mode{mode}"]
     options = [f"--outfile={found}", "--outfile-format=2"]
     output_of(*command, NARROW_MASK, *options, statuses=(RECOVERED, EXHAUSTED))
     assert found.read_bytes().strip() == PASSWORD, f"recovered {found.read_bytes()!r}"
