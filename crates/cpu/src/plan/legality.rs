@@ -6,7 +6,7 @@ use lanefold_ir::names::attribute::CALLS_HOST;
 use lanefold_llvm::{Function, Inst, Opcode, Type, TypeKind};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::cfg::Cfg;
-use lanefold_passes::analysis::spin::spin_loops;
+use lanefold_passes::analysis::spin::{may_poll, spin_loops};
 
 use super::VECTORISABLE;
 use super::summary::ScalarCause;
@@ -116,14 +116,15 @@ fn without_sub_groups(order: &Order, variant: &Variant) -> Legality {
         return Legality::Scalar(ScalarCause::OddType(inst.location()));
     }
     let mut cause = None;
-    if let Some(marker) = insts.iter().find(|&&it| CrossLane::of(it) == Some(CrossLane::Yield)) {
-        let spins = spin_loops(&Cfg::of(order.function()));
-        let location = spins.first().map_or(*marker, |spin| spin.polls[0]).location();
-        // Lanes that really wait for one another would be suspended every time.
-        if !spins.iter().all(|spin| spin.works_to_an_end) {
-            return Legality::Scalar(ScalarCause::MaySpin(location));
+    let marker = insts.iter().copied().find(|&it| CrossLane::of(it) == Some(CrossLane::Yield));
+    let polls = marker.is_some() || insts.iter().copied().any(may_poll);
+    let spins = if polls { spin_loops(&Cfg::of(order.function())) } else { Vec::new() };
+    if let Some(place) = spins.first().map(|spin| spin.polls[0]).or(marker) {
+        // Lanes that really wait for one another would be suspended every time, and with no marker never.
+        if marker.is_none() || !spins.iter().all(|spin| spin.works_to_an_end) {
+            return Legality::Scalar(ScalarCause::MaySpin(place.location()));
         }
-        cause = Some(ScalarCause::MaySpin(location));
+        cause = Some(ScalarCause::MaySpin(place.location()));
     }
     for (block, call) in order.insts().filter(|&(_, inst)| prints(inst)) {
         if order.is_unconditional(block) {

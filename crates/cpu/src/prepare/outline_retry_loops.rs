@@ -10,13 +10,21 @@
 use lanefold_ir::Patterns;
 use lanefold_ir::edit::{self, copy_with};
 use lanefold_llvm::{Block, Builder, Function, Inst, Opcode, Value};
+use lanefold_passes::analysis::cfg::Cfg;
+use lanefold_passes::analysis::spin::spin_loops;
 use rustc_hash::FxHashMap;
 
 use crate::plan::RETRY_LOOP;
 
-/// Spin loops must have been marked.
 pub fn outline_retry_loops(kernel: Function) {
-    kernel.blocks().into_iter().filter(|&block| is_retry_loop(block)).for_each(outline);
+    let mut loops = kernel.blocks();
+    loops.retain(|&block| is_retry_loop(block));
+    if !loops.is_empty() {
+        // A lane that waits for a lock must let the one that holds it go on.
+        let cfg = Cfg::of(kernel);
+        let spins: Vec<_> = spin_loops(&cfg).iter().map(|spin| cfg.blocks[spin.header]).collect();
+        loops.into_iter().filter(|block| !spins.contains(block)).for_each(outline);
+    }
 }
 
 fn is_retry_loop(block: Block) -> bool {
