@@ -101,6 +101,12 @@ impl RegionSummary {
         }
     }
 
+    /// Whether it is scalar code whose own loops and statements are worth vectorising.
+    pub(crate) fn may_use_own_lanes(&self) -> bool {
+        use ScalarCause::*;
+        matches!(self.mode, Mode::Scalar(SingleItem | OwnVectors | Cheaper))
+    }
+
     /// The work-items that run at the same time.
     pub fn width(&self) -> u32 {
         if let Mode::Vector(tile) = self.mode { tile.iter().product() } else { 1 }

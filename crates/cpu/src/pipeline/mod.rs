@@ -1,21 +1,25 @@
 //! The steps from a flattened kernel to its work-group function.
 
+mod steps;
+
+use indexmap::IndexSet;
 use lanefold_abi::limits::{FRAME_BYTES, LOCAL_ARGUMENT_BYTES};
 use lanefold_abi::{Preference, Signature, Variant};
-use lanefold_ir::{CrossLane, edit};
+use lanefold_ir::CrossLane;
 use lanefold_llvm::{Function, Inst, Machine, Module, TypeKind};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::callees_first;
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::spin::may_poll;
 
+use self::steps::{COMBINE, FINISH, OPTIMISE, Steps, TIDY, WITHIN_A_WORK_ITEM};
 use crate::analysis::{GroupAxes, Order};
 use crate::builtins::images;
 use crate::error::Error;
 use crate::frame::{self, Frame};
 use crate::group::{self, Body, PrivateMemory};
 use crate::model::CpuModel;
-use crate::plan::{self, Legality, Mode, RegionSummary, ScalarCause, Version};
+use crate::plan::{self, Legality, RegionSummary, Version};
 use crate::prepare::bind::{self, KERNEL};
 use crate::prepare::{self, simplify, unroll_strided_loops};
 use crate::regions::{self, Region};
@@ -26,29 +30,6 @@ const MAX_INSTS_IN_ONE_FUNCTION: usize = 4000;
 /// LLVM takes time for hoisting that grows faster than the square of the number of loops in a row.
 const MAX_LOOPS_TO_HOIST_FROM: usize = 128;
 
-/// LLVM's hoisting, which [`Steps`] leaves out where it would take too long.
-const LICM: &str = "loop-mssa(licm)";
-const COMBINE: &str = "instcombine<no-verify-fixpoint>";
-/// Optimisation of one work-item's code. Nothing here duplicates branches or turns loops into library
-/// calls, both of which would hinder the vectoriser. So would partial redundancy elimination, since an index
-/// loses its stride in a phi.
-const OPTIMISE: &[&str] = &[
-    COMBINE,
-    "loop-mssa(loop-rotate)",
-    LICM,
-    "simplifycfg,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn<no-pre>",
-];
-const TIDY: &[&str] = &[COMBINE, "simplifycfg,early-cse", LICM, "adce"];
-/// The form that the divergence analysis expects.
-const CANONICALISE: &str =
-    "function(unreachableblockelim,fix-irreducible,mergereturn,loop-simplify,lcssa)";
-const FINISH: &[&str] =
-    &["sroa,early-cse,simplifycfg", COMBINE, LICM, "early-cse<memssa>,adce,simplifycfg"];
-
-/// For regions that run one work-item at a time: lanes along its own loops and statements. Sums of floats
-/// keep their order, unless the program's options allow otherwise.
-const WITHIN_A_WORK_ITEM: &str =
-    "simplifycfg<hoist-common-insts;sink-common-insts>,loop(indvars),loop-vectorize,slp-vectorizer";
 /// A kernel may be better left in its own vectors if they are this wide.
 const MIN_OWN_VECTOR_BITS: u64 = 256;
 
@@ -76,96 +57,69 @@ pub fn specialise(
     images::bind(steps.function(&signature.name), signature, &variant.images);
     waiting::mark_volatile_accesses(steps.function(&signature.name));
     let variant = &bind::bind(steps.function(&signature.name), variant);
-    let whole_kernel_cause = optimise(&mut steps, signature, variant)?;
+    let keeps_vectors = optimise(&mut steps, signature, variant)?;
     mark_waits(&mut steps, variant)?;
-    if variant.width != Some(1) {
-        prepare::outline_retry_loops(steps.function(KERNEL));
-    }
     let is_large = steps.function(KERNEL).insts().len() > MAX_INSTS_IN_ONE_FUNCTION;
 
     // Variables keep their identity until here, which tells the optimiser that they do not overlap.
     let (kernel, mut transient) = (steps.function(KERNEL), Frame::default());
+    prepare::outline_retry_loops(kernel);
     simplify::drop_hints(kernel);
     simplify::expand_small_transfers(kernel);
+    // The scopes have gone with the hints, and unlike those they hold across barriers.
     prepare::add_alias_scopes(kernel, signature, variant);
     prepare::split_long_kernel(kernel);
     let mut frame = frame::place_locals(kernel)?;
     let local_bytes = frame.size();
-    frame::place_private_arrays(
-        kernel,
-        variant,
-        whole_kernel_cause.is_none(),
-        &mut frame,
-        &mut transient,
-    );
+    frame::place_private_arrays(kernel, variant, !keeps_vectors, &mut frame, &mut transient);
     simplify::narrow_generic_accesses(kernel);
     check_size(&frame, &transient, signature)?;
     steps.canonicalise("laying out the frame", &[KERNEL])?;
 
     let regions = split_into_regions(&mut steps, variant, &mut frame)?;
     mark_vectorisable_callees(&steps, &regions);
-    let (mut summaries, mut bodies) = (Vec::new(), Vec::new());
+    let is_frame_small = frame.size() + transient.size() <= LOCAL_ARGUMENT_BYTES;
+    let (mut summaries, mut bodies, mut scalar) = (Vec::new(), Vec::new(), Vec::new());
     for region in regions {
-        if frame.size() + transient.size() <= LOCAL_ARGUMENT_BYTES {
-            steps.function(&region.name).attributes().add(plan::SMALL_FRAME);
+        let function = steps.function(&region.name);
+        if is_frame_small {
+            function.attributes().add(plan::SMALL_FRAME);
         }
-        let (summary, body) = vectorise(
-            steps.function(&region.name),
-            variant,
-            steps.cpu,
-            &whole_kernel_cause,
-            &mut frame,
-        )?;
+        let (summary, body) = vectorise(function, variant, steps.cpu, keeps_vectors, &mut frame)?;
+        scalar.extend(summary.may_use_own_lanes().then(|| region.name.clone()));
         summaries.push(summary);
         bodies.push((region, body));
     }
-    let is_scalar = |summary: &RegionSummary| {
-        use ScalarCause::*;
-        matches!(summary.mode, Mode::Scalar(SingleItem | OwnVectors | Cheaper))
-    };
-    let scalar = bodies.iter().zip(&summaries).filter(|(_, summary)| is_scalar(summary));
-    let scalar: Vec<_> = scalar.map(|((region, _), _)| region.name.clone()).collect();
     let frame_bytes = frame.size() + transient.size();
     let private = PrivateMemory { start: local_bytes, transient: frame.size(), end: frame_bytes };
     group::build(steps.module, symbol, signature, variant, &bodies, private);
     steps.hoists &= summaries.len() <= MAX_LOOPS_TO_HOIST_FROM;
     clean_up(&mut steps, &scalar, is_large)?;
-    let mut alternatives: Vec<_> =
+    let alternatives: IndexSet<_> =
         summaries.iter().flat_map(|it| it.alternatives.clone()).collect();
-    alternatives.sort_by_key(|&preference| preference as u8);
-    alternatives.dedup();
-    Ok(Specialised { frame_bytes, regions: summaries, alternatives })
+    Ok(Specialised { frame_bytes, regions: summaries, alternatives: Vec::from_iter(alternatives) })
 }
 
-/// Returns why no region is to have work-items in its lanes, if that is so.
-fn optimise(
-    steps: &mut Steps,
-    signature: &Signature,
-    variant: &Variant,
-) -> Result<Option<ScalarCause>, Error> {
+/// Returns whether each work-item keeps its own vectors, so that no region has work-items in its lanes.
+fn optimise(steps: &mut Steps, signature: &Signature, variant: &Variant) -> Result<bool, Error> {
     steps.hoists = count_loops(steps.function(KERNEL)) <= MAX_LOOPS_TO_HOIST_FROM;
     // Pointers can be traced to their objects once they have left the kernel's variables.
     steps.run("binding", &["sroa,early-cse,simplifycfg"])?;
     prepare::add_alias_scopes(steps.function(KERNEL), signature, variant);
     steps.run("adding alias scopes", OPTIMISE)?;
     prepare::select_indices(steps.function(KERNEL));
-    let cause = match variant.items() {
-        1 => Some(ScalarCause::SingleItem),
-        _ => keeps_own_vectors(steps, variant)?.then_some(ScalarCause::OwnVectors),
-    };
+    let keeps_vectors = variant.items() == 1 || keeps_own_vectors(steps, variant)?;
     // Around calls that take whole vectors, splitting would only multiply the code.
     let passes_vectors = |callee: Function| {
         !callee.value_type().return_type().is_scalar() && plan::takes_and_gives_numbers(callee)
     };
-    if variant.width != Some(1)
-        && cause.is_none()
-        && !steps.module.definitions().any(passes_vectors)
+    if variant.width != Some(1) && !keeps_vectors && !steps.module.definitions().any(passes_vectors)
     {
         // Splits `float4` and its kin, so that each component has a shape and can die by itself.
         steps.run("optimising", &["scalarizer"])?;
     }
     steps.run("optimising", TIDY)?;
-    Ok(cause)
+    Ok(keeps_vectors)
 }
 
 fn keeps_own_vectors(steps: &mut Steps, variant: &Variant) -> Result<bool, Error> {
@@ -234,15 +188,13 @@ fn vectorise<'m>(
     region: Function<'m>,
     variant: &Variant,
     cpu: CpuModel,
-    whole_kernel_cause: &Option<ScalarCause>,
+    keeps_vectors: bool,
     frame: &mut Frame,
 ) -> Result<(RegionSummary, Body<'m>), Error> {
     let order = Order::of(region);
-    let legality = match (Legality::of(&order, variant)?, whole_kernel_cause) {
-        (Legality::Free | Legality::Suspendable(_), Some(ScalarCause::OwnVectors)) => {
-            Legality::OwnVectors
-        }
-        (legality, _) => legality,
+    let legality = match Legality::of(&order, variant)? {
+        Legality::Free | Legality::Suspendable(_) if keeps_vectors => Legality::OwnVectors,
+        legality => legality,
     };
     if legality.allows_lanes() {
         // Both change what accesses cost, so they come before the choice.
@@ -311,46 +263,4 @@ fn check_size(frame: &Frame, transient: &Frame, signature: &Signature) -> Result
         "a group of kernel '{name}' needs {bytes} bytes of local and private memory, and the limit is {FRAME_BYTES}"
     );
     Err(Diagnostic::error(message).into())
-}
-
-struct Steps<'a> {
-    module: &'a mut Module,
-    machine: &'a Machine,
-    cpu: CpuModel,
-    /// Whether invariant code is moved out of loops.
-    hoists: bool,
-}
-
-impl Steps<'_> {
-    fn function(&self, name: &str) -> Function<'_> {
-        self.module.function(name).expect("an earlier step has defined it")
-    }
-
-    fn run(&mut self, previous: &str, passes: &[&str]) -> Result<(), Error> {
-        let passes: Vec<_> =
-            passes.iter().copied().filter(|&it| self.hoists || it != LICM).collect();
-        self.run_on_module(previous, &format!("function({})", passes.join(",")))
-    }
-
-    /// A debug build verifies first, so that a fault names the step that caused it.
-    fn run_on_module(&mut self, previous: &str, passes: &str) -> Result<(), Error> {
-        tracing::debug!("finished {previous}");
-        tracing::trace!("\n{}", self.module);
-        if cfg!(debug_assertions) {
-            self.verify(previous)?;
-        }
-        Ok(self.module.run_passes(passes, Some(self.machine))?)
-    }
-
-    fn verify(&self, previous: &str) -> Result<(), Error> {
-        self.module
-            .verify()
-            .map_err(|cause| Error::Bug(format!("{previous} left invalid IR: {cause}")))
-    }
-
-    fn canonicalise(&mut self, previous: &str, functions: &[&str]) -> Result<(), Error> {
-        self.run(previous, &["lower-switch"])?;
-        functions.iter().for_each(|name| edit::return_instead_of_unreachable(self.function(name)));
-        Ok(self.module.run_passes(CANONICALISE, Some(self.machine))?)
-    }
 }
