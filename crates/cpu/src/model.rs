@@ -28,6 +28,8 @@ pub(crate) struct Prices {
     pub scalar_operation: f64,
     /// For each register.
     pub vector_operation: f64,
+    /// A register's load or store outside the frame, where it is seldom aligned or in the nearest cache.
+    pub global_row: f64,
     /// Moving one lane between a vector and memory of its own.
     pub scattered_lane: f64,
     /// From a vector of indices, through scalar registers, to a vector of values.
@@ -50,6 +52,7 @@ pub(crate) struct Prices {
 const TWO_PIPES: Prices = Prices {
     scalar_operation: 0.3,
     vector_operation: 0.45,
+    global_row: 0.45,
     scattered_lane: 1.1,
     gather_latency: 20.0,
     masked_store: 2.0,
@@ -59,6 +62,9 @@ const TWO_PIPES: Prices = Prices {
     misprediction: 1.0,
     window: 100.0,
 };
+
+/// A load of 64 bytes that is not aligned always takes two cache lines.
+const WIDE_PIPES: Prices = Prices { global_row: 1.0, ..TWO_PIPES };
 
 const NEON: CpuModel = CpuModel {
     bits: 128,
@@ -79,8 +85,14 @@ const AVX2: CpuModel = CpuModel {
     ..SSE
 };
 
-const AVX512: CpuModel =
-    CpuModel { bits: 512, has_masks: true, least_masked_bytes: 1, has_permutes: true, ..NEON };
+const AVX512: CpuModel = CpuModel {
+    bits: 512,
+    has_masks: true,
+    least_masked_bytes: 1,
+    has_permutes: true,
+    prices: WIDE_PIPES,
+    ..NEON
+};
 
 impl CpuModel {
     /// That of the processor that a machine generates code for.

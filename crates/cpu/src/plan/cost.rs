@@ -8,6 +8,7 @@ use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Inst, IntPredicate, Metadata, Opcode, Type, TypeKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::lowering::is_in_frame;
 use super::{Access, Lowering, Masking, VECTORISABLE, Version, prints};
 use crate::analysis::{Divergence, Linear, Order, Shape, Tile, has_own_lanes};
 use crate::model::{CpuModel, Prices};
@@ -340,7 +341,8 @@ impl<'m> VectorModel<'_, 'm> {
                 scalar_issue(inst, prices)
             }
             Access::Uniform => mask + shuffles + 1.0,
-            Access::Strided(1) => mask + shuffles + whole,
+            Access::Strided(1) if is_in_frame(inst) => mask + whole,
+            Access::Strided(1) => mask + prices.global_row * self.registers(ty, lanes),
             Access::Strided(step) => {
                 mask + shuffles + 2.0 * whole * step.unsigned_abs() as f64 / f64::from(ty.lanes().1)
             }

@@ -282,7 +282,7 @@ fn leaves_gaps(access: Inst, step: i64) -> bool {
         && step.unsigned_abs() > access.accessed_type().lanes().1.into()
 }
 
-fn is_in_frame(access: Inst) -> bool {
+pub(super) fn is_in_frame(access: Inst) -> bool {
     access.address().is_some_and(|address| address.ty().address_space() == Some(LOCAL))
 }
 
