@@ -83,8 +83,8 @@ pub struct Reduction {
     pub identity: i64,
 }
 
-/// Where an instruction stands.
-pub(super) struct Site<'a, 'm> {
+/// What the lowering of a block's instructions depends on.
+pub(super) struct LoweringContext<'a, 'm> {
     pub divergence: &'a Divergence<'a, 'm>,
     pub tile: Tile,
     pub cpu: CpuModel,
@@ -92,17 +92,17 @@ pub(super) struct Site<'a, 'm> {
 }
 
 impl Lowering {
-    pub(super) fn of<'m>(inst: Inst<'m>, site: &Site<'_, 'm>) -> Lowering {
+    pub(super) fn of<'m>(inst: Inst<'m>, context: &LoweringContext<'_, 'm>) -> Lowering {
         use Opcode::*;
-        let shape = |value| site.divergence.shape(value);
+        let shape = |value| context.divergence.shape(value);
         if let Some(operation) = CrossLane::of(inst) {
             return Lowering::CrossLane(operation);
         }
         match (inst.opcode(), shape(inst.value())) {
             (Phi | Br | Ret, _) => Lowering::Control,
-            (Store, Shape::UNIFORM) => site.memory(inst),
+            (Store, Shape::UNIFORM) => context.memory(inst),
             (Store, Shape::Linear(linear))
-                if site.tile.columns == 1 && !site.is_masked && !linear.guarded =>
+                if context.tile.columns == 1 && !context.is_masked && !linear.guarded =>
             {
                 Lowering::Scalar(linear)
             }
@@ -110,11 +110,11 @@ impl Lowering {
                 Lowering::Scalar(linear)
             }
             (Load | Store, _) if inst.is_plain_access() && is_dense(inst.accessed_type()) => {
-                site.memory(inst)
+                context.memory(inst)
             }
             // Another thread could tell if inactive lanes repeated a store, and no masked access is volatile.
             (Load | Store, _) if !inst.is_atomic() && is_dense(inst.accessed_type()) => {
-                match site.memory(inst) {
+                match context.memory(inst) {
                     Lowering::Memory(_, Masking::Native | Masking::Test) => Lowering::LaneByLane,
                     lowering if inst.opcode() == Load || is_in_frame(inst) => lowering,
                     _ => Lowering::LaneByLane,
@@ -128,14 +128,14 @@ impl Lowering {
             {
                 Lowering::VectorCall
             }
-            _ if !site.can_widen(inst) => Lowering::LaneByLane,
+            _ if !context.can_widen(inst) => Lowering::LaneByLane,
             (_, Shape::Linear(linear)) => Lowering::Scalar(linear),
             (_, Shape::Varying) => Lowering::Widen,
         }
     }
 }
 
-impl<'m> Site<'_, 'm> {
+impl<'m> LoweringContext<'_, 'm> {
     fn can_widen(&self, inst: Inst<'m>) -> bool {
         use Opcode::*;
         match inst.opcode() {

@@ -3,7 +3,7 @@
 use lanefold_llvm::{Function, Inst};
 use rustc_hash::FxHashMap;
 
-use super::lowering::{Lowering, Site};
+use super::lowering::{Lowering, LoweringContext};
 use crate::analysis::{Divergence, Order, Shape, Speculation, Tile};
 use crate::inputs::Input;
 use crate::model::CpuModel;
@@ -54,8 +54,8 @@ impl<'a, 'm> Version<'a, 'm> {
                 anchor => anchor.is_none_or(|anchor| masked[anchor]),
             };
             masked.push(is_masked);
-            let site = Site { divergence: &divergence, tile, cpu, is_masked };
-            lowerings.extend(block.insts().into_iter().map(|it| (it, Lowering::of(it, &site))));
+            let context = LoweringContext { divergence: &divergence, tile, cpu, is_masked };
+            lowerings.extend(block.insts().into_iter().map(|it| (it, Lowering::of(it, &context))));
         }
         Version { tile, cpu, divergence, speculation: None, is_partial, lowerings }
     }

@@ -9,8 +9,8 @@ use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Type, 
 use lanefold_passes::analysis::cfg::reverse_post_order;
 use rustc_hash::FxHashMap;
 
-use super::storage::Home;
-use super::{Cuts, DIVERGED, DONE, Liveness, PREFIX, Region, Storage};
+use super::storage::SpillSlot;
+use super::{Cuts, DIVERGED, DONE, Liveness, PREFIX, Region, SpillLayout};
 use crate::inputs::{self, Input};
 
 pub(super) fn extract_all<'m>(
@@ -18,12 +18,12 @@ pub(super) fn extract_all<'m>(
     variant: &Variant,
     cuts: &Cuts<'m>,
     liveness: &Liveness<'m>,
-    storage: &Storage<'m>,
+    storage: &SpillLayout<'m>,
 ) -> Vec<Region> {
     let extract = |number: usize| {
         let shared = |&inst: &Inst<'m>| match storage.homes[&inst] {
-            Home::Shared(value) => Some((value, inst.ty())),
-            Home::Array(_) => None,
+            SpillSlot::Shared(value) => Some((value, inst.ty())),
+            SpillSlot::Array(_) => None,
         };
         let (reads, types): (Vec<_>, Vec<_>) =
             liveness.at[number].iter().filter_map(shared).unzip();
@@ -75,7 +75,7 @@ fn extent<'m>(cuts: &Cuts<'m>, number: usize) -> (Vec<Block<'m>>, Vec<usize>) {
 struct Extraction<'a, 'm> {
     cuts: &'a Cuts<'m>,
     liveness: &'a Liveness<'m>,
-    storage: &'a Storage<'m>,
+    storage: &'a SpillLayout<'m>,
     function: Function<'m>,
     b: Builder<'m>,
     copies: FxHashMap<Block<'m>, Block<'m>>,
@@ -104,8 +104,8 @@ impl<'m> Extraction<'_, 'm> {
         let mut shared = shared.into_iter();
         for &inst in &self.liveness.at[number] {
             let value = match self.storage.homes[&inst] {
-                Home::Shared(_) => shared.next().expect("there is a parameter for each"),
-                Home::Array(offset) => {
+                SpillSlot::Shared(_) => shared.next().expect("there is a parameter for each"),
+                SpillSlot::Array(offset) => {
                     let value = self.reload(offset, inst.ty());
                     self.reloaded.insert(value, offset);
                     value
@@ -205,9 +205,9 @@ impl<'m> Extraction<'_, 'm> {
         {
             let value = self.current(inst.value());
             match self.storage.homes[&inst] {
-                Home::Array(offset) if self.reloaded.get(&value) == Some(&offset) => {}
-                Home::Array(offset) => self.save(offset, value),
-                Home::Shared(number) => {
+                SpillSlot::Array(offset) if self.reloaded.get(&value) == Some(&offset) => {}
+                SpillSlot::Array(offset) => self.save(offset, value),
+                SpillSlot::Shared(number) => {
                     let offset = *self.writes.entry(number).or_insert_with(|| {
                         let offset = self.outcome_bytes.next_multiple_of(inst.ty().alignment());
                         self.outcome_bytes = offset + inst.ty().size();

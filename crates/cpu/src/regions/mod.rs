@@ -26,7 +26,7 @@ use crate::frame::Frame;
 use crate::inputs::Input;
 use crate::waiting;
 use cuts::Cuts;
-use storage::Storage;
+use storage::SpillLayout;
 
 /// How the names of regions, and of their vector versions, start.
 pub const PREFIX: &str = "lanefold.region.";
@@ -72,7 +72,7 @@ pub fn split(kernel: Function, variant: &Variant, frame: &mut Frame) -> Vec<Regi
     let is_uniform = |value| divergence.shape(value).is_uniform();
     recompute::recompute_cheap_values(&Liveness::across(kernel, &starts), is_uniform);
     let liveness = Liveness::across(kernel, &starts);
-    let storage = Storage::assign(&liveness, &cuts, is_uniform, variant, frame);
+    let storage = SpillLayout::assign(&liveness, &cuts, is_uniform, variant, frame);
     let regions = extract::extract_all(kernel, variant, &cuts, &liveness, &storage);
     kernel.erase();
     regions

@@ -11,21 +11,21 @@ use super::{Cuts, Liveness};
 use crate::frame::Frame;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Home {
+pub(super) enum SpillSlot {
     /// The uniform value of this number.
     Shared(usize),
     /// The array at this offset in the frame, with an element for each work-item.
     Array(u64),
 }
 
-pub(super) struct Storage<'m> {
-    pub homes: FxHashMap<Inst<'m>, Home>,
+pub(super) struct SpillLayout<'m> {
+    pub homes: FxHashMap<Inst<'m>, SpillSlot>,
     /// The offset of a byte for each work-item that says whether it has not returned yet. It is
     /// needed only at cuts that are not converged.
     pub alive: Option<u64>,
 }
 
-impl<'m> Storage<'m> {
+impl<'m> SpillLayout<'m> {
     /// A region reads its values before it writes any, so two can share an array unless some cut has
     /// both. A phi shares with its incoming values where it can, which spares the copy.
     pub fn assign(
@@ -39,11 +39,11 @@ impl<'m> Storage<'m> {
         let mut occupied: FxHashMap<u64, BTreeSet<usize>> = FxHashMap::default();
         for (number, (&inst, crossed)) in liveness.cuts_of.iter().enumerate() {
             if is_uniform(inst.value()) {
-                homes.insert(inst, Home::Shared(number));
+                homes.insert(inst, SpillSlot::Shared(number));
                 continue;
             }
             let free_array = |other: Inst<'m>| match homes.get(&other) {
-                Some(&Home::Array(offset)) if occupied[&offset].is_disjoint(crossed) => {
+                Some(&SpillSlot::Array(offset)) if occupied[&offset].is_disjoint(crossed) => {
                     Some(offset)
                 }
                 _ => None,
@@ -51,10 +51,10 @@ impl<'m> Storage<'m> {
             let offset = (relatives(inst).into_iter().find_map(free_array))
                 .unwrap_or_else(|| frame.reserve(padded(inst.ty()).size() * variant.items()));
             occupied.entry(offset).or_default().extend(crossed);
-            homes.insert(inst, Home::Array(offset));
+            homes.insert(inst, SpillSlot::Array(offset));
         }
         let may_lose_items = cuts.all.iter().any(|cut| !cut.is_converged);
-        Storage { homes, alive: may_lose_items.then(|| frame.reserve(variant.items())) }
+        SpillLayout { homes, alive: may_lose_items.then(|| frame.reserve(variant.items())) }
     }
 }
 

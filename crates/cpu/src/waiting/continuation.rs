@@ -15,7 +15,7 @@ use lanefold_llvm::{Block, Builder, Function, Inst, IntPredicate, Opcode, Value}
 use rustc_hash::FxHashMap;
 
 use super::points::Point;
-use super::queue::{Queue, WaiterAddress};
+use super::queue::{WaiterAddress, WarpQueue};
 use super::slots::Slots;
 use crate::analysis::{Liveness, needed_at};
 use crate::frame::Frame;
@@ -33,7 +33,7 @@ pub(super) fn arrival(point: usize) -> u32 {
 pub(super) fn build<'m>(
     points: &[Point<'m>],
     is_vectorised: bool,
-    queue: Queue,
+    queue: WarpQueue,
     slots: &mut Slots<'m>,
     frame: &mut Frame,
 ) -> (Function<'m>, Vec<Vec<Value<'m>>>) {
@@ -96,7 +96,7 @@ fn keep_in_slot<'m>(copy: Inst<'m>, original: Value<'m>, slots: &Slots<'m>) {
 
 struct Rewriter<'a, 'm> {
     function: Function<'m>,
-    queue: Queue,
+    queue: WarpQueue,
     slots: &'a Slots<'m>,
     /// The one block that returns.
     end: Block<'m>,

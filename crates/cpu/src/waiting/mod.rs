@@ -35,7 +35,7 @@ use crate::inputs::Input;
 
 pub use self::markers::{mark_spin_loops, mark_volatile_accesses, unmark_critical_sections};
 pub use self::points::{Exit, may_be_overtaken, reachable_from_polls};
-pub use self::queue::Queue;
+pub use self::queue::WarpQueue;
 
 /// The iterations after which a spin loop takes its exit.
 const ITERATIONS_BEFORE_EXIT: i64 = 1024;
@@ -50,7 +50,7 @@ pub struct Suspension<'m> {
     pub needs_lockstep: bool,
     /// Whether a warp may wait for another.
     pub spins: bool,
-    pub queue: Queue,
+    pub queue: WarpQueue,
     /// The number of each point, by the instruction that it precedes, and the values that are live there.
     points: FxHashMap<Inst<'m>, (u32, Vec<Value<'m>>)>,
     slots: Slots<'m>,
@@ -70,7 +70,7 @@ impl<'m> Suspension<'m> {
             return None;
         }
         let (points, needs_lockstep) = points::choose(order, versions, &exits);
-        let (queue, mut slots) = (Queue::reserve(frame, items), Slots::new(items));
+        let (queue, mut slots) = (WarpQueue::reserve(frame, items), Slots::new(items));
         let (continuation, live) =
             continuation::build(&points, needs_lockstep, queue, &mut slots, frame);
         let numbers = (0..points.len()).map(continuation::arrival);

@@ -11,7 +11,7 @@ use crate::inputs::Input;
 
 /// Offsets in the frame.
 #[derive(Clone, Copy)]
-pub struct Queue {
+pub struct WarpQueue {
     /// A [`Waiter`] for each work-item.
     waiters: u64,
     /// An `i32`, the number of suspended warps.
@@ -26,10 +26,10 @@ pub struct WaiterAddress<'a, 'm> {
     start: Value<'m>,
 }
 
-impl Queue {
-    pub(super) fn reserve(frame: &mut Frame, items: u64) -> Queue {
+impl WarpQueue {
+    pub(super) fn reserve(frame: &mut Frame, items: u64) -> WarpQueue {
         let waiters = frame.reserve(items * size_of::<Waiter>() as u64);
-        Queue { waiters, length: frame.reserve(4), firsts: frame.reserve(4 * items) }
+        WarpQueue { waiters, length: frame.reserve(4), firsts: frame.reserve(4 * items) }
     }
 
     /// For a builder that stands in a region or in a version of one.

@@ -117,7 +117,8 @@ impl ProgramObject {
         ensure(state.status != CL_BUILD_IN_PROGRESS && !has_kernels, CL_INVALID_OPERATION)?;
         (state.status, state.options) = (CL_BUILD_IN_PROGRESS, options.unwrap_or_default().into());
         state.describes_arguments = self.source.is_none()
-            || options.is_none_or(|text| text.contains("-cl-kernel-arg-info"));
+            || options
+                .is_none_or(|text| text.split_whitespace().any(|it| it == "-cl-kernel-arg-info"));
         (state.log, state.built) = Default::default();
         state.binary.take_if(|_| self.source.is_some());
         Ok(RunningBuild(self))
