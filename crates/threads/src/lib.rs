@@ -21,7 +21,9 @@ use std::sync::{Arc, Barrier};
 use std::thread::{Builder, JoinHandle};
 
 pub use partition::Partition;
+pub use pool::Urgency;
 use pool::{Pool, Progress};
+pub use signal::SPIN_TIME;
 
 /// The most threads that take part in one launch.
 pub const MAX_THREADS: usize = 1024;
@@ -49,13 +51,26 @@ pub fn cores() -> usize {
 /// # Panics
 /// If a share does, once the others have finished.
 pub fn run(threads: usize, task: &(dyn Fn(usize) + Sync)) {
-    if threads > 1 { Pool::get().run(threads, Progress::Parallel, task) } else { task(0) }
+    if threads > 1 {
+        Pool::get().run(threads, Progress::Parallel, Urgency::Wake, task)
+    } else {
+        task(0)
+    }
 }
 
-/// As [`run`], for shares that may wait for one another. If other launches keep the cores' workers
-/// busy, further threads take the shares after a few milliseconds.
-pub fn run_concurrently(threads: usize, task: &(dyn Fn(usize) + Sync)) {
-    if threads > 1 { Pool::get().run(threads, Progress::Concurrent, task) } else { task(0) }
+/// As [`run`], for shares that may wait for one another. If the cores' workers are not woken, or other launches
+/// keep them busy, the shares are taken after a few milliseconds.
+pub fn run_concurrently(threads: usize, urgency: Urgency, task: &(dyn Fn(usize) + Sync)) {
+    if threads > 1 {
+        Pool::get().run(threads, Progress::Concurrent, urgency, task)
+    } else {
+        task(0)
+    }
+}
+
+/// Wakes the workers for a launch that did not seem worth it.
+pub fn hurry() {
+    Pool::get().hurry();
 }
 
 /// Starts a thread that can run kernels, if there is room for one. It takes none of the program's

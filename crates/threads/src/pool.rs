@@ -14,6 +14,9 @@
 //! Shares that must all start go to workers beyond the cores if the others are busy. Such a worker
 //! *stands by*: it takes its share only if the offer is still there after a while, so that short
 //! launches never crowd the cores.
+//!
+//! A launch that is expected to be short wakes nobody. In case it is not, or its shares wait for one another, the
+//! first worker *keeps watch* for a time after each launch: it naps, and looks for an offer in between.
 
 #![allow(unsafe_code, reason = "workers borrow a launch from the stack of its caller")]
 
@@ -32,6 +35,9 @@ use crate::{MAX_THREADS, cores, fork, system};
 /// Waking a thread takes microseconds, so those who were woken wake the rest, this many each.
 const WAKES_PER_THREAD: usize = 2;
 const STANDBY_TIME: Duration = Duration::from_millis(5);
+const NAP: Duration = Duration::from_millis(4);
+/// The watch ends after this many with no launch.
+const NAPS: u32 = 250;
 
 const IDLE: usize = 0;
 const RESERVED: usize = 4;
@@ -51,6 +57,17 @@ pub(crate) enum Progress {
     Concurrent,
 }
 
+/// How much a launch gains from workers.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Urgency {
+    /// Nothing, so none stays awake for its like.
+    Needless,
+    /// Less than it costs to wake them.
+    IfAwake,
+    /// More than that.
+    Wake,
+}
+
 pub(crate) struct Pool {
     /// The worker at position `k - 1` is the one that prefers share `k`.
     workers: Box<[Worker]>,
@@ -65,6 +82,12 @@ struct Worker {
     share: AtomicUsize,
     stands_by: AtomicBool,
     is_started: AtomicBool,
+    /// Whether it finds an offer without being woken.
+    is_watching: AtomicBool,
+    /// Whether its last offer was [`Urgency::Needless`].
+    is_needless: AtomicBool,
+    /// Set by each offer, and cleared by each nap.
+    has_had_offer: AtomicBool,
     /// Where the worker waits for an offer.
     offered: Signal,
     /// Where callers wait for the worker.
@@ -120,7 +143,13 @@ impl Pool {
         unsafe { POOL.load(SeqCst).as_ref() }.filter(|pool| pool.generation == fork::generation())
     }
 
-    pub fn run(&'static self, threads: usize, progress: Progress, task: &(dyn Fn(usize) + Sync)) {
+    pub fn run(
+        &'static self,
+        threads: usize,
+        progress: Progress,
+        urgency: Urgency,
+        task: &(dyn Fn(usize) + Sync),
+    ) {
         let launch =
             ForkJoin { task, next_to_wake: 0.into(), end_to_wake: 0.into(), panic: None.into() };
         let own = threads.min(MAX_THREADS) - 1;
@@ -129,14 +158,17 @@ impl Pool {
             own..if progress == Progress::Parallel { prompt } else { self.workers.len() };
         let mut needs_waking = false;
         for share in 1..=own {
-            let accepts = |&at: &usize| self.workers[at].offer(&launch, share, at >= prompt);
+            let accepts =
+                |&at: &usize| self.workers[at].offer(&launch, share, at >= prompt, urgency);
             let taker = std::iter::once(share - 1).chain(&mut spare).find(accepts);
             needs_waking |= taker.is_some_and(|at| self.workers[at].needs_waking());
         }
         let involved = &self.workers[..spare.start];
         if needs_waking {
             launch.end_to_wake.store(involved.len(), SeqCst);
-            self.wake_some(&launch);
+            if urgency == Urgency::Wake || !self.workers[0].is_watching_for(&launch) {
+                self.wake_some(&launch);
+            }
         }
 
         launch.run_share(0);
@@ -152,6 +184,13 @@ impl Pool {
         }
         if let Some(panic) = launch.panic.into_inner().unwrap_or_else(PoisonError::into_inner) {
             resume_unwind(panic);
+        }
+    }
+
+    /// The worker that keeps watch wakes the others.
+    pub fn hurry(&self) {
+        if self.workers[0].state.load(SeqCst) & OFFERED != 0 {
+            self.workers[0].wake();
         }
     }
 
@@ -185,7 +224,10 @@ impl Pool {
         let may_spin = at + 1 < cores();
         let has_news = || !matches!(worker.state.load(SeqCst), IDLE | RESERVED);
         loop {
-            if !(may_spin && spin_until(has_news)) {
+            if !(may_spin && !worker.is_needless.load(Relaxed) && spin_until(has_news)) {
+                if at == 0 {
+                    worker.keep_watch(has_news);
+                }
                 worker.offered.sleep_until(has_news);
             }
             if worker.stands_by.load(Relaxed) {
@@ -213,14 +255,31 @@ impl Worker {
         self.state.compare_exchange(from, to, SeqCst, SeqCst).is_ok()
     }
 
-    fn offer(&self, launch: &ForkJoin, share: usize, stands_by: bool) -> bool {
+    fn offer(&self, launch: &ForkJoin, share: usize, stands_by: bool, urgency: Urgency) -> bool {
         let is_free = self.change(IDLE, RESERVED);
         if is_free {
             self.share.store(share, Relaxed);
             self.stands_by.store(stands_by, Relaxed);
+            self.is_needless.store(urgency == Urgency::Needless, Relaxed);
+            self.has_had_offer.store(true, Relaxed);
             self.state.store(launch.tagged(OFFERED), SeqCst);
         }
         is_free
+    }
+
+    /// Returns when there is news, or launches have stopped coming.
+    fn keep_watch(&self, has_news: impl Fn() -> bool) {
+        self.is_watching.store(true, SeqCst);
+        let mut idle_naps = 0;
+        while idle_naps < NAPS && !has_news() {
+            idle_naps = if self.has_had_offer.swap(false, Relaxed) { 0 } else { idle_naps + 1 };
+            self.offered.nap_unless(&has_news, NAP);
+        }
+        self.is_watching.store(false, SeqCst);
+    }
+
+    fn is_watching_for(&self, launch: &ForkJoin) -> bool {
+        self.is_watching.load(SeqCst) && self.state.load(SeqCst) == launch.tagged(OFFERED)
     }
 
     /// Says whether it was asleep.

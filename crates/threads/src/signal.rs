@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-/// A few times what it costs to sleep and be woken.
-const SPIN_TIME: Duration = Duration::from_micros(50);
+/// How long a worker stays awake after a launch: a few times what it costs to sleep and be woken.
+pub const SPIN_TIME: Duration = Duration::from_micros(50);
 const SPINS_BETWEEN_CLOCK_READS: u32 = 32;
 
 /// A place to sleep. The condition must be read and changed with `SeqCst`, so that either a sleeper
@@ -23,6 +23,16 @@ impl Signal {
         let guard = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
         self.sleepers.fetch_add(1, SeqCst);
         drop(self.changed.wait_while(guard, |_| !condition()));
+        self.sleepers.fetch_sub(1, SeqCst);
+    }
+
+    /// Sleeps until it is notified, but no longer than `most`, and not at all if the condition holds.
+    pub fn nap_unless(&self, condition: impl Fn() -> bool, most: Duration) {
+        let guard = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
+        self.sleepers.fetch_add(1, SeqCst);
+        if !condition() {
+            drop(self.changed.wait_timeout(guard, most));
+        }
         self.sleepers.fetch_sub(1, SeqCst);
     }
 

@@ -75,7 +75,7 @@ fn shares_that_wait_for_each_other_start_while_all_workers_are_busy() {
     let _turn = alone();
     on_all(cores(), |_| {
         let meeting = Barrier::new(3);
-        run_concurrently(3, &|_| _ = meeting.wait());
+        run_concurrently(3, Urgency::Wake, &|_| _ = meeting.wait());
     });
 }
 
@@ -154,4 +154,14 @@ fn a_fork_waits_for_shared_state_and_its_child_refuses_a_mutex_that_was_held() {
             assert_eq!(status, 0);
         }
     });
+}
+
+#[test]
+fn shares_that_wait_for_one_another_all_start_even_if_nobody_is_woken() {
+    let _turn = alone();
+    for urgency in [Urgency::Wake, Urgency::Needless, Urgency::Needless, Urgency::IfAwake] {
+        std::thread::sleep(20 * SPIN_TIME);
+        let meeting = Barrier::new(3);
+        run_concurrently(3, urgency, &|_| _ = meeting.wait());
+    }
 }

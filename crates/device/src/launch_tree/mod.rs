@@ -186,11 +186,12 @@ impl LaunchTree<'_> {
     /// Runs one kernel, and leaves what it enqueues and prints with the tree.
     unsafe fn run_kernel(
         &self,
-        &PreparedLaunch { kernel, ref work, width, .. }: &PreparedLaunch,
+        &PreparedLaunch { kernel, ref work, ref code, .. }: &PreparedLaunch,
         id: Option<TaskId>,
         turn: u64,
     ) -> Result<LaunchReport, Error> {
         let (name, grid, threads) = (&self.module.signature(kernel).name, &work.grid, work.threads);
+        let width = code.entry.width;
         tracing::info!(
             "launch of {name}: global {}, local {}, width {width}, {threads} threads",
             show_sizes(&grid.global[..grid.dimensions as usize]),
@@ -203,16 +204,15 @@ impl LaunchTree<'_> {
         };
         let services =
             Services { transcript: &self.transcript, escaped: &self.escaped, turn, enqueue };
-        let start = Instant::now();
         // SAFETY: the function was compiled for this signature and group size, and the caller
         // answers for the buffers.
-        let fault = unsafe { workers::run(work, &services) }?;
+        let (elapsed, fault) = unsafe { workers::run(work, &code.pace, &services) }?;
         if let Some(Finding { location, message, notes }) = fault {
             let place = location.map_or(String::new(), |location| location + ": ");
             let first = format!("{place}error: in kernel '{name}', {message}");
             let text = notes.iter().fold(first, |text, note| text + "\n  note: " + note);
             return Err(Error::new(ErrorKind::Input, text));
         }
-        Ok(LaunchReport { width, threads, elapsed: start.elapsed(), printed: Vec::new() })
+        Ok(LaunchReport { width, threads, elapsed, printed: Vec::new() })
     }
 }

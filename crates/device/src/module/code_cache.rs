@@ -9,6 +9,7 @@ use lanefold_threads::sync::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::Error;
+use crate::workers::Pace;
 
 /// A source of machine code for the kernels of one program.
 pub trait CodeGenerator: Send + Sync {
@@ -52,8 +53,14 @@ pub(super) struct CodeCache(Mutex<FxHashMap<(usize, Variant), Arc<Slot>>>);
 /// since it may be for lack of memory.
 #[derive(Default)]
 struct Slot {
-    entry: OnceLock<EntryPoint>,
+    code: OnceLock<Arc<LoadedVariant>>,
     compiling: Mutex<()>,
+}
+
+/// The code for a variant of a kernel, and what its launches have shown.
+pub(crate) struct LoadedVariant {
+    pub entry: EntryPoint,
+    pub pace: Pace,
 }
 
 impl CodeCache {
@@ -62,18 +69,21 @@ impl CodeCache {
         generator: &dyn CodeGenerator,
         kernel: usize,
         variant: Variant,
-    ) -> Result<EntryPoint, Error> {
+    ) -> Result<Arc<LoadedVariant>, Error> {
         let (key, mut slots) = ((kernel, variant), self.0.lock());
-        if let Some(&entry) = slots.get(&key).and_then(|slot| slot.entry.get()) {
-            return Ok(entry);
+        if let Some(code) = slots.get(&key).and_then(|slot| slot.code.get()) {
+            return Ok(code.clone());
         }
         let slot = slots.entry(key.clone()).or_default().clone();
         drop(slots);
         fork::postpone(|| {
             let _alone = slot.compiling.lock();
-            let generate = || generator.generate(kernel, &key.1);
-            let entry = slot.entry.get().copied().map_or_else(generate, Ok)?;
-            Ok(*slot.entry.get_or_init(|| entry))
+            if let Some(code) = slot.code.get() {
+                return Ok(code.clone());
+            }
+            let entry = generator.generate(kernel, &key.1)?;
+            let code = LoadedVariant { entry, pace: Pace::default() };
+            Ok(slot.code.get_or_init(|| code.into()).clone())
         })
     }
 }

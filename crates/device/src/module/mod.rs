@@ -4,6 +4,7 @@ mod code_cache;
 mod history;
 
 use std::ffi::CString;
+use std::sync::Arc;
 use std::time::Duration;
 
 use lanefold_abi::{Grid, Lds, MAX_LANES, Range, Signature, Variant, find_kernel};
@@ -13,8 +14,9 @@ use lanefold_threads::sync::{Mutex, MutexGuard};
 
 use crate::Error;
 use crate::arguments::{self, AlignedBytes, Argument, DeviceQueue};
+use crate::stream::Demand;
 use crate::workers::Work;
-use code_cache::CodeCache;
+use code_cache::{CodeCache, LoadedVariant};
 pub use code_cache::{CodeGenerator, EntryPoint};
 use history::LaunchHistory;
 
@@ -34,8 +36,16 @@ pub struct LoadedModule {
 pub struct PreparedLaunch {
     pub(crate) kernel: usize,
     pub(crate) work: Work,
-    pub(crate) width: u32,
+    pub(crate) code: Arc<LoadedVariant>,
     pub(crate) inherited: Inherited,
+}
+
+impl PreparedLaunch {
+    /// What it is expected to take, by the kernel's last launch.
+    pub fn demand(&self) -> Demand {
+        let Work { grid, threads, .. } = self.work;
+        Demand { time: self.code.pace.time_for(grid.group_count()), threads }
+    }
 }
 
 /// What a launch passes on to the kernels that it enqueues.
@@ -131,8 +141,8 @@ impl LoadedModule {
         let (grid, mut variant) = config.divide(signature, arguments)?;
         self.histories[kernel].lock().adapt(&mut variant, signature, arguments);
         let inherited = config.inherited(arguments);
-        let EntryPoint { function, frame_bytes, width, lds } =
-            self.code.get(&*self.generator, kernel, variant)?;
+        let code = self.code.get(&*self.generator, kernel, variant)?;
+        let EntryPoint { function, frame_bytes, lds, .. } = code.entry;
         // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
         let mut local_end = lds.map_or(frame_bytes, |lds| lds.static_bytes);
         let pack =
@@ -143,7 +153,7 @@ impl LoadedModule {
         let threads = grid.group_count().clamp(1, config.max_threads() as u64) as usize;
         let work =
             Work { function, arguments, objects, grid, frame_bytes, lds_bytes, fill, threads };
-        Ok(PreparedLaunch { kernel, work, width, inherited })
+        Ok(PreparedLaunch { kernel, work, code, inherited })
     }
 }
 

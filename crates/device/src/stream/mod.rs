@@ -9,13 +9,14 @@ mod scheduler;
 mod tests;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use lanefold_threads::sync::Condvar;
 
 pub use event::{Cause, Event, EventOwner, Status, now};
 use scheduler::StreamId;
 
-/// A queue of commands, which run one at a time.
+/// A queue of commands. If it is out of order, those that leave cores free run side by side.
 ///
 /// When a command fails, those that follow it fail too, and with them the next blocking one, since few
 /// programs look at each event. Once the host has seen the last of them fail, the stream works again.
@@ -38,10 +39,29 @@ pub struct StreamCommand {
     pub awaited: Vec<Arc<dyn EventOwner>>,
     /// What it does.
     pub action: Action,
+    /// What that is expected to take.
+    pub demand: Demand,
     /// Whether it waits for all earlier commands even if the stream is out of order.
     pub follows_all: bool,
     /// Whether all later commands wait for it even then.
     pub precedes_all: bool,
+}
+
+/// What a command is expected to take. It decides only which threads run it, and how soon. The default is for one
+/// that is not worth another thread.
+#[derive(Clone, Copy, Default)]
+pub struct Demand {
+    /// Its time on one core.
+    pub time: Duration,
+    /// The most threads that it can use.
+    pub threads: usize,
+}
+
+impl Demand {
+    /// For work that may take any time.
+    pub fn unknown(threads: usize) -> Demand {
+        Demand { time: Duration::MAX, threads }
+    }
 }
 
 /// Why a command has not been submitted, or a wait has not begun.

@@ -2,8 +2,11 @@
 //!
 //! A thread that waits for a command runs its stream itself, so the usual "enqueue, then finish" wakes and
 //! waits for no other thread. What nobody waits for is left to *executor* threads, after a flush or a short
-//! delay. One of those, the *dispatcher*, watches for runnable streams. Since a command may block, it calls
-//! a successor before it takes a stream and leaves others.
+//! delay. One of those, the *dispatcher*, watches for runnable streams. It polls, because to wake it would cost
+//! more than a short command does. Since a command may block, it calls a successor before it takes a stream and
+//! leaves others.
+//!
+//! Several threads run the commands of a stream that is out of order, while those leave cores free.
 //!
 //! Nothing of an API's may be called or dropped under the scheduler's lock.
 
@@ -15,16 +18,25 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 use std::{mem, ptr, thread};
 
+use lanefold_threads::cores;
 use lanefold_threads::fork::{self, Lazy};
 use lanefold_threads::sync::{Condvar, Mutex, MutexGuard};
 use rustc_hash::FxHashMap;
 
 use super::event::End;
-use super::{Cause, Event, Refusal, Status, Stream, StreamCommand};
+use super::{Cause, Demand, Event, Refusal, Status, Stream, StreamCommand};
 use crate::graph::{TaskGraph, TaskId};
 
 /// How long the dispatcher leaves new commands to a host thread that may be about to wait.
 const HEAD_START: Duration = Duration::from_micros(200);
+/// The dispatcher polls ever more slowly while it is not needed, up to this period.
+const LONGEST_POLL: Duration = Duration::from_micros(3200);
+/// It retires after this many polls that saw no new command.
+const IDLE_POLLS: u32 = 300;
+/// Commands that are expected to take this long together are worth waking it for.
+const WORTH_A_WAKE: Duration = Duration::from_micros(500);
+/// A command that is expected to be shorter than this is not worth a second thread for its stream.
+const WORTH_A_THREAD: Duration = Duration::from_micros(20);
 /// How long an executor lives without work.
 const IDLE_LIFETIME: Duration = Duration::from_secs(5);
 /// At this many commands in a stream, and at each step beyond, submitting waits for them. This bounds memory.
@@ -61,6 +73,8 @@ pub(super) struct Scheduler {
     idle_executors: usize,
     /// Whether the dispatcher is to give no head start.
     is_flushed: bool,
+    /// The expected time of the commands that have been submitted since one last started.
+    unattended: Duration,
     /// That of the process whose threads and commands these are.
     generation: u32,
 }
@@ -70,19 +84,25 @@ struct Running {
     task: TaskId,
     stream: StreamId,
     thread: usize,
+    /// The cores that it keeps from the other commands of its stream. Its callbacks keep all, so that they return
+    /// before a later marker ends.
+    cores: usize,
     /// What [`outside_commands`](super::outside_commands) has put off until it ends.
     deferred: Vec<Deferred>,
 }
 
 type Deferred = Box<dyn FnOnce() + Send>;
 
-#[derive(Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Dispatcher {
     #[default]
     Absent,
     /// The first idle executor to wake takes the role.
     Called,
-    Present,
+    /// It looks at the streams within a [`HEAD_START`].
+    Alert,
+    /// It may take up to [`LONGEST_POLL`].
+    Dozing,
 }
 
 #[derive(Default)]
@@ -132,6 +152,7 @@ impl Scheduler {
             self.finish(epoch, None);
         }
         if self.streams.is_empty() {
+            SHARED.for_dispatcher.notify_all();
             SHARED.for_idle_executors.notify_all();
         }
     }
@@ -174,6 +195,7 @@ impl Scheduler {
         command.event.event().task.store(id, Relaxed);
         state.barrier = if command.precedes_all { Some(id) } else { state.barrier };
         state.pending += 1;
+        self.unattended = self.unattended.saturating_add(command.demand.time);
         self.graph.add(command, state.epoch, predecessors, 0);
         // No other command can have become ready, and a caller that blocks runs this one itself.
         if self.graph.pop_ready().is_some() {
@@ -181,6 +203,11 @@ impl Scheduler {
             if !is_blocking {
                 self.offer(stream.id);
             }
+        }
+        if !is_blocking && self.unattended >= WORTH_A_WAKE && self.dispatcher == Dispatcher::Dozing
+        {
+            self.dispatcher = Dispatcher::Alert;
+            SHARED.for_dispatcher.notify_all();
         }
     }
 
@@ -230,7 +257,7 @@ impl Scheduler {
             return false;
         }
         stream.progress.notify_all();
-        if self.is_running(id) {
+        if !has_room(&self.running, id) {
             return false;
         }
         if !mem::replace(&mut self.stream(id).is_listed, true) {
@@ -249,7 +276,7 @@ impl Scheduler {
             self.dispatcher = Dispatcher::Called;
             SHARED.for_idle_executors.notify_one();
         } else if lanefold_threads::spawn("lanefold-queue".into(), execute).is_some() {
-            self.dispatcher = Dispatcher::Present;
+            self.dispatcher = Dispatcher::Alert;
         }
     }
 
@@ -257,11 +284,20 @@ impl Scheduler {
         while let Some(id) = self.runnable.pop_front() {
             let Some(stream) = self.streams.get_mut(&id) else { continue };
             stream.is_listed = false;
-            if !stream.ready.is_empty() && !self.is_running(id) {
+            if !stream.ready.is_empty() && has_room(&self.running, id) {
                 return Some(id);
             }
         }
         None
+    }
+
+    /// The oldest command that an executor could start at the first runnable stream.
+    fn first_runnable_task(&mut self) -> Option<TaskId> {
+        let id = self.pop_runnable()?;
+        self.runnable.push_front(id);
+        let stream = self.stream(id);
+        stream.is_listed = true;
+        stream.ready.peek().map(|&Reverse(task)| task)
     }
 
     fn is_running(&self, stream: StreamId) -> bool {
@@ -270,10 +306,6 @@ impl Scheduler {
 
     fn of_this_thread(&self) -> impl Iterator<Item = &Running> {
         self.running.iter().filter(|it| it.thread == this_thread())
-    }
-
-    fn of_other_threads(&self) -> impl Iterator<Item = &Running> {
-        self.running.iter().filter(|it| it.thread != this_thread())
     }
 
     /// The child of a fork has none of the threads, and leaves unfinished commands to its parent.
@@ -302,7 +334,7 @@ impl Scheduler {
 fn execute() {
     let mut scheduler = lock();
     loop {
-        SHARED.for_dispatcher.wait_while_for(&mut scheduler, |it| !it.is_flushed, HEAD_START);
+        let is_needed = watch(&mut scheduler);
         (scheduler.dispatcher, scheduler.is_flushed) = (Dispatcher::Absent, false);
         while let Some(stream) = scheduler.pop_runnable() {
             if !scheduler.runnable.is_empty() {
@@ -310,6 +342,9 @@ fn execute() {
                 scheduler.call_dispatcher();
             }
             while run_next(&mut scheduler, stream) {}
+        }
+        if is_needed && scheduler.dispatcher == Dispatcher::Absent {
+            continue;
         }
         let is_idle =
             |it: &Scheduler| it.dispatcher != Dispatcher::Called && !it.streams.is_empty();
@@ -319,17 +354,46 @@ fn execute() {
         if scheduler.dispatcher != Dispatcher::Called {
             return;
         }
-        scheduler.dispatcher = Dispatcher::Present;
     }
 }
 
-/// Returns when the event of a command has ended, and its callbacks have returned.
+/// The dispatcher's role. Returns true after a flush or once the host has left a command for a head start, and false
+/// if commands have stopped coming.
+fn watch(scheduler: &mut Locked) -> bool {
+    let (mut period, mut idle_polls) = (HEAD_START, 0);
+    while idle_polls < IDLE_POLLS && !scheduler.streams.is_empty() {
+        let first_unseen = scheduler.graph.next_id();
+        let pause = if scheduler.first_runnable_task().is_some() { HEAD_START } else { period };
+        scheduler.dispatcher =
+            if pause > HEAD_START { Dispatcher::Dozing } else { Dispatcher::Alert };
+        let role = scheduler.dispatcher;
+        let is_calm =
+            |it: &Scheduler| it.dispatcher == role && !it.is_flushed && !it.streams.is_empty();
+        SHARED.for_dispatcher.wait_while_for(scheduler, is_calm, pause);
+        if scheduler.is_flushed
+            || scheduler.first_runnable_task().is_some_and(|it| it < first_unseen)
+        {
+            return true;
+        }
+        idle_polls = if scheduler.graph.next_id() == first_unseen { idle_polls + 1 } else { 0 };
+        period = LONGEST_POLL.min(2 * period);
+    }
+    false
+}
+
+/// Returns when the event of a command has ended and, unless this thread is within a command, its callbacks have
+/// returned.
 pub(super) fn run_until(mut scheduler: Locked, stream: &Stream, event: &Event) {
-    let (id, task) = (stream.id, event.task.load(Relaxed));
+    let (id, task, me) = (stream.id, event.task.load(Relaxed), this_thread());
+    // The callbacks of two commands must not wait for each other.
+    let is_nested = scheduler.of_this_thread().next().is_some();
     while event.status() < Status::Complete
-        || scheduler.of_other_threads().any(|it| it.task == task)
+        || !is_nested && scheduler.running.iter().any(|it| it.task == task)
     {
         if !run_next(&mut scheduler, id) {
+            let outer =
+                scheduler.running.iter_mut().filter(|it| it.thread == me && it.stream == id);
+            outer.for_each(|it| it.cores = 0);
             scheduler.stream(id).wanted.push(task);
             stream.progress.wait(&mut scheduler);
             let wanted = &mut scheduler.stream(id).wanted;
@@ -378,18 +442,30 @@ pub(super) fn limit_backlog(mut scheduler: Locked, id: StreamId) {
     }
 }
 
-/// Runs one command of a stream, if any is ready and no other thread is running one. A callback may get
-/// here while its command still counts as running.
+/// Whether these commands leave a core for another of the stream.
+fn has_room<'a>(running: impl IntoIterator<Item = &'a Running>, stream: StreamId) -> bool {
+    let taken = running.into_iter().filter(|it| it.stream == stream).map(|it| it.cores);
+    taken.sum::<usize>() < cores()
+}
+
+/// Runs one command of a stream, if any is ready and other threads leave room. A callback may get here while its
+/// command still counts as running.
 fn run_next(scheduler: &mut Locked, id: StreamId) -> bool {
-    if scheduler.of_other_threads().any(|it| it.stream == id) {
+    if !has_room(scheduler.running.iter().filter(|it| it.thread != this_thread()), id) {
         return false;
     }
     let Some(stream) = scheduler.streams.get_mut(&id) else { return false };
     let Some(Reverse(task)) = stream.ready.pop() else { return false };
     stream.pending -= 1;
-    let unseen = stream.unseen;
-    scheduler.running.push(Running { task, stream: id, thread: this_thread(), deferred: vec![] });
+    let (unseen, has_more) = (stream.unseen, !stream.ready.is_empty());
     let (command, _) = scheduler.graph.start(task);
+    let Demand { time, threads } = command.demand;
+    let (cores, deferred) = (if time < WORTH_A_THREAD { cores() } else { threads }, Vec::new());
+    scheduler.running.push(Running { task, stream: id, thread: this_thread(), cores, deferred });
+    scheduler.unattended = Duration::ZERO;
+    if has_more && has_room(&scheduler.running, id) {
+        scheduler.flush(id);
+    }
     let follows_failure = unseen.is_some_and(|it| it.precedes_all || command.follows_all);
     MutexGuard::unlocked(scheduler, || run(task, command, follows_failure));
     scheduler.running.retain(|it| it.task != task);
@@ -426,7 +502,11 @@ fn run(task: TaskId, command: StreamCommand, follows_failure: bool) {
             precedes_all: precedes_all || unseen.is_some_and(|it| it.precedes_all),
         });
     }
-    let deferred = scheduler.deferred().map(mem::take).unwrap_or_default();
+    let mut deferred = Vec::new();
+    // The child of a fork has forgotten it.
+    if let Some(running) = scheduler.running.iter_mut().rfind(|it| it.task == task) {
+        (running.cores, deferred) = (cores(), mem::take(&mut running.deferred));
+    }
     _ = event.end.set(end);
     scheduler.finish(task, Some(stream));
     drop(scheduler);

@@ -22,8 +22,14 @@ fn submit(
         work();
         Ok(())
     });
-    let command =
-        StreamCommand { event: event.clone(), awaited, action, follows_all, precedes_all: false };
+    let command = StreamCommand {
+        event: event.clone(),
+        awaited,
+        action,
+        demand: Demand::unknown(1),
+        follows_all,
+        precedes_all: false,
+    };
     command.submit(false).expect("there is memory");
     event
 }
@@ -38,6 +44,36 @@ fn streams_that_one_event_releases_all_run_while_their_commands_block() {
     }
     assert!(gate.set(Status::Complete) && !gate.set(Status::Complete));
     meeting.wait();
+}
+
+#[test]
+fn a_stream_that_is_out_of_order_runs_a_command_on_each_core() {
+    let (stream, cores) = (Stream::new(false, false), lanefold_threads::cores());
+    let meeting = Arc::new(Barrier::new(cores));
+    for _ in 0..3 * cores {
+        let meeting = meeting.clone();
+        submit(&stream, &[], false, move || _ = meeting.wait());
+    }
+    assert_eq!(submit(&stream, &[], true, || {}).wait(), Ok(()));
+}
+
+#[test]
+fn callbacks_that_run_side_by_side_may_wait_for_their_stream() {
+    let (stream, gate) = (Stream::new(false, false), Arc::new(Event::new(None)));
+    let sides = lanefold_threads::cores().min(2);
+    let meeting = Arc::new(Barrier::new(sides));
+    let (sender, outcomes) = std::sync::mpsc::channel();
+    for _ in 0..sides {
+        let (first, second) = (meeting.clone(), meeting.clone());
+        let (own, sender) = (stream.clone(), sender.clone());
+        let event = submit(&stream, &[&gate], false, move || _ = first.wait());
+        event.add_callback(Status::Complete, move |_| {
+            second.wait();
+            _ = sender.send(submit(&own, &[], true, || {}).wait());
+        });
+    }
+    gate.set(Status::Complete);
+    assert!(outcomes.iter().take(sides).all(|outcome| outcome.is_ok()));
 }
 
 #[test]

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod heap;
+mod pace;
 mod printf;
 mod stall;
 mod transcript;
@@ -16,6 +17,7 @@ use std::ffi::c_char;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
 use lanefold_abi::group::{
     self, FRAME_MARGIN, Fault, Group, GroupFunction, Object, Request, Site, Step, Turn, Waiter,
@@ -26,18 +28,18 @@ use lanefold_sanitize_runtime::{
     ArgumentObjects, CallbackArguments, EscapedPointers, Finding, GroupChecker,
 };
 use lanefold_threads::sync::Mutex;
-use lanefold_threads::{MAX_THREADS, Partition};
+use lanefold_threads::{MAX_THREADS, Partition, Urgency};
 
 use crate::Error;
 use crate::arguments::AlignedBytes;
 pub use arithmetic::StandardArithmetic;
 pub use heap::runtime_symbols;
+pub(crate) use pace::Pace;
+use pace::{STREAK, WORTH_A_WAKE};
 use stall::{Headway, Watchdog};
 use transcript::Author;
 pub(crate) use transcript::Transcript;
 
-/// Enough to balance uneven groups.
-const CHUNKS_PER_THREAD: usize = 64;
 /// A thread keeps a frame of up to this size for its next launch.
 const MAX_KEPT_FRAME_BYTES: usize = 64 << 20;
 
@@ -72,22 +74,30 @@ impl Work {
 }
 
 /// Runs all groups on this thread and the others that the work asks for. Those that follow one with a
-/// fault need not run. Returns the fault of the first group that met one.
+/// fault need not run. Returns the time that it took, and the fault of the first group that met one.
 ///
 /// # Safety
 /// `work.function` must be sound to call with these arguments for every group of the grid.
-pub(crate) unsafe fn run(work: &Work, services: &Services) -> Result<Option<Finding>, Error> {
-    let groups = 0..work.grid.group_count() as usize;
+pub(crate) unsafe fn run(
+    work: &Work,
+    pace: &Pace,
+    services: &Services,
+) -> Result<(Duration, Option<Finding>), Error> {
+    let (start, groups) = (Instant::now(), work.grid.group_count());
+    let expected = pace.time_for(groups);
+    let urgency = STREAK.get().urgency(start, expected);
+    let chunks = if work.threads > 1 { pace::chunks_per_thread(expected, work.threads) } else { 1 };
     let team = Team {
         work,
         services,
-        partition: Partition::new(groups, work.threads, 1, CHUNKS_PER_THREAD),
+        partition: Partition::new(0..groups as usize, work.threads, 1, chunks),
+        overdue: (work.threads > 1 && urgency != Urgency::Wake).then(|| start + WORTH_A_WAKE),
         end: End(usize::MAX.into()),
-        faults: Mutex::new(None),
+        outcome: Mutex::default(),
         headway: Headway::default(),
         extra_threads: Mutex::new(Vec::new()),
     };
-    lanefold_threads::run_concurrently(work.threads, &|thread| {
+    lanefold_threads::run_concurrently(work.threads, urgency, &|thread| {
         let needed = work.bytes_for_group();
         // A thread may launch from its last destructors, when it can keep nothing.
         let kept = KEPT_FRAME.try_with(Cell::take).ok().flatten().filter(|it| it.len() >= needed);
@@ -101,15 +111,31 @@ pub(crate) unsafe fn run(work: &Work, services: &Services) -> Result<Option<Find
     for thread in std::iter::from_fn(|| team.extra_threads.lock().pop()) {
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
     }
+    let (Outcome { threads, busy, faults }, end) = (team.outcome.into_inner(), Instant::now());
     // One thread that has a frame runs all groups.
-    let faults = team.faults.into_inner().ok_or_else(|| {
-        Error::input(format!("cannot allocate {} bytes for a work-group", work.bytes_for_group()))
-    })?;
+    if threads == 0 {
+        let bytes = work.bytes_for_group();
+        return Err(Error::input(format!("cannot allocate {bytes} bytes for a work-group")));
+    }
+    let elapsed = end - start;
+    pace.record(groups, if work.threads > 1 { busy } else { elapsed });
+    STREAK.set(STREAK.get().extended(start..end, busy));
     let Some((group, fault)) = faults.into_iter().min_by_key(|(group, _)| *group) else {
-        return Ok(None);
+        return Ok((elapsed, None));
     };
     services.transcript.end_with(Author { turn: services.turn, group });
-    Ok(Some(fault))
+    Ok((elapsed, Some(fault)))
+}
+
+/// What the threads of a launch have done.
+#[derive(Default)]
+struct Outcome {
+    /// Those that had a frame.
+    threads: usize,
+    /// The sum of their times, if the work is for several.
+    busy: Duration,
+    /// Each with the number of its group.
+    faults: Vec<(usize, Finding)>,
 }
 
 /// What the threads of a launch share.
@@ -117,9 +143,10 @@ struct Team<'a> {
     work: &'a Work,
     services: &'a Services<'a>,
     partition: Partition,
+    /// If no worker has been woken, when the launch has proved long enough for that.
+    overdue: Option<Instant>,
     end: End,
-    /// Each with the number of its group. `None` until a thread has had a frame.
-    faults: Mutex<Option<Vec<(usize, Finding)>>>,
+    outcome: Mutex<Outcome>,
     headway: Headway,
     /// Those that were started because all others waited.
     extra_threads: Mutex<Vec<JoinHandle<()>>>,
@@ -288,7 +315,8 @@ unsafe fn work_through(
         watchdog: Watchdog::new(&team.headway),
         checker: GroupChecker::default(),
     };
-    let mut faults = Vec::new();
+    let (mut faults, mut overdue) = (Vec::new(), team.overdue.filter(|_| thread == 0));
+    let start = (work.threads > 1).then(Instant::now);
     let is_needed = |number: usize| number < end.0.load(Relaxed);
 
     // Emulated LDS always starts alike, and the rest of a frame only on request.
@@ -319,11 +347,18 @@ unsafe fn work_through(
             }
             (id, worker.number) = (following(id, groups), worker.number + 1);
         }
+        if overdue.take_if(|time| !partition.is_empty() && Instant::now() > *time).is_some() {
+            lanefold_threads::hurry();
+        }
     }
     CURRENT.set(std::ptr::null_mut());
     _ = KEPT_FRAME
         .try_with(|kept| kept.set(Some(frame).filter(|frame| frame.len() <= MAX_KEPT_FRAME_BYTES)));
-    team.faults.lock().get_or_insert_default().extend(faults);
+    let (busy, mut outcome) =
+        (start.map_or(Duration::ZERO, |it| it.elapsed()), team.outcome.lock());
+    outcome.threads += 1;
+    outcome.busy += busy;
+    outcome.faults.extend(faults);
 }
 
 fn following([x, y, z]: [u64; 3], count: [u64; 3]) -> [u64; 3] {

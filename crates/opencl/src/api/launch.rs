@@ -4,6 +4,7 @@ use std::ffi::c_void;
 use std::sync::Arc;
 
 use lanefold_abi::{Range, Signature};
+use lanefold_device::stream::Demand;
 use opencl_sys::*;
 
 use crate::boundary::{Address, Function, In, NativeKernel, Result, ensure};
@@ -65,10 +66,11 @@ pub fn enqueue_native_kernel(
     }
     let function =
         function.required(if size == 0 { arguments } else { Address::of(copy.as_mut_ptr()) })?;
-    Ok(Command::new(queue, CL_COMMAND_NATIVE_KERNEL, move || {
+    let action = move || {
         function.call();
         drop((copy, buffers));
-    }))
+    };
+    Ok(Command::new(queue, CL_COMMAND_NATIVE_KERNEL, action).demanding(Demand::unknown(1)))
 }
 
 fn launch(
@@ -84,7 +86,8 @@ fn launch(
     }
     check_global(&range)?;
     check_local(&range, kernel.signature())?;
-    Ok(Command::fallible(queue, kind, kernel.launch(range)?))
+    let (demand, action) = kernel.launch(range)?;
+    Ok(Command::fallible(queue, kind, action).demanding(demand))
 }
 
 fn check_global(range: &Range) -> Result {

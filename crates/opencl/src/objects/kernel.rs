@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 
 use lanefold_abi::{Range, Signature};
 use lanefold_compiler::cpu::Description;
+use lanefold_device::stream::Demand;
 use lanefold_device::{Argument, LaunchConfig};
 use lanefold_threads::sync::Mutex;
 use opencl_sys::*;
@@ -84,8 +85,8 @@ impl KernelObject {
             .ok_or(CL_INVALID_KERNEL_ARGS)
     }
 
-    /// Compiles for a range and takes the present arguments. The result runs the launch.
-    pub fn launch(&self, range: Range) -> Result<impl FnOnce() -> Result + Send + use<>> {
+    /// Compiles for a range and takes the present arguments. The closure runs the launch.
+    pub fn launch(&self, range: Range) -> Result<(Demand, impl FnOnce() -> Result + Send + use<>)> {
         let mut in_use = Vec::new();
         let arguments = self.arguments(&mut in_use)?;
         ensure(self.local_bytes() <= LOCAL_MEMORY_BYTES, CL_OUT_OF_RESOURCES)?;
@@ -102,7 +103,8 @@ impl KernelObject {
             context.complain(message.trim_end());
             heap::ensure_enough().err().unwrap_or(CL_OUT_OF_RESOURCES)
         })?;
-        Ok(move || {
+        let demand = launch.demand();
+        let action = move || {
             // SAFETY: the memory objects live until below, and OpenCL makes the host program answer
             // for what its kernels do.
             let outcome = unsafe { module.run(&launch) };
@@ -116,7 +118,8 @@ impl KernelObject {
                 context.complain(&error.to_string());
                 CL_OUT_OF_RESOURCES
             })
-        })
+        };
+        Ok((demand, action))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanefold_device::stream::{Action, Stream, StreamCommand};
+use lanefold_device::stream::{Action, Demand, Stream, StreamCommand};
 use opencl_sys::*;
 
 use super::{Context, EventObject, code_of};
@@ -50,6 +50,7 @@ pub struct Command {
     is_blocking: bool,
     kind: cl_command_type,
     action: Action,
+    demand: Demand,
     on_submit: Option<Box<dyn FnOnce()>>,
 }
 
@@ -76,7 +77,14 @@ impl Command {
             heap::recover();
             action()
         });
-        Command { queue, kind, is_blocking: false, action, on_submit: None }
+        Command {
+            queue,
+            kind,
+            is_blocking: false,
+            action,
+            demand: Demand::default(),
+            on_submit: None,
+        }
     }
 
     /// One that only takes its place in the order.
@@ -86,6 +94,10 @@ impl Command {
 
     pub fn blocking(self, is_blocking: bool) -> Command {
         Command { is_blocking, ..self }
+    }
+
+    pub fn demanding(self, demand: Demand) -> Command {
+        Command { demand, ..self }
     }
 
     /// Adds an effect that comes before the call that enqueues returns, but only if that succeeds.
@@ -100,11 +112,11 @@ impl Command {
 
     /// A blocking command has ended when this returns, and gives its status.
     pub fn submit(self, event: &Arc<EventObject>, awaited: Vec<Arc<EventObject>>) -> Result {
-        let Command { is_blocking, kind, action, on_submit, .. } = self;
+        let Command { is_blocking, kind, action, demand, on_submit, .. } = self;
         let precedes_all = kind == CL_COMMAND_BARRIER;
         let follows_all = awaited.is_empty() && (precedes_all || kind == CL_COMMAND_MARKER);
         let awaited = awaited.into_iter().map(|other| other as _).collect();
-        StreamCommand { event: event.clone(), awaited, action, follows_all, precedes_all }
+        StreamCommand { event: event.clone(), awaited, action, demand, follows_all, precedes_all }
             .submit(is_blocking)
             .map_err(|refusal| event.report(refusal))?;
         ensure(!(is_blocking && event.event.has_failed()), code_of(event.event.status()))?;
