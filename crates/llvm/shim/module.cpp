@@ -61,6 +61,45 @@ Status lf_parse(LLVMContext *context, Text bytes, Text name, Module **module, in
   });
 }
 
+// Reads the bodies of `root` and of the functions that something else which was read refers to.
+Status lf_parse_reachable(LLVMContext *context, Text bitcode, Text root, Module **result,
+                          Sink message) {
+  auto read = [&]() -> Error {
+    auto module = getLazyBitcodeModule(MemoryBufferRef(bitcode, root), *context);
+    if (!module)
+      return module.takeError();
+    std::vector<Function *> unread;
+    for (Function &function : **module)
+      if (function.isMaterializable())
+        unread.push_back(&function);
+    const Function *first = (*module)->getFunction(root);
+    auto isDead = [&](Function *it) { return it != first && it->materialized_use_empty(); };
+    for (auto live = partition(unread, isDead); live != unread.end();
+         live = partition(unread, isDead)) {
+      for (Function *function : make_range(live, unread.end()))
+        if (Error error = function->materialize())
+          return error;
+      unread.erase(live, unread.end());
+    }
+    // The reader still refers to them.
+    for (Function *function : unread) {
+      function->deleteBody();
+      function->setComdat(nullptr);
+    }
+    if (Error error = (*module)->materializeAll())
+      return error;
+    for (Function *function : unread)
+      function->eraseFromParent();
+    *result = module->release();
+    return Error::success();
+  };
+  return guarded(message, [&] {
+    if (Error error = read())
+      message << toString(std::move(error));
+    return *result != nullptr;
+  });
+}
+
 // A library is read lazily, adopts the module's target, and gives only what the module lacks.
 Status lf_link(Module *module, Text bitcode, bool library, Sink message) {
   return guarded(message, [&] {

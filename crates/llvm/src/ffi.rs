@@ -237,6 +237,13 @@ unsafe extern "C" {
         position: &mut [c_int; 2],
         message: Sink,
     ) -> Status;
+    pub fn lf_parse_reachable(
+        context: LLVMContextRef,
+        bitcode: Text,
+        root: Text,
+        module: &mut M,
+        message: Sink,
+    ) -> Status;
     pub fn lf_link(module: M, bitcode: Text, library: bool, message: Sink) -> Status;
     pub fn lf_run_passes(
         module: M,

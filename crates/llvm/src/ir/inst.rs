@@ -104,6 +104,12 @@ impl<'m> Inst<'m> {
         ffi!(lf_drop_assumptions(self.raw));
     }
 
+    /// Whether it has a flag that lets floating-point arithmetic differ from how it is written.
+    pub fn has_fast_math(self) -> bool {
+        ffi!(LLVMCanValueUseFastMathFlags(self.raw)) != 0
+            && ffi!(LLVMGetFastMathFlags(self.raw)) != 0
+    }
+
     /// Makes floating-point arithmetic round as it is written.
     pub fn drop_fast_math(self) {
         if ffi!(LLVMCanValueUseFastMathFlags(self.raw)) != 0 {

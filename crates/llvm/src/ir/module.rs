@@ -62,21 +62,37 @@ impl Module {
     pub fn parse(bytes: &[u8], name: &str) -> Result<Module, Error> {
         let terminated = [bytes, b"\0"].concat();
         let text = Text::new(&terminated[..bytes.len()]);
-        let mut module = Module::new(name);
-        let (mut parsed, mut position) = (ptr::null_mut(), [0; 2]);
-        let outcome = module.attempt(|&Module { context, .. }, message| {
-            ffi!(lf_parse(context, text, Text::new(name), &mut parsed, &mut position, message))
+        let mut position = [0; 2];
+        let outcome = Module::read(name, |context, parsed, message| {
+            ffi!(lf_parse(context, text, Text::new(name), parsed, &mut position, message))
         });
-        if !parsed.is_null() {
-            // SAFETY: the placeholder is empty and has no handles.
-            unsafe { LLVMDisposeModule(mem::replace(&mut module.raw, parsed)) };
-        }
         match (outcome, position) {
             (Err(Error::Refused(message)), [line, column]) if line > 0 => {
                 Err(Error::Syntax { line: line as u32, column: column as u32, message })
             }
-            (outcome, _) => outcome.map(|()| module),
+            (outcome, _) => outcome,
         }
+    }
+
+    /// Reads bitcode, but for the functions that neither the function `root` nor any variable or alias reaches.
+    /// Their bodies take no time.
+    pub fn parse_reachable(bitcode: &[u8], root: &str) -> Result<Module, Error> {
+        Module::read(root, |context, parsed, message| {
+            ffi!(lf_parse_reachable(context, Text::new(bitcode), Text::new(root), parsed, message))
+        })
+    }
+
+    fn read(
+        name: &str,
+        parse: impl FnOnce(LLVMContextRef, &mut LLVMModuleRef, Sink) -> Status,
+    ) -> Result<Module, Error> {
+        let (mut module, mut parsed) = (Module::new(name), ptr::null_mut());
+        let outcome = module.attempt(|module, message| parse(module.context, &mut parsed, message));
+        if !parsed.is_null() {
+            // SAFETY: the placeholder is empty and has no handles.
+            unsafe { LLVMDisposeModule(mem::replace(&mut module.raw, parsed)) };
+        }
+        outcome.map(|()| module)
     }
 
     /// Checks the rules of the IR, and returns the verifier's complaint.

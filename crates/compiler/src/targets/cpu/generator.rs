@@ -55,7 +55,7 @@ impl Generator {
 
     /// The code for a variant of the kernel at a position.
     pub fn code(&self, position: usize, variant: &Variant) -> Result<GroupCode, Error> {
-        let inputs = (&self.program.bitcode, &self.program.kernels[position].name, variant);
+        let inputs = (&self.program.digest, &self.program.kernels[position].name, variant);
         let slot = self.cache.as_ref().map(|cache| (cache, cache.key(inputs)));
         if let Some(code) = slot.as_ref().and_then(|(cache, key)| cache.get(key)) {
             tracing::debug!("found the code in the cache");

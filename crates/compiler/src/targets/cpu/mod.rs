@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use crate::checks::{sub_group_size, undefined, verify_after};
 use crate::frontends::{ClangTarget, extensions};
 use crate::targets::nvidia;
+use crate::toolchain::cache::digest;
 use crate::toolchain::library;
 use crate::{Emit, Error, Job, Log};
 
@@ -54,6 +55,8 @@ pub struct CpuProgram {
     pub is_sanitized: bool,
     #[serde(with = "serde_bytes")]
     bitcode: Vec<u8>,
+    /// Stands for the bitcode in the keys of the cache.
+    digest: [u8; 32],
     #[serde(skip)]
     processor: Option<Foreign>,
 }
@@ -107,12 +110,14 @@ impl CpuProgram {
         if job.options.sanitizes {
             lanefold_sanitize::request(module, &kernels, crate::demangle::of_variable);
         }
+        let bitcode = module.to_bitcode();
         Ok(CpuProgram {
             is_sanitized: job.options.sanitizes,
             kernels,
             variables,
             variable_bytes: variables::shared_bytes(module),
-            bitcode: module.to_bitcode(),
+            digest: digest(&bitcode),
+            bitcode,
             processor,
         })
     }
@@ -124,7 +129,9 @@ impl CpuProgram {
 
     /// Keeps one kernel, links its built-ins and flattens it.
     pub fn kernel(&self, signature: &Signature) -> Result<FlatKernel, Error> {
-        let mut module = extract_kernel(&self.bitcode, &signature.name)?;
+        let mut module = Module::parse_reachable(&self.bitcode, &signature.name)?;
+        keep_kernel(&module, &signature.name)?;
+        tracing::debug!("finished reading the kernel");
         lanefold_cpu::use_device_heap(&module);
         let lds = flatten(&mut module, &signature.name, &machine(&self.processor)?, |module| {
             library::CPU.link(module)
@@ -168,13 +175,11 @@ impl FlatKernel {
     }
 }
 
-/// A module with one kernel of a program, and what that reaches.
-pub(crate) fn extract_kernel(bitcode: &[u8], name: &str) -> Result<Module, Error> {
-    let module = Module::parse(bitcode, name)?;
+/// Leaves one kernel of a program, and what that reaches.
+pub(crate) fn keep_kernel(module: &Module, name: &str) -> Result<(), Error> {
     let others = module.functions().into_iter().filter(|it| it.is_kernel() && it.name() != name);
     others.for_each(|other| other.set_calling_convention(CallingConvention::C));
-    Log::default().record(lanefold_passes::select_device_code(&module))?;
-    Ok(module)
+    Log::default().record(lanefold_passes::select_device_code(module))
 }
 
 /// The work-group functions of all kernels, for a person to read.

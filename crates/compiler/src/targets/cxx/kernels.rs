@@ -108,7 +108,8 @@ impl SelectedKernel {
     /// host's code has to serve.
     fn compile(&self, selected: &[u8], processor: &KernelCpu) -> Result<(Module, u32), Error> {
         let (name, machine) = (self.name.as_str(), &processor.machine);
-        let mut module = cpu::extract_kernel(selected, name)?;
+        let mut module = Module::parse(selected, name)?;
+        cpu::keep_kernel(&module, name)?;
         let signature = lanefold_cpu::signature_of(module.function(name).expect("it is a root"))?;
         module.run_passes(SIMPLIFY, None)?;
         maths::redirect(&module, &[]);
