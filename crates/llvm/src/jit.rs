@@ -1,6 +1,7 @@
 //! Loads object files into this process.
 
 use std::ffi::CStr;
+use std::mem::ManuallyDrop;
 use std::ptr;
 
 use llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
@@ -10,10 +11,11 @@ use llvm_sys::orc2::{
     LLVMJITEvaluatedSymbol, LLVMJITSymbolFlags, LLVMJITSymbolGenericFlags, LLVMOrcAbsoluteSymbols,
     LLVMOrcCSymbolMapPair, LLVMOrcCreateDynamicLibrarySearchGeneratorForPath,
     LLVMOrcJITDylibAddGenerator, LLVMOrcJITDylibDefine,
+    LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine,
 };
 
-use crate::Error;
 use crate::ffi::*;
+use crate::{Error, Machine};
 
 /// Generated code calls these for what the processor lacks, and the process may not have loaded them.
 const HOST_LIBRARIES: [&CStr; 2] = [c"libm.so.6", c"libgcc_s.so.1"];
@@ -32,9 +34,15 @@ unsafe impl Sync for Loader {}
 impl Loader {
     /// A loader with nothing in it.
     pub fn new() -> Result<Loader, Error> {
-        crate::ffi::initialize();
-        let mut jit = ptr::null_mut();
-        check(ffi!(LLVMOrcCreateLLJIT(&mut jit, ptr::null_mut())))?;
+        // It compiles nothing, so it need not know the processor.
+        let (machine, mut jit) = (ManuallyDrop::new(Machine::baseline()?), ptr::null_mut());
+        // SAFETY: each call takes over what the one before has made.
+        check(unsafe {
+            let target = LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(machine.raw);
+            let builder = LLVMOrcCreateLLJITBuilder();
+            LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(builder, target);
+            LLVMOrcCreateLLJIT(&mut jit, builder)
+        })?;
         let loader = Loader { jit };
         for library in HOST_LIBRARIES {
             let open = LLVMOrcCreateDynamicLibrarySearchGeneratorForPath;

@@ -13,6 +13,9 @@ pub struct Machine {
     pub(crate) raw: LLVMTargetMachineRef,
 }
 
+// SAFETY: it belongs to no context or thread, and is not `Sync`.
+unsafe impl Send for Machine {}
+
 /// What the code generator writes.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum FileKind {
@@ -45,6 +48,11 @@ impl Machine {
             return Err(Error::Refused(format!("LLVM cannot generate code for {triple:?}")));
         }
         Ok(Machine { raw })
+    }
+
+    /// A generator for the oldest processor of the host's kind, which is much quicker to make than [`Machine::host`].
+    pub(crate) fn baseline() -> Result<Machine, Error> {
+        Machine::new(&take_message(ffi!(LLVMGetDefaultTargetTriple())), "", "", 0)
     }
 
     /// The generator for the processor that this program runs on.

@@ -6,6 +6,7 @@ mod constructors;
 mod description;
 mod flatten;
 mod generator;
+mod machines;
 mod product;
 mod variables;
 
@@ -30,12 +31,12 @@ pub use self::binary::{Binary, Stage};
 pub use self::description::{Description, Qualifiers};
 pub(crate) use self::flatten::flatten;
 pub use self::generator::{Generator, GroupCode};
+use self::machines::with_machine;
 pub use self::product::Product;
 pub use crate::inputs::Foreign;
 
 /// The group size that `build` compiles for, unless a kernel requires another.
 pub const SAMPLE_LOCAL_SIZE: [u32; 3] = [64, 1, 1];
-const CODE_GENERATOR_LEVEL: u8 = 2;
 /// Clang's types for a SPIR triple, which are pointers for every other.
 const SPIR_HANDLES: [&str; 4] =
     ["spirv.Image", "spirv.Sampler", "spirv.Queue", "spirv.DeviceEvent"];
@@ -106,7 +107,7 @@ impl CpuProgram {
         verify_after("lowering blocks", module)?;
         variables::recognise_locals(module, &kernels);
         let processor = job.options.foreign_cpu.clone();
-        let variables = variables::share(module, &machine(&processor)?)?;
+        let variables = with_machine(&processor, |machine| variables::share(module, machine))?;
         if job.options.sanitizes {
             lanefold_sanitize::request(module, &kernels, crate::demangle::of_variable);
         }
@@ -133,8 +134,8 @@ impl CpuProgram {
         keep_kernel(&module, &signature.name)?;
         tracing::debug!("finished reading the kernel");
         lanefold_cpu::use_device_heap(&module);
-        let lds = flatten(&mut module, &signature.name, &machine(&self.processor)?, |module| {
-            library::CPU.link(module)
+        let lds = with_machine(&self.processor, |machine| {
+            flatten(&mut module, &signature.name, machine, |module| library::CPU.link(module))
         })?;
         undefined::check(&module, |name| {
             name.starts_with(INTERNAL_PREFIX) || library::is_from_host(name)
@@ -155,11 +156,12 @@ impl FlatKernel {
         variant: &Variant,
         symbol: &str,
     ) -> Result<(Vec<u8>, Specialised), Error> {
-        let machine = machine(&self.processor)?;
-        let (mut module, facts) = self.specialise(variant, symbol, &machine)?;
-        let object = machine.emit(&mut module, FileKind::Object)?;
-        tracing::debug!("finished generating code");
-        Ok((object, facts))
+        with_machine(&self.processor, |machine| {
+            let (mut module, facts) = self.specialise(variant, symbol, machine)?;
+            let object = machine.emit(&mut module, FileKind::Object)?;
+            tracing::debug!("finished generating code");
+            Ok((object, facts))
+        })
     }
 
     fn specialise(
@@ -185,15 +187,17 @@ pub(crate) fn keep_kernel(module: &Module, name: &str) -> Result<(), Error> {
 /// The work-group functions of all kernels, for a person to read.
 pub(crate) fn build(job: &Job, emit: Emit, log: &mut Log) -> Result<Vec<u8>, Error> {
     let program = CpuProgram::new(job, log)?;
-    let (mut all, machine) = (Module::new("kernels"), machine(&program.processor)?);
-    machine.adopt(&all);
-    for signature in &program.kernels {
-        let local_size = signature.required_size.unwrap_or(SAMPLE_LOCAL_SIZE);
-        let variant = Variant::of_size(local_size);
-        let symbol = format!("{}.group", signature.name);
-        all.link(&program.kernel(signature)?.specialise(&variant, &symbol, &machine)?.0)?;
-    }
-    Ok(emit.write(&mut all, &machine, FileKind::Object)?)
+    with_machine(&program.processor, |machine| {
+        let mut all = Module::new("kernels");
+        machine.adopt(&all);
+        for signature in &program.kernels {
+            let local_size = signature.required_size.unwrap_or(SAMPLE_LOCAL_SIZE);
+            let variant = Variant::of_size(local_size);
+            let symbol = format!("{}.group", signature.name);
+            all.link(&program.kernel(signature)?.specialise(&variant, &symbol, machine)?.0)?;
+        }
+        Ok(emit.write(&mut all, machine, FileKind::Object)?)
+    })
 }
 
 /// Front ends that mark kernels with metadata alone get the calling convention added. Clang's also
@@ -209,17 +213,7 @@ fn kernels(module: &Module) -> Vec<Function<'_>> {
 
 /// What code for the host depends on, for the key of a [`Cache`](crate::Cache).
 pub fn describe_host() -> Result<[String; 3], Error> {
-    let host = machine(&None)?;
-    Ok([host.triple(), host.processor(), host.features()])
-}
-
-fn machine(processor: &Option<Foreign>) -> Result<Machine, Error> {
-    Ok(match processor {
-        Some(Foreign { triple, processor, features }) => {
-            Machine::new(triple, processor, features, CODE_GENERATOR_LEVEL)?
-        }
-        None => Machine::host(CODE_GENERATOR_LEVEL)?,
-    })
+    with_machine(&None, |host| Ok([host.triple(), host.processor(), host.features()]))
 }
 
 /// Offsets in the IR were computed for its own target, and must mean the same on the host.
