@@ -17,7 +17,7 @@ pub use error::{Error, ErrorKind};
 pub use launch_tree::MAX_EVENTS;
 pub use logging::start_logging;
 pub use module::{
-    CodeGenerator, EntryPoint, LaunchConfig, LaunchReport, LoadedModule, PreparedLaunch,
+    Code, CodeGenerator, EntryPoint, LaunchConfig, LaunchReport, LoadedModule, PreparedLaunch,
 };
 pub use workers::{
     StandardArithmetic, is_in_kernel, prepare_thread, runtime_symbols, salvage_printed,

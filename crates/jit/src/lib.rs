@@ -4,11 +4,11 @@
 #![allow(unsafe_code, reason = "this is the border to generated code")]
 
 use lanefold_abi::group::GroupFunction;
-use lanefold_abi::{Signature, Variant};
+use lanefold_abi::{Preference, Signature, Variant};
 use lanefold_compiler::cpu::{CpuProgram, Generator, GroupCode};
 use lanefold_compiler::{Cache, Error, Job, Log};
 use lanefold_cpu::RegionSummary;
-use lanefold_device::{self as device, CodeGenerator, EntryPoint, ErrorKind, LoadedModule};
+use lanefold_device::{self as device, Code, CodeGenerator, EntryPoint, ErrorKind, LoadedModule};
 use lanefold_llvm::{Loader, with_deep_stack};
 use lanefold_threads::sync::Mutex;
 use lanefold_threads::{fork, memory};
@@ -20,6 +20,7 @@ const LOADER_BYTES: usize = 1 << 20;
 pub struct Jit {
     generator: Generator,
     loader: Mutex<Option<Loader>>,
+    is_tuned: bool,
 }
 
 impl Jit {
@@ -30,7 +31,14 @@ impl Jit {
 
     /// Code is looked for in the cache, and added to it.
     pub fn of(program: CpuProgram, cache: Option<Cache>) -> Jit {
-        Jit { generator: Generator::new(program, cache), loader: Mutex::default() }
+        Jit { generator: Generator::new(program, cache), loader: Mutex::default(), is_tuned: false }
+    }
+
+    /// Whether the device may try other plans. It compiles those on threads that nothing waits for at exit, so this is
+    /// only for a process that never destroys LLVM's static objects.
+    pub fn tuned(mut self, is_tuned: bool) -> Jit {
+        self.is_tuned = is_tuned;
+        self
     }
 
     /// Hands it to the device.
@@ -51,8 +59,9 @@ impl Jit {
         Ok(with_deep_stack(compile)?.1.regions)
     }
 
-    fn link(&self, code: GroupCode) -> Result<EntryPoint, Error> {
-        let GroupCode { object, symbol, frame_bytes, width, lds } = code;
+    fn link(&self, code: GroupCode) -> Result<Code, Error> {
+        let GroupCode { object, symbol, frame_bytes, width, lds, alternatives, compile_time } =
+            code;
         let (mut loader, program) = (self.loader.lock(), &self.generator.program);
         // A loader never forgets that a symbol has failed, so it is not asked for what cannot fit.
         let variables = if loader.is_none() { program.variable_bytes as usize } else { 0 };
@@ -75,7 +84,12 @@ impl Jit {
         tracing::debug!("finished loading");
         // SAFETY: the symbol is a work-group function.
         let function = unsafe { std::mem::transmute::<*const (), GroupFunction>(address) };
-        Ok(EntryPoint { function, frame_bytes, width, lds })
+        let alternatives = if self.is_tuned { alternatives } else { Vec::new() };
+        Ok(Code {
+            entry: EntryPoint { function, frame_bytes, width, lds },
+            alternatives,
+            compile_time,
+        })
     }
 }
 
@@ -92,8 +106,12 @@ impl CodeGenerator for Jit {
         self.generator.program.is_sanitized
     }
 
-    fn generate(&self, kernel: usize, variant: &Variant) -> Result<EntryPoint, device::Error> {
+    fn generate(&self, kernel: usize, variant: &Variant) -> Result<Code, device::Error> {
         self.generator.code(kernel, variant).and_then(|code| self.link(code)).map_err(device_error)
+    }
+
+    fn note_trial(&self, kernel: usize, variant: &Variant, preference: Preference, has_won: bool) {
+        self.generator.note_trial(kernel, variant, preference, has_won);
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, Sender};
 use lanefold_abi::{Range, Signature, Variant};
 use lanefold_compiler::{Job, Log, Source};
 use lanefold_device::{
-    Argument, CodeGenerator, EntryPoint, Error, ErrorKind, LaunchConfig, LoadedModule,
+    Argument, Code, CodeGenerator, Error, ErrorKind, LaunchConfig, LoadedModule,
 };
 use lanefold_jit::Jit;
 
@@ -26,7 +26,7 @@ impl CodeGenerator for Recorder {
         false
     }
 
-    fn generate(&self, _: usize, variant: &Variant) -> Result<EntryPoint, Error> {
+    fn generate(&self, _: usize, variant: &Variant) -> Result<Code, Error> {
         self.1.send(variant.clone()).expect("the test listens");
         Err(Error::new(ErrorKind::Environment, "no code".into()))
     }

@@ -22,7 +22,9 @@ use lanefold_threads::sync::Mutex;
 use crate::arguments::Argument;
 use crate::error::{Error, ErrorKind};
 use crate::graph::TaskId;
-use crate::module::{Inherited, LaunchConfig, LaunchReport, LoadedModule, PreparedLaunch};
+use crate::module::{
+    EntryPoint, Inherited, LaunchConfig, LaunchReport, LoadedModule, PreparedLaunch,
+};
 use crate::workers::{self, Services, Transcript};
 use child::ChildLaunch;
 use retries::Retries;
@@ -186,12 +188,14 @@ impl LaunchTree<'_> {
     /// Runs one kernel, and leaves what it enqueues and prints with the tree.
     unsafe fn run_kernel(
         &self,
-        &PreparedLaunch { kernel, ref work, ref code, .. }: &PreparedLaunch,
+        launch: &PreparedLaunch,
         id: Option<TaskId>,
         turn: u64,
     ) -> Result<LaunchReport, Error> {
-        let (name, grid, threads) = (&self.module.signature(kernel).name, &work.grid, work.threads);
-        let width = code.entry.width;
+        let PreparedLaunch { kernel, work, code, .. } = launch;
+        let (name, grid, threads) =
+            (&self.module.signature(*kernel).name, &work.grid, work.threads);
+        let entry @ EntryPoint { function, width, .. } = launch.choose_code();
         tracing::info!(
             "launch of {name}: global {}, local {}, width {width}, {threads} threads",
             show_sizes(&grid.global[..grid.dimensions as usize]),
@@ -206,13 +210,14 @@ impl LaunchTree<'_> {
             Services { transcript: &self.transcript, escaped: &self.escaped, turn, enqueue };
         // SAFETY: the function was compiled for this signature and group size, and the caller
         // answers for the buffers.
-        let (elapsed, fault) = unsafe { workers::run(work, &code.pace, &services) }?;
+        let (elapsed, fault) = unsafe { workers::run(function, work, &code.pace, &services) }?;
         if let Some(Finding { location, message, notes }) = fault {
             let place = location.map_or(String::new(), |location| location + ": ");
             let first = format!("{place}error: in kernel '{name}', {message}");
             let text = notes.iter().fold(first, |text, note| text + "\n  note: " + note);
             return Err(Error::new(ErrorKind::Input, text));
         }
+        launch.record(entry, elapsed);
         Ok(LaunchReport { width, threads, elapsed, printed: Vec::new() })
     }
 }

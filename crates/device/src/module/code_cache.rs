@@ -1,13 +1,15 @@
 //! The work-group functions of one module, and where they come from.
 
 use std::sync::{Arc, OnceLock};
+use std::time::Duration;
 
 use lanefold_abi::group::GroupFunction;
-use lanefold_abi::{Lds, Signature, Variant};
+use lanefold_abi::{Lds, Preference, Signature, Variant};
 use lanefold_threads::fork;
 use lanefold_threads::sync::Mutex;
 use rustc_hash::FxHashMap;
 
+use super::tuning::Tuner;
 use crate::Error;
 use crate::workers::Pace;
 
@@ -24,12 +26,25 @@ pub trait CodeGenerator: Send + Sync {
 
     /// Puts a variant of the kernel at a position into memory, linked with the
     /// [run time](crate::runtime_symbols). None that it has made is asked for again.
-    fn generate(&self, kernel: usize, variant: &Variant) -> Result<EntryPoint, Error>;
+    fn generate(&self, kernel: usize, variant: &Variant) -> Result<Code, Error>;
+
+    /// Learns whether one of a variant's [alternatives](Code::alternatives) has beaten the best plan before it.
+    fn note_trial(&self, _kernel: usize, _: &Variant, _: Preference, _has_won: bool) {}
 
     /// The kernels that the host can launch.
     fn host_kernels(&self) -> &[Signature] {
         &self.kernels()[..self.kernels().partition_point(|kernel| !kernel.is_block)]
     }
+}
+
+/// A variant that has been generated.
+pub struct Code {
+    /// Its function.
+    pub entry: EntryPoint,
+    /// The plans that are worth trying in its place. They give the same results.
+    pub alternatives: Vec<Preference>,
+    /// About how long it takes to generate one.
+    pub compile_time: Duration,
 }
 
 /// A work-group function, and what its caller must know.
@@ -61,12 +76,13 @@ struct Slot {
 pub(crate) struct LoadedVariant {
     pub entry: EntryPoint,
     pub pace: Pace,
+    pub tuner: Option<Tuner>,
 }
 
 impl CodeCache {
     pub fn get(
         &self,
-        generator: &dyn CodeGenerator,
+        generator: &Arc<dyn CodeGenerator>,
         kernel: usize,
         variant: Variant,
     ) -> Result<Arc<LoadedVariant>, Error> {
@@ -81,8 +97,9 @@ impl CodeCache {
             if let Some(code) = slot.code.get() {
                 return Ok(code.clone());
             }
-            let entry = generator.generate(kernel, &key.1)?;
-            let code = LoadedVariant { entry, pace: Pace::default() };
+            let code = generator.generate(kernel, &key.1)?;
+            let (entry, tuner) = (code.entry, Tuner::new(generator, kernel, key.1, code));
+            let code = LoadedVariant { entry, pace: Pace::default(), tuner };
             Ok(slot.code.get_or_init(|| code.into()).clone())
         })
     }

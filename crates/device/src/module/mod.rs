@@ -2,6 +2,7 @@
 
 mod code_cache;
 mod history;
+mod tuning;
 
 use std::ffi::CString;
 use std::sync::Arc;
@@ -16,13 +17,14 @@ use crate::Error;
 use crate::arguments::{self, AlignedBytes, Argument, DeviceQueue};
 use crate::stream::Demand;
 use crate::workers::Work;
+pub use code_cache::{Code, CodeGenerator, EntryPoint};
 use code_cache::{CodeCache, LoadedVariant};
-pub use code_cache::{CodeGenerator, EntryPoint};
 use history::LaunchHistory;
+use tuning::{Likeness, Tuner};
 
 /// A program's kernels and variables on the device.
 pub struct LoadedModule {
-    generator: Box<dyn CodeGenerator>,
+    generator: Arc<dyn CodeGenerator>,
     code: CodeCache,
     /// One for each kernel.
     histories: Vec<Mutex<LaunchHistory>>,
@@ -37,6 +39,8 @@ pub struct PreparedLaunch {
     pub(crate) kernel: usize,
     pub(crate) work: Work,
     pub(crate) code: Arc<LoadedVariant>,
+    /// If the code is being tuned: what the launch is like, and the room before its local arguments.
+    tuning: Option<(Likeness, u64)>,
     pub(crate) inherited: Inherited,
 }
 
@@ -45,6 +49,20 @@ impl PreparedLaunch {
     pub fn demand(&self) -> Demand {
         let Work { grid, threads, .. } = self.work;
         Demand { time: self.code.pace.time_for(grid.group_count()), threads }
+    }
+
+    /// The code to run it with now.
+    pub(crate) fn choose_code(&self) -> EntryPoint {
+        let tuned = self.code.tuner.as_ref().zip(self.tuning);
+        let chosen = tuned.and_then(|(tuner, (likeness, room))| tuner.choose(likeness, room));
+        chosen.unwrap_or(self.code.entry)
+    }
+
+    /// Notes that it has run to its end with that code.
+    pub(crate) fn record(&self, chosen: EntryPoint, time: Duration) {
+        if let Some((tuner, (likeness, _))) = self.code.tuner.as_ref().zip(self.tuning) {
+            tuner.record(likeness, chosen, time, self.work.threads);
+        }
     }
 }
 
@@ -95,7 +113,7 @@ impl LoadedModule {
             histories: generator.kernels().iter().map(|_| Mutex::default()).collect(),
             argument_names: sanitized.map(object_names).collect(),
             constructors: generator.constructors().map(|kernel| Some(kernel).into()),
-            generator,
+            generator: generator.into(),
         }
     }
 
@@ -141,8 +159,10 @@ impl LoadedModule {
         let (grid, mut variant) = config.divide(signature, arguments)?;
         self.histories[kernel].lock().adapt(&mut variant, signature, arguments);
         let inherited = config.inherited(arguments);
-        let code = self.code.get(&*self.generator, kernel, variant)?;
-        let EntryPoint { function, frame_bytes, lds, .. } = code.entry;
+        let code = self.code.get(&self.generator, kernel, variant)?;
+        let EntryPoint { frame_bytes, lds, .. } = code.entry;
+        let frame_bytes = code.tuner.as_ref().map_or(frame_bytes, Tuner::frame_bytes);
+        let tuning = code.tuner.is_some().then(|| (Likeness::of(&grid, arguments), frame_bytes));
         // The LDS of code for an AMD GPU is the start of its frame, and holds its local arguments.
         let mut local_end = lds.map_or(frame_bytes, |lds| lds.static_bytes);
         let pack =
@@ -151,9 +171,8 @@ impl LoadedModule {
         let lds_bytes = lds.map_or(Ok(0), |lds| lds_of_group(lds, local_end, &signature.name))?;
         let (frame_bytes, fill) = (frame_bytes.max(local_end), config.fill);
         let threads = grid.group_count().clamp(1, config.max_threads() as u64) as usize;
-        let work =
-            Work { function, arguments, objects, grid, frame_bytes, lds_bytes, fill, threads };
-        Ok(PreparedLaunch { kernel, work, code, inherited })
+        let work = Work { arguments, objects, grid, frame_bytes, lds_bytes, fill, threads };
+        Ok(PreparedLaunch { kernel, work, code, tuning, inherited })
     }
 }
 

@@ -45,7 +45,6 @@ const MAX_KEPT_FRAME_BYTES: usize = 64 << 20;
 
 /// One kernel over one grid.
 pub(crate) struct Work {
-    pub function: GroupFunction,
     pub arguments: AlignedBytes,
     pub objects: ArgumentObjects,
     pub grid: Grid,
@@ -77,8 +76,9 @@ impl Work {
 /// fault need not run. Returns the time that it took, and the fault of the first group that met one.
 ///
 /// # Safety
-/// `work.function` must be sound to call with these arguments for every group of the grid.
+/// `function` must be sound to call with these arguments for every group of the grid.
 pub(crate) unsafe fn run(
+    function: GroupFunction,
     work: &Work,
     pace: &Pace,
     services: &Services,
@@ -88,6 +88,7 @@ pub(crate) unsafe fn run(
     let urgency = STREAK.get().urgency(start, expected);
     let chunks = if work.threads > 1 { pace::chunks_per_thread(expected, work.threads) } else { 1 };
     let team = Team {
+        function,
         work,
         services,
         partition: Partition::new(0..groups as usize, work.threads, 1, chunks),
@@ -140,6 +141,7 @@ struct Outcome {
 
 /// What the threads of a launch share.
 struct Team<'a> {
+    function: GroupFunction,
     work: &'a Work,
     services: &'a Services<'a>,
     partition: Partition,
@@ -339,7 +341,7 @@ unsafe fn work_through(
             // SAFETY: the frame is this thread's and has its margins; the rest is the caller's promise.
             unsafe {
                 let start = frame.as_mut_ptr().add(FRAME_MARGIN as usize);
-                (work.function)(arguments, (&raw mut worker).cast(), start);
+                (team.function)(arguments, (&raw mut worker).cast(), start);
             }
             if let Some(fault) = worker.take_fault() {
                 end.0.fetch_min(worker.number, Relaxed);

@@ -16,6 +16,7 @@ use crate::boundary::{Handle, Result, ensure, heap, object};
 
 /// What build logs call the source.
 const SOURCE_NAME: &str = "program.cl";
+const TUNING_VARIABLE: &str = "LANEFOLD_TUNE";
 
 pub struct ProgramObject {
     pub context: Arc<Context>,
@@ -149,7 +150,8 @@ impl RunningBuild<'_> {
         };
         let built = program.map(|(program, descriptions)| {
             let variable_bytes = program.variable_bytes as usize;
-            let module = Arc::new(Jit::of(program, CACHE.clone()).load());
+            let is_tuned = std::env::var_os(TUNING_VARIABLE).is_none_or(|value| value != "0");
+            let module = Arc::new(Jit::of(program, CACHE.clone()).tuned(is_tuned).load());
             Arc::new(Built { module, descriptions, variable_bytes })
         });
         let mut state = self.0.state();

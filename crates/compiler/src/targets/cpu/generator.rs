@@ -1,14 +1,15 @@
 //! The machine code of a kernel for one way of launching it, through the cache.
 
 use std::sync::OnceLock;
+use std::time::{Duration, Instant};
 
-use lanefold_abi::{Lds, Variant};
+use lanefold_abi::{Lds, Preference, Variant};
 use lanefold_cpu::RegionSummary;
 use lanefold_llvm::with_deep_stack;
 use serde::{Deserialize, Serialize};
 
 use super::{CpuProgram, FlatKernel};
-use crate::toolchain::cache::digest;
+use crate::toolchain::cache::{Key, digest};
 use crate::{Cache, Error};
 
 /// A work-group function, and what its caller must know.
@@ -25,6 +26,10 @@ pub struct GroupCode {
     pub width: u32,
     /// Its LDS, if it was made for an AMD GPU.
     pub lds: Option<Lds>,
+    /// The plans that might be faster, give the same results, and have not been tried.
+    pub alternatives: Vec<Preference>,
+    /// How long it took to make from the flattened kernel.
+    pub compile_time: Duration,
 }
 
 /// Makes code for a program's kernels on demand. A kernel that has been flattened is kept.
@@ -53,10 +58,9 @@ impl Generator {
         slot.get().map_or_else(|| with_deep_stack(flatten), Ok)
     }
 
-    /// The code for a variant of the kernel at a position.
+    /// The code for a variant of the kernel at a position. From the cache, it is that of the best plan so far.
     pub fn code(&self, position: usize, variant: &Variant) -> Result<GroupCode, Error> {
-        let inputs = (&self.program.digest, &self.program.kernels[position].name, variant);
-        let slot = self.cache.as_ref().map(|cache| (cache, cache.key(inputs)));
+        let slot = self.slot(position, variant);
         if let Some(code) = slot.as_ref().and_then(|(cache, key)| cache.get(key)) {
             tracing::debug!("found the code in the cache");
             return Ok(code);
@@ -66,14 +70,53 @@ impl Generator {
         Ok(code)
     }
 
+    /// Strikes one of a variant's alternatives off in the cache. If that has won, its code takes the variant's place.
+    pub fn note_trial(
+        &self,
+        position: usize,
+        variant: &Variant,
+        preference: Preference,
+        has_won: bool,
+    ) {
+        let name = &self.program.kernels[position].name;
+        tracing::debug!(
+            "the plan {preference:?} of {name} has {}",
+            if has_won { "won" } else { "lost" }
+        );
+        let Some((cache, key)) = self.slot(position, variant) else { return };
+        let Some(mut code) = cache.get::<GroupCode>(&key) else { return };
+        code.alternatives.retain(|&other| other != preference);
+        if has_won
+            && let Ok(winner) = self.code(position, &Variant { preference, ..variant.clone() })
+        {
+            code = GroupCode { alternatives: code.alternatives, ..winner };
+        }
+        cache.put(&key, &code);
+    }
+
+    fn slot(&self, position: usize, variant: &Variant) -> Option<(&Cache, Key)> {
+        let inputs = (&self.program.digest, &self.program.kernels[position].name, variant);
+        self.cache.as_ref().map(|cache| (cache, cache.key(inputs)))
+    }
+
     fn compile(&self, position: usize, variant: &Variant) -> Result<GroupCode, Error> {
         let name = &self.program.kernels[position].name;
         let tag = blake3::Hash::from_bytes(digest((name, variant))).to_hex();
         let (kernel, symbol) = (self.kernel(position)?, format!("lanefold.group.{}", &tag[..32]));
+        let start = Instant::now();
         let (object, facts) = kernel.compile(variant, &symbol)?;
         let widths: Vec<_> = facts.regions.iter().map(RegionSummary::width).collect();
         tracing::debug!("the regions of {name} have widths {widths:?}");
         let width = widths.into_iter().max().unwrap_or(1);
-        Ok(GroupCode { object, symbol, frame_bytes: facts.frame_bytes, width, lds: kernel.lds })
+        let is_tunable = kernel.is_reproducible && variant.width.is_none();
+        Ok(GroupCode {
+            object,
+            symbol,
+            frame_bytes: facts.frame_bytes,
+            width,
+            lds: kernel.lds,
+            alternatives: if is_tunable { facts.alternatives } else { Vec::new() },
+            compile_time: start.elapsed(),
+        })
     }
 }

@@ -8,6 +8,7 @@ mod flatten;
 mod generator;
 mod machines;
 mod product;
+mod reproducibility;
 mod variables;
 
 use lanefold_abi::{Lds, Signature, Variant};
@@ -66,6 +67,8 @@ pub struct CpuProgram {
 pub struct FlatKernel {
     /// Its LDS, if it was made for an AMD GPU.
     pub lds: Option<Lds>,
+    /// Whether all plans give the same results.
+    is_reproducible: bool,
     signature: Signature,
     bitcode: Vec<u8>,
     processor: Option<Foreign>,
@@ -142,6 +145,10 @@ impl CpuProgram {
         })?;
         Ok(FlatKernel {
             lds,
+            is_reproducible: lds.is_none()
+                && !self.is_sanitized
+                && !self.kernels.iter().any(|kernel| kernel.is_block)
+                && reproducibility::is_independent_of_plan(&module),
             signature: signature.clone(),
             bitcode: module.to_bitcode(),
             processor: self.processor.clone(),
