@@ -89,7 +89,7 @@ impl ChannelOrder {
     }
 
     /// Whether a component is stored on the sRGB curve, which alpha never is.
-    pub fn is_curved(self, component: usize) -> bool {
+    pub fn is_srgb(self, component: usize) -> bool {
         matches!(self, ChannelOrder::Srgba | ChannelOrder::Sbgra) && component < 3
     }
 }

@@ -7,17 +7,17 @@ use serde::{Deserialize, Serialize};
 #[allow(missing_docs)]
 pub enum Shape {
     #[strum(to_string = "1D image")]
-    Line,
+    Image1d,
     #[strum(to_string = "1D image buffer")]
     Buffer,
     #[strum(to_string = "1D image array")]
-    Lines,
+    Image1dArray,
     #[strum(to_string = "2D image")]
-    Plane,
+    Image2d,
     #[strum(to_string = "2D image array")]
-    Planes,
+    Image2dArray,
     #[strum(to_string = "3D image")]
-    Volume,
+    Image3d,
 }
 
 /// What a kernel may do with an image.
@@ -33,42 +33,42 @@ impl Shape {
     /// Every shape.
     pub const ALL: [Shape; 6] = {
         use Shape::*;
-        [Line, Buffer, Lines, Plane, Planes, Volume]
+        [Image1d, Buffer, Image1dArray, Image2d, Image2dArray, Image3d]
     };
 
     /// The coordinates that are filtered, which the index of a layer is not.
     pub fn dimensions(self) -> usize {
         match self {
-            Shape::Line | Shape::Buffer | Shape::Lines => 1,
-            Shape::Plane | Shape::Planes => 2,
-            Shape::Volume => 3,
+            Shape::Image1d | Shape::Buffer | Shape::Image1dArray => 1,
+            Shape::Image2d | Shape::Image2dArray => 2,
+            Shape::Image3d => 3,
         }
     }
 
     /// Whether one more coordinate chooses a layer.
     pub fn is_array(self) -> bool {
-        matches!(self, Shape::Lines | Shape::Planes)
+        matches!(self, Shape::Image1dArray | Shape::Image2dArray)
     }
 
     /// For each coordinate, the axis of memory that it runs along: columns, rows or slices.
     pub fn axes(self) -> &'static [usize] {
         match self {
-            Shape::Line | Shape::Buffer => &[0],
-            Shape::Lines => &[0, 2],
-            Shape::Plane => &[0, 1],
-            Shape::Planes | Shape::Volume => &[0, 1, 2],
+            Shape::Image1d | Shape::Buffer => &[0],
+            Shape::Image1dArray => &[0, 2],
+            Shape::Image2d => &[0, 1],
+            Shape::Image2dArray | Shape::Image3d => &[0, 1, 2],
         }
     }
 
     /// Its type in OpenCL C.
     pub fn type_name(self) -> &'static str {
         match self {
-            Shape::Line => "image1d_t",
+            Shape::Image1d => "image1d_t",
             Shape::Buffer => "image1d_buffer_t",
-            Shape::Lines => "image1d_array_t",
-            Shape::Plane => "image2d_t",
-            Shape::Planes => "image2d_array_t",
-            Shape::Volume => "image3d_t",
+            Shape::Image1dArray => "image1d_array_t",
+            Shape::Image2d => "image2d_t",
+            Shape::Image2dArray => "image2d_array_t",
+            Shape::Image3d => "image3d_t",
         }
     }
 

@@ -8,7 +8,7 @@
 //! [merge](super::merge_adjacent_accesses) into one load for each lane and a transposition.
 
 use lanefold_ir::space::LOCAL;
-use lanefold_llvm::{Function, Opcode};
+use lanefold_llvm::{Function, Inst, Opcode};
 
 use crate::analysis::{Divergence, GroupAxes, Order, Speculation, has_own_lanes, is_sequential};
 use crate::model::CpuModel;
@@ -21,7 +21,7 @@ const FACTOR: i64 = 4;
 const MAX_BODY_INSTS: usize = 40;
 
 /// Returns whether the region has such a loop.
-pub fn mark(region: Function, grid: GroupAxes, cpu: CpuModel) -> bool {
+pub fn mark<'m>(region: Function<'m>, grid: GroupAxes, cpu: CpuModel) -> bool {
     let (order, tile, module) = (Order::of(region), grid.tile(cpu.lanes(), 1), region.module());
     let is_short_loop = |&at: &usize| {
         order.successors[at].contains(&at) && order.blocks[at].insts().len() <= MAX_BODY_INSTS
@@ -34,20 +34,20 @@ pub fn mark(region: Function, grid: GroupAxes, cpu: CpuModel) -> bool {
     let divergence =
         Divergence::of(&order, tile.input_shapes(region), tile.columns, Some(&speculation));
 
-    let are_few = grid.has_few_items();
+    let is_sequential_gather = |inst: Inst<'m>| {
+        inst.opcode() == Opcode::Load
+            && inst.ty().is_scalar()
+            && inst.ty().size() <= 4
+            && inst.operand(0).ty().address_space() != Some(LOCAL)
+            && is_sequential(inst)
+            && Access::of(inst, divergence.shape(inst.operand(0))) == Access::Scattered
+    };
     loops.retain(|&at| {
-        let insts = order.blocks[at].insts();
-        !divergence.diverges_at(at)
-            && !(are_few && has_own_lanes(order.blocks[at]))
-            && !insts.iter().any(|inst| inst.has_side_effects())
-            && insts.into_iter().any(|inst| {
-                inst.opcode() == Opcode::Load
-                    && inst.ty().is_scalar()
-                    && inst.ty().size() <= 4
-                    && inst.operand(0).ty().address_space() != Some(LOCAL)
-                    && is_sequential(inst)
-                    && Access::of(inst, divergence.shape(inst.operand(0))) == Access::Scattered
-            })
+        let (body, insts) = (order.blocks[at], order.blocks[at].insts());
+        let is_left_alone = divergence.diverges_at(at)
+            || (grid.has_few_items() && has_own_lanes(body))
+            || insts.iter().any(|inst| inst.has_side_effects());
+        !is_left_alone && insts.into_iter().any(is_sequential_gather)
     });
     for &at in &loops {
         let count = [

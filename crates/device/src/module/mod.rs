@@ -8,7 +8,7 @@ use std::ffi::CString;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lanefold_abi::{Grid, Lds, MAX_LANES, Range, Signature, Variant, find_kernel};
+use lanefold_abi::{Grid, Lds, MAX_LANES, Preference, Range, Signature, Variant, find_kernel};
 use lanefold_sanitize_runtime::{ArgumentObjects, object_names};
 use lanefold_threads::MAX_THREADS;
 use lanefold_threads::sync::{Mutex, MutexGuard};
@@ -17,10 +17,11 @@ use crate::Error;
 use crate::arguments::{self, AlignedBytes, Argument, DeviceQueue};
 use crate::stream::Demand;
 use crate::workers::Work;
-pub use code_cache::{Code, CodeGenerator, EntryPoint};
 use code_cache::{CodeCache, LoadedVariant};
 use history::LaunchHistory;
 use tuning::{Likeness, Tuner};
+
+pub use code_cache::{Code, CodeGenerator, EntryPoint};
 
 /// A program's kernels and variables on the device.
 pub struct LoadedModule {
@@ -81,6 +82,8 @@ pub struct LaunchConfig {
     pub range: Range,
     /// The work-items to run at the same time on each thread, where that is legal.
     pub width: Option<u32>,
+    /// Without a width, the plan to start from.
+    pub preference: Preference,
     /// The threads to use. By default there is one for each core that the process may use.
     pub threads: Option<usize>,
     /// The byte that local memory starts out as, and in code for an AMD GPU private memory too.
@@ -192,29 +195,21 @@ impl LaunchConfig {
     }
 
     /// The groups, and the variant of the kernel that runs them.
-    pub fn divide(
-        &self,
-        kernel: &Signature,
-        arguments: &[Argument],
-    ) -> Result<(Grid, Variant), Error> {
+    fn divide(&self, kernel: &Signature, arguments: &[Argument]) -> Result<(Grid, Variant), Error> {
         let mut grid = self.range.divide(kernel)?;
         if self.width.is_none() {
             grid = grid.with_longer_rows(kernel, lanefold_threads::cores());
         }
-        let (ragged, wide_ids) = (grid.is_ragged(), grid.has_wide_ids());
-        let (width, images) = (self.width, arguments::bindings(arguments));
-        let alias_classes = arguments::alias_classes(arguments);
-        Ok((
-            grid,
-            Variant {
-                ragged,
-                wide_ids,
-                width,
-                images,
-                alias_classes,
-                ..Variant::of_size(grid.local)
-            },
-        ))
+        let variant = Variant {
+            ragged: grid.is_ragged(),
+            wide_ids: grid.has_wide_ids(),
+            width: self.width,
+            preference: self.preference,
+            images: arguments::bindings(arguments),
+            alias_classes: arguments::alias_classes(arguments),
+            ..Variant::of_size(grid.local)
+        };
+        Ok((grid, variant))
     }
 
     pub(crate) fn max_threads(&self) -> usize {

@@ -7,7 +7,7 @@ use std::fmt;
 use std::ops::Range as Span;
 use std::process::{Command, ExitCode, ExitStatus};
 
-use lanefold_abi::GuardedBytes;
+use lanefold_abi::{GuardedBytes, Preference};
 use lanefold_compiler::{Emit, Error, Job, Log, Source};
 use lanefold_device::{Argument, ErrorKind, LaunchConfig, LoadedModule};
 use lanefold_jit::Jit;
@@ -28,6 +28,8 @@ const MAX_SECONDS: i64 = 1200;
 pub enum Route {
     /// At a width, or at the one that the compiler chooses.
     Cpu(Option<u32>),
+    /// With one of the plans that tuning may choose instead.
+    Alternative,
     /// The IR that these pipelines end with is run on the CPU.
     Amd,
     Nvidia,
@@ -55,7 +57,7 @@ enum Fault {
 }
 
 impl Route {
-    pub const ALL: [Route; 10] = [
+    pub const ALL: [Route; 11] = [
         Route::Cpu(None),
         Route::Cpu(Some(1)),
         Route::Cpu(Some(2)),
@@ -64,13 +66,14 @@ impl Route {
         Route::Cpu(Some(16)),
         Route::Cpu(Some(32)),
         Route::Cpu(Some(64)),
+        Route::Alternative,
         Route::Amd,
         Route::Nvidia,
     ];
 
     pub fn gpu(self) -> Option<&'static str> {
         match self {
-            Route::Cpu(_) => None,
+            Route::Cpu(_) | Route::Alternative => None,
             Route::Amd => Some("gfx90a"),
             Route::Nvidia => Some("sm_90"),
         }
@@ -80,9 +83,18 @@ impl Route {
     pub fn range(self, kernel: &Kernel) -> Range {
         let (own, plain) = (kernel.range, kernel.range.plain());
         match self {
-            Route::Cpu(_) => own,
+            Route::Cpu(_) | Route::Alternative => own,
             Route::Amd if own.global == plain.global => own,
             _ => plain,
+        }
+    }
+
+    fn preference(self, kernel: &Kernel) -> Preference {
+        let others = [Preference::Wider, Preference::Narrower, Preference::Reshaped];
+        if self == Route::Alternative {
+            others[kernel.seed as usize % 3]
+        } else {
+            Preference::Estimated
         }
     }
 
@@ -90,6 +102,7 @@ impl Route {
     pub fn width(self, kernel: &Kernel) -> Option<u32> {
         match self {
             Route::Cpu(width) => width,
+            Route::Alternative => None,
             _ => (!kernel.seed.is_multiple_of(8)).then_some(1),
         }
     }
@@ -100,6 +113,7 @@ impl fmt::Display for Route {
         match (self, self.gpu()) {
             (_, Some(gpu)) => write!(f, "through {gpu}"),
             (Route::Cpu(Some(width)), _) => write!(f, "at width {width}"),
+            (Route::Alternative, _) => write!(f, "with another plan"),
             _ => write!(f, "at the default width"),
         }
     }
@@ -222,6 +236,7 @@ fn launch(
     let launch = LaunchConfig {
         range: lanefold_abi::Range { global, local, offset },
         width: route.width(kernel),
+        preference: route.preference(kernel),
         threads: Some(threads),
         fill: Some(0xa5),
         ..LaunchConfig::default()

@@ -50,19 +50,22 @@ pub fn create_image_with_properties(
     ensure(given.num_mip_levels == 0 && given.num_samples == 0, INVALID)?;
     let rows = if shape.dimensions() > 1 { given.image_height } else { 1 };
     let slices = match shape {
-        Shape::Volume => given.image_depth,
+        Shape::Image3d => given.image_depth,
         _ if shape.is_array() => given.image_array_size,
         _ => 1,
     };
     let layout = request.layout(shape, [given.image_width, rows, slices], INVALID)?;
     let pitches = [given.image_row_pitch, given.image_slice_pitch];
     match (shape, Address::of(given.buffer)) {
-        (Shape::Line | Shape::Lines | Shape::Plane | Shape::Planes | Shape::Volume, none)
-            if none.is_null() =>
-        {
-            request.create(layout, pitches, INVALID)
-        }
-        (Shape::Buffer | Shape::Plane, parent) => {
+        (
+            Shape::Image1d
+            | Shape::Image1dArray
+            | Shape::Image2d
+            | Shape::Image2dArray
+            | Shape::Image3d,
+            none,
+        ) if none.is_null() => request.create(layout, pitches, INVALID),
+        (Shape::Buffer | Shape::Image2d, parent) => {
             request.create_within(Memory::find(parent).map_err(|_| INVALID)?, layout, pitches)
         }
         _ => Err(INVALID),
@@ -79,7 +82,7 @@ pub fn create_image_2d(
     host: Address,
 ) -> Result<Arc<Memory>> {
     let request = NewImage { context, properties: Vec::new(), flags, format, host };
-    let layout = request.layout(Shape::Plane, [width, height, 1], CL_INVALID_IMAGE_SIZE)?;
+    let layout = request.layout(Shape::Image2d, [width, height, 1], CL_INVALID_IMAGE_SIZE)?;
     request.create(layout, [row_pitch, 0], CL_INVALID_IMAGE_SIZE)
 }
 
@@ -95,7 +98,7 @@ pub fn create_image_3d(
     host: Address,
 ) -> Result<Arc<Memory>> {
     let request = NewImage { context, properties: Vec::new(), flags, format, host };
-    let layout = request.layout(Shape::Volume, [width, height, depth], CL_INVALID_IMAGE_SIZE)?;
+    let layout = request.layout(Shape::Image3d, [width, height, depth], CL_INVALID_IMAGE_SIZE)?;
     ensure(depth > 1, CL_INVALID_IMAGE_SIZE)?;
     request.create(layout, [row_pitch, slice_pitch], CL_INVALID_IMAGE_SIZE)
 }
@@ -130,7 +133,7 @@ pub fn get_image_info(memory: Arc<Memory>, name: cl_image_info) -> Result<Info> 
         CL_IMAGE_SLICE_PITCH => only_if(layout.has_slices(), layout.slice_pitch),
         CL_IMAGE_WIDTH => layout.size[0].into(),
         CL_IMAGE_HEIGHT => only_if(layout.shape.dimensions() > 1, layout.size[1]),
-        CL_IMAGE_DEPTH => only_if(layout.shape == Shape::Volume, layout.size[2]),
+        CL_IMAGE_DEPTH => only_if(layout.shape == Shape::Image3d, layout.size[2]),
         CL_IMAGE_ARRAY_SIZE => only_if(layout.shape.is_array(), layout.size[2]),
         CL_IMAGE_BUFFER => match &memory.origin {
             Origin::Part(parent, _) if parent.image.is_none() => parent.into(),
@@ -180,7 +183,7 @@ impl NewImage {
         let format = checked_format(self.format, shape)?;
         let longest = match shape {
             Shape::Buffer => MAX_BUFFER_PIXELS,
-            Shape::Volume => MAX_SLICES,
+            Shape::Image3d => MAX_SLICES,
             _ => MAX_SIDE,
         };
         ensure(!size.contains(&0), invalid)?;
@@ -231,7 +234,7 @@ impl NewImage {
                 ensure(is_view_of(tight.format, other.format), CL_INVALID_IMAGE_FORMAT_DESCRIPTOR)?;
                 let is_alike = (tight.shape, tight.size) == (other.shape, other.size)
                     && [0, other.row_pitch].contains(&pitches[0]);
-                (is_alike && other.shape == Shape::Plane)
+                (is_alike && other.shape == Shape::Image2d)
                     .then_some(ImageLayout { format: tight.format, ..other })
             }
         };

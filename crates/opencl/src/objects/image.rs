@@ -15,12 +15,12 @@ pub const MAX_SLICES: usize = 1 << 13;
 pub const MAX_BUFFER_PIXELS: usize = 1 << 30;
 
 const KINDS: [(cl_mem_object_type, images::Shape); 6] = [
-    (CL_MEM_OBJECT_IMAGE1D, images::Shape::Line),
+    (CL_MEM_OBJECT_IMAGE1D, images::Shape::Image1d),
     (CL_MEM_OBJECT_IMAGE1D_BUFFER, images::Shape::Buffer),
-    (CL_MEM_OBJECT_IMAGE1D_ARRAY, images::Shape::Lines),
-    (CL_MEM_OBJECT_IMAGE2D, images::Shape::Plane),
-    (CL_MEM_OBJECT_IMAGE2D_ARRAY, images::Shape::Planes),
-    (CL_MEM_OBJECT_IMAGE3D, images::Shape::Volume),
+    (CL_MEM_OBJECT_IMAGE1D_ARRAY, images::Shape::Image1dArray),
+    (CL_MEM_OBJECT_IMAGE2D, images::Shape::Image2d),
+    (CL_MEM_OBJECT_IMAGE2D_ARRAY, images::Shape::Image2dArray),
+    (CL_MEM_OBJECT_IMAGE3D, images::Shape::Image3d),
 ];
 
 /// Pixels lie in rows and slices, as they do for the host. The layers of an array are slices.
@@ -103,7 +103,7 @@ impl ImageLayout {
 
     /// The pitches of the second and third coordinates. The second of a 1D array counts slices.
     pub fn arrange(&self, [row, slice]: [usize; 2]) -> [usize; 2] {
-        if self.shape == images::Shape::Lines { [row.max(slice), 0] } else { [row, slice] }
+        if self.shape == images::Shape::Image1dArray { [row.max(slice), 0] } else { [row, slice] }
     }
 
     /// For a kernel. Whether that may write there has been checked when the argument was set.
@@ -118,7 +118,7 @@ impl ImageLayout {
         let Format { order, channel } = self.format;
         let colour = colour.to::<u32>().list(if order == ChannelOrder::Depth { 1 } else { 4 })?;
         let bytes = |&component: &usize| {
-            let stored = encode(channel, colour[component], order.is_curved(component));
+            let stored = encode(channel, colour[component], order.is_srgb(component));
             stored.to_le_bytes().into_iter().take(channel.size())
         };
         Some(order.stored().iter().flat_map(bytes).collect())
@@ -126,7 +126,7 @@ impl ImageLayout {
 }
 
 /// Converts as a kernel's write does. `bits` are those of a float or an integer, as fits the type.
-fn encode(ty: ChannelType, bits: u32, is_curved: bool) -> i64 {
+fn encode(ty: ChannelType, bits: u32, is_srgb: bool) -> i64 {
     let ([least, greatest], value) = (ty.limits(), f32::from_bits(bits));
     let whole = match ty {
         ChannelType::Float => return bits.into(),
@@ -135,7 +135,7 @@ fn encode(ty: ChannelType, bits: u32, is_curved: bool) -> i64 {
         _ if ty.is_integer() => bits.into(),
         _ => {
             let value = match value {
-                _ if !is_curved => value,
+                _ if !is_srgb => value,
                 ..0.003_130_8 => 12.92 * value,
                 _ => 1.055 * value.powf(1.0 / 2.4) - 0.055,
             };

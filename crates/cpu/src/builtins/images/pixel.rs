@@ -30,7 +30,7 @@ pub(super) fn load<'m>(b: &Builder<'m>, format: Format, address: Value<'m>) -> V
         }
         let shifted = b.binary(Opcode::LShr, word, word.ty().const_int(shift(index, bytes)));
         let stored = b.resize(shifted, module.int_type(8 * bytes as u32), false);
-        decode(b, format.channel, stored, format.order.is_curved(component))
+        decode(b, format.channel, stored, format.order.is_srgb(component))
     };
     format.order.stored().iter().enumerate().map(channel).collect()
 }
@@ -64,7 +64,7 @@ pub(super) fn store<'m>(b: &Builder<'m>, format: Format, address: Value<'m>, col
         if value.ty().kind() == TypeKind::Float {
             value = b.cast(FPExt, value, module.f32_type());
         }
-        encode(b, format.channel, value, format.order.is_curved(component))
+        encode(b, format.channel, value, format.order.is_srgb(component))
     };
     let channels: Vec<_> = format.order.stored().iter().map(channel).collect();
     let pack = |channels: &[Value<'m>]| match channels {
@@ -96,7 +96,7 @@ fn shift(channel: usize, bytes: usize) -> i64 {
 }
 
 /// For a channel of 8 or 16 bits.
-fn decode<'m>(b: &Builder<'m>, ty: ChannelType, stored: Value<'m>, is_curved: bool) -> Value<'m> {
+fn decode<'m>(b: &Builder<'m>, ty: ChannelType, stored: Value<'m>, is_srgb: bool) -> Value<'m> {
     let (module, float) = (b.module(), b.module().f32_type());
     if ty == ChannelType::Half {
         return b.cast(FPExt, b.bitcast(stored, module.f16_type()), float);
@@ -105,7 +105,7 @@ fn decode<'m>(b: &Builder<'m>, ty: ChannelType, stored: Value<'m>, is_curved: bo
     if ty.is_integer() {
         return whole;
     }
-    if is_curved {
+    if is_srgb {
         return b.load(float, b.gep(float, srgb_table(module), &[whole])).value();
     }
     // Each greatest value times its rounded reciprocal is exactly 1.
@@ -115,7 +115,7 @@ fn decode<'m>(b: &Builder<'m>, ty: ChannelType, stored: Value<'m>, is_curved: bo
 }
 
 /// `value` has 32 bits, which a write of the wrong kind passes on as they are.
-fn encode<'m>(b: &Builder<'m>, ty: ChannelType, value: Value<'m>, is_curved: bool) -> Value<'m> {
+fn encode<'m>(b: &Builder<'m>, ty: ChannelType, value: Value<'m>, is_srgb: bool) -> Value<'m> {
     let module = b.module();
     let (int, float) = (module.int_type(32), module.f32_type());
     let (stored, [least, greatest]) = (module.int_type(8 * ty.size() as u32), ty.limits());
@@ -131,7 +131,7 @@ fn encode<'m>(b: &Builder<'m>, ty: ChannelType, value: Value<'m>, is_curved: boo
         ChannelType::Snorm8 | ChannelType::Snorm16 | ChannelType::Unorm8 | ChannelType::Unorm16 => {
             let value = match ty.is_signed() {
                 true => b.select(b.is_at_least(value, value), value, float.zero()),
-                false if is_curved => to_srgb(b, value),
+                false if is_srgb => to_srgb(b, value),
                 false => value,
             };
             let scaled = b.binary(FMul, value, float.const_float(greatest as f64));

@@ -62,6 +62,7 @@ fn repeat(
         range: request.launch.range(),
         width: request.width,
         threads: request.threads,
+        preference: Default::default(),
         fill: None,
         queue: Some(DeviceQueue::default()),
         dynamic_local_bytes: trial.dynamic_local_bytes,

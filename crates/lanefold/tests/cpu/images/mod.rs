@@ -102,7 +102,7 @@ fn every_format_is_read_and_has_its_border() {
         let line = "colours[$ * n + x] = as_uint4(read_image?(image$, sampler, (int2)(x - 2, 1)));";
         let executable = kernel_of(&formats, "read_only", line);
         let picture = |&format: &Format| {
-            let mut picture = Picture::new(Shape::Plane, format, [N - 4, 2, 1]);
+            let mut picture = Picture::new(Shape::Image2d, format, [N - 4, 2, 1]);
             if format.channel != ChannelType::Half && format.channel != ChannelType::Float {
                 let (start, bytes) = (picture.offset([0, 1, 0]), format.channel.size());
                 let [least, greatest] = format.channel.limits();
@@ -150,7 +150,7 @@ fn every_format_is_written_with_rounding_and_saturation() {
         };
         let colour = |index| [0, 1, 2, 3].map(|at| component(4 * index + at));
         let mut colours: Vec<_> = (0..N * formats.len()).map(colour).collect();
-        let picture = |&format: &Format| Picture::new(Shape::Plane, format, [N - 4, 2, 1]);
+        let picture = |&format: &Format| Picture::new(Shape::Image2d, format, [N - 4, 2, 1]);
         let pictures: Vec<_> = formats.iter().map(picture).collect();
         let mut arguments: Vec<_> = pictures.iter().map(Picture::argument).collect();
         arguments.extend([Argument::Sampler(EDGE), buffer(&mut colours)]);
@@ -168,12 +168,12 @@ fn every_format_is_written_with_rounding_and_saturation() {
 
 /// Each shape with its type, a size, and the swizzle of a vector of four that gives its coordinates.
 const SHAPES: [(Shape, &str, [usize; 3], &str); 6] = [
-    (Shape::Line, "image1d_t", [7, 1, 1], "x"),
+    (Shape::Image1d, "image1d_t", [7, 1, 1], "x"),
     (Shape::Buffer, "image1d_buffer_t", [7, 1, 1], "x"),
-    (Shape::Lines, "image1d_array_t", [7, 1, 3], "xy"),
-    (Shape::Plane, "image2d_t", [7, 5, 1], "xy"),
-    (Shape::Planes, "image2d_array_t", [7, 5, 3], "xyzw"),
-    (Shape::Volume, "image3d_t", [7, 5, 3], "xyzw"),
+    (Shape::Image1dArray, "image1d_array_t", [7, 1, 3], "xy"),
+    (Shape::Image2d, "image2d_t", [7, 5, 1], "xy"),
+    (Shape::Image2dArray, "image2d_array_t", [7, 5, 3], "xyzw"),
+    (Shape::Image3d, "image3d_t", [7, 5, 3], "xyzw"),
 ];
 
 #[test]
@@ -218,7 +218,7 @@ fn every_sampler_filters_every_shape() {
 #[test]
 fn every_shape_is_read_and_written_in_place() {
     for (shape, ty, size, swizzle) in SHAPES {
-        let at = if shape == Shape::Lines { "xz" } else { swizzle };
+        let at = if shape == Shape::Image1dArray { "xz" } else { swizzle };
         let executable = load(&format!(
             "kernel void k(read_write {ty} image) {{
                 int4 at = (int4)(get_global_id(0), get_global_id(1), get_global_id(2), 0);
@@ -256,8 +256,8 @@ fn a_stencil_is_right_at_the_edges_and_in_between() {
     );
     // One executable serves both formats, so each must get code of its own.
     for (format, width) in [(RGBA_FLOAT, None), (R_FLOAT, None), (R_FLOAT, Some(1))] {
-        let input = Picture::new(Shape::Plane, format, [150, 21, 1]);
-        let output = Picture::new(Shape::Plane, RGBA_FLOAT, [150, 21, 1]);
+        let input = Picture::new(Shape::Image2d, format, [150, 21, 1]);
+        let output = Picture::new(Shape::Image2d, RGBA_FLOAT, [150, 21, 1]);
         run(&executable, &[192, 24], width, &[input.argument(), output.argument()]);
         for (x, y) in (0..150).flat_map(|x| (0..21).map(move |y| (x, y))) {
             let near = (-1..=1).flat_map(|j| (-2..=2).map(move |i| [x + i, y + j, 0, 0]));
@@ -284,7 +284,7 @@ fn floats_that_are_made_of_integers_name_the_same_pixels() {
         }",
     );
     let (input, mut out) =
-        (Picture::new(Shape::Plane, RGBA_FLOAT, [9, 9, 1]), [[[0f32; 4]; 4]; 16]);
+        (Picture::new(Shape::Image2d, RGBA_FLOAT, [9, 9, 1]), [[[0f32; 4]; 4]; 16]);
     run(&executable, &[16], None, &[input.argument(), buffer(&mut out)]);
     for (x, colours) in (-3..).zip(out) {
         let pixels = [[2 - x, x, 0], [x + 1, x, 0], [x, x - 1, 0], [x << 26, 1, 0]];
@@ -306,14 +306,14 @@ fn depths_and_halves_convert() {
     let depth = |channel| Format { order: ChannelOrder::Depth, channel };
     for width in WIDTHS {
         let pictures = [
-            Picture::new(Shape::Plane, depth(ChannelType::Unorm16), [16, 1, 1]),
-            Picture::new(Shape::Planes, depth(ChannelType::Float), [16, 1, 2]),
+            Picture::new(Shape::Image2d, depth(ChannelType::Unorm16), [16, 1, 1]),
+            Picture::new(Shape::Image2dArray, depth(ChannelType::Float), [16, 1, 2]),
             Picture::new(
-                Shape::Plane,
+                Shape::Image2d,
                 Format { channel: ChannelType::Half, ..RGBA_FLOAT },
                 [16; 3],
             ),
-            Picture::new(Shape::Plane, RGBA_FLOAT, [16, 1, 1]),
+            Picture::new(Shape::Image2d, RGBA_FLOAT, [16, 1, 1]),
         ];
         run(&executable, &[16], width, &pictures.each_ref().map(Picture::argument));
         for x in 0..16 {
@@ -340,9 +340,9 @@ fn queries_describe_the_image() {
         }",
     );
     let bytes = Format { order: ChannelOrder::Bgra, channel: ChannelType::Snorm8 };
-    let volume = Picture::new(Shape::Volume, R_FLOAT, [2, 3, 4]);
-    let lines = Picture::new(Shape::Lines, bytes, [5, 1, 6]);
-    let planes = Picture::new(Shape::Planes, R_FLOAT, [7, 8, 9]);
+    let volume = Picture::new(Shape::Image3d, R_FLOAT, [2, 3, 4]);
+    let lines = Picture::new(Shape::Image1dArray, bytes, [5, 1, 6]);
+    let planes = Picture::new(Shape::Image2dArray, R_FLOAT, [7, 8, 9]);
     let mut out = [0; 16];
     let arguments = [volume.argument(), lines.argument(), planes.argument(), buffer(&mut out)];
     run(&executable, &[1], None, &arguments);
@@ -369,7 +369,8 @@ fn work_items_may_choose_between_images_and_samplers() {
         declare i64 @_Z13get_global_idj(i32)
         declare <4 x float> @_Z11read_imagef11ocl_image1d11ocl_sampleri(ptr addrspace(1), i32, i32)"#,
     ));
-    let [a, b] = [R_FLOAT, RGBA_FLOAT].map(|format| Picture::new(Shape::Line, format, [8, 1, 1]));
+    let [a, b] =
+        [R_FLOAT, RGBA_FLOAT].map(|format| Picture::new(Shape::Image1d, format, [8, 1, 1]));
     for width in WIDTHS {
         let mut out = [[0f32; 4]; 16];
         run(&executable, &[16], width, &[a.argument(), b.argument(), buffer(&mut out)]);
@@ -391,8 +392,8 @@ fn enqueued_blocks_may_capture_images_and_samplers() {
         }
         kernel void other(image3d_t volume) {}",
     );
-    let [unused, out] = [(); 2].map(|()| Picture::new(Shape::Plane, RGBA_FLOAT, [8, 1, 1]));
-    let input = Picture::new(Shape::Line, R_FLOAT, [8, 1, 1]);
+    let [unused, out] = [(); 2].map(|()| Picture::new(Shape::Image2d, RGBA_FLOAT, [8, 1, 1]));
+    let input = Picture::new(Shape::Image1d, R_FLOAT, [8, 1, 1]);
     let sampler = Argument::Sampler(Sampler { addressing: Addressing::Clamp, ..EDGE });
     run(&executable, &[1], None, &[unused.argument(), input.argument(), out.argument(), sampler]);
     assert!((0..8).all(|x| out.texel([x, 0, 0]) == input.texel([x + 2, 0, 0])));
@@ -402,10 +403,10 @@ fn enqueued_blocks_may_capture_images_and_samplers() {
 fn an_image_must_fit_its_parameter() {
     let executable = load("kernel void k(write_only image2d_t out) {}");
     let complaint = |argument| try_run(&executable, &[1], None, &[argument]).expect_err("no fit");
-    let line = Picture::new(Shape::Line, R_FLOAT, [4, 1, 1]);
+    let line = Picture::new(Shape::Image1d, R_FLOAT, [4, 1, 1]);
     assert!(complaint(line.argument()).contains("it takes a 2D image, not a 1D image"));
     assert!(complaint(Argument::Sampler(EDGE)).contains("it takes an image"));
-    let mut plane = Picture::new(Shape::Plane, R_FLOAT, [4, 4, 1]);
+    let mut plane = Picture::new(Shape::Image2d, R_FLOAT, [4, 4, 1]);
     plane.image.row_pitch = 18;
     assert!(complaint(plane.argument()).contains("a pitch of 18 bytes"));
     plane.image.writable = false;

@@ -58,11 +58,11 @@ impl Picture {
         };
         let none = || vec![(0, 1.0)];
         let [xs, ys, zs] = match self.image.shape {
-            Shape::Line | Shape::Buffer => [filtered(0), none(), none()],
-            Shape::Lines => [filtered(0), none(), layer(1)],
-            Shape::Plane => [filtered(0), filtered(1), none()],
-            Shape::Planes => [filtered(0), filtered(1), layer(2)],
-            Shape::Volume => [filtered(0), filtered(1), filtered(2)],
+            Shape::Image1d | Shape::Buffer => [filtered(0), none(), none()],
+            Shape::Image1dArray => [filtered(0), none(), layer(1)],
+            Shape::Image2d => [filtered(0), filtered(1), none()],
+            Shape::Image2dArray => [filtered(0), filtered(1), layer(2)],
+            Shape::Image3d => [filtered(0), filtered(1), filtered(2)],
         };
         let mut sum = [0.0; 4];
         for &(x, a) in &xs {

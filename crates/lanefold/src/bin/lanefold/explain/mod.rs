@@ -8,7 +8,7 @@ mod nvidia;
 
 use std::path::Path;
 
-use lanefold_abi::Range;
+use lanefold_abi::{Range, Variant};
 use lanefold_cli_support::files;
 use lanefold_compiler::cpu::SAMPLE_LOCAL_SIZE;
 use lanefold_compiler::explain::report::{CpuKernel, Report};
@@ -118,14 +118,15 @@ fn cpu_kernel(jit: &Jit, at: usize, request: &Explain) -> Result<CpuKernel, Fail
         required => required.unwrap_or(SAMPLE_LOCAL_SIZE).map(u64::from).to_vec(),
     };
     let range = Range { global: local.clone(), local, offset: Vec::new() };
-    let config = LaunchConfig { range, width: request.width, ..LaunchConfig::default() };
-    let summary =
-        config.check().and_then(|()| config.divide(signature, &[])).and_then(|(_, mut variant)| {
-            // Most launches pass a buffer of its own for each parameter.
-            variant.alias_classes =
-                (0..signature.params.len()).map(|at| at.try_into().ok()).collect();
-            Ok((variant.local_size, jit.regions(at, &variant).map_err(device_error)?))
-        });
+    let config = LaunchConfig { width: request.width, ..LaunchConfig::default() };
+    let summary = config.check().and_then(|()| {
+        // Most launches pass a buffer of its own for each parameter.
+        let alias_classes = (0..signature.params.len()).map(|at| at.try_into().ok()).collect();
+        let local_size = range.divide(signature)?.local;
+        let variant =
+            Variant { width: request.width, alias_classes, ..Variant::of_size(local_size) };
+        Ok((local_size, jit.regions(at, &variant).map_err(device_error)?))
+    });
     let (error, local_size, regions) = match summary {
         Ok((local_size, regions)) => (None, Some(local_size), cpu_regions(&regions)),
         Err(error) if error.kind == ErrorKind::Input => (Some(error.to_string()), None, Vec::new()),
