@@ -1,52 +1,47 @@
-// HIP's host interface, so far as host code needs it to be parsed, and HIP's own spellings.
+// HIP's run-time API, for C and C++, and HIP's own spellings.
 
 #pragma once
 
+#define __LANEFOLD_HIP_API
+
 // Programs count on HIP's header to bring these in.
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef __cplusplus
 #include <algorithm>
 #include <type_traits>
+#endif
 
+#include "vectors.h"
+#if defined __cplusplus && __cplusplus >= 201703
 #include "vector_operators.h"
+#endif
 
 #define __AMDGCN_WAVEFRONT_SIZE __LANEFOLD_WARP_SIZE
 #define __AMDGCN_WAVEFRONT_SIZE__ __LANEFOLD_WARP_SIZE
 
 #define HIP_VERSION_MAJOR 6
 #define HIP_VERSION_MINOR 4
-#define HIP_VERSION (HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000)
+#define HIP_VERSION_PATCH 0
+#define HIP_VERSION (HIP_VERSION_MAJOR * 10000000 + HIP_VERSION_MINOR * 100000 + HIP_VERSION_PATCH)
 
-#define __LANEFOLD_API(name) hip##name
-#define __LANEFOLD_PROPERTIES hipDeviceProp_t
-#include "host.h"
-
-enum hipDeviceAttribute_t {
-    hipDeviceAttributeClockRate, hipDeviceAttributeComputeCapabilityMajor,
-    hipDeviceAttributeComputeCapabilityMinor, hipDeviceAttributeCooperativeLaunch,
-    hipDeviceAttributeL2CacheSize, hipDeviceAttributeManagedMemory, hipDeviceAttributeMaxBlockDimX,
-    hipDeviceAttributeMaxGridDimX, hipDeviceAttributeMaxSharedMemoryPerBlock,
-    hipDeviceAttributeMaxThreadsPerBlock, hipDeviceAttributeMaxThreadsPerMultiProcessor,
-    hipDeviceAttributeMultiprocessorCount, hipDeviceAttributeWarpSize,
-};
-
-enum : int {
-    hipHostMallocDefault, hipHostMallocPortable, hipHostMallocMapped, hipHostMallocWriteCombined,
-    hipHostMallocCoherent, hipHostMallocNonCoherent,
-};
-
-using hipDevice_t = int;
-using hipDeviceptr_t = void *;
-using hipFunction_t = struct hipKernel_st *;
-using hipModule_t = struct hipModule_st *;
-
-extern const hipFunction_st hipDeviceGet, hipDeviceGetName, hipHostFree, hipHostMalloc, hipInit,
-    hipMemcpyDtoD, hipMemcpyDtoDAsync, hipMemcpyDtoH, hipMemcpyDtoHAsync, hipMemcpyHtoD,
-    hipMemcpyHtoDAsync, hipMemcpyWithStream, hipMemsetD8, hipMemsetD32, hipModuleGetFunction,
-    hipModuleLaunchKernel, hipModuleLoad, hipModuleLoadData, hipModuleUnload;
-
-hipExtent make_hipExtent(size_t width, size_t height, size_t depth);
+// Programs declare these for themselves, so the tags are AMD's.
+typedef struct ihipStream_t *hipStream_t;
+typedef struct ihipEvent_t *hipEvent_t;
+typedef struct ihipGraph *hipGraph_t;
+typedef struct hipGraphNode *hipGraphNode_t;
+typedef struct hipGraphExec *hipGraphExec_t;
+typedef struct ihipMemPoolHandle_t *hipMemPool_t;
 
 // It is a flag, but serves as the null stream too.
 #define hipStreamDefault 0
+#define hipStreamLegacy ((hipStream_t)1)
+#define hipStreamPerThread ((hipStream_t)2)
+
+#define __LANEFOLD_API(name) hip##name
+#define __LANEFOLD_API_PREFIX "hip"
+#include "host/api.h"
 
 #define HIP_KERNEL_NAME(...) __VA_ARGS__
 #define HIP_SYMBOL(variable) variable

@@ -3,15 +3,15 @@
 #pragma once
 
 namespace __lanefold {
-template <class V, class Result = V> using if_vector = typename only_if<length<V> != 0, Result>::type;
+template <class V, class Result = V> using if_vector = typename only_if<length<V>::value != 0, Result>::type;
 template <class V> using component = decltype(V::x);
 
 // Calls `f` with each pair of components.
 template <class V, class F> __LANEFOLD_BOTH void zip(V &a, const V &b, F f) {
     f(a.x, b.x);
-    if constexpr (length<V> > 1) f(a.y, b.y);
-    if constexpr (length<V> > 2) f(a.z, b.z);
-    if constexpr (length<V> > 3) f(a.w, b.w);
+    if constexpr (length<V>::value > 1) f(a.y, b.y);
+    if constexpr (length<V>::value > 2) f(a.z, b.z);
+    if constexpr (length<V>::value > 3) f(a.w, b.w);
 }
 
 template <class V> __LANEFOLD_BOTH V splat(component<V> x) {
