@@ -12,7 +12,7 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>
 
 /// A file or folder of the library, the indexes that list it, and the macros that it is compiled with.
 /// What serves `AMD` is compiled for that triple, and so cannot serve another.
-const PARTS: [(&str, &[&str], &[&str]); 10] = [
+const PARTS: [(&str, &[&str], &[&str]); 11] = [
     ("library", &["CPU", "NVIDIA"], &[]),
     ("library/cpu", &["CPU"], &[]),
     ("library/nvidia", &["NVIDIA"], &[]),
@@ -22,6 +22,7 @@ const PARTS: [(&str, &[&str], &[&str]); 10] = [
     ("library/amd", &["AMD"], &[]),
     ("library/gpu", &["AMD"], &[]),
     ("library/copies.cl", &["AMD"], &[]),
+    ("library/directed.cl", &["AMD"], &[]),
     ("library/amd/c", &["AMD_C"], &[]),
 ];
 

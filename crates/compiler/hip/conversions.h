@@ -90,20 +90,23 @@ __LANEFOLD_BOTH double odd_sum(double x, double y) {
 }
 }
 
-// A double holds a product of floats, and is never a float where their quotient or root is none.
-// `sign` gives an exact sum of 0 the sign that the mode asks for.
-#define __LANEFOLD_DIRECTED_ARITHMETIC(mode, sign)                                                 \
-    __LANEFOLD_YIELDING __LANEFOLD_DEVICE float __fmaf##mode(float x, float y, float z) {          \
-        return __double2float##mode(sign __lanefold::odd_sum(sign __dmul_rn(x, y), sign z));       \
-    }                                                                                              \
-    __LANEFOLD_YIELDING __LANEFOLD_DEVICE float __fmaf_ieee##mode(float x, float y, float z) { return __fmaf##mode(x, y, z); } \
-    __LANEFOLD_YIELDING __LANEFOLD_DEVICE float __fadd##mode(float x, float y) { return __fmaf##mode(x, 1, y); } \
-    __LANEFOLD_YIELDING __LANEFOLD_DEVICE float __fsub##mode(float x, float y) { return __fadd##mode(x, -y); } \
-    __LANEFOLD_YIELDING __LANEFOLD_DEVICE float __fmul##mode(float x, float y) { return __double2float##mode(__dmul_rn(x, y)); } \
-    __LANEFOLD_YIELDING __LANEFOLD_DEVICE float __fdiv##mode(float x, float y) { return __double2float##mode(__ddiv_rn(x, y)); } \
-    __LANEFOLD_YIELDING __LANEFOLD_DEVICE float __frcp##mode(float x) { return __fdiv##mode(1, x); } \
-    __LANEFOLD_YIELDING __LANEFOLD_DEVICE float __fsqrt##mode(float x) { return __double2float##mode(__dsqrt_rn(x)); }
+// `mode` is CUDA's suffix, and `opencl` the library's.
+#define __LANEFOLD_DIRECTED_ARITHMETIC(T, prefix, f, mode, opencl)                                 \
+    __device__ __attribute__((const)) T __opencl_add##opencl(T, T), __opencl_mul##opencl(T, T),    \
+        __opencl_div##opencl(T, T), __opencl_sqrt##opencl(T), __opencl_fma##opencl(T, T, T);       \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE T prefix##add##mode(T x, T y) { return __opencl_add##opencl(x, y); } \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE T prefix##sub##mode(T x, T y) { return __opencl_add##opencl(x, -y); } \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE T prefix##mul##mode(T x, T y) { return __opencl_mul##opencl(x, y); } \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE T prefix##div##mode(T x, T y) { return __opencl_div##opencl(x, y); } \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE T prefix##rcp##mode(T x) { return __opencl_div##opencl(T(1), x); } \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE T prefix##sqrt##mode(T x) { return __opencl_sqrt##opencl(x); } \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE T __fma##f##mode(T x, T y, T z) { return __opencl_fma##opencl(x, y, z); }
 
-__LANEFOLD_DIRECTED_ARITHMETIC(_rd, -)
-__LANEFOLD_DIRECTED_ARITHMETIC(_ru, +)
-__LANEFOLD_DIRECTED_ARITHMETIC(_rz, +)
+#define __LANEFOLD_DIRECTION(mode, opencl)                                                         \
+    __LANEFOLD_DIRECTED_ARITHMETIC(float, __f, f, mode, opencl)                                    \
+    __LANEFOLD_DIRECTED_ARITHMETIC(double, __d, , mode, opencl)                                    \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE float __fmaf_ieee##mode(float x, float y, float z) { return __fmaf##mode(x, y, z); }
+
+__LANEFOLD_DIRECTION(_rd, _rtn)
+__LANEFOLD_DIRECTION(_ru, _rtp)
+__LANEFOLD_DIRECTION(_rz, _rtz)

@@ -7,6 +7,8 @@ pub mod attribute {
     pub const CALLS_HOST: &str = "lanefold-calls-host";
     /// A call whose target may lie outside the module. It stays as it is, and lanes make it in turn.
     pub const MAY_CALL_ANYTHING: &str = "lanefold-may-call-anything";
+    /// A call of assembly that is written for NVIDIA's GPUs.
+    pub const INLINE_PTX: &str = "lanefold-ptx";
     /// The lanes of a warp, on a kernel of CUDA or HIP.
     pub const WARP_SIZE: &str = "lanefold-warp-size";
     /// `"false"` if the group size need not divide the global size.

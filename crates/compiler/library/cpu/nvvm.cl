@@ -43,10 +43,20 @@ DEFINE(bool, block_all, "barrier.cta.red.and.aligned.all", uint barrier, bool ye
 // lane whose source is beyond the bound keeps its own word.
 
 #define SHUFFLE(mode, source, side)                                                                \
-    DEFINE(uint, shuffle_##mode, "shfl.sync." #mode ".i32", uint members, uint word, uint operand, uint limits) { \
+    INLINE bool find_##mode(uint operand, uint limits, int *from) {                                \
         int lane = __lanefold_lane_32(), by = operand % 32, segment = limits >> 8 & 31;            \
-        int first = lane & segment, bound = first | (limits & 31 & ~segment), from = source;       \
-        return read(members, word, from side bound ? from : lane);                                 \
+        int first = lane & segment, bound = first | (limits & 31 & ~segment), named = source;      \
+        *from = named side bound ? named : lane;                                                   \
+        return named side bound;                                                                   \
+    }                                                                                              \
+    DEFINE(uint, shuffle_##mode, "shfl.sync." #mode ".i32", uint members, uint word, uint operand, uint limits) { \
+        int from;                                                                                  \
+        find_##mode(operand, limits, &from);                                                       \
+        return read(members, word, from);                                                          \
+    }                                                                                              \
+    DEFINE(bool, has_source_##mode, "shfl." #mode ".has_source", uint operand, uint limits) {      \
+        int from;                                                                                  \
+        return find_##mode(operand, limits, &from);                                                \
     }                                                                                              \
     DEFINE(float, shuffle_float_##mode, "shfl.sync." #mode ".f32", uint members, float x, uint operand, uint limits) { \
         return AS(float, shuffle_##mode(members, AS(uint, x), operand, limits));                   \

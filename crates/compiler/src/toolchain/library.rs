@@ -15,7 +15,7 @@ pub(crate) struct Library(&'static [(&'static str, usize)]);
 
 /// Whether the CPU's library leaves this function to the C library of the process.
 pub(crate) fn is_from_host(name: &str) -> bool {
-    ["cos", "fmod", "lgamma_r", "sin", "tan", "tgamma"].contains(&name)
+    ["clock_gettime", "cos", "fmod", "lgamma_r", "sin", "tan", "tgamma"].contains(&name)
 }
 
 impl Library {

@@ -50,7 +50,7 @@ fn run_knows_the_parameters_and_fills_variables() {
 }
 
 #[test]
-fn ptx_is_refused_with_its_line() {
+fn ptx_for_amd_is_refused_with_its_line() {
     let folder = Folder::new();
     folder.write(
         "a.cu",
@@ -59,8 +59,6 @@ fn ptx_is_refused_with_its_line() {
             asm("mov.u32 %0, %%laneid;" : "=r"(*out));
         }"#,
     );
-    for command in ["build a.cu --target gfx90a", "run a.cu --global 1 -- zeros:1"] {
-        let message = folder.run(command).err;
-        assert!(message.starts_with("a.cu:3:") && message.contains("inline"), "{message}");
-    }
+    let message = folder.run("build a.cu --target gfx90a").err;
+    assert!(message.starts_with("a.cu:3:") && message.contains("inline"), "{message}");
 }

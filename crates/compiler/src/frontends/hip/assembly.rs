@@ -1,11 +1,9 @@
 //! Inline assembly in kernels.
 
+use lanefold_ir::names::attribute;
 use lanefold_llvm::{Builder, Module, Ordering};
 
 use crate::inputs::Dialect;
-
-/// Marks a call of assembly that is written for NVIDIA's GPUs.
-pub(crate) const IS_PTX: &str = "lanefold-ptx";
 
 /// An empty statement only holds accesses in place, which a fence does on every target.
 pub(super) fn classify(module: &Module, dialect: Dialect) {
@@ -16,7 +14,7 @@ pub(super) fn classify(module: &Module, dialect: Dialect) {
             Builder::before(call).fence(Ordering::AcquireRelease);
             call.erase();
         } else if dialect == Dialect::Cuda {
-            call.attributes().add(IS_PTX);
+            call.attributes().add(attribute::INLINE_PTX);
         }
     }
 }

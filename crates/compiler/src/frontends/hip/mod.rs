@@ -21,7 +21,6 @@ use crate::frontends::{clang, ir};
 use crate::inputs::Dialect;
 use crate::{Error, Log, Options, Source, TargetId};
 
-pub(crate) use assembly::IS_PTX;
 pub(crate) use builtins::map_to_opencl;
 pub(crate) use variables::set_initial_value;
 

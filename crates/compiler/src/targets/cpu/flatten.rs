@@ -19,6 +19,7 @@ pub(crate) fn flatten(
 ) -> Result<Option<Lds>, Error> {
     let is_amdgcn = Arch::of(module) == Some(Arch::Amdgcn);
     resolve_aliases(module, module.globals().into_iter().filter(|global| !global.is_alias()));
+    Error::unless_empty(lanefold_ptx_emulation::lower(module))?;
     let layout = is_amdgcn.then(|| emulation::prepare::<CpuError>(module, kernel)).transpose()?;
     steps::link_builtins(module, kernel, machine, link_library)?;
     // Before any optimisation, which would delete or exploit an out-of-bounds access.

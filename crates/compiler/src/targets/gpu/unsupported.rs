@@ -1,10 +1,9 @@
 //! Finds what the code generator cannot compile, while there are source lines to name.
 
+use lanefold_ir::names::attribute;
 use lanefold_ir::{Arch, space};
 use lanefold_llvm::{Function, Inst, Module, Opcode, Type, TypeKind, Variable};
 use lanefold_passes::{Architecture, Diagnostic, Processor};
-
-use crate::frontends::hip::IS_PTX;
 
 /// Intrinsics that become calls of the C library, which a GPU lacks: for every type, and for
 /// `double` or on NVIDIA's.
@@ -56,7 +55,9 @@ fn in_instruction(inst: Inst, processor: &Processor) -> Option<String> {
         Opcode::VAArg if !is_nvidia => Some("the va_arg instruction".into()),
         Opcode::Invoke | Opcode::Resume | Opcode::LandingPad => Some("exceptions".into()),
         Opcode::IndirectBr => Some("computed jumps".into()),
-        Opcode::Call if !is_nvidia && inst.attributes().has(IS_PTX) => Some("inline PTX".into()),
+        Opcode::Call if !is_nvidia && inst.attributes().has(attribute::INLINE_PTX) => {
+            Some("inline PTX".into())
+        }
         Opcode::Call => in_intrinsic(inst, &inst.intrinsic_name()?, is_nvidia),
         Opcode::Load | Opcode::Store | Opcode::Phi | Opcode::Select | Opcode::BitCast => None,
         _ => {

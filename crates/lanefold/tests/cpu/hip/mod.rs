@@ -1,6 +1,7 @@
 //! HIP and CUDA kernels, on the CPU directly and as they are compiled for gfx90a and sm_90.
 
 mod headers;
+mod ptx;
 
 use bytemuck::Pod;
 use lanefold::{Arg, Emit, Executable, Launch, Program};

@@ -79,7 +79,7 @@ fn a_program_may_define_its_own() {
 
 #[test]
 fn what_is_missing_is_named_with_its_line() {
-    let calls = ["j0f(1)", "erfcx(1.)", "__dadd_rz(1, 2)", "cyl_bessel_i0(1.)"];
+    let calls = ["j0f(1)", "erfcx(1.)", "cyl_bessel_i0(1.)"];
     let source = format!("__global__ void k(double *x) {{\n*x = {};\n}}", calls.join(";\n*x = "));
     let message = Program::new().source("k.cu", source).load().err().unwrap().to_string();
     for (call, line) in calls.iter().zip(2..) {
