@@ -27,10 +27,8 @@
 
 #ifdef __LANEFOLD_WAVE_SIZE
 #define __launch_bounds__(threads, ...) __LANEFOLD_QUALIFIER(amdgpu_flat_work_group_size(1, threads))
-#elif defined __LANEFOLD_SM
-#define __launch_bounds__(...) __LANEFOLD_QUALIFIER(launch_bounds(__VA_ARGS__))
 #else
-#define __launch_bounds__(threads, ...) __LANEFOLD_QUALIFIER(launch_bounds(threads))
+#define __launch_bounds__(...) __LANEFOLD_QUALIFIER(launch_bounds(__VA_ARGS__))
 #endif
 
 // With no debug information of their own, these count as the line that calls them.
