@@ -193,6 +193,8 @@ impl Kernel {
             observes_groups: true,
             may_wait: true,
             contiguous_dimension: 0,
+            waits_for_grid: false,
+            static_local_bytes: 0,
             dynamic_local_bytes: self.has_dynamic_shared.then_some(shared_bytes),
             is_block: false,
         })

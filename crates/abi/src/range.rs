@@ -45,6 +45,12 @@ pub struct Grid {
 }
 
 impl Range {
+    /// That of a launch in CUDA or HIP, where `grid` counts groups.
+    pub fn of_blocks(grid: [u32; 3], block: [u32; 3]) -> Range {
+        let global = (0..3).map(|at| u64::from(grid[at]) * u64::from(block[at])).collect();
+        Range { global, local: block.map(u64::from).into(), offset: Vec::new() }
+    }
+
     /// Checks the range against the kernel, and chooses the size of a group if none is given.
     pub fn divide(&self, kernel: &Signature) -> Result<Grid, Error> {
         let dimensions = self.global.len();

@@ -26,6 +26,10 @@ pub struct Signature {
     pub may_wait: bool,
     /// The dimension in which neighbouring work-items seem to access neighbouring addresses.
     pub contiguous_dimension: usize,
+    /// Whether its groups may wait for one another, which needs a cooperative launch.
+    pub waits_for_grid: bool,
+    /// The bytes of its local variables that have a size.
+    pub static_local_bytes: u64,
     /// The room that its local variables with no size get, if it has any.
     pub dynamic_local_bytes: Option<u64>,
     /// Whether it runs a block, which only kernels can enqueue.

@@ -96,10 +96,8 @@ extern "C" __device__ void __assertfail(const char *condition, const char *file,
 extern "C" [[noreturn]] __LANEFOLD_DEVICE void
 __assert_fail(const char *condition, const char *file, unsigned line, const char *function) noexcept {
     // On AMD's GPUs printing needs ROCm's libraries, which a mere assertion should not call for.
-#ifdef __LANEFOLD_SM
+#ifndef __LANEFOLD_WAVE_SIZE
     __assertfail(condition, file, line, function, 1);
-#elif !defined __LANEFOLD_WAVE_SIZE
-    printf("%s:%u: assertion `%s` failed\n", file, line, condition);
 #endif
     __builtin_trap();
 }

@@ -1,8 +1,11 @@
-// Cooperative groups within a block. A grid tells its ranks, but cannot wait.
+// Cooperative groups.
 
 #pragma once
 
 namespace __lanefold {
+
+__device__ int is_cooperative() __asm__("lanefold.is_cooperative");
+__device__ void wait_for_grid() __asm__("lanefold.wait_for_grid");
 
 // Unlike `__syncthreads`, a group's barrier may be reached by different paths.
 __LANEFOLD_DEVICE void wait_for_block() {
@@ -53,7 +56,17 @@ struct grid_group {
     static __LANEFOLD_DEVICE size_t num_blocks() { return size_t(gridDim.x) * gridDim.y * gridDim.z; }
     static __LANEFOLD_DEVICE size_t size() { return num_blocks() * thread_block::size(); }
     static __LANEFOLD_DEVICE size_t num_threads() { return size(); }
-    static __device__ void sync() __attribute__((unavailable("blocks do not run at the same time")));
+#if defined __LANEFOLD_SM || defined __LANEFOLD_WAVE_SIZE
+    static __device__ void sync() __attribute__((unavailable("a grid can wait only on the CPU")));
+#else
+    static __LANEFOLD_DEVICE bool is_valid() { return __lanefold::is_cooperative(); }
+
+    static __LANEFOLD_DEVICE void sync() {
+        __syncthreads();
+        if (thread_block::thread_rank() == 0) __lanefold::wait_for_grid();
+        __syncthreads();
+    }
+#endif
 
     static __LANEFOLD_DEVICE size_t block_rank() {
         return (size_t(blockIdx.z) * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;

@@ -30,7 +30,7 @@ mod pipeline;
 
 pub use builtins::{derive_overloads, lower_enqueues, tell_library, use_device_heap};
 pub use error::Error;
-pub use flatten::too_much_inlining;
+pub use flatten::{make_calls_direct, too_much_inlining};
 pub use frame::check_local;
 pub use model::CpuModel;
 pub use pipeline::{Specialised, specialise};

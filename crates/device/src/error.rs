@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use lanefold_abi::group::Fault;
+
 /// A failure, in words for a person.
 #[derive(Clone, Debug)]
 pub struct Error {
@@ -11,6 +13,8 @@ pub struct Error {
     pub messages: Vec<String>,
     /// The output of `printf` until then.
     pub printed: Vec<u8>,
+    /// What has stopped a kernel that was running.
+    pub fault: Option<Fault>,
 }
 
 /// Whose an [`Error`] is to mend.
@@ -32,7 +36,7 @@ impl Error {
 
     /// With one complete diagnostic.
     pub fn new(kind: ErrorKind, message: String) -> Error {
-        Error { kind, messages: vec![message], printed: Vec::new() }
+        Error { kind, messages: vec![message], printed: Vec::new(), fault: None }
     }
 
     pub(crate) fn input(cause: impl fmt::Display) -> Error {

@@ -18,7 +18,9 @@ pub use launch_tree::MAX_EVENTS;
 pub use logging::start_logging;
 pub use module::{
     Code, CodeGenerator, EntryPoint, LaunchConfig, LaunchReport, LoadedModule, PreparedLaunch,
+    Variable,
 };
 pub use workers::{
-    StandardArithmetic, is_in_kernel, prepare_thread, runtime_symbols, salvage_printed,
+    StandardArithmetic, contain_faults, is_in_kernel, prepare_thread, reset_heap, runtime_symbols,
+    salvage_printed,
 };

@@ -8,7 +8,9 @@ use lanefold_abi::{Preference, Signature, Variant};
 use lanefold_compiler::cpu::{CpuProgram, Generator, GroupCode};
 use lanefold_compiler::{Cache, Error, Job, Log};
 use lanefold_cpu::RegionSummary;
-use lanefold_device::{self as device, Code, CodeGenerator, EntryPoint, ErrorKind, LoadedModule};
+use lanefold_device::{
+    self as device, Code, CodeGenerator, EntryPoint, ErrorKind, LoadedModule, Variable,
+};
 use lanefold_llvm::{Loader, with_deep_stack};
 use lanefold_threads::sync::Mutex;
 use lanefold_threads::{fork, memory};
@@ -20,6 +22,7 @@ const LOADER_BYTES: usize = 1 << 20;
 pub struct Jit {
     generator: Generator,
     loader: Mutex<Option<Loader>>,
+    imports: Vec<(String, usize)>,
     is_tuned: bool,
 }
 
@@ -31,7 +34,14 @@ impl Jit {
 
     /// Code is looked for in the cache, and added to it.
     pub fn of(program: CpuProgram, cache: Option<Cache>) -> Jit {
-        Jit { generator: Generator::new(program, cache), loader: Mutex::default(), is_tuned: false }
+        let generator = Generator::new(program, cache);
+        Jit { generator, loader: Mutex::default(), imports: Vec::new(), is_tuned: false }
+    }
+
+    /// Gives addresses in this process to symbols that the program only declares.
+    pub fn importing(mut self, imports: Vec<(String, usize)>) -> Jit {
+        self.imports = imports;
+        self
     }
 
     /// Whether the device may try other plans. It compiles those on threads that nothing waits for at exit, so this is
@@ -59,13 +69,12 @@ impl Jit {
         Ok(with_deep_stack(compile)?.1.regions)
     }
 
-    fn link(&self, code: GroupCode) -> Result<Code, Error> {
-        let GroupCode { object, symbol, frame_bytes, width, lds, alternatives, compile_time } =
-            code;
+    /// The address of a symbol, once an object that may define it has been added.
+    fn address(&self, symbol: &str, object: Option<&[u8]>) -> Result<usize, Error> {
         let (mut loader, program) = (self.loader.lock(), &self.generator.program);
         // A loader never forgets that a symbol has failed, so it is not asked for what cannot fit.
-        let variables = if loader.is_none() { program.variable_bytes as usize } else { 0 };
-        let needed = 2 * object.len() + variables + LOADER_BYTES;
+        let variables = if loader.is_none() { program.variable_bytes() as usize } else { 0 };
+        let needed = 2 * object.map_or(0, <[u8]>::len) + variables + LOADER_BYTES;
         if memory::is_short() || memory::address_space_left() < needed {
             return Err(Error::input(format!("cannot allocate {needed} bytes to load a kernel")));
         }
@@ -73,14 +82,22 @@ impl Jit {
             Some(loader) => loader,
             none => {
                 let new = Loader::new()?;
-                let mut symbols = device::runtime_symbols().into_iter();
+                let imports = self.imports.iter().map(|(it, at)| (it.as_str(), *at));
+                let mut symbols = device::runtime_symbols().into_iter().chain(imports);
                 symbols.try_for_each(|(it, at)| new.define(it, at))?;
                 program.variables.iter().try_for_each(|object| new.add(object))?;
                 none.insert(new)
             }
         };
-        loader.add(&object)?;
-        let address = std::ptr::with_exposed_provenance::<()>(loader.address(&symbol)?);
+        object.into_iter().try_for_each(|object| loader.add(object))?;
+        Ok(loader.address(symbol)?)
+    }
+
+    fn link(&self, code: GroupCode) -> Result<Code, Error> {
+        let GroupCode { object, symbol, frame_bytes, width, lds, alternatives, compile_time } =
+            code;
+        let address =
+            std::ptr::with_exposed_provenance::<()>(self.address(&symbol, Some(&object))?);
         tracing::debug!("finished loading");
         // SAFETY: the symbol is a work-group function.
         let function = unsafe { std::mem::transmute::<*const (), GroupFunction>(address) };
@@ -110,6 +127,12 @@ impl CodeGenerator for Jit {
         self.generator.code(kernel, variant).and_then(|code| self.link(code)).map_err(device_error)
     }
 
+    fn variable(&self, name: &str) -> Result<Option<Variable>, device::Error> {
+        let Some((symbol, bytes)) = self.generator.program.variable(name) else { return Ok(None) };
+        let address = fork::postpone(|| self.address(&symbol, None)).map_err(device_error)?;
+        Ok(Some(Variable { address: std::ptr::with_exposed_provenance_mut(address), bytes }))
+    }
+
     fn note_trial(&self, kernel: usize, variant: &Variant, preference: Preference, has_won: bool) {
         self.generator.note_trial(kernel, variant, preference, has_won);
     }
@@ -127,7 +150,12 @@ pub fn device_error(error: Error) -> device::Error {
     let kind = match &error {
         Error::Input(findings) => {
             let messages = findings.iter().map(ToString::to_string).collect();
-            return device::Error { kind: ErrorKind::Input, messages, printed: Vec::new() };
+            return device::Error {
+                kind: ErrorKind::Input,
+                messages,
+                printed: Vec::new(),
+                fault: None,
+            };
         }
         Error::FrontEnd(_) => ErrorKind::Input,
         Error::Request(_) => ErrorKind::Request,

@@ -79,9 +79,14 @@ impl Executable {
     ) -> Result<Report, Error> {
         let arguments: Vec<_> = args.iter().map(|arg| arg.inner.clone()).collect();
         let run = |kernel: usize| {
-            check_types(&self.inner.kernels()[kernel], args)?;
+            let signature = &self.inner.kernels()[kernel];
+            check_types(signature, args)?;
+            let cooperative = || LaunchConfig { is_cooperative: true, ..launch.inner.clone() };
+            let cooperative = signature.waits_for_grid.then(cooperative);
             // SAFETY: the arguments borrow their buffers, and the rest is the caller's promise.
-            unsafe { self.inner.launch(kernel, &launch.inner, &arguments) }
+            unsafe {
+                self.inner.launch(kernel, cooperative.as_ref().unwrap_or(&launch.inner), &arguments)
+            }
         };
         let report = self.inner.find(kernel).and_then(run).map_err(Error::from_device)?;
         let LaunchReport { width, threads, elapsed, printed: printed_bytes, .. } = report;

@@ -1,13 +1,10 @@
 //! Functions that are not inlined have no queries, so they get the group and the local id as arguments.
 
-use lanefold_llvm::{Builder, Function, Inst, Opcode};
+use lanefold_llvm::{Builder, Function, Inst};
 use lanefold_passes::Diagnostic;
-use lanefold_passes::rewrite::prototype::successor;
+use lanefold_passes::rewrite::prototype::{append_context, irregular_call};
 
 use crate::reporter::Reporter;
-
-/// What is no longer true of a function, once it may report a fault and return early.
-const OUTDATED: [&str; 4] = ["memory", "willreturn", "noreturn", "speculatable"];
 
 /// Gives every helper two more parameters, and returns the new functions. Their calls pass poison
 /// until [`fill_in_context`].
@@ -34,28 +31,10 @@ pub(crate) fn calls_one_of<'m>(inst: Inst<'m>, helpers: &[Function<'m>]) -> bool
 }
 
 fn extend(old: Function<'_>) -> Result<Function<'_>, Diagnostic> {
-    let (module, ty, calls) = (old.module(), old.value_type(), old.calls());
-    let is_odd = |call: &&Inst| {
-        ty.is_variadic() || call.called_type() != ty || call.opcode() != Opcode::Call
-    };
-    if let Some(&call) = calls.iter().find(is_odd) {
+    if let Some(call) = irregular_call(old) {
         let message =
             "a call that is not inlined must match its function's parameters to be checked";
         return Err(Diagnostic::error(message).at(call));
     }
-    let context = [module.pointer_type(0), module.int_type(64)];
-    let extended = ty.return_type().function(&[&ty.params(), &context[..]].concat());
-    let new = successor(old, extended, (0..ty.params().len()).map(Some));
-    new.internalize();
-    OUTDATED.into_iter().for_each(|promise| new.attributes().remove(promise));
-    for call in calls {
-        let call =
-            call.replace_call(new, &[call.args(), context.map(|ty| ty.poison()).into()].concat());
-        call.attributes().clear();
-        call.result_attributes().clear();
-        (0..ty.params().len())
-            .for_each(|index| call.param_attributes(index).extend(old.param_attributes(index)));
-    }
-    old.erase();
-    Ok(new)
+    Ok(append_context(old, &[old.module().pointer_type(0), old.module().int_type(64)]))
 }

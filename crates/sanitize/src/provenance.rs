@@ -6,7 +6,7 @@
 
 use std::mem::offset_of;
 
-use lanefold_abi::group::{Group, MALLOC, Object, SanitizerEvent};
+use lanefold_abi::group::{Group, Object, SanitizerEvent, runtime::MALLOC};
 use lanefold_ir::Patterns;
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, TypeKind, Value, Variable};
 use lanefold_passes::analysis::local::{Local, Storage};

@@ -1,5 +1,6 @@
 //! What a work-group function and the code that calls it agree on.
 
+pub mod runtime;
 mod sanitizer;
 mod waiting;
 
@@ -15,11 +16,6 @@ pub type GroupFunction =
 
 /// The bytes on either side of a frame that inactive lanes may read and write back unchanged.
 pub const FRAME_MARGIN: u64 = 4096;
-
-/// The symbol of the run time's `malloc`, which any function of a kernel may call.
-pub const MALLOC: &str = "lanefold.malloc";
-/// That of its `free`.
-pub const FREE: &str = "lanefold.free";
 
 /// The work-group to run, within its launch.
 #[repr(C)]
@@ -147,12 +143,26 @@ pub enum Fault {
     StackOverflow,
     /// A work-item freed what is no block of the heap.
     InvalidFree,
+    /// An assertion of a work-item did not hold.
+    Assertion,
+    /// The processor refused an access, or the stack overflowed.
+    IllegalAddress,
+    /// A work-item waited for the grid in a launch that is not cooperative.
+    NotCooperative,
 }
 
 impl Fault {
     /// Every fault.
-    pub const ALL: [Fault; 7] = {
-        use Fault::*;
-        [Trap, DivergentBarriers, OutsideLds, OutsideScratch, Reported, StackOverflow, InvalidFree]
-    };
+    pub const ALL: [Fault; 10] = [
+        Fault::Trap,
+        Fault::DivergentBarriers,
+        Fault::OutsideLds,
+        Fault::OutsideScratch,
+        Fault::Reported,
+        Fault::StackOverflow,
+        Fault::InvalidFree,
+        Fault::Assertion,
+        Fault::IllegalAddress,
+        Fault::NotCooperative,
+    ];
 }

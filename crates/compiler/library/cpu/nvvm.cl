@@ -125,7 +125,10 @@ DEFINE(float, full_range_quotient, "div.full", float x, float y) { return x / y;
 
 // What the driver supplies.
 
+void fail_assertion(const char *condition, const char *file, uint line, const char *function, uint x, uint y, uint z)
+    __asm__("lanefold.fail_assertion");
+
 void __assertfail(const char *condition, const char *file, uint line, const char *function, size_t character_size) {
-    printf("%s:%u: assertion `%s` failed\n", file, line, condition);
+    fail_assertion(condition, file, line, function, get_local_id(0), get_local_id(1), get_local_id(2));
     __builtin_trap();
 }

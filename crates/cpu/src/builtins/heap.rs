@@ -1,6 +1,6 @@
 //! `malloc` and `free` in kernels, as CUDA and HIP have them.
 
-use lanefold_abi::group::{FREE, MALLOC};
+use lanefold_abi::group::runtime::{FREE, MALLOC};
 use lanefold_llvm::Module;
 use lanefold_llvm::clang::DECLARED_IN_SOURCE;
 

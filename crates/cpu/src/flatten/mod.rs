@@ -3,6 +3,7 @@
 
 mod alignment;
 mod arithmetic;
+mod context;
 mod dynamic_allocas;
 mod indirect;
 mod inlining;
@@ -18,6 +19,8 @@ use lanefold_passes::rewrite::prototype::allow_unset_arguments;
 use crate::builtins;
 use crate::error::Error;
 
+pub use context::pass_context_to_callees;
+pub use indirect::make_calls_direct;
 pub use inlining::too_much_inlining;
 
 const GPU_ATTRIBUTES: [&str; 5] =
@@ -55,7 +58,7 @@ pub fn inline(
 ) -> Result<(), Error> {
     module
         .run_passes(&format!("globaldce,function(lower-constant-intrinsics,{simplify})"), None)?;
-    indirect::make_calls_direct(module);
+    make_calls_direct(module);
     let choose = |module: &Module| {
         inlining::choose(module.function(kernel).expect("it is external"), may_keep_calls)
     };

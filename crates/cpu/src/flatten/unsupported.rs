@@ -24,7 +24,7 @@ pub(super) fn find(module: &Module, kernel: Function) -> Option<Diagnostic> {
                 "a call whose type is not that of its function".into()
             }
             _ if is_outside && needs_group(inst) => {
-                "an id, barrier, trap, image, printf or local variable in a function that is recursive"
+                "a barrier, a sub-group or warp function, an image or a test of an address space in a function that is recursive"
                     .into()
             }
             _ if lone.contains_key(&inst) => format!("{}, in a function that is recursive,", lone[&inst]),

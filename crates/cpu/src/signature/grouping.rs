@@ -5,7 +5,6 @@ use lanefold_ir::space::LOCAL;
 use lanefold_ir::{Arch, Builtin, Placeholder};
 use lanefold_llvm::{Function, Global, Inst, Opcode};
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
-use lanefold_passes::analysis::local::{Local, Storage};
 use lanefold_passes::analysis::references::closure;
 use lanefold_passes::analysis::spin::{may_poll, may_poll_repeatedly};
 
@@ -31,14 +30,6 @@ pub fn max_items(kernel: Function) -> Option<u64> {
         Some(Arch::Amdgcn) => Some(for_amd().unwrap_or(AMD_DEFAULT_MAX_ITEMS)),
         _ => Some(LaunchBounds::of(kernel)).filter(|it| it.required_size.is_none())?.max_threads,
     }
-}
-
-/// Whether it uses a local variable whose size is left to the launch.
-pub fn has_dynamic_locals(kernel: Function) -> bool {
-    let variables = closure([kernel.global()], |_| Vec::new()).into_iter();
-    variables
-        .filter_map(|symbol| Local::of(symbol.as_variable()?))
-        .any(|local| local.storage == Storage::Dynamic)
 }
 
 /// Whether the kernel might behave differently in groups of another size.

@@ -6,13 +6,17 @@ mod grouping;
 mod loop_bounds;
 mod param_types;
 
+use lanefold_abi::group::runtime::WAIT_FOR_GRID;
 use lanefold_abi::limits::GROUP_ITEMS;
 use lanefold_abi::{Access, Member, Param, ParamKind, Shape, Signature};
-use lanefold_ir::names::metadata;
+use lanefold_ir::names::{attribute, metadata};
 use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Function, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
+use lanefold_passes::analysis::frame::lay_out;
 use lanefold_passes::analysis::launch_bounds::LaunchBounds;
+use lanefold_passes::analysis::local::{Local, Storage};
+use lanefold_passes::analysis::references::closure;
 
 use self::param_types::{accessed_type, element_from_ir, element_from_source};
 use crate::frame::DYNAMIC_LOCAL_BYTES;
@@ -26,12 +30,8 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
     let bounds = loop_bounds::among_params(kernel);
     for (index, param) in kernel.params().into_iter().enumerate() {
         let mut param = Param { bounds_loop: bounds[index], ..describe(kernel, index, param) };
-        let size = param.size();
-        param.offset = usize::next_multiple_of(
-            end,
-            size.next_power_of_two().min(lanefold_abi::ALIGNMENT as usize),
-        );
-        end = param.offset + size;
+        param.offset = usize::next_multiple_of(end, alignment(kernel, index, &param));
+        end = param.offset + param.size();
         params.push(param);
     }
     let for_nvidia = || LaunchBounds::of(kernel).required_size.map(Vec::from);
@@ -52,6 +52,12 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
         };
     let max_group_items = grouping::max_items(kernel).unwrap_or(GROUP_ITEMS).min(GROUP_ITEMS);
     let shares_memory = params.iter().any(|param| param.kind == ParamKind::Local);
+    let reached = closure([kernel.global()], |_| Vec::new());
+    // The module's order decides the padding.
+    let locals =
+        kernel.module().variables().into_iter().filter(|it| reached.contains(&it.global()));
+    let (unsized_locals, sized): (Vec<_>, Vec<_>) =
+        locals.filter_map(Local::of).partition(|local| local.storage == Storage::Dynamic);
     Ok(Signature {
         name: kernel.name(),
         params,
@@ -61,9 +67,27 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
         observes_groups: shares_memory || grouping::is_observed(kernel),
         may_wait: grouping::may_wait(kernel),
         contiguous_dimension: contiguity::contiguous_dimension(kernel),
-        dynamic_local_bytes: grouping::has_dynamic_locals(kernel).then_some(DYNAMIC_LOCAL_BYTES),
+        waits_for_grid: reached.iter().any(|symbol| symbol.name() == WAIT_FOR_GRID),
+        static_local_bytes: lay_out(&Vec::from_iter(sized.iter().map(|local| local.item))).size,
+        dynamic_local_bytes: (!unsized_locals.is_empty()).then_some(DYNAMIC_LOCAL_BYTES),
         is_block: false,
     })
+}
+
+/// The arguments of CUDA and HIP lie as the members of a struct, which is how a kernel that launches passes them.
+fn alignment(kernel: Function, index: usize, param: &Param) -> usize {
+    let natural = || {
+        let attributes = kernel.param_attributes(index);
+        let stated = attributes.number("align").filter(|_| attributes.has("byval"));
+        stated.unwrap_or_else(|| kernel.params()[index].ty().alignment()) as usize
+    };
+    let wanted = if has_warps(kernel) { natural() } else { param.size().next_power_of_two() };
+    wanted.min(lanefold_abi::ALIGNMENT as usize)
+}
+
+/// Whether it is a kernel of CUDA or HIP.
+fn has_warps(kernel: Function) -> bool {
+    kernel.attributes().has(attribute::WARP_SIZE)
 }
 
 fn describe(kernel: Function, index: usize, param: Value) -> Param {
@@ -76,12 +100,11 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
     let qualifiers = text(metadata::ARG_QUALIFIERS).unwrap_or_default();
     let is_qualified = |word| qualifiers.split(' ').any(|each| each == word);
     let is_pointer = by_value.is_none() && param.ty().address_space().is_some();
+    let is_handle = |name: &str| name == "sampler_t" || (is_pointer && !name.ends_with('*'));
     let is_opaque = !param.ty().is_sized()
         || param.ty().kind() == TypeKind::Target
         || is_qualified("pipe")
-        || base_type
-            .as_ref()
-            .is_some_and(|name| name == "sampler_t" || (is_pointer && !name.ends_with('*')));
+        || (!has_warps(kernel) && base_type.as_deref().is_some_and(is_handle));
     let kind = if is_opaque {
         let access = Access::named(&text(metadata::ARG_ACCESS).unwrap_or_default());
         match base_type.as_deref().unwrap_or_default() {

@@ -39,6 +39,27 @@ pub enum Argument {
     Queue(DeviceQueue),
 }
 
+impl Argument {
+    /// From the bytes that a host program of CUDA or HIP passes. `end_of_allocation` is asked about a pointer.
+    pub fn from_bytes(
+        param: &Param,
+        bytes: &[u8],
+        end_of_allocation: impl Fn(usize) -> Option<usize>,
+    ) -> Argument {
+        let Some(&word) = bytes.first_chunk().filter(|_| param.is_buffer()) else {
+            return Argument::Value(bytes.to_vec());
+        };
+        let start = usize::from_ne_bytes(word);
+        // All that point into one allocation then overlap, as they must: an index may be negative.
+        let end = end_of_allocation(start).filter(|&end| end > start);
+        Argument::Buffer {
+            address: std::ptr::with_exposed_provenance_mut(start),
+            bytes: end.map(|end| (end - start) as u64),
+            writable: true,
+        }
+    }
+}
+
 // SAFETY: its addresses are only passed on to kernels, which run on any thread.
 unsafe impl Send for Argument {}
 // SAFETY: as above.

@@ -15,12 +15,12 @@ mod schedule;
 use std::time::{Duration, Instant};
 
 use lanefold_abi::{Range, show_sizes};
-use lanefold_sanitize_runtime::{EscapedPointers, Finding};
+use lanefold_sanitize_runtime::EscapedPointers;
 use lanefold_threads::Partition;
 use lanefold_threads::sync::Mutex;
 
 use crate::arguments::Argument;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::graph::TaskId;
 use crate::module::{
     EntryPoint, Inherited, LaunchConfig, LaunchReport, LoadedModule, PreparedLaunch,
@@ -211,11 +211,8 @@ impl LaunchTree<'_> {
         // SAFETY: the function was compiled for this signature and group size, and the caller
         // answers for the buffers.
         let (elapsed, fault) = unsafe { workers::run(function, work, &code.pace, &services) }?;
-        if let Some(Finding { location, message, notes }) = fault {
-            let place = location.map_or(String::new(), |location| location + ": ");
-            let first = format!("{place}error: in kernel '{name}', {message}");
-            let text = notes.iter().fold(first, |text, note| text + "\n  note: " + note);
-            return Err(Error::new(ErrorKind::Input, text));
+        if let Some(fault) = fault {
+            return Err(fault.in_kernel(name));
         }
         launch.record(entry, elapsed);
         Ok(LaunchReport { width, threads, elapsed, printed: Vec::new() })

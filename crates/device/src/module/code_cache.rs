@@ -28,6 +28,11 @@ pub trait CodeGenerator: Send + Sync {
     /// [run time](crate::runtime_symbols). None that it has made is asked for again.
     fn generate(&self, kernel: usize, variant: &Variant) -> Result<Code, Error>;
 
+    /// Puts the program's variables into memory, and finds one.
+    fn variable(&self, _name: &str) -> Result<Option<Variable>, Error> {
+        Ok(None)
+    }
+
     /// Learns whether one of a variant's [alternatives](Code::alternatives) has beaten the best plan before it.
     fn note_trial(&self, _kernel: usize, _: &Variant, _: Preference, _has_won: bool) {}
 
@@ -35,6 +40,15 @@ pub trait CodeGenerator: Send + Sync {
     fn host_kernels(&self) -> &[Signature] {
         &self.kernels()[..self.kernels().partition_point(|kernel| !kernel.is_block)]
     }
+}
+
+/// A program-scope variable that kernels or the host may write.
+#[derive(Clone, Copy, Debug)]
+pub struct Variable {
+    /// It stays there for as long as its module lives.
+    pub address: *mut u8,
+    /// Its size.
+    pub bytes: u64,
 }
 
 /// A variant that has been generated.

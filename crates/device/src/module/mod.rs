@@ -21,7 +21,7 @@ use code_cache::{CodeCache, LoadedVariant};
 use history::LaunchHistory;
 use tuning::{Likeness, Tuner};
 
-pub use code_cache::{Code, CodeGenerator, EntryPoint};
+pub use code_cache::{Code, CodeGenerator, EntryPoint, Variable};
 
 /// A program's kernels and variables on the device.
 pub struct LoadedModule {
@@ -92,6 +92,8 @@ pub struct LaunchConfig {
     pub queue: Option<DeviceQueue>,
     /// For the sanitizer: what local arrays with no size may use.
     pub dynamic_local_bytes: Option<u64>,
+    /// Whether all groups are resident at once, so that they can wait for the grid.
+    pub is_cooperative: bool,
 }
 
 /// How a launch went.
@@ -145,6 +147,11 @@ impl LoadedModule {
         Ok(find_kernel(name, self.kernels().iter().map(|kernel| kernel.name.as_str()))?)
     }
 
+    /// The variable that has this symbol.
+    pub fn variable(&self, name: &str) -> Result<Option<Variable>, Error> {
+        self.generator.variable(name)
+    }
+
     /// Does all for a launch that can be done before its buffers hold their data.
     pub fn prepare(
         &self,
@@ -174,7 +181,17 @@ impl LoadedModule {
         let lds_bytes = lds.map_or(Ok(0), |lds| lds_of_group(lds, local_end, &signature.name))?;
         let (frame_bytes, fill) = (frame_bytes.max(local_end), config.fill);
         let threads = grid.group_count().clamp(1, config.max_threads() as u64) as usize;
-        let work = Work { arguments, objects, grid, frame_bytes, lds_bytes, fill, threads };
+        let is_cooperative = config.is_cooperative;
+        let work = Work {
+            arguments,
+            objects,
+            grid,
+            frame_bytes,
+            lds_bytes,
+            fill,
+            threads,
+            is_cooperative,
+        };
         Ok(PreparedLaunch { kernel, work, code, tuning, inherited })
     }
 }

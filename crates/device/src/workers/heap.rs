@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use std::ptr;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use lanefold_abi::group::{self, Fault};
+use lanefold_abi::group::Fault;
 use lanefold_abi::limits::HEAP_BYTES;
 
 /// What a block takes besides its own bytes, here and in the C library.
@@ -21,17 +21,24 @@ struct Heap {
 
 static HEAP: Mutex<Heap> = Mutex::new(Heap { blocks: BTreeMap::new(), used: 0 });
 
-/// The functions that generated code calls, with their addresses.
-pub fn runtime_symbols() -> [(&'static str, usize); 2] {
-    [(group::MALLOC, allocate as *const ()), (group::FREE, free as *const ())]
-        .map(|(name, function)| (name, function.expose_provenance()))
+/// Frees every block.
+///
+/// # Safety
+/// Nothing may use one of them again.
+pub unsafe fn reset_heap() {
+    let mut heap = lock();
+    for start in std::mem::take(&mut heap.blocks).into_keys() {
+        // SAFETY: it came from `malloc`, and the rest is the caller's promise.
+        unsafe { libc::free(ptr::with_exposed_provenance_mut(start)) };
+    }
+    heap.used = 0;
 }
 
 fn lock() -> MutexGuard<'static, Heap> {
     HEAP.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-extern "C" fn allocate(bytes: usize) -> *mut c_void {
+pub(super) extern "C" fn allocate(bytes: usize) -> *mut c_void {
     let (mut heap, cost) = (lock(), OVERHEAD_BYTES.saturating_add(bytes as u64));
     if cost > HEAP_BYTES - heap.used {
         return ptr::null_mut();
@@ -39,13 +46,13 @@ extern "C" fn allocate(bytes: usize) -> *mut c_void {
     // SAFETY: any size may be asked for.
     let block = unsafe { libc::malloc(bytes) };
     if !block.is_null() {
-        heap.blocks.insert(block.addr(), cost);
+        heap.blocks.insert(block.expose_provenance(), cost);
         heap.used += cost;
     }
     block
 }
 
-extern "C" fn free(block: *mut c_void) {
+pub(super) extern "C" fn free(block: *mut c_void) {
     let mut heap = lock();
     match heap.blocks.remove(&block.addr()) {
         Some(cost) => {

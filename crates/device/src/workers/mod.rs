@@ -5,9 +5,14 @@
 #![allow(unsafe_code, reason = "this is the border to generated code")]
 
 mod arithmetic;
+mod cooperative;
+mod faults;
+mod fiber;
 mod heap;
 mod pace;
 mod printf;
+mod runtime;
+mod signals;
 mod stall;
 mod transcript;
 mod warp_scheduler;
@@ -22,26 +27,31 @@ use std::time::{Duration, Instant};
 use lanefold_abi::group::{
     self, FRAME_MARGIN, Fault, Group, GroupFunction, Object, Request, Site, Step, Turn, Waiter,
 };
-use lanefold_abi::limits::DYNAMIC_STACK_BYTES;
-use lanefold_abi::{Grid, GuardedBytes, show_sizes};
+use lanefold_abi::{Grid, GuardedBytes};
 use lanefold_sanitize_runtime::{
-    ArgumentObjects, CallbackArguments, EscapedPointers, Finding, GroupChecker,
+    ArgumentObjects, CallbackArguments, EscapedPointers, GroupChecker,
 };
 use lanefold_threads::sync::Mutex;
-use lanefold_threads::{MAX_THREADS, Partition, Urgency};
+use lanefold_threads::{MAX_THREADS, Partition, STACK_BYTES, Urgency};
 
 use crate::Error;
 use crate::arguments::AlignedBytes;
 pub use arithmetic::StandardArithmetic;
-pub use heap::runtime_symbols;
+use faults::GroupFault;
+use fiber::{Fiber, Pause, Stop};
+pub use heap::reset_heap;
 pub(crate) use pace::Pace;
 use pace::{STREAK, WORTH_A_WAKE};
+pub use runtime::runtime_symbols;
+pub use signals::contain_faults;
 use stall::{Headway, Watchdog};
 use transcript::Author;
 pub(crate) use transcript::Transcript;
 
 /// A thread keeps a frame of up to this size for its next launch.
 const MAX_KEPT_FRAME_BYTES: usize = 64 << 20;
+/// A resident group that spins lets the others run after this many turns of its warps.
+const TURNS_PER_PAUSE: u32 = 32;
 
 /// One kernel over one grid.
 pub(crate) struct Work {
@@ -52,6 +62,7 @@ pub(crate) struct Work {
     pub lds_bytes: u32,
     pub fill: Option<u8>,
     pub threads: usize,
+    pub is_cooperative: bool,
 }
 
 /// What a kernel shares with the others of its launch tree.
@@ -82,7 +93,7 @@ pub(crate) unsafe fn run(
     work: &Work,
     pace: &Pace,
     services: &Services,
-) -> Result<(Duration, Option<Finding>), Error> {
+) -> Result<(Duration, Option<GroupFault>), Error> {
     let (start, groups) = (Instant::now(), work.grid.group_count());
     let expected = pace.time_for(groups);
     let urgency = STREAK.get().urgency(start, expected);
@@ -98,16 +109,19 @@ pub(crate) unsafe fn run(
         headway: Headway::default(),
         extra_threads: Mutex::new(Vec::new()),
     };
-    lanefold_threads::run_concurrently(work.threads, urgency, &|thread| {
-        let needed = work.bytes_for_group();
-        // A thread may launch from its last destructors, when it can keep nothing.
-        let kept = KEPT_FRAME.try_with(Cell::take).ok().flatten().filter(|it| it.len() >= needed);
-        if let Some(frame) = kept.or_else(|| GuardedBytes::zeroed(needed)) {
-            team.headway.add_thread();
-            // SAFETY: the caller's promise.
-            unsafe { work_through(&team, frame, thread, 0..0) }
+    // SAFETY: the caller's promise.
+    unsafe {
+        if work.is_cooperative {
+            cooperative::run(&team);
+        } else {
+            lanefold_threads::run_concurrently(work.threads, urgency, &|thread| {
+                if let Some(frame) = take_frame(work.bytes_for_group()) {
+                    team.headway.add_thread();
+                    work_through(&team, frame, thread, 0..0);
+                }
+            });
         }
-    });
+    }
     // Each has listed the threads that it started before it ends.
     for thread in std::iter::from_fn(|| team.extra_threads.lock().pop()) {
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
@@ -116,10 +130,15 @@ pub(crate) unsafe fn run(
     // One thread that has a frame runs all groups.
     if threads == 0 {
         let bytes = work.bytes_for_group();
-        return Err(Error::input(format!("cannot allocate {bytes} bytes for a work-group")));
+        let whom = if work.is_cooperative {
+            format!("each of {groups} work-groups")
+        } else {
+            "a work-group".into()
+        };
+        return Err(Error::input(format!("cannot allocate {bytes} bytes for {whom}")));
     }
     let elapsed = end - start;
-    pace.record(groups, if work.threads > 1 { busy } else { elapsed });
+    pace.record(groups, if busy.is_zero() { elapsed } else { busy });
     STREAK.set(STREAK.get().extended(start..end, busy));
     let Some((group, fault)) = faults.into_iter().min_by_key(|(group, _)| *group) else {
         return Ok((elapsed, None));
@@ -136,7 +155,7 @@ struct Outcome {
     /// The sum of their times, if the work is for several.
     busy: Duration,
     /// Each with the number of its group.
-    faults: Vec<(usize, Finding)>,
+    faults: Vec<(usize, GroupFault)>,
 }
 
 /// What the threads of a launch share.
@@ -155,6 +174,10 @@ struct Team<'a> {
 }
 
 impl Team<'_> {
+    fn has_fault(&self) -> bool {
+        self.end.0.load(Relaxed) != usize::MAX
+    }
+
     /// Starts a thread that has been added to the headway, if there is a group for it and room. It takes the
     /// groups of `handed_over` first.
     ///
@@ -182,7 +205,7 @@ impl Team<'_> {
 #[repr(align(128))]
 struct End(AtomicUsize);
 
-/// A thread's state. Generated code has the address of `group`, and so of all of it.
+/// The state of a thread, or of a resident group. Generated code has the address of `group`, and so of all of it.
 #[repr(C)]
 struct Worker<'a> {
     group: Group,
@@ -192,41 +215,106 @@ struct Worker<'a> {
     chunk_end: usize,
     /// How often device-side enqueue has refused the group.
     refusals: u32,
+    /// How often a resident group's warps have had to wait.
+    turns: u32,
     team: &'a Team<'a>,
     watchdog: Watchdog<'a>,
     checker: GroupChecker,
+    /// A line for each of the group's work-items that has failed one.
+    failed_assertions: Vec<String>,
+    /// Each with the number of its group.
+    faults: Vec<(usize, GroupFault)>,
 }
 
-impl Worker<'_> {
-    /// The fault of the group that has just run, if it has one.
-    fn take_fault(&mut self) -> Option<Finding> {
-        if self.group.fault == 0 && self.checker.is_idle() {
-            return None;
+impl<'a> Worker<'a> {
+    fn new(team: &'a Team<'a>, number: usize) -> Self {
+        let work = team.work;
+        let Grid { dimensions, groups, offset, global, local } = work.grid;
+        let group = Group {
+            id: id_of(number, groups),
+            count: groups,
+            offset,
+            global_size: global,
+            local_size: local,
+            frame_bytes: work.frame_bytes,
+            dimensions,
+            fault: 0,
+            lds_bytes: work.lds_bytes,
+            fill: work.fill.unwrap_or(0).into(),
+            print,
+            request,
+            schedule,
+            report: sanitizer_callback,
+            objects: work.objects.as_ptr(),
+        };
+        Worker {
+            group,
+            number,
+            chunk_end: 0,
+            refusals: 0,
+            turns: 0,
+            team,
+            watchdog: Watchdog::new(&team.headway),
+            checker: GroupChecker::default(),
+            failed_assertions: Vec::new(),
+            faults: Vec::new(),
         }
+    }
+
+    /// Runs the group that a worker names.
+    ///
+    /// # Safety
+    /// As for [`run`]. Only the group may use the worker meanwhile.
+    #[inline(always)]
+    unsafe fn run_group(worker: *mut Self, frame: &mut [u8]) {
+        // SAFETY: the frame has its margins, and the rest is the caller's promise.
+        unsafe {
+            let &Team { function, work, .. } = (*worker).team;
+            let frame = frame.as_mut_ptr().add(FRAME_MARGIN as usize);
+            // Emulated LDS always starts alike, and the rest of a frame only on request.
+            let filled = work.fill.map_or(0, |_| work.frame_bytes).max(work.lds_bytes.into());
+            // A `memset` of nothing is a masked store, which is slow on a page that was never written.
+            if filled > 0 {
+                frame.write_bytes(work.fill.unwrap_or(0), filled as usize);
+            }
+            function(work.arguments.as_ptr(), worker.cast(), frame);
+            if (*worker).group.fault != 0 || !(*worker).checker.is_idle() {
+                (*worker).note_fault();
+            }
+        }
+    }
+
+    /// Records the fault of the group that has just run, if it has one.
+    fn note_fault(&mut self) {
         let code = std::mem::take(&mut self.group.fault);
         let fault = Fault::ALL.into_iter().find(|&fault| fault as u32 == code);
-        let finding = self.checker.finish(&self.group);
         // The sanitizer sees only what follows from these, such as a barrier that is not reached.
         let is_unseen = matches!(fault, Some(Fault::StackOverflow | Fault::InvalidFree));
-        finding.filter(|_| !is_unseen).or_else(|| Some(describe(fault?, &self.group)))
-    }
-}
-
-fn describe(fault: Fault, group: &Group) -> Finding {
-    let what = match fault {
-        Fault::Trap | Fault::Reported => "executed a trap".into(),
-        Fault::DivergentBarriers => "waited at a different barrier than others".into(),
-        Fault::OutsideLds => {
-            format!("accessed LDS beyond the {} bytes that its group has", group.lds_bytes)
+        match (self.checker.finish(&self.group).filter(|_| !is_unseen), fault) {
+            (Some(finding), _) => self.record(GroupFault { fault: Fault::Reported, finding }),
+            (None, Some(fault)) => self.record(GroupFault::new(fault, &self.group)),
+            (None, None) => {}
         }
-        Fault::OutsideScratch => "accessed memory outside its scratch".into(),
-        Fault::StackOverflow => format!(
-            "needed more than {DYNAMIC_STACK_BYTES} bytes for private arrays of a run-time size"
-        ),
-        Fault::InvalidFree => "freed memory that is free already, or not from malloc or new".into(),
-    };
-    let group = show_sizes(&group.id[..group.dimensions as usize]);
-    Finding { message: format!("a work-item of group {group} {what}"), ..Finding::default() }
+    }
+
+    /// Records the fault of a group whose fiber has stopped, if it has one.
+    fn note_stop(&mut self, stop: Stop) {
+        match stop {
+            Stop::Faulted(signal) => self.record(GroupFault::of_signal(signal, &self.group)),
+            Stop::Paused(_) if self.group.fault != 0 => self.note_fault(),
+            Stop::Paused(_) | Stop::Finished => {}
+        }
+    }
+
+    fn record(&mut self, mut fault: GroupFault) {
+        // Whatever else has happened may follow from a work-item that has left.
+        if !self.failed_assertions.is_empty() {
+            fault = GroupFault::new(Fault::Assertion, &self.group);
+            fault.finding.notes = std::mem::take(&mut self.failed_assertions);
+        }
+        self.team.end.0.fetch_min(self.number, Relaxed);
+        self.faults.push((self.number, fault));
+    }
 }
 
 /// Makes this thread's variables. The C library would do that at their first use, and abort if it had no
@@ -265,11 +353,36 @@ pub(crate) fn awaiting<T>(transcript: &Transcript, launch: impl FnOnce() -> T) -
 }
 
 /// Records a fault of the group that this thread is running, unless it has one already.
-pub(crate) fn report(fault: Fault) {
-    // SAFETY: as above, and only this thread uses its worker.
-    if let Some(group) = unsafe { CURRENT.get().as_mut() }.filter(|group| group.fault == 0) {
-        group.fault = fault as u32;
-    }
+fn report(fault: Fault) {
+    with_worker(|Worker { group, .. }| {
+        if group.fault == 0 {
+            group.fault = fault as u32;
+        }
+    });
+}
+
+/// For a call of the run time by the group that this thread is running.
+fn with_worker<T>(action: impl FnOnce(&mut Worker) -> T) -> Option<T> {
+    // SAFETY: a worker outlives its time as the current one, and only its group uses it.
+    unsafe { CURRENT.get().cast::<Worker>().as_mut() }.map(action)
+}
+
+fn as_current<T>(worker: *mut Worker, action: impl FnOnce() -> T) -> T {
+    let outer = CURRENT.replace(worker.cast());
+    let result = action();
+    CURRENT.set(outer);
+    result
+}
+
+fn take_frame(bytes: usize) -> Option<GuardedBytes> {
+    // A thread may launch from its last destructors, when it can keep nothing.
+    let kept = KEPT_FRAME.try_with(Cell::take).ok().flatten().filter(|it| it.len() >= bytes);
+    kept.or_else(|| GuardedBytes::zeroed(bytes))
+}
+
+fn keep_frame(frame: GuardedBytes) {
+    _ = KEPT_FRAME
+        .try_with(|kept| kept.set(Some(frame).filter(|it| it.len() <= MAX_KEPT_FRAME_BYTES)));
 }
 
 thread_local! {
@@ -289,78 +402,60 @@ unsafe fn work_through(
     thread: usize,
     handed_over: Range<usize>,
 ) {
-    let Team { work, partition, end, .. } = team;
-    let Grid { dimensions, groups, offset, global, local } = work.grid;
-    let group = Group {
-        id: [0; 3],
-        count: groups,
-        offset,
-        global_size: global,
-        local_size: local,
-        frame_bytes: work.frame_bytes,
-        dimensions,
-        fault: 0,
-        lds_bytes: work.lds_bytes,
-        fill: work.fill.unwrap_or(0).into(),
-        print,
-        request,
-        schedule,
-        report: sanitizer_callback,
-        objects: work.objects.as_ptr(),
-    };
-    let mut worker = Worker {
-        group,
-        number: 0,
-        chunk_end: 0,
-        refusals: 0,
-        team,
-        watchdog: Watchdog::new(&team.headway),
-        checker: GroupChecker::default(),
-    };
-    let (mut faults, mut overdue) = (Vec::new(), team.overdue.filter(|_| thread == 0));
-    let start = (work.threads > 1).then(Instant::now);
-    let is_needed = |number: usize| number < end.0.load(Relaxed);
-
-    // Emulated LDS always starts alike, and the rest of a frame only on request.
-    let filled = work.fill.map_or(0, |_| work.frame_bytes).max(work.lds_bytes.into());
-    let arguments = work.arguments.as_ptr();
-    let _mode = StandardArithmetic::enter();
-    CURRENT.set((&raw mut worker).cast());
-    let chunks = partition.chunks(thread, is_needed);
-    for chunk in Some(handed_over).filter(|it| !it.is_empty()).into_iter().chain(chunks) {
-        let first = chunk.start as u64;
-        let mut id =
-            [first % groups[0], first / groups[0] % groups[1], first / groups[0] / groups[1]];
-        (worker.number, worker.chunk_end) = (chunk.start, chunk.end);
-        while worker.number < worker.chunk_end && is_needed(worker.number) {
-            (worker.group.id, worker.refusals) = (id, 0);
-            // A `memset` of nothing is a masked store, which is slow on a page that was never written.
-            if filled > 0 {
-                frame[FRAME_MARGIN as usize..][..filled as usize].fill(work.fill.unwrap_or(0));
-            }
-            // SAFETY: the frame is this thread's and has its margins; the rest is the caller's promise.
-            unsafe {
-                let start = frame.as_mut_ptr().add(FRAME_MARGIN as usize);
-                (team.function)(arguments, (&raw mut worker).cast(), start);
-            }
-            if let Some(fault) = worker.take_fault() {
-                end.0.fetch_min(worker.number, Relaxed);
-                faults.push((worker.number, fault));
-            }
-            (id, worker.number) = (following(id, groups), worker.number + 1);
-        }
-        if overdue.take_if(|time| !partition.is_empty() && Instant::now() > *time).is_some() {
-            lanefold_threads::hurry();
-        }
-    }
-    CURRENT.set(std::ptr::null_mut());
-    _ = KEPT_FRAME
-        .try_with(|kept| kept.set(Some(frame).filter(|frame| frame.len() <= MAX_KEPT_FRAME_BYTES)));
+    let (mut worker, start) = (Worker::new(team, 0), (team.work.threads > 1).then(Instant::now));
+    let (address, _mode) = (&raw mut worker, StandardArithmetic::enter());
+    // SAFETY: the caller's promise, and the worker is this thread's.
+    let mut work = || unsafe { run_chunks(address, &mut frame, thread, handed_over.clone()) };
+    let stop = as_current(address, || {
+        let fiber = signals::prepare_for_faults().then(|| Fiber::new(STACK_BYTES, &mut work));
+        let stop = fiber.flatten().map(|mut fiber| fiber.resume());
+        stop.or_else(|| {
+            work();
+            None
+        })
+    });
+    stop.into_iter().for_each(|stop| worker.note_stop(stop));
+    keep_frame(frame);
     let (busy, mut outcome) =
         (start.map_or(Duration::ZERO, |it| it.elapsed()), team.outcome.lock());
     outcome.threads += 1;
     outcome.busy += busy;
-    outcome.faults.extend(faults);
+    outcome.faults.append(&mut worker.faults);
+}
+
+/// # Safety
+/// As for [`Worker::run_group`].
+unsafe fn run_chunks(
+    worker: *mut Worker,
+    frame: &mut [u8],
+    thread: usize,
+    handed_over: Range<usize>,
+) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let Team { work, partition, end, overdue, .. } = (*worker).team;
+        let (groups, mut overdue) = (work.grid.groups, overdue.filter(|_| thread == 0));
+        let is_needed = |number: usize| number < end.0.load(Relaxed);
+        let chunks = partition.chunks(thread, is_needed);
+        for chunk in Some(handed_over).filter(|it| !it.is_empty()).into_iter().chain(chunks) {
+            let mut id = id_of(chunk.start, groups);
+            ((*worker).number, (*worker).chunk_end) = (chunk.start, chunk.end);
+            while (*worker).number < (*worker).chunk_end && is_needed((*worker).number) {
+                ((*worker).group.id, (*worker).refusals) = (id, 0);
+                Worker::run_group(worker, frame);
+                (id, (*worker).number) = (following(id, groups), (*worker).number + 1);
+            }
+            if overdue.take_if(|time| !partition.is_empty() && Instant::now() > *time).is_some() {
+                lanefold_threads::hurry();
+            }
+        }
+    }
+}
+
+fn id_of(number: usize, count: [u64; 3]) -> [u64; 3] {
+    // A grid may be empty.
+    let (number, count) = (number as u64, count.map(|it| it.max(1)));
+    [number % count[0], number / count[0] % count[1], number / count[0] / count[1]]
 }
 
 fn following([x, y, z]: [u64; 3], count: [u64; 3]) -> [u64; 3] {
@@ -403,8 +498,12 @@ unsafe extern "C" fn schedule(
     };
     let (step, team) = (warp_scheduler::schedule(lanes, turn), worker.team);
     match step {
-        Step::Yield if worker.group.fault != 0 || team.end.0.load(Relaxed) != usize::MAX => {
-            return Step::Abandon;
+        Step::Yield if worker.group.fault != 0 || team.has_fault() => return Step::Abandon,
+        Step::Yield if team.work.is_cooperative => {
+            worker.turns = worker.turns.wrapping_add(1);
+            if worker.turns.is_multiple_of(TURNS_PER_PAUSE) {
+                fiber::pause(Pause::Spinning);
+            }
         }
         Step::Yield if worker.watchdog.note_waiting() => {
             let following = worker.number + 1;

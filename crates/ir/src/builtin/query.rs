@@ -8,7 +8,7 @@ use crate::patterns::Patterns;
 const PREFIX: &str = "lanefold.query.";
 
 /// A call that only the work-group function can answer. Each takes a dimension and yields an `i64`.
-#[derive(Clone, Copy, PartialEq, Eq, Debug, EnumIter, EnumString)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, EnumIter, EnumString)]
 #[allow(missing_docs)]
 pub enum Query {
     LocalId,

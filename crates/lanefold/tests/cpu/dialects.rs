@@ -103,7 +103,7 @@ fn what_cannot_run_is_named() {
         assert!(kernel(body).contains(wanted), "{}", kernel(body));
     }
     let message = failure(
-        "int f(int n) { return n ? f(n - 1) * f(n / 2) : get_local_id(0); } kernel void k(global int *out) { *out = f(*out); }",
+        "int f(int n) { barrier(0); return n ? f(n - 1) * f(n / 2) : 1; } kernel void k(global int *out) { *out = f(*out); }",
     );
     assert!(message.contains("in a function that is recursive"), "{message}");
 }

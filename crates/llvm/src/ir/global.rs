@@ -216,6 +216,11 @@ impl<'m> Variable<'m> {
         ffi!(LLVMSetGlobalConstant(self.raw, 1));
     }
 
+    /// Undoes [`Variable::set_read_only`].
+    pub fn set_writable(self) {
+        ffi!(LLVMSetGlobalConstant(self.raw, 0));
+    }
+
     /// Whether it is `thread_local`.
     pub fn is_thread_local(self) -> bool {
         ffi!(LLVMIsThreadLocal(self.raw)) != 0

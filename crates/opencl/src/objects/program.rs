@@ -149,7 +149,7 @@ impl RunningBuild<'_> {
             Err(log) => return self.fail(log, code),
         };
         let built = program.map(|(program, descriptions)| {
-            let variable_bytes = program.variable_bytes as usize;
+            let variable_bytes = program.variable_bytes() as usize;
             let is_tuned = std::env::var_os(TUNING_VARIABLE).is_none_or(|value| value != "0");
             let module = Arc::new(Jit::of(program, CACHE.clone()).tuned(is_tuned).load());
             Arc::new(Built { module, descriptions, variable_bytes })

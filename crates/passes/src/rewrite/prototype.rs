@@ -1,6 +1,6 @@
 //! Changes what a function takes, and what it may assume of that.
 
-use lanefold_llvm::{Function, Module, Type};
+use lanefold_llvm::{Function, Inst, Module, Opcode, Type};
 
 /// Moves a function's name, body and attributes to a new one of another type. `origins` has, for the
 /// new parameters in turn, the old one that each takes over from, if any does.
@@ -24,6 +24,35 @@ pub fn successor<'m>(
         old_params[index].replace_uses_with(param);
     }
     new.take_body(old);
+    new
+}
+
+/// The first call that does not fit the function's parameters one by one.
+pub fn irregular_call(function: Function<'_>) -> Option<Inst<'_>> {
+    let ty = function.value_type();
+    let is_irregular =
+        |call: &Inst| ty.is_variadic() || call.called_type() != ty || call.opcode() != Opcode::Call;
+    function.calls().into_iter().find(is_irregular)
+}
+
+/// Replaces a function with one that also takes a context, through which it may write and return early. The
+/// calls, of which none may be [irregular](irregular_call), pass poison for that.
+pub fn append_context<'m>(old: Function<'m>, context: &[Type<'m>]) -> Function<'m> {
+    const OUTDATED: [&str; 4] = ["memory", "willreturn", "noreturn", "speculatable"];
+    let (ty, calls) = (old.value_type(), old.calls());
+    let extended = ty.return_type().function(&[&ty.params(), context].concat());
+    let new = successor(old, extended, (0..ty.params().len()).map(Some));
+    new.internalize();
+    OUTDATED.into_iter().for_each(|promise| new.attributes().remove(promise));
+    for call in calls {
+        let args = call.args().into_iter().chain(context.iter().map(|ty| ty.poison()));
+        let call = call.replace_call(new, &Vec::from_iter(args));
+        call.attributes().clear();
+        call.result_attributes().clear();
+        (0..ty.params().len())
+            .for_each(|index| call.param_attributes(index).extend(old.param_attributes(index)));
+    }
+    old.erase();
     new
 }
 

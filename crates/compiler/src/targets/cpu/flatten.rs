@@ -34,6 +34,9 @@ pub(crate) fn flatten(
     let kernel = module.function(kernel).expect("it is external");
     steps::unify_queries(kernel);
     marked.map(|marked| marked.check(kernel)).transpose()?;
+    if !is_amdgcn {
+        steps::pass_context_to_callees(kernel);
+    }
     // The sanitizer has seen each array of a run-time size as an object of its own.
     steps::lower_private_memory(kernel);
     match &layout {

@@ -11,10 +11,12 @@ mod product;
 mod reproducibility;
 mod variables;
 
+use std::collections::BTreeMap;
+
 use lanefold_abi::{Lds, Signature, Variant};
 use lanefold_cpu::Specialised;
-use lanefold_ir::Arch;
 use lanefold_ir::names::symbol::INTERNAL_PREFIX;
+use lanefold_ir::{Arch, Triple};
 use lanefold_llvm::{
     CallingConvention, FileKind, Function, Machine, Module, TypeKind, with_deep_stack,
 };
@@ -51,8 +53,8 @@ pub struct CpuProgram {
     /// An object file that defines the writable program-scope variables, which all kernels share.
     #[serde(with = "serde_bytes")]
     pub variables: Option<Vec<u8>>,
-    /// The bytes that those take.
-    pub variable_bytes: u64,
+    /// The bytes of each of those, by its name.
+    variable_sizes: BTreeMap<String, u64>,
     /// Whether its kernels check themselves.
     pub is_sanitized: bool,
     #[serde(with = "serde_bytes")]
@@ -95,12 +97,19 @@ impl CpuProgram {
         nvidia::raise(module);
         // Clang makes them kernels, which the host must not see.
         let constructors = constructors::take(module)?;
+        // In CUDA and HIP a function's address may come from another kernel, or from the host.
+        if Triple::parse(&module.triple()).system == "cuda" {
+            lanefold_cpu::make_calls_direct(module);
+        }
         // LLVM would take a program's own `expf` for the C library's.
         module.definitions().for_each(|function| function.attributes().add("nobuiltin"));
         let signatures = kernels(module).into_iter().map(lanefold_cpu::signature_of);
         let mut kernels: Vec<_> = signatures.collect::<Result<_, _>>()?;
         let constructing = constructors::make_kernel(module, &constructors)?;
-        log.record(lanefold_passes::select_device_code(module))?;
+        // Without a kernel all would go, but the host may still use the variables.
+        if !module.kernels().is_empty() {
+            log.record(lanefold_passes::select_device_code(module))?;
+        }
         log.record(sub_group_size::check_required_size(module, |_| {
             lanefold_abi::SUB_GROUP_SIZE.into()
         }))?;
@@ -119,7 +128,7 @@ impl CpuProgram {
             is_sanitized: job.options.sanitizes,
             kernels,
             variables,
-            variable_bytes: variables::shared_bytes(module),
+            variable_sizes: variables::shared_sizes(module),
             digest: digest(&bitcode),
             bitcode,
             processor,
@@ -129,6 +138,16 @@ impl CpuProgram {
     /// The position of the kernel that constructs the program-scope variables, if any need that.
     pub fn constructors(&self) -> Option<usize> {
         self.kernels.iter().rposition(|kernel| kernel.name == constructors::KERNEL)
+    }
+
+    /// The bytes that the [variables](Self::variables) take.
+    pub fn variable_bytes(&self) -> u64 {
+        self.variable_sizes.values().sum()
+    }
+
+    /// The symbol and the bytes of one of the [variables](Self::variables).
+    pub fn variable(&self, name: &str) -> Option<(String, u64)> {
+        Some((variables::symbol(name), *self.variable_sizes.get(name)?))
     }
 
     /// Keeps one kernel, links its built-ins and flattens it.

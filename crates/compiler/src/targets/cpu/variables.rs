@@ -1,5 +1,7 @@
 //! Program-scope variables, which must exist once although each kernel is compiled by itself.
 
+use std::collections::BTreeMap;
+
 use lanefold_abi::Signature;
 use lanefold_ir::space;
 use lanefold_llvm::{FileKind, Global, Linkage, Machine, Module, Opcode, Value, Variable};
@@ -26,11 +28,11 @@ pub(super) fn recognise_locals(module: &Module, kernels: &[Signature]) {
     }
 }
 
-/// Moves the writable variables to an object file, if there are any, and leaves declarations.
+/// Moves the variables that kernels or the host may write to an object file, if there are any, and leaves declarations.
 pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>>, Error> {
     let is_shared = |variable: &Variable| {
         !variable.is_declaration()
-            && !variable.is_read_only()
+            && (!variable.is_read_only() || variable.is_externally_initialized())
             && variable.address_space() != space::LOCAL
             && !is_list(variable.global())
     };
@@ -49,9 +51,10 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
     let reached = closure(shared.iter().map(|variable| variable.global()), |_| Vec::new());
     let is_pointed_to =
         |it: &Variable| it.is_read_only() && !it.is_declaration() && reached.contains(&it.global());
-    shared.extend(module.variables().into_iter().filter(is_pointed_to));
+    let pointed_to = module.variables().into_iter().filter(is_pointed_to);
+    shared.extend(Vec::from_iter(pointed_to.filter(|it| !shared.contains(it))));
     for variable in &shared {
-        variable.set_name(&format!("{PREFIX}{}", variable.name()));
+        variable.set_name(&symbol(&variable.name()));
         variable.internalize();
         variable.set_linkage(Linkage::External);
     }
@@ -64,6 +67,8 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
             false => global.internalize(),
         }
     }
+    let of_host = data.variables().into_iter().filter(|it| it.is_externally_initialized());
+    of_host.for_each(Variable::set_writable);
     machine.adopt(&data);
     data.strip_debug_info();
     data.run_passes("globaldce", None)?;
@@ -71,16 +76,27 @@ pub(super) fn share(module: &Module, machine: &Machine) -> Result<Option<Vec<u8>
     // A new declaration, unlike the old variable, is not assumed to lie near the code.
     for variable in shared {
         let declaration = module.add_variable("", variable.value_type(), variable.address_space());
+        declaration.set_alignment(variable.alignment());
+        // The host writes it only between launches.
+        if variable.is_read_only() {
+            declaration.set_read_only();
+        }
         variable.replace_with(declaration.global());
     }
     Ok(Some(machine.emit(&mut data, FileKind::Object)?))
 }
 
-/// The bytes of the variables that [`share`] has moved.
-pub(super) fn shared_bytes(module: &Module) -> u64 {
-    let shared =
-        module.variables().into_iter().filter(|variable| variable.name().starts_with(PREFIX));
-    shared.map(|variable| variable.value_type().size()).sum()
+/// The bytes of each variable that [`share`] has moved, by its former name.
+pub(super) fn shared_sizes(module: &Module) -> BTreeMap<String, u64> {
+    let size = |variable: Variable| {
+        Some((variable.name().strip_prefix(PREFIX)?.to_owned(), variable.value_type().size()))
+    };
+    module.variables().into_iter().filter_map(size).collect()
+}
+
+/// What the object file calls a variable.
+pub(super) fn symbol(name: &str) -> String {
+    format!("{PREFIX}{name}")
 }
 
 /// Whether its initial value holds an address that each kernel has for itself.

@@ -66,6 +66,7 @@ fn repeat(
         fill: None,
         queue: Some(DeviceQueue::default()),
         dynamic_local_bytes: trial.dynamic_local_bytes,
+        is_cooperative: trial.kernel.waits_for_grid,
     };
     let runs = request.launch.repeat;
     let is_restored = |&index: &usize| runs > 1 && trial.may_write(index);

@@ -1,5 +1,6 @@
 //! HIP and CUDA kernels, on the CPU directly and as they are compiled for gfx90a and sm_90.
 
+mod calls;
 mod headers;
 mod ptx;
 
@@ -158,7 +159,8 @@ fn a_failed_assertion_is_named_and_costs_no_lanes() {
     };
     assert_eq!(run(64).unwrap().width, 8);
     let message = run(9).unwrap_err().to_string();
-    assert!(message.contains("test.cu:2: assertion `threadIdx.x != limit` failed"), "{message}");
+    let note = "test.cu:2: void k(int *, int): block: [0,0,0], thread: [9,0,0] Assertion `threadIdx.x != limit` failed.";
+    assert!(message.contains(note), "{message}");
 }
 
 #[test]

@@ -1,0 +1,55 @@
+//! Calls through pointers, recursion, and waiting for the grid.
+
+use std::sync::LazyLock;
+
+use lanefold::{Arg, Error, Executable, Launch, Program, Report};
+
+use crate::table;
+
+static LOADED: LazyLock<Executable> = LazyLock::new(|| {
+    Program::new().source("calls.cu", include_str!("calls.cu")).load().expect("it loads")
+});
+
+fn launch(kernel: &str, out: &mut [i32], value: Option<i32>) -> Result<Report, Error> {
+    let range = Launch::new(&[out.len()]).local(&[64]);
+    let mut args = Vec::from_iter([Arg::buffer_mut(out)].into_iter().chain(value.map(Arg::value)));
+    // SAFETY: the kernels stay within their buffers.
+    unsafe { LOADED.launch(kernel, &range, &mut args) }
+}
+
+#[test]
+fn objects_and_pointers_to_functions_outlast_their_kernel() {
+    let mut out = [0; 64];
+    launch("make", &mut out, None).unwrap();
+    launch("use", &mut out, None).unwrap();
+    let expected = |i: i32| {
+        let area = i * i + (1 - i % 2);
+        [2 * area, area + i, -area][i as usize % 3] + 63 * 63
+    };
+    assert_eq!(out[..], table(64, expected));
+}
+
+#[test]
+fn a_recursive_function_has_ids_and_shared_memory_and_can_print_and_fail() {
+    let mut out = [0; 128];
+    let report = launch("recurse", &mut out, Some(-1)).unwrap();
+    let expected = |i: i32| (i / 64 * 64 + 2) * (1 << (i % 64 % 3)) - 1;
+    assert_eq!(out[..], table(128, expected));
+    assert_eq!(report.printed, "block 0\nblock 1\n");
+
+    let mut out = [-1; 64];
+    let message = launch("recurse", &mut out, Some(1)).unwrap_err().to_string();
+    assert!(message.contains("thread: [2,0,0] Assertion `depth != bad` failed."), "{message}");
+    assert_eq!(out[..], table(64, |i| if i % 3 == 0 { 1 } else { -1 }));
+}
+
+#[test]
+fn many_more_blocks_than_cores_wait_for_the_grid() {
+    let (count, rounds) = (100 * 64, 7);
+    let mut values = table(count, |i| i);
+    launch("rotate", &mut values, Some(rounds)).unwrap();
+    assert_eq!(
+        values,
+        table(count, |i| (i + count - rounds * 64) % count + rounds + i / 64 * 1000)
+    );
+}
