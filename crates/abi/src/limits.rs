@@ -39,6 +39,8 @@ pub const STREAM_BYTES: u64 = 1 << 30;
 pub const GROUP_ITEMS: u64 = 8192;
 /// The work-items of a launch.
 pub const LAUNCH_ITEMS: u64 = 1 << 40;
+/// The launches that one kernel of CUDA makes.
+pub const PENDING_LAUNCHES: usize = 1 << 22;
 /// The bytes that one launch prints.
 pub const PRINTED_BYTES: u64 = 256 << 20;
 

@@ -14,7 +14,7 @@ pub const MAX_BLOCK_THREADS: u64 = 1024;
 pub const WARP_SIZE: u64 = 32;
 const VERSION: u32 = 1;
 /// What all parameters of a kernel may take, on the GPUs that allow most.
-const MAX_PARAM_BYTES: usize = 32_764;
+pub const MAX_PARAM_BYTES: usize = 32_764;
 
 /// All kernels of a file.
 #[derive(Clone, PartialEq, Debug, Serialize, Deserialize)]

@@ -41,5 +41,6 @@
 #else
 #include "constants.h"
 #include "cuda_host.h"
+#include "device_runtime.h"
 #include "packed.h"
 #endif

@@ -11,6 +11,7 @@
 use std::hash::BuildHasher;
 
 use indexmap::{IndexMap, IndexSet};
+use lanefold_abi::group::runtime::FIRST_KERNEL_ADDRESS;
 use lanefold_ir::Patterns;
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Module, Opcode, Use, Value};
 use lanefold_passes::rewrite::symbols::{resolve_aliases, unlist};
@@ -24,7 +25,7 @@ const ADDRESS_STEP: u64 = 16;
 const VTABLE_PREFIXES: [&str; 2] = ["_ZTV", "_ZTC"];
 const SLOT_BYTES: i64 = 8;
 
-/// Afterwards no function but a kernel has its address taken.
+/// Afterwards no function has its address taken.
 pub fn make_calls_direct(module: &Module) {
     let is_indirect = |call: &Inst| {
         call.opcode() == Opcode::Call
@@ -35,7 +36,13 @@ pub fn make_calls_direct(module: &Module) {
     };
     let calls: Vec<_> = module.insts().filter(is_indirect).collect();
 
-    let functions = address_taken(module);
+    let (kernels, functions): (Vec<_>, Vec<_>) =
+        address_taken(module).into_iter().partition(|it| it.is_kernel());
+    for (kernel, address) in module.kernels().into_iter().zip(FIRST_KERNEL_ADDRESS..) {
+        if kernels.contains(&kernel) {
+            replace_address(kernel, address);
+        }
+    }
     let slots = virtual_slots(module);
 
     let (mut targets, mut used) = (IndexMap::<_, Vec<_>>::new(), FxHashSet::default());
@@ -43,10 +50,7 @@ pub fn make_calls_direct(module: &Module) {
         // By its name, a function has the same address in each module of a program.
         let first = ADDRESS_TAG | (FxBuildHasher.hash_one(function.name()) >> 20) * ADDRESS_STEP;
         let free = (0..).map(|at| first + at * ADDRESS_STEP).find(|&it| used.insert(it));
-        let address = module.const_i64(free.expect("the search is endless") as i64);
-        let direct = function.calls();
-        function.replace_uses_with(address.const_to_pointer(function.ty()));
-        direct.into_iter().for_each(|call| call.set_called_operand(function.value()));
+        let address = replace_address(function, free.expect("the search is endless"));
         targets.entry(function.value_type()).or_default().push((address, function));
     }
     for call in calls {
@@ -58,8 +62,16 @@ pub fn make_calls_direct(module: &Module) {
     }
 }
 
+/// Returns the number as a constant.
+fn replace_address(function: Function<'_>, address: u64) -> Value<'_> {
+    let (address, direct) = (function.module().const_i64(address as i64), function.calls());
+    function.replace_uses_with(address.const_to_pointer(function.ty()));
+    direct.into_iter().for_each(|call| call.set_called_operand(function.value()));
+    address
+}
+
 fn address_taken(module: &Module) -> Vec<Function<'_>> {
-    let is_taken = |it: &Function| !it.is_kernel() && !it.uses().iter().all(Use::is_callee);
+    let is_taken = |it: &Function| !it.uses().iter().all(Use::is_callee);
     let symbols: Vec<_> =
         module.functions().into_iter().filter(is_taken).map(|it| it.global()).collect();
     // Neither an alias nor a list can hold a number.

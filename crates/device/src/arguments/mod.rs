@@ -80,8 +80,13 @@ impl AlignedBytes {
         AlignedBytes { storage, start }
     }
 
+    /// With some padding after them.
+    pub fn as_slice(&self) -> &[u8] {
+        &self.storage[self.start..]
+    }
+
     pub fn as_ptr(&self) -> *const u8 {
-        self.storage[self.start..].as_ptr()
+        self.as_slice().as_ptr()
     }
 }
 

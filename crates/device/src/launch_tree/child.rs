@@ -1,7 +1,7 @@
 //! A kernel that has been enqueued by another.
 
 use lanefold_abi::images::{Format, Shape};
-use lanefold_abi::{ParamKind, Range, Signature};
+use lanefold_abi::{Param, ParamKind, Range, Signature};
 
 use crate::arguments::{AlignedBytes, Argument, ImageArgument};
 
@@ -9,13 +9,14 @@ use crate::arguments::{AlignedBytes, Argument, ImageArgument};
 const GROUPS_PER_THREAD: u64 = 4;
 
 pub(super) struct ChildLaunch {
-    /// The block's position in the program.
+    /// Its position in the program.
     pub kernel: usize,
     pub range: Range,
     pub groups: u64,
-    /// A copy of what the block has captured.
+    /// A copy of what a block has captured, or of another kernel's arguments.
     pub context: AlignedBytes,
     pub local_bytes: Vec<u64>,
+    pub dynamic_local_bytes: Option<u64>,
 }
 
 impl ChildLaunch {
@@ -30,6 +31,11 @@ impl ChildLaunch {
 
     /// `inherited` are the arguments of the host's launch, whose images the block may have captured.
     pub fn arguments(&self, block: &Signature, inherited: &[Argument]) -> Vec<Argument> {
+        if !block.is_block {
+            let bytes = |param: &Param| &self.context.as_slice()[param.offset..][..param.size()];
+            let argument = |param| Argument::from_bytes(param, bytes(param), |_| None);
+            return block.params.iter().map(argument).collect();
+        }
         let address = self.context.as_ptr().cast_mut();
         let mut arguments = vec![Argument::Buffer { address, bytes: None, writable: false }];
         arguments.extend(self.local_bytes.iter().copied().map(Argument::Local));

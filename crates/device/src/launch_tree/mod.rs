@@ -1,4 +1,4 @@
-//! Runs a launch, and then all that descends from it through device-side enqueue.
+//! Runs a launch, and then all that descends from it through device-side enqueue or CUDA's launches.
 //!
 //! A kernel starts only when its parent's work-items have all finished, which is late enough for each
 //! of the three wait flags. Ready kernels run in batches. One with many groups has the threads to
@@ -11,6 +11,7 @@ mod child;
 mod requests;
 mod retries;
 mod schedule;
+mod streams;
 
 use std::time::{Duration, Instant};
 
@@ -29,6 +30,7 @@ use crate::workers::{self, Services, Transcript};
 use child::ChildLaunch;
 use retries::Retries;
 use schedule::Schedule;
+use streams::Streams;
 
 /// The most events that the kernels of one launch may hold at a time.
 pub const MAX_EVENTS: usize = 1 << 20;
@@ -173,16 +175,24 @@ impl LaunchTree<'_> {
         child: &ChildLaunch,
         threads: usize,
     ) -> Result<LaunchReport, Error> {
-        let Inherited { config, arguments } = self.inherited;
-        let (range, threads) = (child.range.clone(), Some(threads));
-        let config = LaunchConfig { range, threads, ..config.clone() };
-        let arguments = child.arguments(self.module.signature(child.kernel), arguments);
-        let launch = self.module.prepare(child.kernel, &config, &arguments)?;
+        let launch = self.prepare_child(child, threads)?;
         // SAFETY: the captures outlive the call, and the rest is the caller's promise.
         let report = unsafe { self.run_kernel(&launch, Some(id), turn) }?;
         let end = Instant::now();
         self.schedule.lock().has_run(id, end - report.elapsed..end);
         Ok(report)
+    }
+
+    fn prepare_child(&self, child: &ChildLaunch, threads: usize) -> Result<PreparedLaunch, Error> {
+        let Inherited { config, arguments } = self.inherited;
+        let &ChildLaunch { kernel, dynamic_local_bytes, .. } = child;
+        let (range, threads) = (child.range.clone(), Some(threads));
+        let config = LaunchConfig { range, threads, dynamic_local_bytes, ..config.clone() };
+        self.module.prepare(
+            kernel,
+            &config,
+            &child.arguments(self.module.signature(kernel), arguments),
+        )
     }
 
     /// Runs one kernel, and leaves what it enqueues and prints with the tree.
@@ -206,11 +216,13 @@ impl LaunchTree<'_> {
             // SAFETY: the words come from the kernel, for which the caller answers.
             unsafe { RunningKernel { tree: self, id }.answer(request, words, &mut retries) }
         };
-        let services =
-            Services { transcript: &self.transcript, escaped: &self.escaped, turn, enqueue };
+        let (LaunchTree { transcript, escaped, .. }, streams) = (self, Streams::new(self));
+        let services = Services { transcript, escaped, turn, enqueue, launcher: &streams };
         // SAFETY: the function was compiled for this signature and group size, and the caller
         // answers for the buffers.
         let (elapsed, fault) = unsafe { workers::run(function, work, &code.pace, &services) }?;
+        // A child's fault is the cause of any in a parent that has waited for it.
+        streams.release(id)?;
         if let Some(fault) = fault {
             return Err(fault.in_kernel(name));
         }

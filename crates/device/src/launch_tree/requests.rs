@@ -133,8 +133,9 @@ impl RunningKernel<'_> {
             };
             let context = AlignedBytes::new(captures.len(), |copy| copy.copy_from_slice(captures));
             let local_bytes = locals.to_vec();
+            let (groups, dynamic_local_bytes) = (grid.group_count(), None);
             let child =
-                ChildLaunch { kernel, range, groups: grid.group_count(), context, local_bytes };
+                ChildLaunch { kernel, range, groups, context, local_bytes, dynamic_local_bytes };
             self.submit(queue, [count, list, event], Some(child), captures.len())
         }
     }

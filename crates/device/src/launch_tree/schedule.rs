@@ -58,9 +58,16 @@ pub(super) struct DeviceCommand {
     pub work: Option<ChildLaunch>,
 }
 
+/// A command until it starts.
+struct Waiting {
+    work: Option<ChildLaunch>,
+    /// The queue in which it takes room, and how much.
+    room: Option<(DeviceQueue, usize)>,
+}
+
 #[derive(Default)]
 pub(super) struct Schedule {
-    graph: TaskGraph<DeviceCommand>,
+    graph: TaskGraph<Waiting>,
     /// Until they have both ended and been released. A kernel holds the id as a `clk_event_t`.
     events: FxHashMap<TaskId, DeviceEvent>,
     /// By the handle of the queue.
@@ -116,12 +123,18 @@ impl Schedule {
         room.used += command.bytes;
 
         let status = awaited.iter().filter_map(|id| self.events[id].status).min().unwrap_or(0);
-        let (parent, is_held) = (command.parent, command.is_held);
-        let id = self.graph.add(command, parent, &awaited, status);
+        let DeviceCommand { parent, queue, bytes, is_held, work, .. } = command;
+        let id =
+            self.graph.add(Waiting { work, room: Some((queue, bytes)) }, parent, &awaited, status);
         if is_held {
             self.hold(id, false);
         }
         Ok(id)
+    }
+
+    /// Adds a kernel that is in no queue and has no event.
+    pub fn add(&mut self, work: ChildLaunch, parent: Option<TaskId>, awaited: &[TaskId]) -> TaskId {
+        self.graph.add(Waiting { work: Some(work), room: None }, parent, awaited, 0)
     }
 
     /// Lets the queues grow that have been too small. Any other refusal makes the launch fail.
@@ -149,7 +162,7 @@ impl Schedule {
             && let Some((id, _)) = self.graph.pop_ready()
         {
             let (command, status) = self.graph.start(id);
-            self.room(command.queue).used -= command.bytes;
+            command.room.into_iter().for_each(|(queue, bytes)| self.room(queue).used -= bytes);
             self.failure = self.failure.or((status < 0).then_some(status));
             match command.work.filter(|_| status == 0) {
                 Some(work) => started.push((id, work)),

@@ -42,6 +42,8 @@ use fiber::{Fiber, Pause, Stop};
 pub use heap::reset_heap;
 pub(crate) use pace::Pace;
 use pace::{STREAK, WORTH_A_WAKE};
+use runtime::GroupState;
+pub(crate) use runtime::Launcher;
 pub use runtime::runtime_symbols;
 pub use signals::contain_faults;
 use stall::{Headway, Watchdog};
@@ -72,6 +74,7 @@ pub(crate) struct Services<'a> {
     /// How many kernels of the tree started before it.
     pub turn: u64,
     pub enqueue: &'a Enqueue<'a>,
+    pub launcher: &'a dyn Launcher,
 }
 
 /// Answers a built-in of device-side enqueue. It also gets a count that starts at 0 in each group.
@@ -220,8 +223,8 @@ struct Worker<'a> {
     team: &'a Team<'a>,
     watchdog: Watchdog<'a>,
     checker: GroupChecker,
-    /// A line for each of the group's work-items that has failed one.
-    failed_assertions: Vec<String>,
+    /// Most groups have none.
+    state: Option<Box<GroupState>>,
     /// Each with the number of its group.
     faults: Vec<(usize, GroupFault)>,
 }
@@ -256,7 +259,7 @@ impl<'a> Worker<'a> {
             team,
             watchdog: Watchdog::new(&team.headway),
             checker: GroupChecker::default(),
-            failed_assertions: Vec::new(),
+            state: None,
             faults: Vec::new(),
         }
     }
@@ -281,6 +284,7 @@ impl<'a> Worker<'a> {
             if (*worker).group.fault != 0 || !(*worker).checker.is_idle() {
                 (*worker).note_fault();
             }
+            (*worker).state = None;
         }
     }
 
@@ -308,9 +312,9 @@ impl<'a> Worker<'a> {
 
     fn record(&mut self, mut fault: GroupFault) {
         // Whatever else has happened may follow from a work-item that has left.
-        if !self.failed_assertions.is_empty() {
+        if let Some(state) = self.state.take_if(|it| !it.failed_assertions.is_empty()) {
             fault = GroupFault::new(Fault::Assertion, &self.group);
-            fault.finding.notes = std::mem::take(&mut self.failed_assertions);
+            fault.finding.notes = state.failed_assertions;
         }
         self.team.end.0.fetch_min(self.number, Relaxed);
         self.faults.push((self.number, fault));

@@ -3,12 +3,42 @@
 #![allow(unsafe_code, reason = "this is the border to generated code")]
 
 use std::ffi::{CStr, c_char};
+use std::ptr;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use lanefold_abi::group::{Fault, runtime};
+use lanefold_abi::group::Fault;
+use lanefold_abi::group::runtime::{self, LaunchError, LaunchRequest};
+use lanefold_abi::ptx::MAX_PARAM_BYTES;
 use lanefold_abi::show_sizes;
 
 use super::fiber::{self, Pause};
-use super::{heap, report, with_worker};
+use super::transcript::Author;
+use super::{Services, heap, report, with_worker};
+use crate::arguments::AlignedBytes;
+
+/// Takes the launches that the groups of one kernel make in CUDA's way. Each call has the number of its group.
+pub(crate) trait Launcher: Sync {
+    /// # Safety
+    /// The request must have the arguments that its kernel takes.
+    unsafe fn launch(&self, group: usize, request: LaunchRequest) -> Result<(), LaunchError>;
+
+    fn order(&self, group: usize, later: u64, earlier: u64);
+
+    /// Runs what the group has launched, and adds its output to `printed`.
+    ///
+    /// # Safety
+    /// Those kernels must be sound to run.
+    unsafe fn wait(&self, group: usize, printed: &mut Vec<u8>) -> Result<(), LaunchError>;
+}
+
+/// What these functions keep until a group ends.
+#[derive(Default)]
+pub(super) struct GroupState {
+    /// A line for each work-item that has failed one.
+    pub failed_assertions: Vec<String>,
+    argument_buffers: Vec<AlignedBytes>,
+    last_errors: Vec<i32>,
+}
 
 /// Each with its address.
 pub fn runtime_symbols() -> Vec<(&'static str, usize)> {
@@ -18,6 +48,12 @@ pub fn runtime_symbols() -> Vec<(&'static str, usize)> {
         (runtime::FAIL_ASSERTION, fail_assertion as *const ()),
         (runtime::IS_COOPERATIVE, is_cooperative as *const ()),
         (runtime::WAIT_FOR_GRID, wait_for_grid as *const ()),
+        (runtime::ARGUMENT_BUFFER, argument_buffer as *const ()),
+        (runtime::LAUNCH, launch as *const ()),
+        (runtime::CREATE_STREAM, create_stream as *const ()),
+        (runtime::ORDER_STREAMS, order_streams as *const ()),
+        (runtime::WAIT_FOR_CHILDREN, wait_for_children as *const ()),
+        (runtime::LAST_ERROR, last_error as *const ()),
     ];
     functions.map(|(name, function)| (name, function.expose_provenance())).into()
 }
@@ -38,7 +74,7 @@ unsafe extern "C" fn fail_assertion(
         [condition, file, function].map(|it| text(it).unwrap_or_default().to_string_lossy());
     with_worker(|worker| {
         let block = show_sizes(&worker.group.id);
-        worker.failed_assertions.push(format!(
+        worker.state.get_or_insert_default().failed_assertions.push(format!(
             "{file}:{line}: {function}: block: [{block}], thread: [{x},{y},{z}] Assertion `{condition}` failed."
         ));
     });
@@ -54,4 +90,52 @@ extern "C" fn wait_for_grid() {
     }
     // After that fault nothing resumes it.
     fiber::pause(Pause::GridBarrier);
+}
+
+extern "C" fn argument_buffer(bytes: usize) -> *const u8 {
+    let buffer = (bytes <= MAX_PARAM_BYTES).then(|| AlignedBytes::new(bytes, |_| ()));
+    let start = buffer.as_ref().map_or(ptr::null(), AlignedBytes::as_ptr);
+    with_worker(|worker| worker.state.get_or_insert_default().argument_buffers.extend(buffer));
+    start
+}
+
+unsafe extern "C" fn launch(request: *const LaunchRequest) -> i32 {
+    // SAFETY: the kernel answers for its request.
+    status(with_services(|services, group| unsafe { services.launcher.launch(group, *request) }))
+}
+
+extern "C" fn create_stream() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(runtime::UNORDERED_STREAM + 1);
+    NEXT.fetch_add(1, Relaxed)
+}
+
+extern "C" fn order_streams(later: u64, earlier: u64) {
+    with_services(|services, group| services.launcher.order(group, later, earlier));
+}
+
+unsafe extern "C" fn wait_for_children() -> i32 {
+    status(with_services(|&Services { launcher, transcript, turn, .. }, group| {
+        let mut printed = Vec::new();
+        // SAFETY: the kernel answers for what it has launched.
+        let outcome = unsafe { launcher.wait(group, &mut printed) };
+        transcript.add(Author { turn, group }, |text| *text = printed);
+        outcome
+    }))
+}
+
+extern "C" fn last_error(item: u32) -> *mut i32 {
+    let slot = with_worker(|worker| {
+        let errors = &mut worker.state.get_or_insert_default().last_errors;
+        errors.resize(worker.group.local_size.iter().product::<u32>() as usize, 0);
+        errors.get_mut(item as usize).map(ptr::from_mut)
+    });
+    slot.flatten().unwrap_or_default()
+}
+
+fn with_services<T>(action: impl FnOnce(&Services, usize) -> T) -> Option<T> {
+    with_worker(|worker| action(worker.team.services, worker.number))
+}
+
+fn status(outcome: Option<Result<(), LaunchError>>) -> i32 {
+    outcome.unwrap_or(Err(LaunchError::Failure)).map_or_else(|error| error as i32, |()| 0)
 }

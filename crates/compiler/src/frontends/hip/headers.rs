@@ -16,11 +16,12 @@ pub(super) const SHOWN_FOLDER: &str = "<built-in>";
 static OURS: Dir = include_dir!("$CARGO_MANIFEST_DIR/hip");
 
 /// Each of ours, with the names under which programs include it.
-const ALIASES: [(&str, &[&str]); 5] = [
+const ALIASES: [(&str, &[&str]); 6] = [
     (
         "cuda_host.h",
         &[
             "cuda.h",
+            "cuda_device_runtime_api.h",
             "cuda_profiler_api.h",
             "cuda_runtime.h",
             "cuda_runtime_api.h",
@@ -45,12 +46,14 @@ const ALIASES: [(&str, &[&str]); 5] = [
             "hip/math_functions.h",
         ],
     ),
+    ("pipeline.h", &["cuda_pipeline.h", "cuda_pipeline_primitives.h"]),
     ("complex.h", &["cuComplex.h", "hip/hip_complex.h"]),
     ("half.h", &["cuda_bf16.h", "cuda_fp16.h", "hip/hip_bf16.h", "hip/hip_fp16.h"]),
     (
         "cooperative_groups.h",
         &[
             "cooperative_groups.h",
+            "cooperative_groups/memcpy_async.h",
             "cooperative_groups/reduce.h",
             "cooperative_groups/scan.h",
             "hip/hip_cooperative_groups.h",

@@ -1,6 +1,7 @@
 // Calls through pointers, recursion, and waiting for the grid.
 
 #include <cooperative_groups.h>
+#include <cooperative_groups/memcpy_async.h>
 
 struct Shape {
     __device__ virtual int area() const = 0;
@@ -85,4 +86,18 @@ __global__ void rotate(int *values, int rounds) {
     if (blockIdx.x == gridDim.x - 1) has_come = 1;
     while (!has_come) {}
     values[grid.thread_rank()] += 1000 * seen;
+}
+
+// Only the second tile of two warps works, so no barrier of the block could serve it.
+__global__ void large_tiles(int *out) {
+    namespace cg = cooperative_groups;
+    __shared__ int copy[128];
+    auto block = cg::this_thread_block();
+    auto tile = cg::tiled_partition<64>(block);
+    cg::memcpy_async(block, copy, out, sizeof copy);
+    cg::wait(block);
+    if (tile.meta_group_rank() == 0) return;
+    int x = copy[127 - threadIdx.x];
+    out[tile.thread_rank()] = cg::reduce(tile, x, cg::plus<int>()) + tile.shfl(x, 40) + tile.any(x == 3) + tile.all(x > 3);
+    out[threadIdx.x] = cg::exclusive_scan(tile, x);
 }

@@ -53,3 +53,12 @@ fn many_more_blocks_than_cores_wait_for_the_grid() {
         table(count, |i| (i + count - rounds * 64) % count + rounds + i / 64 * 1000)
     );
 }
+
+#[test]
+fn a_tile_of_several_warps_waits_for_none_but_its_own() {
+    let (mut out, range) = (table(128, |i| i), Launch::new(&[128]).local(&[128]));
+    // SAFETY: the kernel stays within its buffer.
+    unsafe { LOADED.launch("large_tiles", &range, &mut [Arg::buffer_mut(&mut out)]) }.unwrap();
+    let scan = table(64, |rank| (0..rank).map(|earlier| 63 - earlier).sum());
+    assert_eq!(out, [vec![63 * 32 + 23 + 1; 64], scan].concat());
+}
