@@ -23,7 +23,14 @@ pub(crate) fn of_variable(symbol: &str) -> String {
     own.rsplit_once(")::").map_or(own.as_str(), |(_, name)| name).into()
 }
 
+/// In relocatable device code, clang appends the id of their file to the `static` names that the host needs.
+pub(crate) fn without_unit_id(symbol: &str) -> &str {
+    let split = ["__static__", "__intern__"].into_iter().find_map(|mark| symbol.rsplit_once(mark));
+    split.map_or(symbol, |(name, _)| name)
+}
+
 fn demangle(symbol: &str, options: &DemangleOptions) -> Option<String> {
+    let symbol = without_unit_id(symbol);
     let parsed = Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"))?;
     parsed.demangle_with_options(options).ok()
 }

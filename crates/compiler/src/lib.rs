@@ -26,10 +26,10 @@ mod toolchain;
 
 pub use error::Error;
 pub use frontends::extensions;
-pub use inputs::{Emit, Job, Language, Options, Source, Target, TargetId};
+pub use inputs::{Dialect, Emit, Job, Language, Options, Source, Target, TargetId};
 pub use lanefold_abi::InitialValue;
 pub use lanefold_passes::Pass;
 pub use log::{Includes, Log, Progress};
-pub use targets::{Stages, cpu, cxx, stages};
+pub use targets::{Stages, cpu, cxx, programs, stages};
 pub use toolchain::cache::Cache;
 pub use toolchain::installation;

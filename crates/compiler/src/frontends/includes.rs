@@ -3,35 +3,49 @@
 //! Every front end is clang, so each is asked for its own rule, which is then read back.
 
 use std::ffi::OsString;
-use std::fs;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use lanefold_llvm::clang::OPENCL_HEADER;
 use tempfile::NamedTempFile;
 
 use crate::{Cache, Error, Includes, Options};
 
-const TARGET: &str = "output";
-
 impl Includes {
+    /// The target of the rules that are read back.
+    pub const TARGET: &str = "output";
+
     /// Runs a front end with `options` and some more, and adds what it reads.
     pub(crate) fn collect<T>(
         &mut self,
         options: &Options,
         front_end: impl FnOnce(&Options) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let blame = |cause| Error::Environment(format!("cannot use a temporary file: {cause}"));
-        let (rule, mut options) = (NamedTempFile::new().map_err(blame)?, options.clone());
-        // Clang's driver would keep `-MD` from the device's side of HIP and CUDA.
-        let words = ["-MT", TARGET, "-dependency-file", &rule.path().to_string_lossy()];
-        let words = words.into_iter().chain(self.with_system_headers.then_some("-sys-header-deps"));
-        options.front_end.extend(words.flat_map(|word| ["-Xclang", word]).map(String::from));
+        let (rule, mut options) = (NamedTempFile::new().map_err(unusable)?, options.clone());
+        options.front_end.extend(self.arguments(rule.path()));
         let result = front_end(&options)?;
-        let files = prerequisites(&fs::read(&rule).map_err(blame)?);
-        self.files.extend(files.into_iter().filter(|file| is_the_users(file)));
+        self.read_rule(rule.path())?;
         Ok(result)
     }
+
+    /// What makes clang write a rule. Its driver would keep `-MD` from the device's side of HIP and CUDA.
+    pub(crate) fn arguments(&self, rule: &Path) -> Vec<String> {
+        let words = ["-MT", Self::TARGET, "-dependency-file", &rule.to_string_lossy()];
+        let words = words.into_iter().chain(self.with_system_headers.then_some("-sys-header-deps"));
+        words.flat_map(|word| ["-Xclang", word]).map(String::from).collect()
+    }
+
+    /// Adds the prerequisites of the rule for [`Self::TARGET`] that a compiler has written.
+    pub fn read_rule(&mut self, rule: &Path) -> Result<(), Error> {
+        let files = prerequisites(&fs::read(rule).map_err(unusable)?);
+        self.files.extend(files.into_iter().filter(|file| is_the_users(file)));
+        Ok(())
+    }
+}
+
+fn unusable(cause: io::Error) -> Error {
+    Error::Environment(format!("cannot use a temporary file: {cause}"))
 }
 
 /// Ours are embedded. The front end has seen them in memory, in the cache, or in a folder that is gone.
@@ -44,7 +58,7 @@ fn is_the_users(file: &Path) -> bool {
 /// Undoes clang's escapes. It leaves no backslash in a name, so each is one of those.
 fn prerequisites(rule: &[u8]) -> Vec<PathBuf> {
     let mut names = vec![Vec::new()];
-    let mut bytes = rule.iter().copied().skip(TARGET.len() + ":".len());
+    let mut bytes = rule.iter().copied().skip(Includes::TARGET.len() + ":".len());
     while let Some(byte) = bytes.next() {
         let name = names.last_mut().expect("there is always one");
         match byte {

@@ -21,7 +21,9 @@ pub enum Language {
 /// The two languages that the HIP front end reads.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub enum Dialect {
+    /// AMD's.
     Hip,
+    /// NVIDIA's.
     Cuda,
 }
 

@@ -5,6 +5,7 @@ pub mod cpu;
 pub mod cxx;
 pub(crate) mod gpu;
 mod nvidia;
+pub mod programs;
 mod spirv;
 mod stages;
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! The headers that stand in for the vendors' kits.
 
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use include_dir::{Dir, include_dir};
@@ -61,16 +63,28 @@ const ALIASES: [(&str, &[&str]); 6] = [
     ),
 ];
 
+/// Each file with its path. Without a dialect, those of both.
+pub fn files(dialect: Option<Dialect>) -> Vec<(PathBuf, Cow<'static, [u8]>)> {
+    let (mut files, mut folders) = (Vec::new(), vec![&OURS]);
+    while let Some(folder) = folders.pop() {
+        folders.extend(folder.dirs());
+        let ours = folder.files();
+        files.extend(ours.map(|it| (Path::new("lanefold").join(it.path()), it.contents().into())));
+    }
+    let wanted = aliases().filter(|&(_, alias)| dialect.is_none_or(|it| dialect_of(alias) == it));
+    let forward = |ours| format!("#include <lanefold/{ours}>\n").into_bytes().into();
+    files.extend(wanted.map(|(ours, alias)| (alias.into(), forward(ours))));
+    files
+}
+
 /// Writes them to a folder that lasts as long as the result.
 pub(super) fn unpack(dialect: Dialect) -> io::Result<TempDir> {
     let folder = TempDir::new()?;
-    for name in ["lanefold", "hip", "cooperative_groups"] {
-        fs::create_dir(folder.path().join(name))?;
-    }
-    OURS.extract(folder.path().join("lanefold"))?;
     // With the other dialect's headers, a program would get the wrong macros and warp size.
-    for (ours, alias) in aliases().filter(|&(_, alias)| dialect_of(alias) == dialect) {
-        fs::write(folder.path().join(alias), format!("#include <lanefold/{ours}>\n"))?;
+    for (name, text) in files(Some(dialect)) {
+        let path = folder.path().join(name);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(path, text)?;
     }
     Ok(folder)
 }

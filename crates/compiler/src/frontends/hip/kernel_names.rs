@@ -9,9 +9,11 @@ use crate::demangle;
 /// Demangling writes `(unsigned int)256` and `256u` where the source has `256`.
 const LITERAL_TYPES: [&str; 5] = ["int", "long", "long long", "short", "char"];
 
-pub(super) fn name_as_in_source(module: &Module) {
+/// Returns each kernel's old symbol and its new name.
+pub(super) fn name_as_in_source(module: &Module) -> Vec<(String, String)> {
     let mut kernels = module.functions();
     kernels.retain(|function| function.attributes().has(attribute::WARP_SIZE));
+    let symbols: Vec<_> = kernels.iter().map(|kernel| kernel.name()).collect();
     let plain: Vec<_> = kernels.iter().map(|it| tidy(&demangle::of_function(&it.name()))).collect();
     for (kernel, name) in kernels.iter().zip(&plain) {
         let is_overloaded = plain.iter().filter(|&other| other == name).count() > 1;
@@ -23,6 +25,7 @@ pub(super) fn name_as_in_source(module: &Module) {
         kernel.leave_comdat();
         kernel.set_name(&name);
     }
+    symbols.into_iter().zip(kernels.iter().map(|kernel| kernel.name())).collect()
 }
 
 fn tidy(name: &str) -> String {

@@ -4,9 +4,10 @@
 pub(crate) mod annotations;
 mod assembly;
 mod builtins;
-mod headers;
+pub(crate) mod headers;
 mod kernel_names;
 mod params;
+pub(crate) mod sides;
 mod variables;
 
 use std::path::Path;
@@ -25,16 +26,27 @@ pub(crate) use builtins::map_to_opencl;
 pub(crate) use variables::set_initial_value;
 
 /// The NVIDIA generation that CUDA code is told of on other devices. Later ones tempt it into PTX.
-const PRETENDED_GENERATION: u32 = 75;
+pub const PRETENDED_GENERATION: u32 = 75;
 
-const COMMON_ARGUMENTS: &[&str] = &[
-    "--cuda-device-only",
+/// The language as the vendors' compilers take it, which let more pass than clang does.
+const LANGUAGE_ARGUMENTS: &[&str] = &[
     "-fuse-cuid=none",
-    "-std=c++17",
-    // The vendors' compilers let these pass.
+    "-std=gnu++17",
+    // A function for both sides may call one that a side lacks, if that side never needs it.
+    "-fgpu-defer-diag",
+    // A function may end without `return`, if its result is not used.
+    "-fno-strict-return",
     "-Wno-c++11-narrowing",
+    "-Wno-dynamic-exception-spec",
+    "-Wno-invalid-constexpr",
+    "-Wno-missing-template-arg-list-after-template-kw",
     "-Wno-register",
+    "-Wno-reserved-user-defined-literal",
     "-Wno-vla-cxx-extension",
+];
+
+const DEVICE_ARGUMENTS: &[&str] = &[
+    "--cuda-device-only",
     // Only the debug information has the types of a kernel's parameters.
     "-g",
     "-fdebug-compilation-dir=.",
@@ -99,8 +111,9 @@ pub(crate) fn translate(
     let arguments = [
         target_arguments(id, options),
         header_arguments(folder.path()),
+        vec!["-include".into(), headers::LANGUAGE.into()],
         dialect.macros(nvidia.map_or(PRETENDED_GENERATION, nvidia_arguments::generation)),
-        COMMON_ARGUMENTS.iter().copied().map(String::from).collect(),
+        LANGUAGE_ARGUMENTS.iter().chain(DEVICE_ARGUMENTS).copied().map(String::from).collect(),
         own.into(),
         Vec::from_iter(sanitizes.then(|| "-D__LANEFOLD_SANITIZE".into())),
         options.front_end.clone(),
@@ -112,31 +125,47 @@ pub(crate) fn translate(
     let bitcode =
         log.accept(translation).map_err(|error| headers::explain_failure(error, dialect))?;
 
-    let mut module = ir::parse(&bitcode, &source.name)?;
-    for kernel in module.kernels() {
-        kernel.attributes().set_text(attribute::WARP_SIZE, &warp_size.to_string());
-        params::describe(kernel);
-    }
-    hide_unit_id(&module);
-    assembly::classify(&module, dialect);
-    conversions::follow(&module, dialect.conversions(nvidia.is_some()));
-    variables::make_statics_settable(&module);
-    variables::store_shared_addresses(&module);
-    annotations::apply(&module);
-    if !options.debug {
+    let mut module = read(&bitcode, &source.name, options.debug)?;
+    adapt(&mut module, dialect, gpu)?;
+    Ok(module)
+}
+
+/// Takes from clang's debug information what is needed later, and unless `debug` keeps only its lines.
+fn read(bitcode: &[u8], name: &str, debug: bool) -> Result<Module, Error> {
+    let mut module = ir::parse(bitcode, name)?;
+    module.kernels().into_iter().for_each(params::describe);
+    if !debug {
         module.run_passes("strip-nonlinetable-debuginfo", None)?;
     }
     Ok(module)
 }
 
+/// Puts what clang and the headers have left in one file's code into the terms of the pipelines.
+pub(crate) fn adapt(
+    module: &mut Module,
+    dialect: Dialect,
+    gpu: Option<&Processor>,
+) -> Result<(), Error> {
+    let is_for_nvidia = gpu.is_some_and(|gpu| gpu.architecture == Architecture::Nvptx);
+    for kernel in module.kernels() {
+        kernel.attributes().set_text(attribute::WARP_SIZE, &dialect.warp_size(gpu).to_string());
+    }
+    hide_unit_id(module);
+    assembly::classify(module, dialect);
+    conversions::follow(module, dialect.conversions(is_for_nvidia));
+    variables::make_statics_settable(module);
+    variables::store_shared_addresses(module);
+    annotations::apply(module);
+    Ok(())
+}
+
 /// Does what must wait until the files are linked: any of them may replace `new` and `delete`, and
-/// the names that link them are given up.
-pub(crate) fn finish(module: &mut Module) -> Result<(), Error> {
+/// the names that link them are given up. Returns each kernel's old symbol and its new name.
+pub(crate) fn finish(module: &mut Module) -> Result<Vec<(String, String)>, Error> {
     let heap = ir::parse(include_bytes!("../../../hip/heap.ll"), "heap.ll")?;
     module.link_library(&heap.to_bitcode())?;
     map_to_opencl(module);
-    kernel_names::name_as_in_source(module);
-    Ok(())
+    Ok(kernel_names::name_as_in_source(module))
 }
 
 /// Clang defines a variable whose name tells a file's host code which device code is its own. Without
@@ -188,7 +217,5 @@ fn header_arguments(folder: &Path) -> Vec<String> {
         // They open `<new>` and `<complex>` to kernels. For HIP, clang adds them only with a kit.
         format!("-isystem{}/../lib/clang/22/include/cuda_wrappers", lanefold_llvm::BINARY_DIR),
         format!("-ffile-prefix-map={folder}={}", headers::SHOWN_FOLDER),
-        "-include".into(),
-        headers::LANGUAGE.into(),
     ]
 }

@@ -4,6 +4,8 @@
 mod binary;
 mod constructors;
 mod description;
+mod device_image;
+pub(crate) mod embedded;
 mod flatten;
 mod generator;
 mod machines;
@@ -32,6 +34,8 @@ use crate::{Emit, Error, Job, Log};
 
 pub use self::binary::{Binary, Stage};
 pub use self::description::{Description, Qualifiers};
+pub use self::device_image::DeviceImage;
+pub use self::embedded::EmbeddedProgram;
 pub(crate) use self::flatten::flatten;
 pub use self::generator::{Generator, GroupCode};
 use self::machines::with_machine;

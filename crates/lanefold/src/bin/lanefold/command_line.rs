@@ -63,6 +63,25 @@ pub enum Command {
         #[arg(skip)]
         arguments: Vec<OsString>,
     },
+    /// Build a CUDA program for the CPU, with nvcc's usual arguments
+    Nvcc {
+        #[arg(skip)]
+        arguments: Vec<OsString>,
+    },
+    /// Build a HIP program for the CPU, with hipcc's usual arguments
+    Hipcc {
+        #[arg(skip)]
+        arguments: Vec<OsString>,
+    },
+    /// What the links named `clang++` in a toolkit stand for.
+    #[command(skip)]
+    RocmClang { arguments: Vec<OsString> },
+    /// Make a folder that serves as CUDA_HOME or HIP_PATH
+    Toolkit {
+        /// A new folder, or one that this command has made
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
     /// Try all that lanefold needs, and say how to get what is missing
     Doctor,
     /// Print the script that lets a shell complete lanefold's commands
@@ -203,8 +222,7 @@ impl CommandLine {
     /// Reads the process's arguments, and exits if they are wrong. Clang's options are taken out
     /// first, since clap cannot express their spelling.
     pub fn read() -> Result<CommandLine, Failure> {
-        if let Some(arguments) = cxx_arguments() {
-            let command = Command::Cxx { arguments };
+        if let Some(command) = compiler_command() {
             let (remarks, promote_alloca, clang_options, depfile) = Default::default();
             return Ok(CommandLine { command, remarks, promote_alloca, clang_options, depfile });
         }
@@ -275,11 +293,23 @@ fn is_for_clang(word: &OsStr) -> bool {
     matches!(word.as_encoded_bytes(), [b'-', b'f' | b'm' | b'X' | b'i' | b'g' | b'p', _, ..])
 }
 
-/// All that follows `lanefold c++`, or the name of a link to the command that ends in `c++`.
-fn cxx_arguments() -> Option<Vec<OsString>> {
+/// The commands that take another compiler's arguments. A link whose name ends in one stands for it.
+fn compiler_command() -> Option<Command> {
     let mut words = std::env::args_os();
-    let is_link = words.next()?.as_encoded_bytes().ends_with(b"c++");
-    (is_link || words.next()? == "c++").then(|| words.collect())
+    let link = words.next()?;
+    let names = ["c++", "nvcc", "hipcc", "clang++"];
+    let name = match names.into_iter().find(|it| link.as_encoded_bytes().ends_with(it.as_bytes())) {
+        Some(name) => name.into(),
+        None => words.next().filter(|word| word != "clang++")?,
+    };
+    let arguments = words.collect();
+    Some(match name.to_str()? {
+        "c++" => Command::Cxx { arguments },
+        "nvcc" => Command::Nvcc { arguments },
+        "hipcc" => Command::Hipcc { arguments },
+        "clang++" => Command::RocmClang { arguments },
+        _ => return None,
+    })
 }
 
 impl Build {

@@ -31,6 +31,16 @@ impl Depfile {
         option.map(|option| self.options.push(option)).is_some()
     }
 
+    /// Adds an option that was spelled in another way.
+    pub fn add(&mut self, name: &'static str, value: Option<OsString>) {
+        self.options.push((name, value));
+    }
+
+    /// The file that is named for the rule.
+    pub fn file(&self) -> Option<&Path> {
+        self.given(&["-MF"]).last()?.1.as_deref().map(Path::new)
+    }
+
     /// The first option, if any was given.
     pub fn first_option(&self) -> Option<&str> {
         self.options.first().map(|&(name, _)| name)
@@ -47,8 +57,8 @@ impl Depfile {
         let Some(&(kind, _)) = self.given(&["-MD", "-MMD"]).last() else {
             return refuse(format!("'{first}' needs -MD or -MMD"));
         };
-        let path = match self.given(&["-MF"]).last() {
-            Some((_, Some(path))) => path.into(),
+        let path = match self.file() {
+            Some(path) => path.into(),
             _ if !files::is_replaceable(output) => {
                 return refuse(format!(
                     "'{kind}' needs -MF where the output is not a regular file"

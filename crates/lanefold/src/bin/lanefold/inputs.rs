@@ -23,8 +23,7 @@ impl Input {
         let Input { file, language } = self;
         let language =
             language.as_deref().filter(|&name| name != "none").map(str::parse).transpose()?;
-        let mut source =
-            if is_stream(file) { Source::new("<stdin>", read(file)?) } else { Source::read(file)? };
+        let mut source = read_source(file)?;
         source.stated_language = language;
         Ok(source)
     }
@@ -69,6 +68,10 @@ impl Inputs {
     pub fn read(&self) -> Result<Vec<Source>, Failure> {
         self.paired.iter().map(Input::read).collect()
     }
+}
+
+pub fn read_source(file: &Path) -> Result<Source, Failure> {
+    Ok(if is_stream(file) { Source::new("<stdin>", read(file)?) } else { Source::read(file)? })
 }
 
 /// Fails if writing to a path would destroy one of the inputs.

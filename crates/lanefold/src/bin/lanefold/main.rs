@@ -10,6 +10,7 @@ mod explain;
 mod failure;
 mod fault_handler;
 mod inputs;
+mod programs;
 mod progress;
 mod run;
 
@@ -20,6 +21,7 @@ use failure::Failure;
 use lanefold_cli_support::files;
 use lanefold_compiler::{Job, Log};
 use lanefold_passes::{Diagnostic, Severity};
+use programs::{Compiler, Toolkit};
 
 fn main() -> ExitCode {
     failure::report_panics_as_bugs();
@@ -51,6 +53,10 @@ fn execute(command_line: &CommandLine) -> Result<(), Failure> {
         Command::Run(request) => run::run(job, request, &show),
         Command::Check(request) => check::check(job, request, &show),
         Command::Explain(request) => explain::explain(job, request, &show),
+        Command::Nvcc { arguments } => Compiler::Nvcc.run(arguments),
+        Command::Hipcc { arguments } => Compiler::Hipcc.run(arguments),
+        Command::RocmClang { arguments } => Compiler::RocmClang.run(arguments),
+        Command::Toolkit { folder } => Toolkit::create(folder),
         Command::Doctor => doctor::doctor(),
         Command::Completions { shell } => {
             Ok(files::write("-".as_ref(), &CommandLine::completions(*shell))?)

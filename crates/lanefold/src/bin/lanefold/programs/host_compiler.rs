@@ -1,0 +1,77 @@
+//! The compiler of plain C and C++, which also links, and what clang can use of its options.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use lanefold_compiler::programs;
+
+/// The starts of the options that decide what a source means, which both of its sides must agree on.
+#[rustfmt::skip]
+const OF_LANGUAGE: [&str; 19] = [
+    "-D", "-U", "-I", "-i", "-std=", "--std=", "-stdlib=", "--sysroot", "--gcc-", "-m", "-pthread", "-fopenmp",
+    "-fsigned-char", "-funsigned-char", "-fshort-enums", "-fms-extensions", "-ftemplate-", "-fconstexpr-",
+    "-fno-strict-aliasing",
+];
+
+/// The starts of those that clang lacks, or with which its objects would not suit GCC's linker. None changes
+/// what a program does.
+#[rustfmt::skip]
+const NOT_FOR_CLANG: [&str; 13] = [
+    "-flto", "-ffat-lto-objects", "-fno-fat-lto-objects", "-fuse-linker-plugin", "-fno-gnu-unique", "-fopt-info",
+    "-ftree-", "-fno-tree-", "-floop-", "-fgraphite", "-fipa-", "-fno-var-tracking", "-fcx-",
+];
+
+pub struct HostCompiler {
+    program: PathBuf,
+    is_our_clang: bool,
+}
+
+impl HostCompiler {
+    /// From its name, its path, or that of its folder.
+    pub fn named(name: &str) -> HostCompiler {
+        let path = Path::new(name);
+        let program =
+            if name.contains('/') && path.is_dir() { path.join("g++") } else { path.into() };
+        HostCompiler { program, is_our_clang: false }
+    }
+
+    pub fn clang() -> HostCompiler {
+        HostCompiler { program: programs::clang().into(), is_our_clang: true }
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        if self.is_our_clang {
+            command.args(["--driver-mode=g++", "-Qunused-arguments"]);
+        }
+        command
+    }
+}
+
+/// The options for the host's side of a source with kernels, which clang compiles whatever the host compiler is.
+pub fn for_host_side(options: &[String]) -> Vec<String> {
+    let is_taken = |word: &&String| !NOT_FOR_CLANG.iter().any(|start| word.starts_with(start));
+    let lenient = ["-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument"];
+    let taken = options.iter().filter(is_taken).map(|word| match word.split_once('=') {
+        // The headers need C++11.
+        Some(("-std" | "--std", "c++98" | "c++03" | "gnu++98" | "gnu++03")) => {
+            "-std=gnu++11".into()
+        }
+        _ => word.clone(),
+    });
+    lenient.into_iter().map(String::from).chain(taken).collect()
+}
+
+/// Those of [`for_host_side`] that the device's side needs too.
+pub fn for_device_side(options: &[String]) -> Vec<String> {
+    let (mut taken, mut words) = (Vec::new(), options.iter().cloned());
+    while let Some(word) = words.next() {
+        if OF_LANGUAGE.iter().any(|start| word.starts_with(start)) {
+            let is_followed =
+                ["-D", "-U", "-I", "-isystem", "-iquote", "-include"].contains(&&*word);
+            taken.push(word);
+            taken.extend(is_followed.then(|| words.next()).flatten());
+        }
+    }
+    taken
+}

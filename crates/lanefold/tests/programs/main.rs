@@ -1,0 +1,11 @@
+//! Whole CUDA and HIP programs, built by `lanefold nvcc` and `lanefold hipcc`, and run.
+//!
+//! They link with the run-time library of the same build, so they need `cargo test --workspace`.
+
+#[cfg(test)]
+mod commands;
+#[cfg(test)]
+mod project;
+#[allow(dead_code, reason = "other tests use the rest")]
+#[path = "../support/mod.rs"]
+mod support;
