@@ -15,6 +15,7 @@ use lanefold_passes::rewrite::substitute;
 use rustc_hash::FxHashMap;
 
 use crate::inputs::Input;
+use crate::plan::SmallArray;
 
 const CACHE_LINE: u64 = 64;
 /// The room for local variables that have no size: what the largest GPUs offer.
@@ -171,6 +172,9 @@ impl<'m> PrivateArea<'_, 'm> {
             && let Some(word) = array.largest_word(component_size(&array))
         {
             let offset = self.memory.reserve(align_up(array.size, word).saturating_mul(self.most));
+            if self.start == Input::Transient.of(alloca.function()) {
+                mark_if_small(&array, offset, word);
+            }
             let base = b.advance(self.start, offset as i64);
             interleave(array, b, Interleaving { base, lane: self.lane, lanes: self.lanes, word });
         } else {
@@ -196,6 +200,19 @@ impl<'m> PrivateArea<'_, 'm> {
             ));
         }
         anchor.erase();
+    }
+}
+
+fn mark_if_small(array: &PrivateArray, offset: u64, word: u64) {
+    let elements = array.size.div_ceil(word);
+    let Some(offset) = u32::try_from(offset).ok().filter(|_| elements <= SmallArray::MAX_ELEMENTS)
+    else {
+        return;
+    };
+    for access in &array.accesses {
+        if access.value_type().is_some_and(|ty| ty.is_scalar() && ty.size() == word) {
+            SmallArray { offset, elements: elements as u32 }.mark(access.inst);
+        }
     }
 }
 

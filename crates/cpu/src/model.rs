@@ -66,6 +66,9 @@ const TWO_PIPES: Prices = Prices {
 /// A load of 64 bytes that is not aligned always takes two cache lines.
 const WIDE_PIPES: Prices = Prices { global_row: 1.0, ..TWO_PIPES };
 
+/// Zen 5 has four pipes of the full width, so a loop needs more registers in flight to fill them.
+const FOUR_WIDE_PIPES: Prices = Prices { vector_operation: 0.3, window: 150.0, ..WIDE_PIPES };
+
 const NEON: CpuModel = CpuModel {
     bits: 128,
     registers: 32,
@@ -94,12 +97,15 @@ const AVX512: CpuModel = CpuModel {
     ..NEON
 };
 
+const ZEN5: CpuModel = CpuModel { prices: FOUR_WIDE_PIPES, ..AVX512 };
+
 impl CpuModel {
     /// That of the processor that a machine generates code for.
     pub fn of(machine: &Machine) -> CpuModel {
         let features = machine.features();
         let has = |feature| features.split(',').any(|each| each == feature);
         match Arch::of_triple(&machine.triple()) {
+            Some(Arch::X86) if has("+avx512f") && machine.processor() == "znver5" => ZEN5,
             Some(Arch::X86) if has("+avx512f") => AVX512,
             Some(Arch::X86) if has("+avx2") => AVX2,
             Some(Arch::X86) => SSE,

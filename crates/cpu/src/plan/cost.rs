@@ -31,7 +31,9 @@ const UNEVEN_LISTS: f64 = 1.35;
 /// What each doubling of the code must gain to be worth compiling.
 const SIZE_PENALTY: f64 = 1.06;
 /// What each beyond four registers must gain besides, since such tiles more often straddle a guard.
-const WIDE_PENALTY: f64 = 1.1;
+const WIDE_PENALTY: f64 = 1.15;
+/// What each doubling of a tile's length over its breadth costs where lanes wait, since far neighbours agree less.
+const OBLONG_PENALTY: f64 = 1.01;
 
 /// `version` tells which branches work-items disagree on.
 pub(super) fn scalar(version: &Version) -> f64 {
@@ -67,9 +69,10 @@ pub(super) fn vector<'m>(version: &Version<'_, 'm>) -> f64 {
         let pressure = model.pressure(insts);
         let excess = (pressure - f64::from(cpu.registers)).max(0.0);
         let spills = excess.max(issue * excess / pressure);
-        let waste = header
-            .map_or(1.0, |header| unevenness(divergence, header))
-            .powi(tile.lanes().ilog2() as i32);
+        let uneven = header.map_or(1.0, |header| unevenness(divergence, header));
+        let oblong =
+            if uneven > 1.0 { tile.columns.ilog2().abs_diff(tile.rows.ilog2()) } else { 0 };
+        let waste = uneven.powi(tile.lanes().ilog2() as i32) * OBLONG_PENALTY.powi(oblong as i32);
         let windows = issue / prices.vector_operation / prices.window;
         waste
             * (issue + prices.spill * spills).max(chain(insts, windows, |inst| model.latency(inst)))
@@ -345,6 +348,9 @@ impl<'m> VectorModel<'_, 'm> {
             Access::Strided(1) => mask + prices.global_row * self.registers(ty, lanes),
             Access::Strided(step) => {
                 mask + shuffles + 2.0 * whole * step.unsigned_abs() as f64 / f64::from(ty.lanes().1)
+            }
+            Access::Selected(array) => {
+                whole * f64::from(array.elements) * if is_load { 2.0 } else { 3.0 }
             }
             Access::Clustered => mask + 6.0 * whole + 0.2 * scattered,
             Access::Scattered if is_masked => mask + shuffles + 1.5 * scattered,

@@ -9,6 +9,7 @@ use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{AtomicOp, Inst, Opcode, Type, TypeKind, Value};
 use rustc_hash::FxHashSet;
 
+use super::SmallArray;
 use crate::analysis::{Check, Divergence, Linear, Shape, Tile, object};
 use crate::model::CpuModel;
 
@@ -53,6 +54,8 @@ pub enum Access {
     /// A load of words in the frame at indices that are likely to be close together, such as clamped ones. Where a test
     /// shows that, the memory around them is loaded whole and permuted.
     Clustered,
+    /// Each lane has an index of its own into a private array with so few elements that all are read.
+    Selected(SmallArray),
     /// A gather or scatter: each lane has an address of its own.
     Scattered,
 }
@@ -171,6 +174,15 @@ impl<'m> LoweringContext<'_, 'm> {
             && is_piecewise_linear(address, self.divergence)
     }
 
+    fn small_array(&self, inst: Inst<'m>) -> Option<SmallArray> {
+        let array = SmallArray::accessed_by(inst)?;
+        let bits = u64::from(array.elements) * inst.accessed_type().bits().max(32);
+        let is_cheap = bits <= self.cpu.bits.into() && self.tile.lanes() >= self.cpu.lanes();
+        let is_traced = self.divergence.order.function().attributes().has(SMALL_FRAME)
+            && self.divergence.shape(object(inst.address()?)).is_uniform();
+        (is_cheap && is_traced && inst.is_plain_access()).then_some(array)
+    }
+
     /// The step of a store that leaves gaps in its row, if mask registers make that cheap.
     fn sparse_store(&self, store: Inst<'m>) -> Option<i64> {
         let stride = self.divergence.shape(store.address()?).linear()?.stride;
@@ -184,6 +196,10 @@ impl<'m> LoweringContext<'_, 'm> {
     fn memory(&self, inst: Inst<'m>) -> Lowering {
         let address = inst.address().expect("this is a load or store");
         let access = match Access::of(inst, self.divergence.shape(address)) {
+            Access::Scattered => self.small_array(inst).map_or(Access::Scattered, Access::Selected),
+            access => access,
+        };
+        let access = match access {
             Access::Scattered | Access::Strided(1) if self.may_cluster(inst) => Access::Clustered,
             Access::Scattered => self.sparse_store(inst).map_or(Access::Scattered, Access::Strided),
             access => access,
@@ -197,6 +213,7 @@ impl<'m> LoweringContext<'_, 'm> {
             Access::Strided(step) if leaves_gaps(inst, step) => Masking::Native,
             _ if !self.is_masked => Masking::Unmasked,
             Access::Uniform | Access::Clustered | Access::Scattered => Masking::Repeat,
+            Access::Selected(_) => Masking::Blend,
             Access::Strided(step) if is_in_frame(inst) && row_bytes(step) <= FRAME_MARGIN => {
                 Masking::Blend
             }

@@ -6,6 +6,7 @@
 mod cost;
 mod legality;
 mod lowering;
+mod small_array;
 mod summary;
 mod version;
 
@@ -20,6 +21,7 @@ use crate::model::CpuModel;
 
 pub use legality::{Legality, prints, size_if_vectorisable, takes_and_gives_numbers};
 pub use lowering::{Access, Lowering, Masking, RETRY_LOOP, Reduction, SMALL_FRAME, VECTORISABLE};
+pub use small_array::SmallArray;
 pub use summary::{Fallback, FallbackKind, Mode, RegionSummary, ScalarCause};
 pub use version::Version;
 

@@ -123,7 +123,7 @@ impl FallbackKind {
                     _ => FallbackKind::Scatter,
                 })
             }
-            Lowering::Memory(Access::Uniform | Access::Strided(_), _) => None,
+            Lowering::Memory(Access::Uniform | Access::Strided(_) | Access::Selected(_), _) => None,
             Lowering::Control | Lowering::Scalar(_) | Lowering::Widen => None,
             Lowering::MergedAtomic(_) | Lowering::CrossLane(_) | Lowering::VectorCall => None,
         }

@@ -5,7 +5,8 @@
 //! ```
 //!
 //! Each register of lanes gets a *window* of two registers of memory, placed by an active lane. The frame's
-//! margins make it safe to read there. Unless all lanes fall into their windows, the load is a gather.
+//! margins make it safe to read there. Unless all lanes fall into their windows, the load is a gather. Stores
+//! stay scatters: on Zen 5, expanding them into their windows is slower.
 
 use lanefold_ir::Patterns;
 use lanefold_llvm::{Inst, IntPredicate, Opcode, Value};
@@ -43,7 +44,7 @@ impl<'m> Vectoriser<'_, 'm> {
     }
 
     /// A uniform pointer, and each lane's distance from it in bytes.
-    fn split_address(&self, address: Value<'m>) -> (Value<'m>, Value<'m>) {
+    pub(super) fn split_address(&self, address: Value<'m>) -> (Value<'m>, Value<'m>) {
         let (b, words) = (&self.b, self.wide(self.module.int_type(32)));
         if self.shape(address).is_uniform() {
             return (self.base(address, 0), words.zero());

@@ -77,11 +77,12 @@ impl<'m> Vectoriser<'_, 'm> {
             }
             (Access::Strided(step), _) => rows(step, masking),
             (Access::Clustered, _) => self.load_clustered(inst),
+            (Access::Selected(array), _) => self.access_by_selects(inst, array),
             (Access::Scattered, _) => scattered(),
         };
         let address = inst.address().expect("this is a load or store");
         match (self.validity(address), access) {
-            (None, _) | (_, Access::Scattered) => planned(),
+            (None, _) | (_, Access::Scattered | Access::Selected(_)) => planned(),
             (Some(holds), Access::Clustered) => match Access::of(inst, self.shape(address)) {
                 Access::Strided(step) => {
                     self.b.either(holds, || rows(step, Masking::Blend), planned)

@@ -21,6 +21,7 @@ mod gather;
 mod lane_by_lane;
 mod lanes;
 mod memory;
+mod selected;
 mod suspend;
 mod transpose;
 

@@ -219,3 +219,60 @@ fn a_sum_in_place_is_right_however_its_buffers_overlap() {
         assert_eq!(data[at], expected);
     }
 }
+
+#[test]
+fn small_private_arrays_at_indices_of_each_work_item() {
+    for (ty, length) in [("int", 8), ("uchar", 5), ("long", 3), ("float", 16), ("int", 17)] {
+        let source = format!(
+            "kernel void k(global const int *in, global int *out) {{
+                int id = get_global_id(0);
+                {ty} before[2] = {{1, 2}}, counts[{length}] = {{0}};
+                for (int i = 0; i < 9; i++) {{
+                    int at = in[id + i] % {length};
+                    if (at != 1) counts[at] += before[in[i] & 1];
+                }}
+                out[id] = 100 * counts[id % {length}] + counts[{length} - 1];
+            }}"
+        );
+        let input = table(110, |at| at * at / 3 + at);
+        let count = |id: i32, at: i32| -> i32 {
+            let counted = (0..9).filter(|i| at != 1 && input[id as usize + i] % length == at);
+            counted.map(|i| 1 + input[i] % 2).sum()
+        };
+        let expected = table(100, |id| 100 * count(id, id % length) + count(id, length - 1));
+        check(source.as_str(), Launch::new(&[100]).local(&[50]), &input, &expected);
+    }
+}
+
+#[test]
+fn stores_to_local_memory_that_ascend_with_gaps_or_do_not() {
+    type Index = fn(i32, i32) -> i32;
+    let indices: [(&str, Index); 4] = [
+        ("(id & ~(gap - 1)) << 1 | id & (gap - 1)", |id, gap| (id & -gap) << 1 | id & (gap - 1)),
+        ("id + min(id, 5 * gap)", |id, gap| id + id.min(5 * gap)),
+        ("id ^ gap", |id, gap| id ^ gap),
+        ("id + (id >> 2 << 2) * (gap & 1)", |id, gap| id + (id >> 2 << 2) * (gap & 1)),
+    ];
+    for (text, index) in indices {
+        let source = format!(
+            "kernel void k(global const int *in, global int *out) {{
+                local int words[128];
+                int id = get_local_id(0);
+                words[id] = words[id + 64] = 0;
+                for (int gap = 1; gap <= in[64]; gap *= 2) {{
+                    barrier(CLK_LOCAL_MEM_FENCE);
+                    if (in[id] % 7 != gap % 7) words[{text}] += gap * 100 + id;
+                }}
+                barrier(CLK_LOCAL_MEM_FENCE);
+                out[id] = words[id], out[id + 64] = words[id + 64];
+            }}"
+        );
+        let input = table(65, |at| if at == 64 { 32 } else { at * at / 5 });
+        let mut expected = [0; 128];
+        for gap in [1, 2, 4, 8, 16, 32] {
+            let active = (0..64).filter(|&id| input[id as usize] % 7 != gap % 7);
+            active.for_each(|id| expected[index(id, gap) as usize] += gap * 100 + id);
+        }
+        check(source.as_str(), Launch::new(&[64]).local(&[64]), &input, &expected);
+    }
+}
