@@ -47,7 +47,9 @@ def attack(mode: int, make_hash: Callable[[], str], unit: str, scale: float) -> 
     options = [f"--outfile={found}", "--outfile-format=2"]
     output_of(*command, NARROW_MASK, *options, statuses=(RECOVERED, EXHAUSTED))
     assert found.read_bytes().strip() == PASSWORD, f"recovered {found.read_bytes()!r}"
-    report = output_of(*command, WIDE_MASK, "--speed-only", "--machine-readable", "--quiet")
+    # hashcat times one batch, in which a driver may compile a kernel that it had not launched yet.
+    for _ in range(2):
+        report = output_of(*command, WIDE_MASK, "--speed-only", "--machine-readable", "--quiet")
     return {unit: float(report.split(":")[-1]) / scale}
 
 

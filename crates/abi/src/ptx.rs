@@ -195,6 +195,7 @@ impl Kernel {
             contiguous_dimension: 0,
             waits_for_grid: false,
             static_local_bytes: 0,
+            is_large: false,
             dynamic_local_bytes: self.has_dynamic_shared.then_some(shared_bytes),
             is_block: false,
         })

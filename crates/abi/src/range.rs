@@ -123,7 +123,8 @@ impl Grid {
         };
         let mut local = start.local.map(u64::from);
         let (length, rows) = (local[along], local.iter().product::<u64>() / local[along]);
-        let longest = self.global[along].next_power_of_two().min(CHOSEN_GROUP_ITEMS);
+        let most = if kernel.is_large { VECTOR_ITEMS } else { CHOSEN_GROUP_ITEMS };
+        let longest = self.global[along].next_power_of_two().min(most);
         let lengths = std::iter::successors(Some(longest), |length| Some(length / 2));
         let longer = lengths.take_while(|&each| each > length && each >= VECTOR_ITEMS);
         let longer = longer.filter(|each| !kernel.may_wait || each % length == 0);

@@ -30,6 +30,8 @@ pub struct Signature {
     pub waits_for_grid: bool,
     /// The bytes of its local variables that have a size.
     pub static_local_bytes: u64,
+    /// Whether it has so much code that compiling it for a further group size costs more than that can gain.
+    pub is_large: bool,
     /// The room that its local variables with no size get, if it has any.
     pub dynamic_local_bytes: Option<u64>,
     /// Whether it runs a block, which only kernels can enqueue.

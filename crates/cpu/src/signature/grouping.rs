@@ -13,6 +13,8 @@ use super::copies::is_only_copied;
 /// What the back end allows a kernel that states no limit.
 const AMD_DEFAULT_MAX_ITEMS: u64 = 1024;
 const MAX_SMALL_ARRAY_BYTES: u64 = 64 << 10;
+/// As the front end leaves them. More take some tenths of a second to compile.
+const MAX_SMALL_KERNEL_INSTS: usize = 20_000;
 
 /// Whether the group size must divide the global size. Clang says where OpenCL lifts that rule.
 pub fn must_be_uniform(kernel: Function) -> bool {
@@ -30,6 +32,12 @@ pub fn max_items(kernel: Function) -> Option<u64> {
         Some(Arch::Amdgcn) => Some(for_amd().unwrap_or(AMD_DEFAULT_MAX_ITEMS)),
         _ => Some(LaunchBounds::of(kernel)).filter(|it| it.required_size.is_none())?.max_threads,
     }
+}
+
+pub fn is_large(kernel: Function) -> bool {
+    let functions = closure([kernel.global()], |_| Vec::new()).into_iter();
+    let sizes = functions.filter_map(|symbol| Some(symbol.as_function()?.insts().len()));
+    sizes.sum::<usize>() > MAX_SMALL_KERNEL_INSTS
 }
 
 /// Whether the kernel might behave differently in groups of another size.

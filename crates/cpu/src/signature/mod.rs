@@ -70,6 +70,7 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
         waits_for_grid: reached.iter().any(|symbol| symbol.name() == WAIT_FOR_GRID),
         static_local_bytes: lay_out(&Vec::from_iter(sized.iter().map(|local| local.item))).size,
         dynamic_local_bytes: (!unsized_locals.is_empty()).then_some(DYNAMIC_LOCAL_BYTES),
+        is_large: grouping::is_large(kernel),
         is_block: false,
     })
 }
