@@ -9,6 +9,7 @@ mod launch_tree;
 mod logging;
 mod module;
 pub mod stream;
+mod submitter;
 mod workers;
 
 pub use allocation::Allocation;

@@ -16,7 +16,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
-use std::{mem, ptr, thread};
+use std::{mem, thread};
 
 use lanefold_threads::cores;
 use lanefold_threads::fork::{self, Lazy};
@@ -26,6 +26,7 @@ use rustc_hash::FxHashMap;
 use super::event::End;
 use super::{Cause, Demand, Event, Refusal, Status, Stream, StreamCommand};
 use crate::graph::{TaskGraph, TaskId};
+use crate::submitter::{self, this_thread};
 
 /// How long the dispatcher leaves new commands to a host thread that may be about to wait.
 const HEAD_START: Duration = Duration::from_micros(200);
@@ -203,6 +204,10 @@ impl Scheduler {
             if !is_blocking {
                 self.offer(stream.id);
             }
+        }
+        // Only a host that has got ahead of the commands matters, so others read no clock.
+        if !self.running.is_empty() {
+            submitter::note_submission();
         }
         if !is_blocking && self.unattended >= WORTH_A_WAKE && self.dispatcher == Dispatcher::Dozing
         {
@@ -385,6 +390,7 @@ fn watch(scheduler: &mut Locked) -> bool {
 /// returned.
 pub(super) fn run_until(mut scheduler: Locked, stream: &Stream, event: &Event) {
     let (id, task, me) = (stream.id, event.task.load(Relaxed), this_thread());
+    submitter::note_wait();
     // The callbacks of two commands must not wait for each other.
     let is_nested = scheduler.of_this_thread().next().is_some();
     while event.status() < Status::Complete
@@ -512,10 +518,4 @@ fn run(task: TaskId, command: StreamCommand, follows_failure: bool) {
     drop(scheduler);
     deferred.into_iter().for_each(|work| work());
     event.run_callbacks();
-}
-
-/// Unlike the standard library's ids, this is there until a thread's last destructor has run.
-fn this_thread() -> usize {
-    thread_local!(static MARK: u8 = const { 0 });
-    MARK.with(|mark| ptr::from_ref(mark).addr())
 }

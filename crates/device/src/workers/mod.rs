@@ -100,13 +100,14 @@ pub(crate) unsafe fn run(
     let (start, groups) = (Instant::now(), work.grid.group_count());
     let expected = pace.time_for(groups);
     let urgency = STREAK.get().urgency(start, expected);
-    let chunks = if work.threads > 1 { pace::chunks_per_thread(expected, work.threads) } else { 1 };
+    let sharers = pace::threads_to_use(start, expected, work.threads);
+    let chunks = if sharers > 1 { pace::chunks_per_thread(expected, sharers) } else { 1 };
     let team = Team {
         function,
         work,
         services,
-        partition: Partition::new(0..groups as usize, work.threads, 1, chunks),
-        overdue: (work.threads > 1 && urgency != Urgency::Wake).then(|| start + WORTH_A_WAKE),
+        partition: Partition::new(0..groups as usize, sharers, 1, chunks),
+        overdue: (sharers > 1 && urgency != Urgency::Wake).then(|| start + WORTH_A_WAKE),
         end: End(usize::MAX.into()),
         outcome: Mutex::default(),
         headway: Headway::default(),
@@ -117,7 +118,7 @@ pub(crate) unsafe fn run(
         if work.is_cooperative {
             cooperative::run(&team);
         } else {
-            lanefold_threads::run_concurrently(work.threads, urgency, &|thread| {
+            lanefold_threads::run_concurrently(sharers, urgency, &|thread| {
                 if let Some(frame) = take_frame(work.bytes_for_group()) {
                     team.headway.add_thread();
                     work_through(&team, frame, thread, 0..0);

@@ -4,12 +4,16 @@ use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use lanefold_threads::{SPIN_TIME, Urgency};
+use lanefold_threads::{SPIN_TIME, Urgency, cores};
+
+use crate::submitter::is_another_thread_submitting;
 
 /// A sleeping worker costs its waker some microseconds, and arrives tens later. Less work than this is over by then.
 pub(super) const WORTH_A_WAKE: Duration = Duration::from_micros(60);
 /// Less than this is not worth the cache misses of sharing it, even with a worker that is awake.
 const WORTH_SHARING: Duration = Duration::from_micros(3);
+/// A host submits launches that are shorter than this no faster than they run, so it is the one to be spared.
+const HOST_BOUND: Duration = Duration::from_micros(60);
 /// Enough to balance uneven groups.
 const MOST_CHUNKS_PER_THREAD: u64 = 64;
 const LEAST_CHUNKS_PER_THREAD: u64 = 2;
@@ -71,6 +75,12 @@ impl Streak {
     fn work_until(self, now: Instant) -> Duration {
         if self.end.is_some_and(|end| now - end < SPIN_TIME) { self.work } else { Duration::ZERO }
     }
+}
+
+/// Of those that a launch may use.
+pub(super) fn threads_to_use(now: Instant, expected: Duration, threads: usize) -> usize {
+    let crowds_host = threads > 1 && threads == cores() && expected < HOST_BOUND;
+    threads - usize::from(crowds_host && is_another_thread_submitting(now))
 }
 
 pub(super) fn chunks_per_thread(expected: Duration, threads: usize) -> usize {
