@@ -6,6 +6,8 @@
 mod commands;
 #[cfg(test)]
 mod project;
+#[cfg(test)]
+mod runtime_api;
 #[allow(dead_code, reason = "other tests use the rest")]
 #[path = "../support/mod.rs"]
 mod support;

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use lanefold_device::Allocation;
 use opencl_sys::*;
 
-use crate::boundary::{Address, Function, In, Info, Object, OnObject, Result, ensure};
+use crate::boundary::{Address, Function, In, Info, List, Object, OnObject, Result, ensure};
 use crate::objects::device::ALIGNMENT;
-use crate::objects::{Block, Command, Context, Flags, Memory, Origin, Queue, Rect, machine};
+use crate::objects::{Command, Context, Flags, Memory, Origin, Queue, blocks, device};
 
 pub fn create_buffer(
     context: Arc<Context>,
@@ -26,7 +26,7 @@ pub fn create_buffer_with_properties(
     host: Address,
 ) -> Result<Arc<Memory>> {
     let (properties, flags) = (checked_properties(properties)?, Flags::new(flags)?);
-    ensure((1..=machine::max_allocation()).contains(&(size as u64)), CL_INVALID_BUFFER_SIZE)?;
+    ensure((1..=device::max_allocation()).contains(&(size as u64)), CL_INVALID_BUFFER_SIZE)?;
     flags.check_host_pointer(host)?;
     let origin = if flags.has(CL_MEM_USE_HOST_PTR) {
         ensure(
@@ -39,9 +39,9 @@ pub fn create_buffer_with_properties(
     };
     let mut buffer = Memory::new(context, flags, size, origin);
     buffer.properties = properties;
-    let (buffer, whole) = (Arc::new(buffer), Rect::linear(0, size)?);
+    let (buffer, whole) = (Arc::new(buffer), blocks::linear(0, size)?);
     if flags.has(CL_MEM_COPY_HOST_PTR) {
-        Block::within(&buffer, whole)?.copy_from(&Block::on_host(host, whole)?);
+        blocks::within(&buffer, whole)?.copy_from(&blocks::on_host(host, whole)?);
     }
     Ok(buffer)
 }
@@ -58,7 +58,7 @@ pub fn create_sub_buffer(
     ensure(kind == CL_BUFFER_CREATE_TYPE_REGION, CL_INVALID_VALUE)?;
     let [offset, size] = region.to::<[usize; 2]>().read().ok_or(CL_INVALID_VALUE)?;
     ensure(size > 0, CL_INVALID_BUFFER_SIZE)?;
-    Block::within(&parent, Rect::linear(offset, size)?)?;
+    blocks::within(&parent, blocks::linear(offset, size)?)?;
     ensure(offset.is_multiple_of(ALIGNMENT), CL_MISALIGNED_SUB_BUFFER_OFFSET)?;
     Ok(Arc::new(Memory::new(parent.context.clone(), flags, size, Origin::Part(parent, offset))))
 }

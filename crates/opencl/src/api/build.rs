@@ -8,7 +8,9 @@ use lanefold_compiler::{Options, Source};
 use opencl_sys::*;
 
 use super::device;
-use crate::boundary::{Address, Created, Function, In, Object, OnObject, Result, ensure, heap};
+use crate::boundary::{
+    Address, Created, Function, In, List, Object, OnObject, Result, ensure, heap, pointers,
+};
 use crate::objects::{Context, ProgramObject, options};
 
 pub fn build_program(
@@ -108,7 +110,7 @@ fn read_headers(
     };
     super::find_all(headers)?
         .into_iter()
-        .zip(names.pointers(count).unwrap_or_default())
+        .zip(pointers(names, count).unwrap_or_default())
         .map(read)
         .collect()
 }

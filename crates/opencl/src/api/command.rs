@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 
-use crate::boundary::{Address, Created, In, Object, Out, Reply, Result, heap, release};
+use crate::boundary::{Address, Created, In, List, Object, Out, Reply, Result, heap, release};
 use crate::objects::{Command, EventObject};
 
 impl Reply for Command {

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use super::device;
-use crate::boundary::{Address, Function, In, Info, Object, OnError, OnObject, Result, ensure};
+use crate::boundary::{
+    Address, Function, In, Info, List, Object, OnError, OnObject, Result, ensure,
+};
 use crate::objects::device::{DEVICE, PLATFORM};
 use crate::objects::{Context, Device};
 

@@ -7,7 +7,7 @@ use lanefold_device::stream::now;
 use opencl_sys::*;
 
 use super::{device_queue, image, platform};
-use crate::boundary::{Address, In, Info, Out, Result, ensure};
+use crate::boundary::{Address, In, Info, List, Out, Result, ensure};
 use crate::objects::device::*;
 use crate::objects::machine;
 
@@ -189,10 +189,8 @@ fn memory(name: cl_device_info) -> Option<Info> {
         CL_DEVICE_ENDIAN_LITTLE | CL_DEVICE_HOST_UNIFIED_MEMORY => true.into(),
         CL_DEVICE_ERROR_CORRECTION_SUPPORT => false.into(),
         CL_DEVICE_GLOBAL_MEM_SIZE => (*machine::MEMORY_BYTES).into(),
-        CL_DEVICE_MAX_MEM_ALLOC_SIZE => machine::max_allocation().into(),
-        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => {
-            MAX_VARIABLE_BYTES.min(machine::max_allocation()).into()
-        }
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE => max_allocation().into(),
+        CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE => MAX_VARIABLE_BYTES.min(max_allocation()).into(),
         CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE | CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE => {
             MAX_VARIABLE_BYTES.into()
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 
-use crate::boundary::{Address, Function, In, Info, Object, OnStatus, Result, ensure, heap};
+use crate::boundary::{Address, Function, In, Info, List, Object, OnStatus, Result, ensure, heap};
 use crate::objects::{Context, EventObject, code_of, status_of};
 
 pub fn create_user_event(context: Arc<Context>) -> Result<Arc<EventObject>> {

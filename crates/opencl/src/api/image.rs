@@ -9,7 +9,7 @@ use opencl_sys::*;
 use super::buffer::checked_properties;
 use crate::boundary::{Address, In, Info, Object, Out, Result, ensure};
 use crate::objects::image::{self, ImageLayout, MAX_BUFFER_PIXELS, MAX_SIDE, MAX_SLICES};
-use crate::objects::{Block, Context, Flags, Memory, Origin, Rect, Setting, machine};
+use crate::objects::{Context, Flags, Memory, Origin, Setting, blocks, device};
 
 /// There is no limit, but programs size arrays by this answer.
 const MAX_ARGUMENTS: cl_uint = 128;
@@ -204,16 +204,16 @@ impl NewImage {
         if flags.has(CL_MEM_USE_HOST_PTR) {
             return Ok(self.finish(flags, on_host, Origin::Host(host)));
         }
-        let bytes = Some(tight.bytes()).filter(|&bytes| bytes as u64 <= machine::max_allocation());
+        let bytes = Some(tight.bytes()).filter(|&bytes| bytes as u64 <= device::max_allocation());
         let allocation = bytes.and_then(Allocation::new).ok_or(CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
         let memory = self.finish(flags, tight, Origin::Own(allocation));
         if flags.has(CL_MEM_COPY_HOST_PTR) {
             let whole = |layout: ImageLayout| {
                 let region = [tight.row_pitch, tight.size[1], tight.size[2]];
-                Rect::new([0; 3], region, [layout.row_pitch, layout.slice_pitch])
+                blocks::pitched([0; 3], region, [layout.row_pitch, layout.slice_pitch])
             };
-            Block::within(&memory, whole(tight)?)?
-                .copy_from(&Block::on_host(host, whole(on_host)?)?);
+            blocks::within(&memory, whole(tight)?)?
+                .copy_from(&blocks::on_host(host, whole(on_host)?)?);
         }
         Ok(memory)
     }

@@ -7,9 +7,9 @@ use opencl_sys::*;
 use super::command::Mapping;
 use super::map::map;
 use super::transfer::{copy, read_or_write, transfer, within};
-use crate::boundary::{Address, In, Out, Result, ensure};
+use crate::boundary::{Address, In, List, Out, Result, ensure};
 use crate::objects::image::ImageLayout;
-use crate::objects::{Block, Command, Memory, Origin, Queue, Rect};
+use crate::objects::{Block, Command, Memory, Origin, Queue, blocks};
 
 pub fn enqueue_read_or_write_image<const KIND: cl_command_type>(
     queue: Arc<Queue>,
@@ -122,14 +122,14 @@ impl ImageRegion {
     ) -> Result<ImageRegion> {
         let layout = layout_of(queue, image)?;
         let (shape, extent) = layout.region(origin.triple()?, region.triple()?)?;
-        Ok(ImageRegion { layout, block: Block::within(image, shape)?, extent })
+        Ok(ImageRegion { layout, block: blocks::within(image, shape)?, extent })
     }
 
     fn on_host(&self, host: Address, row_pitch: usize, slice_pitch: usize) -> Result<Block> {
         ensure(slice_pitch == 0 || self.layout.has_slices(), CL_INVALID_VALUE)?;
-        Block::on_host(
+        blocks::on_host(
             host,
-            Rect::new([0; 3], self.extent, self.layout.arrange([row_pitch, slice_pitch]))?,
+            blocks::pitched([0; 3], self.extent, self.layout.arrange([row_pitch, slice_pitch]))?,
         )
     }
 
@@ -146,7 +146,7 @@ impl ImageRegion {
             !(is_same && self.layout.kind() == CL_MEM_OBJECT_IMAGE1D_BUFFER),
             CL_INVALID_MEM_OBJECT,
         )?;
-        within(queue, buffer, Rect::new([offset, 0, 0], self.extent, [0, 0])?)
+        within(queue, buffer, blocks::pitched([offset, 0, 0], self.extent, [0, 0])?)
     }
 }
 

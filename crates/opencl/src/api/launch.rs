@@ -7,7 +7,7 @@ use lanefold_abi::{Range, Signature};
 use lanefold_device::stream::Demand;
 use opencl_sys::*;
 
-use crate::boundary::{Address, Function, In, NativeKernel, Result, ensure};
+use crate::boundary::{Address, Function, In, List, NativeKernel, Result, ensure};
 use crate::objects::device::MAX_GROUP_ITEMS;
 use crate::objects::{Command, KernelObject, Memory, Queue};
 

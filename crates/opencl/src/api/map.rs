@@ -7,7 +7,7 @@ use opencl_sys::*;
 use super::command::Mapping;
 use super::transfer::within;
 use crate::boundary::{Address, Result, ensure};
-use crate::objects::{Command, Memory, Queue, Rect};
+use crate::objects::{Command, Memory, Queue, blocks};
 
 pub fn enqueue_map_buffer(
     queue: Arc<Queue>,
@@ -17,7 +17,7 @@ pub fn enqueue_map_buffer(
     offset: usize,
     size: usize,
 ) -> Result<Mapping> {
-    let start = within(&queue, &buffer, Rect::linear(offset, size)?)?.start();
+    let start = within(&queue, &buffer, blocks::linear(offset, size)?)?.start();
     ensure(size > 0, CL_INVALID_VALUE)?;
     map(Command::empty(queue, CL_COMMAND_MAP_BUFFER).blocking(is_blocking), buffer, flags, start)
 }

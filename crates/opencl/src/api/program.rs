@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lanefold_compiler::cpu::{Binary, Stage};
 use opencl_sys::*;
 
-use crate::boundary::{Address, In, Info, Object, Out, Result, heap};
+use crate::boundary::{Address, In, Info, List, Object, Out, Result, heap, pointers};
 use crate::objects::device::DEVICE;
 use crate::objects::{Context, Device, ProgramObject};
 
@@ -17,7 +17,7 @@ pub fn create_program_with_source(
     lengths: In<usize>,
 ) -> Result<Arc<ProgramObject>> {
     let (strings, lengths) =
-        (strings.pointers(count)?, lengths.list(count as usize).unwrap_or_default());
+        (pointers(strings, count)?, lengths.list(count as usize).unwrap_or_default());
     let mut source = Vec::<u8>::new();
     for (index, string) in strings.into_iter().enumerate() {
         let length = lengths.get(index).copied().filter(|&length| length > 0);
@@ -47,7 +47,7 @@ pub fn create_program_with_binary(
             .inspect_err(|cause| tracing::warn!("{cause}"))
             .map_err(|_| CL_INVALID_BINARY)
     };
-    let given = binaries.pointers(count)?.into_iter().zip(lengths.required_list(count)?);
+    let given = pointers(binaries, count)?.into_iter().zip(lengths.required_list(count)?);
     let decoded: Vec<_> = given.map(decode).collect();
     statuses.set_all(decoded.iter().map(|each| each.as_ref().err().copied().unwrap_or(CL_SUCCESS)));
     let binary = decoded.into_iter().collect::<Result<Vec<_>>>()?.pop();

@@ -6,7 +6,9 @@ use opencl_sys::*;
 
 use super::command::enqueue;
 use super::device_queue;
-use crate::boundary::{Address, Created, In, Info, Object, Out, Result, ensure, release, retain};
+use crate::boundary::{
+    Address, Created, In, Info, List, Object, Out, Result, ensure, release, retain,
+};
 use crate::objects::device::{DEVICE, QUEUE_PROPERTIES};
 use crate::objects::{Command, Context, Device, OnDeviceQueue, Queue};
 

@@ -6,7 +6,7 @@ use lanefold_abi::images::{self, Addressing};
 use lanefold_device::Argument;
 use opencl_sys::*;
 
-use crate::boundary::{Address, Handle, In, Info, Object, Result, ensure};
+use crate::boundary::{Address, Handle, In, Info, List, Object, Result, ensure};
 use crate::objects::{Context, SamplerObject, Setting};
 
 pub fn create_sampler(

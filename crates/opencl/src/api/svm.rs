@@ -7,9 +7,11 @@ use lanefold_device::Allocation;
 use opencl_sys::*;
 
 use super::{buffer, map, transfer};
-use crate::boundary::{Address, Function, In, Object, OnFree, Result, ensure, heap};
+use crate::boundary::{
+    Address, Function, In, List, Object, OnFree, Result, ensure, heap, pointers,
+};
 use crate::objects::device::ALIGNMENT;
-use crate::objects::{Block, Command, Context, Queue, Rect, machine};
+use crate::objects::{Block, Command, Context, Queue, blocks, device};
 
 pub fn svm_alloc(
     context: Arc<Context>,
@@ -23,7 +25,7 @@ pub fn svm_alloc(
         CL_INVALID_VALUE,
     )?;
     ensure(flags & !access != CL_MEM_SVM_ATOMICS, CL_INVALID_VALUE)?;
-    ensure((1..=machine::max_allocation()).contains(&(size as u64)), CL_INVALID_VALUE)?;
+    ensure((1..=device::max_allocation()).contains(&(size as u64)), CL_INVALID_VALUE)?;
     let alignment = if alignment == 0 { ALIGNMENT } else { alignment as usize };
     ensure(alignment.is_power_of_two(), CL_INVALID_VALUE)?;
     let allocation = Allocation::aligned(size, alignment).ok_or(CL_OUT_OF_HOST_MEMORY)?;
@@ -100,7 +102,7 @@ pub fn enqueue_svm_migrate_mem(
     flags: cl_mem_migration_flags,
 ) -> Result<Command> {
     let sizes = sizes.list(count as usize).unwrap_or_default();
-    for (index, start) in list.pointers(count)?.into_iter().enumerate() {
+    for (index, start) in pointers(list, count)?.into_iter().enumerate() {
         block(&queue, start.address(), sizes.get(index).copied().unwrap_or(0))?;
     }
     buffer::check_migration(flags)?;
@@ -111,5 +113,5 @@ pub fn enqueue_svm_migrate_mem(
 fn block(queue: &Queue, start: Address, size: usize) -> Result<Block> {
     let left = queue.context.shared_bytes_from(start);
     ensure(left.is_none_or(|left| size <= left), CL_INVALID_VALUE)?;
-    Block::on_host(start, Rect::linear(0, size)?)
+    blocks::on_host(start, blocks::linear(0, size)?)
 }

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 
-use crate::boundary::{Address, In, Result, ensure};
+use crate::boundary::{Address, In, List, Result, ensure};
 use crate::objects::device::ALIGNMENT;
-use crate::objects::{Block, Command, Memory, Queue, Rect};
+use crate::objects::{Block, Command, Memory, Queue, Rect, blocks};
 
 pub fn enqueue_read_or_write_buffer<const KIND: cl_command_type>(
     queue: Arc<Queue>,
@@ -16,8 +16,8 @@ pub fn enqueue_read_or_write_buffer<const KIND: cl_command_type>(
     size: usize,
     host: Address,
 ) -> Result<Command> {
-    let part = within(&queue, &buffer, Rect::linear(offset, size)?)?;
-    let host = Block::on_host(host, Rect::linear(0, size)?)?;
+    let part = within(&queue, &buffer, blocks::linear(offset, size)?)?;
+    let host = blocks::on_host(host, blocks::linear(0, size)?)?;
     Ok(read_or_write(queue, KIND, &buffer, part, host)?.blocking(is_blocking))
 }
 
@@ -29,8 +29,8 @@ pub fn enqueue_copy_buffer(
     target_offset: usize,
     size: usize,
 ) -> Result<Command> {
-    let source = within(&queue, &source, Rect::linear(source_offset, size)?)?;
-    let target = within(&queue, &target, Rect::linear(target_offset, size)?)?;
+    let source = within(&queue, &source, blocks::linear(source_offset, size)?)?;
+    let target = within(&queue, &target, blocks::linear(target_offset, size)?)?;
     copy(queue, CL_COMMAND_COPY_BUFFER, source, target)
 }
 
@@ -49,7 +49,7 @@ pub fn enqueue_read_or_write_buffer_rect<const KIND: cl_command_type>(
 ) -> Result<Command> {
     let part = within(&queue, &buffer, rectangle(origin, region, row_pitch, slice_pitch)?)?;
     let host =
-        Block::on_host(host, rectangle(host_origin, region, host_row_pitch, host_slice_pitch)?)?;
+        blocks::on_host(host, rectangle(host_origin, region, host_row_pitch, host_slice_pitch)?)?;
     Ok(read_or_write(queue, KIND, &buffer, part, host)?.blocking(is_blocking))
 }
 
@@ -81,7 +81,7 @@ pub fn enqueue_fill_buffer(
     offset: usize,
     size: usize,
 ) -> Result<Command> {
-    let target = within(&queue, &buffer, Rect::linear(offset, size)?)?;
+    let target = within(&queue, &buffer, blocks::linear(offset, size)?)?;
     let pattern = read_pattern(pattern, pattern_size, offset, size)?;
     Ok(Command::new(queue, CL_COMMAND_FILL_BUFFER, move || target.fill(&pattern)))
 }
@@ -138,7 +138,7 @@ pub(super) fn copy(
 
 pub(super) fn within(queue: &Queue, buffer: &Arc<Memory>, shape: Rect) -> Result<Block> {
     buffer.ensure_buffer_in(&queue.context)?;
-    Block::within(buffer, shape)
+    blocks::within(buffer, shape)
 }
 
 fn rectangle(
@@ -147,6 +147,6 @@ fn rectangle(
     row_pitch: usize,
     slice_pitch: usize,
 ) -> Result<Rect> {
-    let shape = Rect::new(origin.triple()?, region.triple()?, [row_pitch, slice_pitch])?;
+    let shape = blocks::pitched(origin.triple()?, region.triple()?, [row_pitch, slice_pitch])?;
     ensure(shape.slice_pitch.is_multiple_of(shape.row_pitch), CL_INVALID_VALUE).map(|()| shape)
 }

@@ -112,7 +112,9 @@ macro_rules! from_c {
     ($([$($generic:tt)*] $value:ident: $c:ty => $rust:ty = $made:expr;)*) => {$(
         impl<$($generic)*> FromC<$c> for $rust {
             unsafe fn from_c($value: $c) -> Result<Self> {
-                $made
+                // SAFETY: the caller's promise.
+                #[allow(unused_unsafe, reason = "only pointers need it")]
+                unsafe { $made }
             }
         }
     )*};
@@ -126,9 +128,9 @@ from_c! {
     [] value: usize => usize = Ok(value);
     [T] value: *const T => Address = Ok(Address::of(value));
     [T] value: *mut T => Address = Ok(Address::of(value));
-    [T] value: *const T => In<T> = Ok(In(value));
-    [T] value: *mut T => In<T> = Ok(In(value));
-    [T] value: *mut T => Out<T> = Ok(Out(value));
+    [T] value: *const T => In<T> = Ok(In::new(value));
+    [T] value: *mut T => In<T> = Ok(In::new(value));
+    [T] value: *mut T => Out<T> = Ok(Out::new(value));
     [F] value: Option<F> => Function<F> = Ok(Function(value));
     [T: Object] value: *mut c_void => Arc<T> = T::find(Address::of(value));
 }
@@ -206,7 +208,8 @@ macro_rules! for_each_arity {
                 extern "C" fn shim<const CODE: cl_int, $($c,)*>(
                     $(_: $c,)* error: *mut cl_int
                 ) -> *mut c_void {
-                    Created::fail(CODE, (Out(error),))
+                    // SAFETY: it is the call's argument.
+                    Created::fail(CODE, (unsafe { Out::new(error) },))
                 }
                 shim::<CODE, $($c,)*>
             };

@@ -7,15 +7,16 @@ mod entry;
 mod handle;
 pub mod heap;
 mod info;
-mod pointer;
+mod list;
 
 pub use callback::*;
 pub use entry::{Created, Reply, entry, refusal};
 pub(crate) use handle::object;
 pub use handle::{DISPATCH_TABLE, Handle, Object, release, retain};
 pub use info::Info;
+pub use lanefold_host_api::{Address, In, Out, print};
+pub use list::{List, pointers};
 use opencl_sys::cl_int;
-pub use pointer::{Address, In, Out};
 
 /// A failure is one of OpenCL's error codes.
 pub type Result<T = ()> = std::result::Result<T, cl_int>;
@@ -27,16 +28,4 @@ pub fn ensure(condition: bool, code: cl_int) -> Result {
         tracing::debug!("error {code} from the check at {}", std::panic::Location::caller());
     }
     if condition { Ok(()) } else { Err(code) }
-}
-
-/// Writes through the C library, to stay in order with what the host program prints.
-pub fn print(text: &[u8]) {
-    unsafe extern "C" {
-        static stdout: *mut libc::FILE;
-    }
-    // SAFETY: the stream locks itself, and the length is the slice's.
-    unsafe {
-        libc::fwrite(text.as_ptr().cast(), 1, text.len(), stdout);
-        libc::fflush(stdout);
-    }
 }

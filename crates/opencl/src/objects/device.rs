@@ -4,6 +4,7 @@ use std::io::stderr;
 use std::sync::Arc;
 
 use lanefold_compiler::extensions;
+use lanefold_host_api::machine;
 use lanefold_threads::fork::{self, Lazy};
 use opencl_sys::*;
 
@@ -17,6 +18,8 @@ pub const MAX_GROUP_ITEMS: usize = lanefold_abi::limits::GROUP_ITEMS as usize;
 pub const SUB_GROUP_ITEMS: usize = lanefold_abi::SUB_GROUP_SIZE as usize;
 /// Of a program-scope variable or a constant buffer. Larger ones work too.
 pub const MAX_VARIABLE_BYTES: u64 = 256 << 20;
+/// The least that a device of the full profile may offer in one piece.
+const MIN_ALLOCATION_BYTES: u64 = 32 << 20;
 pub const PREFERRED_GROUP_MULTIPLE: usize = lanefold_abi::PREFERRED_GROUP_MULTIPLE as usize;
 pub const QUEUE_PROPERTIES: cl_command_queue_properties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
@@ -53,6 +56,10 @@ pub static PLATFORM: Lazy<Arc<Platform>> = Lazy::new(|| {
     platform
 });
 pub static DEVICE: Lazy<Arc<Device>> = Lazy::new(everlasting);
+
+pub fn max_allocation() -> u64 {
+    (*machine::MEMORY_BYTES / 2).max(MIN_ALLOCATION_BYTES)
+}
 
 pub fn extensions() -> impl Iterator<Item = &'static str> {
     extensions::EXTENSIONS.iter().copied().chain(API_EXTENSIONS)

@@ -5,7 +5,7 @@ use lanefold_abi::images::{self, ChannelOrder, ChannelType, Format};
 use lanefold_device::ImageArgument;
 use opencl_sys::*;
 
-use super::{Memory, Rect};
+use super::{Memory, Rect, blocks};
 use crate::boundary::{Address, Result, ensure};
 
 /// The width and height of anything but a 3D image or a 1D image buffer.
@@ -98,7 +98,7 @@ impl ImageLayout {
         origin[0] *= self.format.size();
         extent[0] *= self.format.size();
         let pitches = self.arrange([self.row_pitch, self.slice_pitch]);
-        Ok((Rect::new(origin, extent, pitches)?, extent))
+        Ok((blocks::pitched(origin, extent, pitches)?, extent))
     }
 
     /// The pitches of the second and third coordinates. The second of a 1D array counts slices.

@@ -1,26 +1,24 @@
 //! What handles stand for, and the parts that those are made of.
 
-mod block;
-mod cache;
+pub mod blocks;
 mod context;
 pub mod device;
 mod device_queue;
 mod event;
 pub mod image;
 mod kernel;
-pub mod machine;
 mod memory;
 pub mod options;
 mod program;
 mod queue;
 mod sampler;
 
-pub use block::{Block, Rect};
 pub use context::Context;
 pub use device::{Device, Platform};
 pub use device_queue::OnDeviceQueue;
 pub use event::{EventObject, code_of, status_of};
 pub use kernel::{KernelObject, Setting, buffer_at};
+pub use lanefold_host_api::{Block, Rect, machine};
 pub use memory::{Flags, Memory, Origin};
 pub use program::{Built, ProgramObject};
 pub use queue::{Command, Queue};

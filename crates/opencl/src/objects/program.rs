@@ -5,18 +5,16 @@ use std::sync::Arc;
 use lanefold_compiler::cpu::{Binary, Description, Product, Stage};
 use lanefold_compiler::{Job, Options, Source};
 use lanefold_device::LoadedModule;
-use lanefold_jit::Jit;
+use lanefold_host_api::compilation::{self, CACHE};
 use lanefold_threads::fork;
 use lanefold_threads::sync::{Mutex, MutexGuard};
 use opencl_sys::*;
 
 use super::Context;
-use super::cache::CACHE;
 use crate::boundary::{Handle, Result, ensure, heap, object};
 
 /// What build logs call the source.
 const SOURCE_NAME: &str = "program.cl";
-const TUNING_VARIABLE: &str = "LANEFOLD_TUNE";
 
 pub struct ProgramObject {
     pub context: Arc<Context>,
@@ -150,8 +148,7 @@ impl RunningBuild<'_> {
         };
         let built = program.map(|(program, descriptions)| {
             let variable_bytes = program.variable_bytes() as usize;
-            let is_tuned = std::env::var_os(TUNING_VARIABLE).is_none_or(|value| value != "0");
-            let module = Arc::new(Jit::of(program, CACHE.clone()).tuned(is_tuned).load());
+            let module = Arc::new(compilation::jit(program).load());
             Arc::new(Built { module, descriptions, variable_bytes })
         });
         let mut state = self.0.state();

@@ -6,18 +6,16 @@ use std::io::{BufRead, BufReader};
 
 use lanefold_threads::fork::Lazy;
 
-/// The least that a device of the full profile may offer in one piece.
-const MIN_ALLOCATION_BYTES: u64 = 32 << 20;
-
+/// The processor's model.
 pub static NAME: Lazy<String> = Lazy::new(|| processor("model name").unwrap_or(ARCH.into()));
+/// Its maker, as the processor spells it.
 pub static VENDOR: Lazy<String> = Lazy::new(|| processor("vendor_id").unwrap_or("unknown".into()));
+/// Its clock, or 0 if that is not known.
 pub static MEGAHERTZ: Lazy<u32> = Lazy::new(|| megahertz().unwrap_or(0) as u32);
+/// The size of its last cache, or 0 likewise.
 pub static CACHE_BYTES: Lazy<u64> = Lazy::new(|| last_cache_bytes().unwrap_or(0));
+/// The memory that the process may use.
 pub static MEMORY_BYTES: Lazy<u64> = Lazy::new(lanefold_abi::memory_bytes);
-
-pub fn max_allocation() -> u64 {
-    (*MEMORY_BYTES / 2).max(MIN_ALLOCATION_BYTES)
-}
 
 /// The PCI vendor's number.
 pub fn vendor_id() -> u32 {
@@ -28,6 +26,7 @@ pub fn vendor_id() -> u32 {
     }
 }
 
+/// The size of the processor's widest vectors.
 pub fn vector_bytes() -> u32 {
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {

@@ -1,13 +1,23 @@
-//! The disk cache, as this build of the driver sees it.
+//! How this build of a library compiles kernels: its disk cache, and whether it tunes.
 
 use findshlibs::{Avma, IterationControl, SharedLibrary, TargetSharedLibrary};
 use lanefold_compiler::{Cache, cpu};
+use lanefold_jit::Jit;
 use lanefold_threads::fork::Lazy;
 
+const TUNING_VARIABLE: &str = "LANEFOLD_TUNE";
+
+/// There is none if the user has turned it off, or there is no place for it.
 pub static CACHE: Lazy<Option<Cache>> =
     Lazy::new(|| Cache::open((build_id()?, cpu::describe_host().ok()?)));
 
-/// The linker's hash of the driver, which covers LLVM and the built-in library too.
+/// What compiles a program's kernels when they are launched.
+pub fn jit(program: cpu::CpuProgram) -> Jit {
+    let is_tuned = std::env::var_os(TUNING_VARIABLE).is_none_or(|value| value != "0");
+    Jit::of(program, CACHE.clone()).tuned(is_tuned)
+}
+
+/// The linker's hash of the library, which covers LLVM and the built-in library too.
 fn build_id() -> Option<Vec<u8>> {
     let (within, mut id) = (Avma(build_id as fn() -> _ as usize), None);
     TargetSharedLibrary::each(|library| {

@@ -1,0 +1,92 @@
+//! An event, which stands for the place in a stream where it was last recorded.
+
+use std::slice;
+use std::sync::Arc;
+
+use lanefold_device::stream::{self, Demand};
+use lanefold_threads::sync::Mutex;
+
+use super::Stream;
+use super::capture::{self, Place};
+use super::timeline::{self, Completion};
+use crate::boundary::Object;
+use crate::error::{Error, Result, ensure};
+
+pub struct Event {
+    is_timed: bool,
+    mark: Mutex<Mark>,
+}
+
+#[derive(Clone)]
+enum Mark {
+    Unrecorded,
+    /// Its stream was idle, at this time.
+    Reached(u64),
+    Pending(Arc<Completion>),
+    Captured(Place),
+}
+
+impl Object for Event {}
+
+impl Event {
+    pub fn new(is_timed: bool) -> Event {
+        Event { is_timed, mark: Mark::Unrecorded.into() }
+    }
+
+    pub fn record(&self, stream: &Stream) -> Result {
+        let mark = if capture::is_capturing(stream)? {
+            Mark::Captured(capture::place_of(stream)?)
+        } else if stream.is_idle() {
+            Mark::Reached(stream::now())
+        } else {
+            Mark::Pending(stream.timeline.submit(None, Demand::default(), || {})?)
+        };
+        *self.mark.lock() = mark;
+        Ok(())
+    }
+
+    /// Has a stream's later work wait for it.
+    pub fn hold_up(&self, stream: &Stream) -> Result {
+        match self.mark() {
+            Mark::Captured(place) => capture::join(stream, &place),
+            Mark::Pending(command) if !command.is_done() => {
+                if capture::is_capturing(stream)? {
+                    return Err(capture::spoil(stream, Error::StreamCaptureIsolation));
+                }
+                stream.timeline.submit(Some(command), Demand::default(), || {}).map(drop)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub fn synchronize(&self) -> Result {
+        self.with_unfinished(timeline::wait_for)
+    }
+
+    pub fn query(&self) -> Result {
+        self.with_unfinished(timeline::query)
+    }
+
+    /// When it was reached, in nanoseconds.
+    pub fn time(&self) -> Result<u64> {
+        ensure(self.is_timed, Error::InvalidResourceHandle)?;
+        match self.mark() {
+            Mark::Unrecorded => Err(Error::InvalidResourceHandle),
+            Mark::Reached(time) => Ok(time),
+            Mark::Pending(command) => command.time().ok_or(Error::NotReady),
+            Mark::Captured(_) => Err(Error::CapturedEvent),
+        }
+    }
+
+    fn with_unfinished(&self, wait: fn(&[Arc<Completion>]) -> Result) -> Result {
+        match self.mark() {
+            Mark::Pending(command) => wait(slice::from_ref(&command)),
+            Mark::Captured(_) => Err(Error::CapturedEvent),
+            Mark::Unrecorded | Mark::Reached(_) => wait(&[]),
+        }
+    }
+
+    fn mark(&self) -> Mark {
+        self.mark.lock().clone()
+    }
+}

@@ -1,0 +1,28 @@
+//! What handles stand for, and the rules that order work.
+
+pub mod attributes;
+pub mod capture;
+pub mod device;
+mod event;
+mod executable;
+mod graph;
+mod kernel;
+mod launch;
+pub mod memory;
+mod operation;
+mod output;
+mod pool;
+pub mod programs;
+mod stream;
+mod timeline;
+mod transfer;
+
+pub use event::Event;
+pub use executable::{Executable, Mismatch};
+pub use graph::{Graph, NodeHandle};
+pub use kernel::{Function, Kernel};
+pub use launch::{Dim3, Launch, LaunchShape};
+pub use operation::{HostCall, Operation};
+pub use pool::Pool;
+pub use stream::{DefaultStream, Stream};
+pub use transfer::{Direction, Fill, Transfer};
