@@ -276,3 +276,35 @@ fn stores_to_local_memory_that_ascend_with_gaps_or_do_not() {
         check(source.as_str(), Launch::new(&[64]).local(&[64]), &input, &expected);
     }
 }
+
+#[test]
+fn an_index_that_advances_in_several_steps_across_barriers() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        int id = get_local_id(0), sum = 0, back = 900 + id;
+        global const int *row = in + id;
+        for (int outer = 0; outer < in[3]; outer++) {
+            for (int inner = 0; inner < in[2]; inner++) {
+                barrier(CLK_LOCAL_MEM_FENCE);
+                sum += *row, row += in[5];
+                if (outer == inner) sum += *row, row += 7, back -= in[4];
+            }
+            row += 3, sum += in[back];
+            if (id == 9) back++;
+        }
+        out[id] = sum + *row;
+    }";
+    let expected = table(64, |id| {
+        let (mut sum, mut row, mut back) = (0, id, 900 + id);
+        for outer in 0..3 {
+            for inner in 0..2 {
+                (sum, row) = (sum + row, row + 5);
+                if outer == inner {
+                    (sum, row, back) = (sum + row, row + 7, back - 4);
+                }
+            }
+            (row, sum, back) = (row + 3, sum + back, back + i32::from(id == 9));
+        }
+        sum + row
+    });
+    check(source, Launch::new(&[64]).local(&[64]), &table(1000, |at| at), &expected);
+}
