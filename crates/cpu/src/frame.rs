@@ -3,6 +3,8 @@
 //! Private arrays leave the stack, so their size is no danger to it. They are interleaved by lane
 //! where their accesses allow, which makes an access at a uniform index one vector access.
 
+use std::num::NonZeroU32;
+
 use lanefold_abi::{ALIGNMENT, MAX_LANES, Variant};
 use lanefold_ir::{CrossLane, Patterns, Query};
 use lanefold_llvm::{Builder, Function, Inst, Opcode, Value};
@@ -172,9 +174,7 @@ impl<'m> PrivateArea<'_, 'm> {
             && let Some(word) = array.largest_word(component_size(&array))
         {
             let offset = self.memory.reserve(align_up(array.size, word).saturating_mul(self.most));
-            if self.start == Input::Transient.of(alloca.function()) {
-                mark_if_small(&array, offset, word);
-            }
+            self.mark_if_small(&array, offset, word);
             let base = b.advance(self.start, offset as i64);
             interleave(array, b, Interleaving { base, lane: self.lane, lanes: self.lanes, word });
         } else {
@@ -201,17 +201,19 @@ impl<'m> PrivateArea<'_, 'm> {
         }
         anchor.erase();
     }
-}
 
-fn mark_if_small(array: &PrivateArray, offset: u64, word: u64) {
-    let elements = array.size.div_ceil(word);
-    let Some(offset) = u32::try_from(offset).ok().filter(|_| elements <= SmallArray::MAX_ELEMENTS)
-    else {
-        return;
-    };
-    for access in &array.accesses {
-        if access.value_type().is_some_and(|ty| ty.is_scalar() && ty.size() == word) {
-            SmallArray { offset, elements: elements as u32 }.mark(access.inst);
+    fn mark_if_small(&self, array: &PrivateArray, offset: u64, word: u64) {
+        let elements = array.size.div_ceil(word);
+        let Some(offset) =
+            u32::try_from(offset).ok().filter(|_| elements <= SmallArray::MAX_ELEMENTS)
+        else {
+            return;
+        };
+        let copies = self.lanes.as_uint().and_then(|copies| NonZeroU32::new(copies as u32));
+        for access in &array.accesses {
+            if access.value_type().is_some_and(|ty| ty.is_scalar() && ty.size() == word) {
+                SmallArray { offset, elements: elements as u32, copies }.mark(access.inst);
+            }
         }
     }
 }

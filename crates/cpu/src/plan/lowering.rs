@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::SmallArray;
 use crate::analysis::{Check, Divergence, Linear, Shape, Tile, object};
+use crate::inputs::Input;
 use crate::model::CpuModel;
 
 /// A row is loaded whole if at least one in this many of its elements is wanted.
@@ -180,7 +181,9 @@ impl<'m> LoweringContext<'_, 'm> {
         let is_cheap = bits <= self.cpu.bits.into() && self.tile.lanes() >= self.cpu.lanes();
         let is_traced = self.divergence.order.function().attributes().has(SMALL_FRAME)
             && self.divergence.shape(object(inst.address()?)).is_uniform();
-        (is_cheap && is_traced && inst.is_plain_access()).then_some(array)
+        let is_one_row =
+            array.copies.is_none() || self.tile.rows == 1 && self.tile.steps(Input::Item).0 == 1;
+        (is_cheap && is_traced && is_one_row && inst.is_plain_access()).then_some(array)
     }
 
     /// The step of a store that leaves gaps in its row, if mask registers make that cheap.

@@ -38,8 +38,12 @@ impl<'m> Vectoriser<'_, 'm> {
         let (b, word) = (&self.b, self.module.int_type(32));
         let input = |input: Input| input.of(b.block().function());
         let size = inst.accessed_type().size() as i64;
-        let start = b.advance(input(Input::Transient), array.offset as i64);
-        let start = b.element(start, input(Input::Lane), size as u64);
+        let (memory, first, copies) = match array.copies {
+            Some(copies) => (Input::Frame, Input::Item, word.const_int(copies.get().into())),
+            None => (Input::Transient, Input::Lane, input(Input::LaneCount)),
+        };
+        let start = b.advance(input(memory), array.offset.into());
+        let start = b.element(start, input(first), size as u64);
 
         let (root, offsets) = self.split_address(inst.address().expect("this is a load or store"));
         let [to, from] = [root, start].map(|pointer| b.cast(Opcode::PtrToInt, pointer, word));
@@ -48,7 +52,7 @@ impl<'m> Vectoriser<'_, 'm> {
         let distances = b.freeze(b.sub(offsets, columns));
 
         let element = |index: u32| {
-            let distance = b.mul(input(Input::LaneCount), word.const_int(i64::from(index) * size));
+            let distance = b.mul(copies, word.const_int(i64::from(index) * size));
             let is_meant =
                 b.icmp(IntPredicate::Eq, distances, b.splat(distance, self.tile.lanes()));
             (b.element(start, distance, 1), is_meant)

@@ -222,7 +222,8 @@ fn a_sum_in_place_is_right_however_its_buffers_overlap() {
 
 #[test]
 fn small_private_arrays_at_indices_of_each_work_item() {
-    for (ty, length) in [("int", 8), ("uchar", 5), ("long", 3), ("float", 16), ("int", 17)] {
+    let arrays = [("int", 8), ("uchar", 5), ("long", 3), ("float", 16), ("int", 17)];
+    for ((ty, length), wait) in arrays.into_iter().zip(["", "barrier(0);"].into_iter().cycle()) {
         let source = format!(
             "kernel void k(global const int *in, global int *out) {{
                 int id = get_global_id(0);
@@ -230,6 +231,7 @@ fn small_private_arrays_at_indices_of_each_work_item() {
                 for (int i = 0; i < 9; i++) {{
                     int at = in[id + i] % {length};
                     if (at != 1) counts[at] += before[in[i] & 1];
+                    {wait}
                 }}
                 out[id] = 100 * counts[id % {length}] + counts[{length} - 1];
             }}"
