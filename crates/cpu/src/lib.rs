@@ -28,7 +28,9 @@ mod waiting;
 
 mod pipeline;
 
-pub use builtins::{derive_overloads, lower_enqueues, tell_library, use_device_heap};
+pub use builtins::{
+    derive_overloads, lower_enqueues, recognise_global_ids, tell_library, use_device_heap,
+};
 pub use error::Error;
 pub use flatten::{make_calls_direct, too_much_inlining};
 pub use frame::check_local;

@@ -2,6 +2,7 @@
 
 mod atomics;
 mod enqueue;
+mod global_ids;
 mod heap;
 pub(crate) mod images;
 mod overloads;
@@ -14,6 +15,7 @@ use lanefold_ir::{Builtin, ImageFunction};
 use lanefold_llvm::Module;
 
 pub use enqueue::lower_enqueues;
+pub use global_ids::recognise_global_ids;
 pub use heap::use_device_heap;
 pub(crate) use overloads::describe_processor;
 pub use overloads::{derive_overloads, tell_library};

@@ -12,7 +12,7 @@ use lanefold_passes::analysis::calls::callees_first;
 use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::spin::may_poll;
 
-use self::steps::{COMBINE, FINISH, OPTIMISE, Steps, TIDY, WITHIN_A_WORK_ITEM};
+use self::steps::{COMBINE, FINISH, HOIST, OPTIMISE, Steps, TIDY, WITHIN_A_WORK_ITEM};
 use crate::analysis::{GroupAxes, Order};
 use crate::builtins::images;
 use crate::error::Error;
@@ -106,6 +106,11 @@ fn optimise(steps: &mut Steps, signature: &Signature, variant: &Variant) -> Resu
     // Pointers can be traced to their objects once they have left the kernel's variables.
     steps.run("binding", &["sroa,early-cse,simplifycfg"])?;
     prepare::add_alias_scopes(steps.function(KERNEL), signature, variant);
+    if prepare::may_have_stride_loops(steps.function(KERNEL), variant) {
+        steps.run("adding alias scopes", HOIST)?;
+        steps.canonicalise("hoisting", &[KERNEL])?;
+        prepare::split_stride_loops(steps.function(KERNEL), variant);
+    }
     steps.run("adding alias scopes", OPTIMISE)?;
     prepare::select_indices(steps.function(KERNEL));
     let keeps_vectors = variant.items() == 1 || keeps_own_vectors(steps, variant)?;

@@ -8,6 +8,7 @@ mod pack_narrow_vectors;
 mod select_indices;
 pub mod simplify;
 mod split_long_kernels;
+mod split_stride_loops;
 pub mod unroll_strided_loops;
 
 pub use alias_scopes::add_alias_scopes;
@@ -16,3 +17,4 @@ pub use outline_retry_loops::outline_retry_loops;
 pub use pack_narrow_vectors::pack_narrow_vectors;
 pub use select_indices::select_indices;
 pub use split_long_kernels::split_long_kernel;
+pub use split_stride_loops::{may_have_stride_loops, split_stride_loops};

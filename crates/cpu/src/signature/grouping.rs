@@ -40,6 +40,11 @@ pub fn is_large(kernel: Function) -> bool {
     sizes.sum::<usize>() > MAX_SMALL_KERNEL_INSTS
 }
 
+/// Whether it is a kernel of CUDA or HIP.
+pub fn has_warps(kernel: Function) -> bool {
+    kernel.attributes().has(attribute::WARP_SIZE)
+}
+
 /// Whether the kernel might behave differently in groups of another size.
 pub fn is_observed(kernel: Function) -> bool {
     let reached = closure([kernel.global()], |_| Vec::new());
@@ -55,6 +60,8 @@ pub fn is_observed(kernel: Function) -> bool {
             };
             Builtin::of(function).is_some_and(|it| it.observes_groups() && !is_idle(it))
                 || has_large_array(function)
+                // Such accesses keep a warp in lockstep.
+                || (has_warps(kernel) && function.insts().into_iter().any(Inst::is_volatile))
         }
         None => {
             symbol.address_space() == LOCAL

@@ -9,7 +9,7 @@ mod param_types;
 use lanefold_abi::group::runtime::WAIT_FOR_GRID;
 use lanefold_abi::limits::GROUP_ITEMS;
 use lanefold_abi::{Access, Member, Param, ParamKind, Shape, Signature};
-use lanefold_ir::names::{attribute, metadata};
+use lanefold_ir::names::metadata;
 use lanefold_ir::space::LOCAL;
 use lanefold_llvm::{Function, Type, TypeKind, Value};
 use lanefold_passes::Diagnostic;
@@ -18,6 +18,7 @@ use lanefold_passes::analysis::launch_bounds::LaunchBounds;
 use lanefold_passes::analysis::local::{Local, Storage};
 use lanefold_passes::analysis::references::closure;
 
+use self::grouping::has_warps;
 use self::param_types::{accessed_type, element_from_ir, element_from_source};
 use crate::frame::DYNAMIC_LOCAL_BYTES;
 
@@ -84,11 +85,6 @@ fn alignment(kernel: Function, index: usize, param: &Param) -> usize {
     };
     let wanted = if has_warps(kernel) { natural() } else { param.size().next_power_of_two() };
     wanted.min(lanefold_abi::ALIGNMENT as usize)
-}
-
-/// Whether it is a kernel of CUDA or HIP.
-fn has_warps(kernel: Function) -> bool {
-    kernel.attributes().has(attribute::WARP_SIZE)
 }
 
 fn describe(kernel: Function, index: usize, param: Value) -> Param {

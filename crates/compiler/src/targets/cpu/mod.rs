@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 
 use lanefold_abi::{Lds, Signature, Variant};
 use lanefold_cpu::Specialised;
+use lanefold_ir::names::attribute::WARP_SIZE;
 use lanefold_ir::names::symbol::INTERNAL_PREFIX;
 use lanefold_ir::{Arch, Triple};
 use lanefold_llvm::{
@@ -104,6 +105,11 @@ impl CpuProgram {
         // In CUDA and HIP a function's address may come from another kernel, or from the host.
         if Triple::parse(&module.triple()).system == "cuda" {
             lanefold_cpu::make_calls_direct(module);
+        }
+        let has_warps = module.kernels().iter().any(|it| it.attributes().has(WARP_SIZE));
+        // The sanitizer must see the source's variables.
+        if has_warps && Arch::of(module) == Some(Arch::Nvptx) && !job.options.sanitizes {
+            lanefold_cpu::recognise_global_ids(module);
         }
         // LLVM would take a program's own `expf` for the C library's.
         module.definitions().for_each(|function| function.attributes().add("nobuiltin"));

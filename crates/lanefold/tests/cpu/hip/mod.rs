@@ -3,6 +3,7 @@
 mod calls;
 mod headers;
 mod ptx;
+mod strides;
 
 use bytemuck::Pod;
 use lanefold::{Arg, Emit, Executable, Launch, Program};
