@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::fs::symlink;
+use std::path::Path;
 use std::{fs, path};
 
 use tempfile::TempDir;
@@ -21,8 +22,13 @@ impl Recoding {
         let Some(original) = source.path.as_ref().filter(|_| source.is_recoded) else {
             return Ok(Recoding(None));
         };
+        Recoding::standing_in(original, &source.bytes)
+    }
+
+    /// For any file that clang should read as other text.
+    pub fn standing_in(original: &Path, text: &[u8]) -> Result<Recoding, Error> {
         let folder = TempDir::new().map_err(Error::no_temporary_file)?;
-        fs::write(folder.path().join(COPY), &source.bytes)
+        fs::write(folder.path().join(COPY), text)
             .and_then(|()| symlink(path::absolute(original)?, folder.path().join(LINK)))
             .map_err(Error::no_temporary_file)?;
         Ok(Recoding(Some(folder)))

@@ -25,7 +25,7 @@ pub struct Source {
     pub(crate) path: Option<PathBuf>,
     /// Bitcode, or text with no byte-order mark that is not UTF-16.
     pub(crate) bytes: Vec<u8>,
-    /// Whether it was UTF-16.
+    /// Whether the bytes differ from the file's, as they do if that is UTF-16.
     pub(crate) is_recoded: bool,
 }
 

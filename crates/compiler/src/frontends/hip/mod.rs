@@ -7,6 +7,7 @@ mod builtins;
 pub(crate) mod headers;
 mod kernel_names;
 mod params;
+mod repairs;
 pub(crate) mod sides;
 mod variables;
 
@@ -18,7 +19,7 @@ use lanefold_passes::{Architecture, Processor};
 
 use super::{amd_arguments, nvidia_arguments};
 use crate::frontends::conversions::{self, Convention};
-use crate::frontends::{clang, ir};
+use crate::frontends::ir;
 use crate::inputs::Dialect;
 use crate::{Error, Log, Options, Source, TargetId};
 
@@ -119,7 +120,7 @@ pub(crate) fn translate(
         options.front_end.clone(),
     ];
     log.dependencies.set_untracked();
-    let mut translation = clang::run_subprocess(source, &arguments.concat())?;
+    let mut translation = repairs::compile_leniently(source, &arguments.concat())?;
     translation.messages =
         translation.messages.replace(&*folder.path().to_string_lossy(), headers::SHOWN_FOLDER);
     let bitcode =

@@ -10,8 +10,8 @@ use lanefold_llvm::clang::Translation;
 use lanefold_passes::rewrite::symbols;
 use tempfile::NamedTempFile;
 
+use super::repairs::compile_leniently;
 use super::{DEVICE_ARGUMENTS, LANGUAGE_ARGUMENTS, header_arguments, headers, target_arguments};
-use crate::frontends::clang;
 use crate::inputs::Dialect;
 use crate::toolchain::cache::digest;
 use crate::toolchain::tools;
@@ -68,8 +68,8 @@ pub(crate) fn translate(
         arguments.extend(log.includes.iter().flat_map(|it| it.arguments(rule.path())));
     }
     let (host, device) = thread::scope(|scope| {
-        let device = scope.spawn(|| clang::run_subprocess(source, &arguments[1]));
-        let host = clang::run_subprocess(source, &arguments[0]);
+        let device = scope.spawn(|| compile_leniently(source, &arguments[1]));
+        let host = compile_leniently(source, &arguments[0]);
         (host, device.join().expect("starting a program does not panic"))
     });
     let (host, device) = (log.accept(host?)?, log.accept(device?)?);
