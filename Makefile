@@ -84,6 +84,7 @@ lint: dependencies $(PYTHON_BIN)/ruff
 	MYPYPATH=benchmarks/speed $(PYTHON_BIN)/mypy benchmarks/spirv
 	$(PYTHON_BIN)/mypy benchmarks/clients
 	$(PYTHON_BIN)/mypy benchmarks/applications
+	$(PYTHON_BIN)/mypy scripts/random_jumps.py
 
 dependencies:
 	@scripts/install-dependencies

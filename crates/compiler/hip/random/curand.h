@@ -1,0 +1,6 @@
+// cuRAND.
+
+#pragma once
+
+#include "../cuda_host.h"
+#include "api.h"

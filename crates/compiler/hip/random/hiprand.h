@@ -1,0 +1,94 @@
+// hipRAND, as other names for cuRAND. So its numbers are those that it gives on NVIDIA's GPUs.
+
+#pragma once
+
+#include "../hip_host.h"
+#include "api.h"
+
+#define HIPRAND_STATUS_SUCCESS CURAND_STATUS_SUCCESS
+#define HIPRAND_STATUS_VERSION_MISMATCH CURAND_STATUS_VERSION_MISMATCH
+#define HIPRAND_STATUS_NOT_INITIALIZED CURAND_STATUS_NOT_INITIALIZED
+#define HIPRAND_STATUS_ALLOCATION_FAILED CURAND_STATUS_ALLOCATION_FAILED
+#define HIPRAND_STATUS_TYPE_ERROR CURAND_STATUS_TYPE_ERROR
+#define HIPRAND_STATUS_OUT_OF_RANGE CURAND_STATUS_OUT_OF_RANGE
+#define HIPRAND_STATUS_LENGTH_NOT_MULTIPLE CURAND_STATUS_LENGTH_NOT_MULTIPLE
+#define HIPRAND_STATUS_DOUBLE_PRECISION_REQUIRED CURAND_STATUS_DOUBLE_PRECISION_REQUIRED
+#define HIPRAND_STATUS_LAUNCH_FAILURE CURAND_STATUS_LAUNCH_FAILURE
+#define HIPRAND_STATUS_PREEXISTING_FAILURE CURAND_STATUS_PREEXISTING_FAILURE
+#define HIPRAND_STATUS_INITIALIZATION_FAILED CURAND_STATUS_INITIALIZATION_FAILED
+#define HIPRAND_STATUS_ARCH_MISMATCH CURAND_STATUS_ARCH_MISMATCH
+#define HIPRAND_STATUS_INTERNAL_ERROR CURAND_STATUS_INTERNAL_ERROR
+#define HIPRAND_RNG_PSEUDO_DEFAULT CURAND_RNG_PSEUDO_DEFAULT
+#define HIPRAND_RNG_PSEUDO_XORWOW CURAND_RNG_PSEUDO_XORWOW
+#define HIPRAND_RNG_PSEUDO_MRG32K3A CURAND_RNG_PSEUDO_MRG32K3A
+#define HIPRAND_RNG_PSEUDO_PHILOX4_32_10 CURAND_RNG_PSEUDO_PHILOX4_32_10
+
+#define hiprandStatus curandStatus
+#define hiprandStatus_t curandStatus_t
+#define hiprandRngType_t curandRngType_t
+#define hiprandGenerator_t curandGenerator_t
+#define hiprandDiscreteDistribution_t curandDiscreteDistribution_t
+#define hiprandDirectionVectors32_t curandDirectionVectors32_t
+#define hiprandDirectionVectors64_t curandDirectionVectors64_t
+#define hiprandState curandState
+#define hiprandState_t curandState_t
+#define hiprandStateXORWOW curandStateXORWOW
+#define hiprandStateXORWOW_t curandStateXORWOW_t
+#define hiprandStatePhilox4_32_10 curandStatePhilox4_32_10
+#define hiprandStatePhilox4_32_10_t curandStatePhilox4_32_10_t
+#define hiprandStateMRG32k3a curandStateMRG32k3a
+#define hiprandStateMRG32k3a_t curandStateMRG32k3a_t
+#define hiprandStateSobol32 curandStateSobol32
+#define hiprandStateSobol32_t curandStateSobol32_t
+#define hiprandStateScrambledSobol32 curandStateScrambledSobol32
+#define hiprandStateScrambledSobol32_t curandStateScrambledSobol32_t
+#define hiprandStateSobol64 curandStateSobol64
+#define hiprandStateSobol64_t curandStateSobol64_t
+#define hiprandStateScrambledSobol64 curandStateScrambledSobol64
+#define hiprandStateScrambledSobol64_t curandStateScrambledSobol64_t
+
+#define hiprandCreateGenerator curandCreateGenerator
+#define hiprandCreateGeneratorHost curandCreateGeneratorHost
+#define hiprandDestroyGenerator curandDestroyGenerator
+#define hiprandGetVersion curandGetVersion
+#define hiprandSetStream curandSetStream
+#define hiprandSetPseudoRandomGeneratorSeed curandSetPseudoRandomGeneratorSeed
+#define hiprandSetGeneratorOffset curandSetGeneratorOffset
+#define hiprandGenerateSeeds curandGenerateSeeds
+#define hiprandGenerate curandGenerate
+#define hiprandGenerateUniform curandGenerateUniform
+#define hiprandGenerateUniformDouble curandGenerateUniformDouble
+#define hiprandGenerateNormal curandGenerateNormal
+#define hiprandGenerateNormalDouble curandGenerateNormalDouble
+#define hiprandGenerateLogNormal curandGenerateLogNormal
+#define hiprandGenerateLogNormalDouble curandGenerateLogNormalDouble
+#define hiprandGeneratePoisson curandGeneratePoisson
+#define hiprandCreatePoissonDistribution curandCreatePoissonDistribution
+#define hiprandDestroyDistribution curandDestroyDistribution
+
+#define hiprand_init curand_init
+#define hiprand4 curand4
+#define hiprand_uniform curand_uniform
+#define hiprand_uniform4 curand_uniform4
+#define hiprand_uniform_double curand_uniform_double
+#define hiprand_uniform2_double curand_uniform2_double
+#define hiprand_uniform4_double curand_uniform4_double
+#define hiprand_normal curand_normal
+#define hiprand_normal2 curand_normal2
+#define hiprand_normal4 curand_normal4
+#define hiprand_normal_double curand_normal_double
+#define hiprand_normal2_double curand_normal2_double
+#define hiprand_normal4_double curand_normal4_double
+#define hiprand_log_normal curand_log_normal
+#define hiprand_log_normal2 curand_log_normal2
+#define hiprand_log_normal4 curand_log_normal4
+#define hiprand_log_normal_double curand_log_normal_double
+#define hiprand_log_normal2_double curand_log_normal2_double
+#define hiprand_log_normal4_double curand_log_normal4_double
+#define hiprand_poisson curand_poisson
+#define hiprand_poisson4 curand_poisson4
+#define hiprand_discrete curand_discrete
+#define hiprand_discrete4 curand_discrete4
+
+// It is also the name of the headers' folder, which a macro without parameters would spoil.
+#define hiprand(state) curand(state)
