@@ -16,6 +16,7 @@ mod number;
 pub mod ptx;
 mod range;
 mod signature;
+pub mod texture;
 mod variant;
 
 pub use error::Error;

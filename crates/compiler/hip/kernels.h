@@ -44,3 +44,21 @@
 #include "device_runtime.h"
 #include "packed.h"
 #endif
+
+#if !defined __LANEFOLD_SM && !defined __LANEFOLD_WAVE_SIZE
+#include "surfaces.h"
+#include "textures.h"
+#endif
+
+// To clang, a lambda for the device is like any other.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+
+// NVIDIA's Thrust, CUB and libcu++ must take this compiler for the clang that it is.
+#if defined __NVCC__ && __has_include(<cuda/std/__cccl/compiler.h>)
+#pragma push_macro("__NVCC__")
+#undef __NVCC__
+#include <cuda/std/__cccl/compiler.h>
+#pragma pop_macro("__NVCC__")
+#endif

@@ -47,6 +47,7 @@ extern "C" {
 #include "memory.h"
 #include "pools.h"
 #include "streams.h"
+#include "textures.h"
 
 #include "launch.h"
 

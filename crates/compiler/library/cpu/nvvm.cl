@@ -112,6 +112,9 @@ DEFINE(bool, is_global, "isspacep.global", void *p) { return to_global(p); }
 DEFINE(bool, is_shared, "isspacep.shared", void *p) { return to_local(p); }
 DEFINE(bool, is_private, "isspacep.local", void *p) { return to_private(p); }
 
+// The value of a texture or surface reference.
+DEFINE(ulong, handle, "texsurf.handle.internal.p1", const global ulong *reference) { return *reference; }
+
 // Approximations, which are as exact here as the full functions.
 
 DEFINE(float, rough_sin, "sin.approx.f", float x) { return sin(x); }

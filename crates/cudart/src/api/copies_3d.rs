@@ -7,6 +7,7 @@ use lanefold_host_api::{Block, Rect};
 use super::copies::{enqueue, run};
 use super::prelude::*;
 use crate::boundary::by_value;
+use crate::objects::array::Array;
 use crate::objects::{Direction, Transfer};
 
 #[derive(Clone, Copy)]
@@ -115,7 +116,13 @@ impl PitchedPointer {
 impl Parameters {
     /// It is `None` if there is nothing to copy.
     pub fn transfer(self) -> Result<Option<Transfer>> {
-        let (way, region) = (Direction::of(self.kind)?, self.extent.region());
+        let (way, mut region) = (Direction::of(self.kind)?, self.extent.region());
+        // With an array on either side, the width counts its texels.
+        let texel_bytes = match (self.source.texel_bytes()?, self.target.texel_bytes()?) {
+            (Some(one), Some(other)) if one != other => return Err(Error::InvalidValue),
+            (one, other) => one.or(other).unwrap_or(1),
+        };
+        region[0] = region[0].saturating_mul(texel_bytes);
         let directed =
             || Transfer::directed(self.target.block(region)?, self.source.block(region)?, way);
         (!region.contains(&0)).then(directed).transpose()
@@ -123,9 +130,19 @@ impl Parameters {
 }
 
 impl Side {
+    fn array(self) -> Result<Option<Arc<Array>>> {
+        (!self.array.is_null()).then(|| handles::find(self.array)).transpose()
+    }
+
+    fn texel_bytes(self) -> Result<Option<usize>> {
+        Ok(self.array()?.map(|array| array.texel.bytes()))
+    }
+
     fn block(self, region: [usize; 3]) -> Result<Block> {
-        ensure(self.array.is_null(), Error::InvalidResourceHandle)?;
-        self.pointer.block(self.position, region)
+        let Some(array) = self.array()? else { return self.pointer.block(self.position, region) };
+        ensure(self.pointer.start.is_null(), Error::InvalidValue)?;
+        let [x, y, z] = self.position;
+        array.block([x.saturating_mul(array.texel.bytes()), y, z], region)
     }
 }
 

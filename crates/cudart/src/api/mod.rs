@@ -1,5 +1,7 @@
 //! One safe function for each entry point, named as the API names it. `docs/cuda-api.md` lists them all.
 
+mod array_copies;
+mod arrays;
 mod capture;
 mod copies;
 mod copies_3d;
@@ -15,10 +17,12 @@ mod host_memory;
 mod launch;
 mod memory;
 mod pools;
+mod references;
 mod registration;
 mod settings;
 mod streams;
 mod symbols;
+mod textures;
 
 /// What nearly all of them need.
 mod prelude {

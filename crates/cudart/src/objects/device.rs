@@ -6,7 +6,7 @@ use lanefold_abi::limits::{DYNAMIC_STACK_BYTES, HEAP_BYTES, PRINTED_BYTES};
 use lanefold_threads::fork::Lazy;
 use lanefold_threads::sync::{Mutex, MutexGuard};
 
-use super::{Pool, capture, memory, programs, timeline};
+use super::{Pool, capture, memory, programs, references, timeline};
 use crate::boundary::handles;
 use crate::error::{self, Error, Result, ensure};
 
@@ -61,6 +61,7 @@ pub fn reset() -> Result {
     timeline::forget_ended();
     capture::abandon_all();
     handles::withdraw_all();
+    references::unbind_all();
     memory::release_all();
     programs::unload_all();
     #[allow(unsafe_code, reason = "it frees what kernels have allocated")]

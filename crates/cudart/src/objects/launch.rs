@@ -8,7 +8,7 @@ use lanefold_device::stream::Demand;
 use lanefold_device::{self as device, Argument, ErrorKind, LaunchConfig};
 
 use super::attributes::{self, BLOCK_SIZE, BLOCK_THREADS};
-use super::{Kernel, memory, output, programs};
+use super::{Kernel, memory, output, programs, references};
 use crate::boundary::{Address, In, RequiredInput, by_value};
 use crate::error::{self, Error, Result, ensure};
 
@@ -71,6 +71,7 @@ impl Launch {
     pub fn new(stub: Address, shape: LaunchShape, given: In<Address>) -> Result<Launch> {
         let kernel = programs::find_function(stub)?.kernel()?;
         shape.check(&kernel)?;
+        references::refresh_all()?;
         let mut arguments = vec![0; kernel.signature().arguments_size()];
         for (index, param) in kernel.signature().params.iter().enumerate() {
             let field = &mut arguments[param.offset..][..param.size()];

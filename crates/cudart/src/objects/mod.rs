@@ -1,5 +1,6 @@
 //! What handles stand for, and the rules that order work.
 
+pub mod array;
 pub mod attributes;
 pub mod capture;
 pub mod device;
@@ -13,7 +14,9 @@ mod operation;
 mod output;
 mod pool;
 pub mod programs;
+pub mod references;
 mod stream;
+pub mod texture;
 mod timeline;
 mod transfer;
 

@@ -89,6 +89,8 @@ fn the_manual_lists_what_the_headers_declare_and_the_library_exports() {
         "UnregisterFatBinary",
         "RegisterFunction",
         "RegisterVar",
+        "RegisterTexture",
+        "RegisterSurface",
         "PushCallConfiguration",
         "PushCallConfiguration_ptsz",
         "PopCallConfiguration",
