@@ -55,6 +55,15 @@ extern "C" {
 __LANEFOLD_C_MATHS(float, f)
 __LANEFOLD_C_MATHS(double, )
 
+// The CPU has the C library's.
+__device__ __attribute__((const)) double j0(double), j1(double), jn(int, double), y0(double), y1(double), yn(int, double);
+__LANEFOLD_DEVICE float j0f(float x) { return j0(x); }
+__LANEFOLD_DEVICE float j1f(float x) { return j1(x); }
+__LANEFOLD_DEVICE float jnf(int order, float x) { return jn(order, x); }
+__LANEFOLD_DEVICE float y0f(float x) { return y0(x); }
+__LANEFOLD_DEVICE float y1f(float x) { return y1(x); }
+__LANEFOLD_DEVICE float ynf(int order, float x) { return yn(order, x); }
+
 __LANEFOLD_DEVICE int abs(int x) { return x < 0 ? 0u - x : x; }
 __LANEFOLD_DEVICE long labs(long x) { return x < 0 ? 0ul - x : x; }
 __LANEFOLD_DEVICE long long llabs(long long x) { return labs(x); }
@@ -67,6 +76,10 @@ __LANEFOLD_DEVICE void *memcpy(void *to, const void *from, size_t bytes) {
 __LANEFOLD_DEVICE void *memset(void *to, int byte, size_t bytes) {
     return __builtin_memset(to, byte, bytes);
 }
+
+#ifdef __HIP__
+[[noreturn]] __LANEFOLD_DEVICE void abort() noexcept { __builtin_trap(); }
+#endif
 
 // Clang puts this in the tables of abstract classes.
 __device__ __attribute__((used, nodebug)) inline void __cxa_pure_virtual() { __builtin_trap(); }

@@ -92,6 +92,9 @@ template <class T> __LANEFOLD_DEVICE T __ldcv(const T *at) {
 
 #endif
 
+// `cuda::annotated_ptr` tells a GPU's caches how long to keep what is read through a pointer.
+__LANEFOLD_DEVICE void *__nv_associate_access_property(const void *pointer, unsigned long long) { return const_cast<void *>(pointer); }
+
 __LANEFOLD_STORE(cg)
 __LANEFOLD_STORE(cs)
 __LANEFOLD_STORE(wb)

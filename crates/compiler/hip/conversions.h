@@ -73,23 +73,6 @@ __LANEFOLD_ARITHMETIC(double, __d, )
 __LANEFOLD_YIELDING __LANEFOLD_DEVICE float __fmaf_ieee_rn(float x, float y, float z) { return fmaf(x, y, z); }
 __LANEFOLD_DEVICE float __frsqrt_rn(float x) { return __drcp_rn(__dsqrt_rn(x)); }
 
-namespace __lanefold {
-// What rounding took from `sum`, which is x + y.
-template <class T> __LANEFOLD_BOTH T error_of_sum(T x, T y, T sum) {
-#pragma clang fp contract(off)
-    T from_y = sum - x;
-    return (x - (sum - from_y)) + (y - from_y);
-}
-
-// An inexact sum is rounded to an odd double, so that rounding further gives what rounding once would.
-__LANEFOLD_BOTH double odd_sum(double x, double y) {
-#pragma clang fp contract(off)
-    double sum = x + y, error = error_of_sum(x, y, sum);
-    uint64_t odd = (__builtin_bit_cast(uint64_t, sum) - ((error < 0) != (sum < 0))) | 1;
-    return error < 0 || error > 0 ? __builtin_bit_cast(double, odd) : sum;
-}
-}
-
 // `mode` is CUDA's suffix, and `opencl` the library's.
 #define __LANEFOLD_DIRECTED_ARITHMETIC(T, prefix, f, mode, opencl)                                 \
     __device__ __attribute__((const)) T __opencl_add##opencl(T, T), __opencl_mul##opencl(T, T),    \

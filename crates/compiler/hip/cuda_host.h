@@ -27,6 +27,9 @@ typedef struct CUmemPoolHandle_st *cudaMemPool_t;
 #define cudaStreamLegacy ((cudaStream_t)1)
 #define cudaStreamPerThread ((cudaStream_t)2)
 
+// The headers of NVIDIA's libraries take it for granted.
+typedef enum libraryPropertyType_t { MAJOR_VERSION, MINOR_VERSION, PATCH_LEVEL } libraryPropertyType;
+
 #define __LANEFOLD_API(name) cuda##name
 #define __LANEFOLD_API_PREFIX "cuda"
 #include "host/api.h"

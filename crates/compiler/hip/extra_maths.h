@@ -1,6 +1,8 @@
-// Norms, inverse roots and the normal distribution, within CUDA's error bounds.
+// Norms, inverse roots, the normal distribution and modified Bessel functions, within CUDA's error bounds.
 
 #pragma once
+
+#include "exact_sums.h"
 
 namespace __lanefold {
 
@@ -75,6 +77,26 @@ __LANEFOLD_BOTH double outer_erfcinv(double x) {
     }
     return x == 0 ? INFINITY : y;
 }
+
+// For the orders 0 and 1: the power series, whose terms are all positive, or else the asymptotic one. The first would
+// magnify rounding errors by about half of x, so it carries them along.
+__LANEFOLD_BOTH double modified_bessel(int order, double x) {
+#pragma clang fp contract(off)
+    double size = fmin(fabs(x), 800.), square = size * size, sum = 1, low = 0;
+    if (x != x) return x;
+    if (size < 20) {
+        for (int k = 40; k > 0; k--) {
+            double divisor = 4. * k * (k + order), ratio = square / divisor, term = ratio * sum, next = 1 + term;
+            double ratio_low = (fma(-ratio, divisor, square) + fma(size, size, -square)) / divisor;
+            low = error_of_sum(1., term, next) + fma(ratio, sum, -term) + ratio_low * sum + ratio * low;
+            sum = next;
+        }
+        return (sum + low) * (order ? x / 2 : 1);
+    }
+    for (int k = 30; k > 0; k--) sum = 1 + ((2 * k - 1) * (2 * k - 1) - 4 * order) / (8 * k * size) * sum;
+    double root = exp(size / 2);
+    return copysign(root * (sum / sqrt(2 * M_PI * size)) * root, order ? x : 1);
+}
 }
 
 #define __LANEFOLD_EXTRA_MATHS(T, Bits, f, root_low)                                               \
@@ -89,6 +111,10 @@ __LANEFOLD_BOTH double outer_erfcinv(double x) {
     __LANEFOLD_DEVICE T rnorm3d##f(T x, T y, T z) { T parts[] = {x, y, z}; return rnorm##f(3, parts); } \
     __LANEFOLD_DEVICE T norm4d##f(T x, T y, T z, T w) { T parts[] = {x, y, z, w}; return norm##f(4, parts); } \
     __LANEFOLD_DEVICE T rnorm4d##f(T x, T y, T z, T w) { T parts[] = {x, y, z, w}; return rnorm##f(4, parts); } \
+    __device__ __attribute__((const)) T __opencl_erfcx(T);                                         \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE T erfcx##f(T x) { return __opencl_erfcx(x); }            \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE T cyl_bessel_i0##f(T x) { return __lanefold::modified_bessel(0, x); } \
+    __LANEFOLD_YIELDING __LANEFOLD_DEVICE T cyl_bessel_i1##f(T x) { return __lanefold::modified_bessel(1, x); } \
     __LANEFOLD_BOTH T rcbrt##f(T x) { return __lanefold::inverse_cube_root(x); }                   \
     __LANEFOLD_BOTH T normcdf##f(T x) { return __lanefold::normal_distribution(x, root_low); }
 
@@ -115,3 +141,4 @@ __LANEFOLD_YIELDING __LANEFOLD_BOTH float erfcinv(float x) { return erfcinvf(x);
 __LANEFOLD_YIELDING __LANEFOLD_BOTH float normcdf(float x) { return normcdff(x); }
 __LANEFOLD_YIELDING __LANEFOLD_BOTH float normcdfinv(float x) { return normcdfinvf(x); }
 __LANEFOLD_YIELDING __LANEFOLD_BOTH float rcbrt(float x) { return rcbrtf(x); }
+__LANEFOLD_YIELDING __LANEFOLD_DEVICE float erfcx(float x) { return erfcxf(x); }

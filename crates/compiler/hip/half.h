@@ -1,6 +1,16 @@
-// 16-bit floating-point numbers, alone and in pairs.
+// 16-bit floating-point numbers, alone and in pairs. Compilers of plain C++ read this too, if they have `_Float16`.
 
 #pragma once
+
+#include <math.h>
+
+#include <type_traits>
+
+#include "exact_sums.h"
+#include "vectors.h"
+
+#define __CUDA_FP16_TYPES_EXIST__
+#define __CUDA_BF16_TYPES_EXIST__
 
 struct alignas(2) __half_raw { unsigned short x; };
 struct alignas(4) __half2_raw { unsigned short x, y; };
@@ -27,9 +37,9 @@ struct bfloat_format {
 
 // Rounds to an odd float if inexact, so that rounding further gives what rounding once would.
 template <class N> __LANEFOLD_BOTH float to_odd(N number) {
-    if constexpr (__is_integral(N) && sizeof(N) == 8) {
+    if constexpr (std::is_integral<N>::value && sizeof(N) == 8) {
         // A double would round it too, unless one odd bit stands for the lowest ones.
-        bool is_long = double(number) > 0x1p52 || double(number) < -0x1p52;
+        bool is_long = fabs(double(number)) > double(1ll << 52);
         if (is_long && number & 0x7ff) number = (number & ~N(0x7ff)) | 0x800;
     }
     double x = number;
@@ -44,13 +54,13 @@ template <class Integer> __LANEFOLD_BOTH Integer clamped(float x) {
         return x;
     } else {
         constexpr int count = 1 << 8 * sizeof(Integer), least = Integer(-1) < 0 ? -count / 2 : 0;
-        return min(max(int(x), least), least + count - 1);
+        return x >= least + count ? least + count - 1 : x > least ? int(x) : x == x ? least : 0;
     }
 }
 
-template <class N> using if_number = typename only_if<__is_arithmetic(N), N>::type;
+template <class N> using if_number = typename only_if<std::is_arithmetic<N>::value, N>::type;
 template <class N>
-using if_short = typename only_if<__is_integral(N) && sizeof(N) < sizeof(int) && !__is_same(N, bool), N>::type;
+using if_short = typename only_if<std::is_integral<N>::value && sizeof(N) < sizeof(int) && !__is_same(N, bool), N>::type;
 }
 
 // `Other` is the other type of 16 bits.
@@ -94,6 +104,10 @@ __LANEFOLD_BOTH __nv_bfloat16::__nv_bfloat16(const __half &x) : __nv_bfloat16(fl
 
 #include "half_arithmetic.h"
 
+#if defined __CUDACC__ || defined __HIPCC__
+#include "half_functions.h"
+#endif
+
 using half = __half;
 using half2 = __half2;
 using __nv_half = __half;
@@ -105,6 +119,7 @@ using nv_half2 = __half2;
 using nv_bfloat16 = __nv_bfloat16;
 using nv_bfloat162 = __nv_bfloat162;
 using __hip_bfloat16 = __nv_bfloat16;
+using hip_bfloat16 = __nv_bfloat16;
 using __hip_bfloat162 = __nv_bfloat162;
 using __hip_bfloat16_raw = __nv_bfloat16_raw;
 using __hip_bfloat162_raw = __nv_bfloat162_raw;

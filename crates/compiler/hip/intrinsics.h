@@ -112,3 +112,4 @@ __LANEFOLD_YIELDING __LANEFOLD_BOTH unsigned long long __nv_bswap64(unsigned lon
 __LANEFOLD_DEVICE long long clock64() { return clock(); }
 __LANEFOLD_DEVICE void __nanosleep(unsigned) {}
 [[noreturn]] __LANEFOLD_DEVICE void __trap() { __builtin_trap(); }
+__LANEFOLD_YIELDING __LANEFOLD_DEVICE void __brkpt(int = 0) { __trap(); }

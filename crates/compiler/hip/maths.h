@@ -3,19 +3,31 @@
 #pragma once
 
 // For host code. The C library has these only in its newer releases.
-extern "C" double sinpi(double) noexcept, cospi(double) noexcept;
-extern "C" float sinpif(float) noexcept, cospif(float) noexcept;
+#if __GLIBC__ * 100 + __GLIBC_MINOR__ < 241
+inline double sinpi(double x) {
+    double rest = remainder(x, 2), mirrored = fabs(rest) > 0.5 ? copysign(1, rest) - rest : rest;
+    return mirrored == 0 ? copysign(0, x) : double(sinl(mirrored * M_PIl));
+}
+
+inline double cospi(double x) { return double(sinl((0.5L - fabs(remainder(x, 2))) * M_PIl)); }
+inline float sinpif(float x) { return sinpi(x); }
+inline float cospif(float x) { return cospi(x); }
+#endif
+
+#if __GLIBC__ * 100 + __GLIBC_MINOR__ < 242
+inline double rsqrt(double x) { return 1 / sqrt(x); }
+inline float rsqrtf(float x) { return 1 / sqrtf(x); }
+#endif
 
 __LANEFOLD_BOTH void sincospi(double x, double *sine, double *cosine) { *sine = sinpi(x), *cosine = cospi(x); }
 __LANEFOLD_BOTH void sincospif(float x, float *sine, float *cosine) { *sine = sinpif(x), *cosine = cospif(x); }
-__LANEFOLD_BOTH double rsqrt(double x) { return 1 / sqrt(x); }
+__LANEFOLD_DEVICE double rsqrt(double x) { return 1 / sqrt(x); }
 
 #ifdef __LANEFOLD_SM
-inline float rsqrtf(float x) { return 1 / sqrtf(x); }
 __LANEFOLD_DEVICE float rsqrtf(float x) { return __nvvm_rsqrt_approx_f(x); }
 __LANEFOLD_DEVICE float __fdividef(float x, float y) { return __nvvm_div_approx_f(x, y); }
 #else
-__LANEFOLD_BOTH float rsqrtf(float x) { return 1 / sqrtf(x); }
+__LANEFOLD_DEVICE float rsqrtf(float x) { return 1 / sqrtf(x); }
 __LANEFOLD_DEVICE float __fdividef(float x, float y) { return x / y; }
 #endif
 

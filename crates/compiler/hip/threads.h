@@ -89,3 +89,6 @@ __LANEFOLD_DEVICE int __syncthreads_count(int predicate) {
 
 __LANEFOLD_DEVICE int __syncthreads_and(int predicate) { return !__syncthreads_count(!predicate); }
 __LANEFOLD_DEVICE int __syncthreads_or(int predicate) { return !!__syncthreads_count(predicate); }
+__LANEFOLD_YIELDING __LANEFOLD_DEVICE int syncthreads_count(bool predicate) { return __syncthreads_count(predicate); }
+__LANEFOLD_YIELDING __LANEFOLD_DEVICE bool syncthreads_and(bool predicate) { return __syncthreads_and(predicate); }
+__LANEFOLD_YIELDING __LANEFOLD_DEVICE bool syncthreads_or(bool predicate) { return __syncthreads_or(predicate); }

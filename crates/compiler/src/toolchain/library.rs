@@ -16,6 +16,7 @@ pub(crate) struct Library(&'static [(&'static str, usize)]);
 /// Whether the CPU's library leaves this function to the C library of the process.
 pub(crate) fn is_from_host(name: &str) -> bool {
     ["clock_gettime", "cos", "fmod", "lgamma_r", "sin", "tan", "tgamma"].contains(&name)
+        || ["j0", "j1", "jn", "y0", "y1", "yn"].contains(&name)
 }
 
 impl Library {

@@ -5,6 +5,8 @@
 #[cfg(test)]
 mod commands;
 #[cfg(test)]
+mod headers;
+#[cfg(test)]
 mod project;
 #[cfg(test)]
 mod runtime_api;

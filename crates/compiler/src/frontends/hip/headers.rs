@@ -18,21 +18,34 @@ pub(super) const SHOWN_FOLDER: &str = "<built-in>";
 static OURS: Dir = include_dir!("$CARGO_MANIFEST_DIR/hip");
 
 /// Each of ours, with the names under which programs include it.
-const ALIASES: [(&str, &[&str]); 6] = [
+const ALIASES: &[(&str, &[&str])] = &[
     (
         "cuda_host.h",
         &[
+            "builtin_types.h",
+            "channel_descriptor.h",
             "cuda.h",
             "cuda_device_runtime_api.h",
             "cuda_profiler_api.h",
             "cuda_runtime.h",
             "cuda_runtime_api.h",
+            "cuda_surface_types.h",
+            "cuda_texture_types.h",
             "device_atomic_functions.h",
             "device_functions.h",
             "device_launch_parameters.h",
+            "device_types.h",
+            "driver_functions.h",
             "driver_types.h",
-            "math_constants.h",
+            "host_defines.h",
+            "library_types.h",
             "math_functions.h",
+            "sm_20_atomic_functions.h",
+            "sm_30_intrinsics.h",
+            "surface_functions.h",
+            "surface_types.h",
+            "texture_fetch_functions.h",
+            "texture_types.h",
             "vector_functions.h",
             "vector_types.h",
         ],
@@ -40,17 +53,43 @@ const ALIASES: [(&str, &[&str]); 6] = [
     (
         "hip_host.h",
         &[
+            "hip/channel_descriptor.h",
             "hip/device_functions.h",
+            "hip/driver_types.h",
             "hip/hip_common.h",
             "hip/hip_runtime.h",
             "hip/hip_runtime_api.h",
+            "hip/hip_texture_types.h",
             "hip/hip_vector_types.h",
+            "hip/hip_version.h",
             "hip/math_functions.h",
         ],
     ),
+    ("constants.h", &["math_constants.h"]),
+    ("hip_constants.h", &["hip/hip_math_constants.h"]),
+    ("markers.h", &["nvToolsExt.h"]),
+    ("matrices.h", &["mma.h"]),
+    ("fp8.h", &["cuda_fp8.h"]),
+    (
+        "random/curand.h",
+        &[
+            "curand.h",
+            "curand_kernel.h",
+            "curand_normal.h",
+            "curand_philox4x32_x.h",
+            "curand_uniform.h",
+        ],
+    ),
+    (
+        "random/hiprand.h",
+        &["hiprand.h", "hiprand/hiprand.h", "hiprand/hiprand_kernel.h", "hiprand_kernel.h"],
+    ),
     ("pipeline.h", &["cuda_pipeline.h", "cuda_pipeline_primitives.h"]),
     ("complex.h", &["cuComplex.h", "hip/hip_complex.h"]),
-    ("half.h", &["cuda_bf16.h", "cuda_fp16.h", "hip/hip_bf16.h", "hip/hip_fp16.h"]),
+    (
+        "half.h",
+        &["cuda_bf16.h", "cuda_fp16.h", "hip/hip_bf16.h", "hip/hip_bfloat16.h", "hip/hip_fp16.h"],
+    ),
     (
         "cooperative_groups.h",
         &[
@@ -102,9 +141,9 @@ pub(super) fn explain_failure(error: Error, dialect: Dialect) -> Error {
 }
 
 fn aliases() -> impl Iterator<Item = (&'static str, &'static str)> {
-    ALIASES.into_iter().flat_map(|(ours, aliases)| aliases.iter().map(move |&alias| (ours, alias)))
+    ALIASES.iter().flat_map(|&(ours, aliases)| aliases.iter().map(move |&alias| (ours, alias)))
 }
 
 fn dialect_of(alias: &str) -> Dialect {
-    if alias.starts_with("hip/") { Dialect::Hip } else { Dialect::Cuda }
+    if alias.starts_with("hip") { Dialect::Hip } else { Dialect::Cuda }
 }

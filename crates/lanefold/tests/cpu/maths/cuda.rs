@@ -14,9 +14,11 @@ const fn within(call: &'static str, reference: &'static str, float: u8, double: 
 }
 
 /// So many of the first functions are the headers' own work, or have a form for CUDA in the library.
-const PARTICULAR: usize = 19;
+const PARTICULAR: usize = 21;
 
 pub const FUNCTIONS: &[Function] = &[
+    within("cyl_bessel_i0(x)", "modified_bessel(0, x)", 6, 6),
+    within("cyl_bessel_i1(x)", "modified_bessel(1, x)", 6, 6),
     within("erfcinv(x)", "erfc_inverse(x)", 4, 6),
     within("erfinv(x)", "erf_inverse(x)", 2, 5),
     within("norm3d(x, y, z)", "length(x, y, z, 0)", 3, 2),
@@ -47,6 +49,7 @@ pub const FUNCTIONS: &[Function] = &[
     within("cos(x)", "cosl(x)", 2, 2),
     within("cosh(x)", "coshl(x)", 2, 1),
     within("erf(x)", "erfl(x)", 2, 2),
+    within("erfcx(x)", "scaled_erfc(x)", 4, 4),
     within("exp(x)", "expl(x)", 2, 1),
     within("exp10(x)", "exp10l(x)", 2, 1),
     within("exp2(x)", "exp2l(x)", 2, 1),

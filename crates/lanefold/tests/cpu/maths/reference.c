@@ -93,6 +93,24 @@ static wide error_quantile(wide below, wide above) {
 static wide erf_inverse(wide x) { return copysignl(error_quantile(fabsl(x), 1 - fabsl(x)), x); }
 static wide erfc_inverse(wide x) { return copysignl(error_quantile(fabsl(1 - x), x < 1 ? x : 2 - x), 1 - x); }
 
+// Far out, where erfc underflows, it is a continued fraction.
+static wide scaled_erfc(wide x) {
+    if (!(x > 10))
+        return x < -100 ? INFINITY : expl(x * x) * (1 + fmal(x, x, -x * x)) * erfcl(x);
+    wide tail = x;
+    for (int k = 40; k > 0; k--)
+        tail = x + k / 2.0L / tail;
+    return M_2_SQRTPIl / 2 / tail;
+}
+
+// The power series. From 800 on, the result is beyond any double.
+static wide modified_bessel(int order, wide x) {
+    wide half = (fabsl(x) > 800 ? copysignl(800, x) : x) / 2, term = order ? half : 1, sum = term;
+    for (int k = 1; fabsl(term) > 0x1p-70L * fabsl(sum); k++)
+        sum += term = term * half * half / (k * (k + order));
+    return sum;
+}
+
 static wide reference(size_t function, const Limits *format, wide x, wide y, wide z, int n) {
     wide w;
     int m;

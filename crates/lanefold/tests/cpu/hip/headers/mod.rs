@@ -78,12 +78,62 @@ fn a_program_may_define_its_own() {
 }
 
 #[test]
-fn what_is_missing_is_named_with_its_line() {
-    let calls = ["j0f(1)", "erfcx(1.)", "cyl_bessel_i0(1.)"];
-    let source = format!("__global__ void k(double *x) {{\n*x = {};\n}}", calls.join(";\n*x = "));
-    let message = Program::new().source("k.cu", source).load().err().unwrap().to_string();
-    for (call, line) in calls.iter().zip(2..) {
-        let (name, place) = (call.split('(').next().unwrap(), format!("k.cu:{line}:"));
-        assert!(message.lines().any(|it| it.contains(&place) && it.contains(name)), "{message}");
-    }
+fn what_a_gpu_lacks_is_named_with_its_line() {
+    let source = "__global__ void k(double *x) {\n*x = j0(*x);\n}";
+    let error = Program::new().source("k.cu", source).build("sm_90", Emit::Object).err().unwrap();
+    let message = error.to_string();
+    assert!(message.contains("k.cu:2:") && message.contains("j0"), "{message}");
+}
+
+#[test]
+fn what_only_nvidias_compiler_accepts_is_repaired() {
+    let folder = tempfile::tempdir().unwrap();
+    let header = r#"__device__ int lane() {
+        int x;
+        asm volatile("mov.u32 %0, %laneid;" : "=r"(x));
+        return x % 100;
+    }"#;
+    std::fs::write(folder.path().join("lane.h"), header).unwrap();
+    let source = r#"#include "lane.h"
+        struct Sum { int value; __device__ Sum() : value(-1) {} __device__ ~Sum() { value = -2; } };
+        template <class T> __global__ void k(int *out) {
+            static __shared__ T first[32], second; // "
+            [=] { first[lane()].value = second.value = 7; }();
+            __syncthreads();
+            out[threadIdx.x] = first[31 - lane()].value + second.value + sizeof "<< < >> >(;" + __LINE__;
+        }
+        void start(int *out) { k<Sum> << <dim3(1), 64 >> 1 >> > (out); }"#;
+    let path = folder.path().join("k.cu");
+    std::fs::write(&path, source).unwrap();
+    let executable = Program::new().file(path).unwrap().load().unwrap_or_else(|it| panic!("{it}"));
+    let mut out = [0; 32];
+    let range = Launch::new(&[32]).local(&[32]);
+    crate::launch(&executable, &range, &mut [Arg::buffer_mut(&mut out)]).unwrap();
+    assert_eq!(out, [7 + 7 + 12 + 7; 32]);
+}
+
+#[test]
+fn a_warp_multiplies_matrices() {
+    let source = "#include <mma.h>
+        using namespace nvcuda::wmma;
+        __global__ void k(const int *in, float *out) {
+            __shared__ half numbers[32 * 16];
+            for (int i = threadIdx.x; i < 32 * 16; i += 32) numbers[i] = in[i];
+            fragment<matrix_a, 32, 8, 16, half, col_major> a;
+            fragment<matrix_b, 32, 8, 16, half, row_major> b;
+            fragment<accumulator, 32, 8, 16, float> c;
+            load_matrix_sync(a, numbers, 32);
+            load_matrix_sync(b, numbers, 16);
+            fill_fragment(c, 0.5f);
+            mma_sync(c, a, b, c);
+            store_matrix_sync(out, c, 8, mem_row_major);
+        }";
+    let executable =
+        Program::new().source("k.cu", source).load().unwrap_or_else(|it| panic!("{it}"));
+    let (input, mut out) = (crate::table(32 * 16, |i| i * i % 23 - 11), [0f32; 32 * 8]);
+    let args = &mut [Arg::buffer(&input), Arg::buffer_mut(&mut out)];
+    crate::launch(&executable, &Launch::new(&[32]).local(&[32]), args).unwrap();
+    let dot =
+        |at: usize| (0..16).map(|k| input[32 * k + at / 8] * input[16 * k + at % 8]).sum::<i32>();
+    assert_eq!(out, std::array::from_fn(|at| dot(at) as f32 + 0.5));
 }
