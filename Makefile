@@ -9,7 +9,7 @@ COUNT := 100000
 ROUTES := all
 SECONDS := 600
 
-.PHONY: build register unregister package demo test test-random fuzz test-install test-clients test-spirv benchmark benchmark-applications benchmark-nvidia lint dependencies
+.PHONY: build register unregister package demo test test-random fuzz test-install test-clients test-samples test-spirv benchmark benchmark-applications benchmark-cuda benchmark-nvidia lint dependencies
 
 build: dependencies
 	cargo build --release --locked
@@ -28,6 +28,8 @@ package: dependencies
 demo: build
 	$(LANEFOLD) run examples/mandelbrot.cl --global 72,22 --local 72,1
 	$(LANEFOLD) run examples/histogram.cl --global 4096 -- random:1048576 1048576 zeros:16
+	$(LANEFOLD) nvcc -O2 examples/dice.cu -o target/dice
+	target/dice
 	$(LANEFOLD) build examples/histogram.cl --target gfx90a --remarks -o target/histogram.hsaco
 	@ls -l target/histogram.hsaco
 
@@ -55,10 +57,20 @@ test-clients: build $(PYTHON_BIN)/ruff
 	@scripts/install-dependencies $(QUICK_CLIENTS) clpeak darktable piglit
 	peers=$$(benchmarks/peers) && eval "$$peers" && $(PYTHON_BIN)/python benchmarks/clients/run.py $(DRIVER)
 
+# lanefold finds Thrust and CUB through the Python on the PATH.
+test-samples: build $(PYTHON_BIN)/ruff
+	@scripts/install-dependencies libopenmpi-dev openmpi-bin
+	cargo test --release --workspace --locked --test programs -- --ignored mpi
+	PATH="$(CURDIR)/$(PYTHON_BIN):$$PATH" python3 benchmarks/programs/samples.py $(LANEFOLD) target/samples $(ARGS)
+
 test-spirv: build
 	@scripts/install-dependencies spirv-tools
 	peers=$$(benchmarks/peers) && eval "$$peers" && \
 		$$PYTHON benchmarks/spirv/check.py $(LANEFOLD) --driver $$INTEL --corpus
+
+benchmark-cuda: build $(PYTHON_BIN)/ruff
+	@scripts/install-dependencies ocl-icd-libopencl1
+	PYTHONPATH=benchmarks/speed $(PYTHON_BIN)/python benchmarks/programs/speed.py $(LANEFOLD) $(DRIVER) $(ARGS)
 
 benchmark-nvidia: build $(PYTHON_BIN)/ruff
 	$(PYTHON_BIN)/python benchmarks/nvidia/compare.py $(ARGS)
@@ -82,6 +94,7 @@ lint: dependencies $(PYTHON_BIN)/ruff
 	$(PYTHON_BIN)/mypy benchmarks/speed
 	MYPYPATH=benchmarks/speed $(PYTHON_BIN)/mypy benchmarks/nvidia
 	MYPYPATH=benchmarks/speed $(PYTHON_BIN)/mypy benchmarks/spirv
+	MYPYPATH=benchmarks/speed $(PYTHON_BIN)/mypy benchmarks/programs
 	$(PYTHON_BIN)/mypy benchmarks/clients
 	$(PYTHON_BIN)/mypy benchmarks/applications
 	$(PYTHON_BIN)/mypy scripts/random_jumps.py

@@ -30,15 +30,23 @@ pub const MAX_THREADS: usize = 1024;
 /// The stack of a thread that runs kernels.
 pub const STACK_BYTES: usize = 8 << 20;
 
-/// The cores that the process may use, by its affinity and its quota.
+/// The cores that the process may use, by its affinity and its quota, and its share of them under MPI.
 pub fn cores() -> usize {
     // Not a `OnceLock`, which a `fork` could leave locked.
     static CORES: AtomicUsize = AtomicUsize::new(0);
     if CORES.load(Relaxed) == 0 {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        CORES.store(cores.min(MAX_THREADS), Relaxed);
+        CORES.store(share_of_rank(cores).min(MAX_THREADS), Relaxed);
     }
     CORES.load(Relaxed)
+}
+
+/// Open MPI often binds several ranks to one socket, or none to anything. If each then started a thread for
+/// every core that it sees, they would only take turns.
+fn share_of_rank(cores: usize) -> usize {
+    let ranks = std::env::var("OMPI_COMM_WORLD_LOCAL_SIZE").ok().and_then(|it| it.parse().ok());
+    let share = ranks.and_then(|ranks| system::online_cores().checked_div(ranks));
+    share.map_or(cores, |share| share.clamp(1, cores))
 }
 
 /// Calls `task(0)` on this thread, offers `task(1)` to `task(threads - 1)` to workers, and returns

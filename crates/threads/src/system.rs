@@ -37,6 +37,7 @@ unsafe extern "C" {
     pub(crate) safe fn atexit(handler: extern "C" fn()) -> c_int;
     safe fn getrlimit(resource: c_int, soft_and_hard: &mut [usize; 2]) -> c_int;
     safe fn getpagesize() -> c_int;
+    safe fn get_nprocs() -> c_int;
     safe fn sched_getcpu() -> c_int;
     fn sched_getaffinity(process: u32, size: usize, set: &mut CoreSet) -> c_int;
     fn pthread_setaffinity_np(thread: RawPthread, size: usize, set: &CoreSet) -> c_int;
@@ -60,6 +61,11 @@ pub(crate) fn with_signals_blocked<T>(action: impl FnOnce() -> T) -> T {
 pub(crate) fn reset_floating_point() {
     // SAFETY: this is the C library's name for the default environment, which Rust assumes.
     unsafe { fesetenv(FE_DFL_ENV) };
+}
+
+/// Those of the whole machine.
+pub(crate) fn online_cores() -> usize {
+    get_nprocs().max(1) as usize
 }
 
 pub(crate) fn this_core() -> Option<usize> {

@@ -7,6 +7,8 @@ mod commands;
 #[cfg(test)]
 mod headers;
 #[cfg(test)]
+mod linking;
+#[cfg(test)]
 mod project;
 #[cfg(test)]
 mod runtime_api;

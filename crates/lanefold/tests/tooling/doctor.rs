@@ -21,7 +21,7 @@ fn it_finds_the_libraries_of_a_prefix_wherever_that_is() {
         ["bin", "lib/lanefold", "vendors"].map(|name| prefix.path().join(name));
     [&bin, &lib, &vendors].iter().for_each(|folder| fs::create_dir_all(folder).unwrap());
     fs::hard_link(env!("CARGO_BIN_EXE_lanefold"), bin.join("lanefold")).unwrap();
-    for name in ["liblanefold_opencl.so", "liblanefold_plugin.so"] {
+    for name in ["liblanefold_cudart.so", "liblanefold_opencl.so", "liblanefold_plugin.so"] {
         symlink(env::current_exe().unwrap().with_file_name(name), lib.join(name)).unwrap();
     }
     fs::write(vendors.join("any.icd"), format!("{}/liblanefold_opencl.so\n", lib.display()))
@@ -32,7 +32,8 @@ fn it_finds_the_libraries_of_a_prefix_wherever_that_is() {
     let output = doctor.env("ROCM_PATH", prefix.path()).output().unwrap();
     let report = String::from_utf8(output.stdout).unwrap();
     assert!(output.status.success(), "{report}");
-    for part in ["LLVM", "CPU", "clang", "lld", "libclc", "C++", "cache", "OpenCL driver", "plugin"]
+    for part in
+        ["LLVM", "CPU", "clang", "lld", "libclc", "C++", "CUDA", "cache", "OpenCL driver", "plugin"]
     {
         assert!(entry(&report, part).starts_with("ok "), "{report}");
     }

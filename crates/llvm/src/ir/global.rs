@@ -77,6 +77,15 @@ impl Module {
         Variable(Global(Value::new(self, raw)))
     }
 
+    /// Gives a definition another name.
+    pub fn add_alias<'m>(&'m self, name: &str, target: Global<'m>) -> Global<'m> {
+        let (ty, space, name) = (target.value_type().raw, target.address_space(), c_string(name));
+        Global(Value::new(
+            self,
+            ffi!(LLVMAddAlias2(self.raw, ty, space, target.raw, name.as_ptr())),
+        ))
+    }
+
     /// Erases symbols, which may refer to one another. Any other use of them becomes `poison`, and
     /// the constants that refer to them are freed.
     pub fn erase_globals(&self, globals: &[Global]) {

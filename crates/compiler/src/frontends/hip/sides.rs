@@ -141,6 +141,7 @@ impl Settings {
                 format!("-D__CUDACC_VER_MAJOR__={major}"),
                 format!("-D__CUDACC_VER_MINOR__={minor}"),
                 format!("-D__CUDACC_VER_BUILD__={build}"),
+                "-U__CUDA_ARCH_LIST__".into(),
                 format!("-D__CUDA_ARCH_LIST__={}0", self.generation),
             ]);
             macros.extend(self.is_relocatable.then(|| "-D__CUDACC_RDC__".into()));

@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use lanefold_llvm::{Module, Value, Variable};
 use lanefold_passes::rewrite::symbols;
 
+use super::registration::registered;
 use crate::targets::cpu::embedded::MANAGED_PREFIX;
 use crate::{Error, demangle};
 
@@ -19,18 +20,13 @@ pub(super) fn move_to_host(
     host: &Module,
     is_relocatable: bool,
 ) -> Result<(), Error> {
-    let registration = |args: Vec<_>| {
-        let variable = |index: usize| Value::as_variable(args[index]);
-        Some((variable(2)?.initializer()?.as_text()?, variable(1)?))
-    };
-    let calls = host.calls_of("__cudaRegisterVar");
-    let shadows: HashMap<_, _> = calls.iter().filter_map(|it| registration(it.args())).collect();
+    let shadows: HashMap<_, _> = registered(host, "__cudaRegisterVar").into_iter().collect();
     for variable in device.variables().into_iter().filter(|it| it.section() == SECTION) {
         let name = variable.name();
         variable.set_section("");
         if let Some(value) = variable.initializer() {
             // One that the host does not name is like any other of the device's.
-            let Some(&shadow) = shadows.get(&name) else { continue };
+            let Some(shadow) = shadows.get(&name).and_then(|it| it.as_variable()) else { continue };
             initialise(shadow, value).ok_or_else(|| {
                 let name = demangle::of_variable(&name);
                 Error::input(format!(

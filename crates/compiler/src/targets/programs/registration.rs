@@ -3,7 +3,7 @@
 //! Clang's own constructor runs after the source's others, and for relocatable code calls a function that only
 //! NVIDIA's linker writes. So only its list of kernels and variables is kept.
 
-use lanefold_llvm::{Builder, Linkage, Module};
+use lanefold_llvm::{Builder, Global, Inst, Linkage, Module};
 use lanefold_passes::rewrite::symbols;
 
 use crate::Error;
@@ -21,6 +21,7 @@ pub(super) fn embed(host: &mut Module, image: &[u8], is_relocatable: bool) -> Re
     if !is_relocatable && host.function(REGISTER_SYMBOLS).is_none() {
         return Ok(());
     }
+    name_stubs_as_kernels(host);
     let text = format!(
         "target datalayout = {:?}\ntarget triple = {:?}\n{}",
         host.data_layout(),
@@ -53,4 +54,23 @@ pub(super) fn embed(host: &mut Module, image: &[u8], is_relocatable: bool) -> Re
     });
     wanted.merge_into(list.global());
     Ok(())
+}
+
+/// What each call of one of clang's registering functions ties together: a name in the device code, and the
+/// host's stand-in.
+pub(super) fn registered<'m>(host: &'m Module, function: &str) -> Vec<(String, Global<'m>)> {
+    let read = |call: Inst<'m>| {
+        let name = call.operand(2).as_variable()?.initializer()?.as_text()?;
+        Some((name, call.operand(1).as_global()?))
+    };
+    host.calls_of(function).into_iter().filter_map(read).collect()
+}
+
+/// Plain C++ that takes a kernel's address knows it by its own name, and not by that of clang's stub.
+fn name_stubs_as_kernels(host: &Module) {
+    for (kernel, stub) in registered(host, "__cudaRegisterFunction") {
+        if stub.linkage() == Linkage::External && host.global(&kernel).is_none() {
+            host.add_alias(&kernel, stub);
+        }
+    }
 }

@@ -105,12 +105,18 @@ pub const CXX_LIBRARY: Dependency = Dependency {
     is_required: true,
     needed_for: "c++",
     remedy: "apt install clang-22 g++",
+    try_it: || build_and_run("c++", "probe.cpp", include_str!("probe.cpp")),
+};
+
+pub const CUDA_PROGRAMS: Dependency = Dependency {
+    name: "CUDA programs",
+    is_required: false,
+    needed_for: "nvcc and hipcc",
+    remedy: "install the Debian package, or run 'make build' in lanefold's source; apt install g++",
     try_it: || {
-        let folder = tempfile::tempdir()?;
-        let [source, program] = ["probe.cpp", "probe"].map(|name| folder.path().join(name));
-        fs::write(&source, include_str!("probe.cpp"))?;
-        output_of(Command::new(env::current_exe()?).args(["c++", "-o"]).args([&program, &source]))?;
-        output_of(Command::new(&program).env_remove("LANEFOLD_LOG"))
+        let library = crate::programs::run_time_library().map_err(|failure| failure.message)?;
+        let device = build_and_run("nvcc", "probe.cu", include_str!("probe.cu"))?;
+        Ok(format!("{}, as {device}", library.display()))
     },
 };
 
@@ -130,7 +136,7 @@ pub const SPIRV_VALIDATOR: Dependency = Dependency {
 pub const CACHE: Dependency = Dependency {
     name: "cache",
     is_required: false,
-    needed_for: "the OpenCL driver to keep what it has compiled",
+    needed_for: "the OpenCL driver and CUDA programs to keep what they have compiled",
     remedy: "set XDG_CACHE_HOME to a folder that can be written, and unset LANEFOLD_CACHE_MB",
     try_it: || {
         let folder =
@@ -144,6 +150,15 @@ pub const CACHE: Dependency = Dependency {
 
 fn describe(program: &installation::InstalledTool) -> String {
     format!("{} {}", program.path.display(), program.version)
+}
+
+/// What a program prints that one of our commands has built.
+fn build_and_run(command: &str, name: &str, text: &str) -> Probed {
+    let folder = tempfile::tempdir()?;
+    let [source, program] = [name, "probe"].map(|name| folder.path().join(name));
+    fs::write(&source, text)?;
+    output_of(Command::new(env::current_exe()?).args([command, "-o"]).args([&program, &source]))?;
+    output_of(Command::new(&program).env_remove("LANEFOLD_LOG"))
 }
 
 /// Runs a kernel `k` that writes each work-item's number.

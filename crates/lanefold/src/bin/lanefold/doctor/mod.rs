@@ -27,13 +27,14 @@ struct Dependency {
 /// What was found, or why it does not work.
 type Probed<T = String> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-const DEPENDENCIES: [Dependency; 14] = [
+const DEPENDENCIES: [Dependency; 15] = [
     compiling::LLVM,
     compiling::CPU,
     compiling::CLANG,
     compiling::LLD,
     compiling::LIBCLC,
     compiling::CXX_LIBRARY,
+    compiling::CUDA_PROGRAMS,
     compiling::ROCM,
     compiling::SPIRV_VALIDATOR,
     compiling::CACHE,

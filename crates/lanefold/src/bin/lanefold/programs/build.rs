@@ -216,7 +216,7 @@ impl Build<'_> {
         let request = self.request;
         let options = [&request.host_options[..], &request.cxx_options].concat();
         let host_arguments = host_compiler::for_host_side(&options);
-        let shared = host_compiler::for_device_side(&host_arguments);
+        let shared = host_compiler::of_language(&host_arguments);
         Settings {
             dialect: request.dialect,
             generation: request.generation,

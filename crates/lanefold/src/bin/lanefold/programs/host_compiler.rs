@@ -5,7 +5,10 @@ use std::process::Command;
 
 use lanefold_compiler::programs;
 
-/// The starts of the options that decide what a source means, which both of its sides must agree on.
+use super::words;
+use crate::failure::Failure;
+
+/// The starts of the options that both sides of a source must agree on.
 #[rustfmt::skip]
 const OF_LANGUAGE: [&str; 19] = [
     "-D", "-U", "-I", "-i", "-std=", "--std=", "-stdlib=", "--sysroot", "--gcc-", "-m", "-pthread", "-fopenmp",
@@ -39,6 +42,17 @@ impl HostCompiler {
         HostCompiler { program: programs::clang().into(), is_our_clang: true }
     }
 
+    /// What a wrapper of MPI's adds for the preprocessor, which clang must be given by us.
+    pub fn implied_options(&self) -> Result<Vec<String>, Failure> {
+        if !self.program.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(b"mpi")) {
+            return Ok(Vec::new());
+        }
+        let name = self.program.display();
+        let shown = self.command().arg("-show").output();
+        let shown = shown.map_err(|cause| Failure::input(format!("cannot run {name}: {cause}")))?;
+        Ok(of_language(&words::split(&String::from_utf8_lossy(&shown.stdout))?))
+    }
+
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         if self.is_our_clang {
@@ -62,8 +76,8 @@ pub fn for_host_side(options: &[String]) -> Vec<String> {
     lenient.into_iter().map(String::from).chain(taken).collect()
 }
 
-/// Those of [`for_host_side`] that the device's side needs too.
-pub fn for_device_side(options: &[String]) -> Vec<String> {
+/// The options that decide what a source means.
+pub fn of_language(options: &[String]) -> Vec<String> {
     let (mut taken, mut words) = (Vec::new(), options.iter().cloned());
     while let Some(word) = words.next() {
         if OF_LANGUAGE.iter().any(|start| word.starts_with(start)) {

@@ -16,7 +16,7 @@ mod words;
 
 use std::ffi::OsString;
 
-pub use toolkit::Toolkit;
+pub use toolkit::{Toolkit, run_time_library};
 
 use crate::failure::Failure;
 

@@ -26,6 +26,7 @@ pub fn run(arguments: Vec<String>) -> Result<(), Failure> {
         describe(&toolkit, line.request.generation);
     }
     line.classify_files()?;
+    line.request.cxx_options.extend(line.request.host_compiler.implied_options()?);
     // Searched last, they yield to any copy that the build or the system has.
     let templates = template_libraries::find().map(|it| format!("-idirafter{}", it.display()));
     line.request.cxx_options.extend(templates);

@@ -65,7 +65,8 @@ impl Toolkit {
             let cause = format!("{} has other files: name a new or empty folder", folder.display());
             return Err(Failure::command_line(cause));
         }
-        Toolkit::at(folder)?.library().map(drop)
+        run_time_library()?;
+        Toolkit::at(folder).map(drop)
     }
 
     /// The one that the compilers use.
@@ -114,7 +115,7 @@ impl Toolkit {
     /// What links a program with the run-time library. The program finds that by its name: first where it
     /// is now, then beside the command, and then where the package puts it.
     pub fn link_arguments(&self) -> Result<Vec<OsString>, Failure> {
-        let folder = self.library()?.with_file_name("");
+        let folder = run_time_library()?.with_file_name("");
         let mut folders =
             vec![folder.clone(), self.command.with_file_name(""), INSTALLED_LIBRARIES.into()];
         folders.dedup();
@@ -133,18 +134,6 @@ impl Toolkit {
         Ok(arguments)
     }
 
-    /// The run-time library. In Cargo's folders, a run of the tests renews only the one in `deps`.
-    pub fn library(&self) -> Result<PathBuf, Failure> {
-        let places = ["../lib/lanefold", "deps", "."];
-        let paths = places.map(|place| self.command.with_file_name("").join(place).join(LIBRARY));
-        let dated = |path: PathBuf| Some((path.metadata().ok()?.modified().ok()?, path));
-        let newest = paths.into_iter().filter_map(dated).max_by_key(|&(time, _)| time);
-        newest.and_then(|(_, path)| path.canonicalize().ok()).ok_or_else(|| {
-            Failure::input(format!("there is no {LIBRARY} beside {}", self.command.display()))
-                .note("'make' builds it, and the Debian package has it")
-        })
-    }
-
     fn files(&self) -> Vec<(PathBuf, Cow<'static, [u8]>)> {
         let cuda_version = CUDA_VERSION.map(|number| number.to_string()).join(".");
         let fill = |text: &str| {
@@ -155,7 +144,7 @@ impl Toolkit {
         let headers = programs::headers(None).into_iter();
         files.extend(headers.map(|(name, text)| (Path::new("include").join(name), text)));
         // Sources can be compiled without the library.
-        if let Ok(library) = self.library() {
+        if let Ok(library) = run_time_library() {
             let script = [b"INPUT(\"", library.as_os_str().as_encoded_bytes(), b"\")\n"].concat();
             files.extend(
                 LIBRARIES.map(|name| (Path::new("lib64").join(name), script.clone().into())),
@@ -163,6 +152,21 @@ impl Toolkit {
         }
         files
     }
+}
+
+/// In Cargo's folders, a run of the tests renews only the copy in `deps`, so the newest is taken.
+pub fn run_time_library() -> Result<PathBuf, Failure> {
+    let command = own_path()?;
+    let places = ["../lib/lanefold", "deps", "."];
+    let paths = places.map(|place| command.with_file_name(place).join(LIBRARY));
+    let dated = |path: PathBuf| Some((path.metadata().ok()?.modified().ok()?, path));
+    let newest = paths.into_iter().filter_map(dated).max_by_key(|&(time, _)| time);
+    // If it is a link, an upgrade may turn that to another file.
+    let folder = newest.and_then(|(_, path)| path.parent()?.canonicalize().ok());
+    folder.map(|folder| folder.join(LIBRARY)).ok_or_else(|| {
+        Failure::input(format!("there is no {LIBRARY} beside {}", command.display()))
+            .note("'make build' makes it, and the Debian package has it")
+    })
 }
 
 /// The kit that holds the link by which the command was started.
