@@ -1,5 +1,6 @@
 //! Device memory.
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use memmap2::{Advice, MmapMut};
@@ -7,6 +8,9 @@ use memmap2::{Advice, MmapMut};
 const ALIGNMENT: usize = lanefold_abi::ALIGNMENT as usize;
 /// Kernels written for GPUs often go a little out of bounds at either end of a buffer, where it does no harm.
 const MARGIN: usize = 4 * ALIGNMENT;
+/// Those written for CUDA go further, by a block's threads or by a row, since a GPU maps megabytes at a time.
+const WIDE_MARGINS: RangeInclusive<usize> = 64 << 10..=8 << 20;
+const PAGE: usize = 4096;
 /// From this size on, memory is mapped in huge pages, which spares faults and TLB misses.
 const HUGE_PAGE: usize = 2 << 20;
 /// Large buffers start at different multiples of this. Equal indices of buffers that all started on
@@ -29,7 +33,6 @@ impl Allocation {
 
     /// The same, at a multiple of a power of two.
     pub fn aligned(size: usize, alignment: usize) -> Option<Allocation> {
-        static COUNT: AtomicUsize = AtomicUsize::new(0);
         let alignment = alignment.max(ALIGNMENT);
         if size < HUGE_PAGE {
             let mut memory = bytemuck::try_zeroed_vec::<u8>(size + 2 * MARGIN + alignment).ok()?;
@@ -37,14 +40,28 @@ impl Allocation {
                 (memory.as_mut_ptr().expose_provenance() + MARGIN).next_multiple_of(alignment);
             return Some(Allocation { start, size, _memory: Box::new(memory) });
         }
+        Allocation::mapped(size, alignment, 0)
+    }
+
+    /// The same, between wide margins that take only address space. It costs a call of the system.
+    pub fn isolated(size: usize, alignment: usize) -> Option<Allocation> {
+        let margin = (size / 4).clamp(*WIDE_MARGINS.start(), *WIDE_MARGINS.end());
+        Allocation::mapped(size, alignment.max(ALIGNMENT), margin)
+    }
+
+    fn mapped(size: usize, alignment: usize, wide_margin: usize) -> Option<Allocation> {
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
         let stagger = COUNT.fetch_add(1, Relaxed) % STAGGERED_STARTS * STAGGER;
         let before = (MARGIN + stagger).next_multiple_of(alignment);
-        let (used, slack) = (size.checked_add(before + MARGIN)?, HUGE_PAGE.max(alignment));
-        let mut memory = MmapMut::map_anon(used.checked_add(slack)?).ok()?;
+        let page = if size < HUGE_PAGE { PAGE } else { HUGE_PAGE };
+        let (used, slack) = (size.checked_add(before + MARGIN)?, page.max(alignment));
+        let mut memory = MmapMut::map_anon(used.checked_add(slack + 2 * wide_margin)?).ok()?;
         let base = memory.as_mut_ptr().expose_provenance();
-        let first_page = base.next_multiple_of(slack);
-        // A system without huge pages refuses the advice.
-        _ = memory.advise_range(Advice::HugePage, first_page - base, used);
+        let first_page = (base + wide_margin).next_multiple_of(slack);
+        if page == HUGE_PAGE {
+            // A system without huge pages refuses the advice.
+            _ = memory.advise_range(Advice::HugePage, first_page - base, used);
+        }
         Some(Allocation { start: first_page + before, size, _memory: Box::new(memory) })
     }
 

@@ -15,6 +15,8 @@ use crate::error::{Error, Result, ensure};
 
 /// Of allocations, and so of the rows of pitched ones and of textures. It is what NVIDIA's GPUs give.
 pub const ALIGNMENT: usize = 512;
+/// This many regions are kept apart from the host's heap. Each takes at least a page, and one of the process's mappings.
+const ISOLATED_REGIONS: usize = 4096;
 
 /// By their starts. None overlap.
 static REGIONS: Lazy<Mutex<Regions>> = Lazy::new(Mutex::default);
@@ -81,7 +83,11 @@ impl Region {
     fn allocate(size: usize, kind: Kind) -> Result<Region> {
         let fits = size <= available_bytes() && !lanefold_threads::memory::is_short();
         ensure(fits, Error::MemoryAllocation)?;
-        let allocation = Allocation::aligned(size, ALIGNMENT).ok_or(Error::MemoryAllocation)?;
+        let isolates = REGIONS.lock().len() < ISOLATED_REGIONS;
+        let isolated = isolates.then(|| Allocation::isolated(size, ALIGNMENT)).flatten();
+        let allocation = isolated
+            .or_else(|| Allocation::aligned(size, ALIGNMENT))
+            .ok_or(Error::MemoryAllocation)?;
         ALLOCATED_BYTES.fetch_add(size, Relaxed);
         Ok(Region {
             start: Address::of(allocation.start()),

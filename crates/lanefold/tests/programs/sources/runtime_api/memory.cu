@@ -17,6 +17,9 @@ __global__ void store_twice(int *a, int *b, int at) {
     shared_total = a[at];
 }
 
+// Such mistakes do no harm on a GPU.
+__global__ void overrun(int *x) { x[int(threadIdx.x) * 8 - 4096] = -1; }
+
 static int read(const int *pointer) {
     int value;
     OK(cudaMemcpy(&value, pointer, sizeof value, cudaMemcpyDeviceToHost));
@@ -122,6 +125,7 @@ static void variables_and_overlap() {
     OK(cudaGetSymbolAddress((void **)&address, counter));
     OK(cudaMalloc(&pair, 8));
 
+    overrun<<<1, 1024>>>(pair);
     SAME(7, shared_total);
     for (int at : {0, -1}) {
         store_twice<<<1, 1>>>(pair + 1, pair, at);
