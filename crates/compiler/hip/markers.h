@@ -2,30 +2,76 @@
 
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
-#define NVTX_VERSION 2
+#define NVTX_VERSION 3
 #define NVTX_NO_PUSH_POP_TRACKING (-2)
-#define NVTX_EVENT_ATTRIB_STRUCT_SIZE sizeof(nvtxEventAttributes_t)
+#define NVTX_EVENT_ATTRIB_STRUCT_SIZE ((uint16_t)sizeof(nvtxEventAttributes_t))
 
-enum { NVTX_COLOR_UNKNOWN, NVTX_COLOR_ARGB };
-enum { NVTX_MESSAGE_UNKNOWN, NVTX_MESSAGE_TYPE_ASCII };
+typedef enum { NVTX_COLOR_UNKNOWN, NVTX_COLOR_ARGB } nvtxColorType_t;
+
+typedef enum {
+    NVTX_MESSAGE_UNKNOWN,
+    NVTX_MESSAGE_TYPE_ASCII,
+    NVTX_MESSAGE_TYPE_UNICODE,
+    NVTX_MESSAGE_TYPE_REGISTERED,
+} nvtxMessageType_t;
+
+typedef enum {
+    NVTX_PAYLOAD_UNKNOWN,
+    NVTX_PAYLOAD_TYPE_UNSIGNED_INT64,
+    NVTX_PAYLOAD_TYPE_INT64,
+    NVTX_PAYLOAD_TYPE_DOUBLE,
+    NVTX_PAYLOAD_TYPE_UNSIGNED_INT32,
+    NVTX_PAYLOAD_TYPE_INT32,
+    NVTX_PAYLOAD_TYPE_FLOAT,
+} nvtxPayloadType_t;
 
 typedef uint64_t nvtxRangeId_t;
+typedef struct nvtxDomainRegistration_st *nvtxDomainHandle_t;
+typedef struct nvtxStringRegistration_st *nvtxStringHandle_t;
 
-typedef struct nvtxEventAttributes_t {
+typedef struct nvtxEventAttributes_v2 {
     uint16_t version, size;
-    uint32_t category, colorType, color, messageType;
-    union { const char *ascii; } message;
+    uint32_t category;
+    int32_t colorType;
+    uint32_t color;
+    int32_t payloadType, reserved0;
+    union { uint64_t ullValue; int64_t llValue; double dValue; uint32_t uiValue; int32_t iValue; float fValue; } payload;
+    int32_t messageType;
+    union { const char *ascii; const wchar_t *unicode; nvtxStringHandle_t registered; } message;
 } nvtxEventAttributes_t;
 
-#define __LANEFOLD_MARKERS(suffix, Label)                                                          \
-    static inline void nvtxMark##suffix(Label label) {}                                            \
-    static inline int nvtxRangePush##suffix(Label label) { return NVTX_NO_PUSH_POP_TRACKING; }     \
-    static inline nvtxRangeId_t nvtxRangeStart##suffix(Label label) { return 0; }
+#define __LANEFOLD_MARKERS(kind, suffix, ...)                                                      \
+    static __inline__ void nvtx##kind##Mark##suffix(__VA_ARGS__) {}                                \
+    static __inline__ int nvtx##kind##RangePush##suffix(__VA_ARGS__) { return NVTX_NO_PUSH_POP_TRACKING; } \
+    static __inline__ nvtxRangeId_t nvtx##kind##RangeStart##suffix(__VA_ARGS__) { return 0; }
 
-__LANEFOLD_MARKERS(, const char *)
-__LANEFOLD_MARKERS(A, const char *)
-__LANEFOLD_MARKERS(Ex, const nvtxEventAttributes_t *)
-static inline int nvtxRangePop(void) { return NVTX_NO_PUSH_POP_TRACKING; }
-static inline void nvtxRangeEnd(nvtxRangeId_t range) {}
+__LANEFOLD_MARKERS(, , const char *label)
+__LANEFOLD_MARKERS(, A, const char *label)
+__LANEFOLD_MARKERS(, W, const wchar_t *label)
+__LANEFOLD_MARKERS(, Ex, const nvtxEventAttributes_t *attributes)
+static __inline__ int nvtxRangePop(void) { return NVTX_NO_PUSH_POP_TRACKING; }
+static __inline__ void nvtxRangeEnd(nvtxRangeId_t range) {}
+
+__LANEFOLD_MARKERS(Domain, Ex, nvtxDomainHandle_t domain, const nvtxEventAttributes_t *attributes)
+static __inline__ int nvtxDomainRangePop(nvtxDomainHandle_t domain) { return NVTX_NO_PUSH_POP_TRACKING; }
+static __inline__ void nvtxDomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t range) {}
+static __inline__ nvtxDomainHandle_t nvtxDomainCreateA(const char *name) { return NULL; }
+static __inline__ void nvtxDomainDestroy(nvtxDomainHandle_t domain) {}
+static __inline__ nvtxStringHandle_t nvtxDomainRegisterStringA(nvtxDomainHandle_t domain, const char *text) { return NULL; }
+
+static __inline__ void nvtxInitialize(const void *reserved) {}
+static __inline__ void nvtxNameCategoryA(uint32_t category, const char *name) {}
+static __inline__ void nvtxNameOsThreadA(uint32_t thread, const char *name) {}
+static __inline__ void nvtxNameCudaDeviceA(int device, const char *name) {}
+static __inline__ void nvtxNameCudaStreamA(const void *stream, const char *name) {}
+static __inline__ void nvtxNameCudaEventA(const void *event, const char *name) {}
+
+#define nvtxDomainCreate nvtxDomainCreateA
+#define nvtxNameCategory nvtxNameCategoryA
+#define nvtxNameOsThread nvtxNameOsThreadA
+#define nvtxNameCudaDevice nvtxNameCudaDeviceA
+#define nvtxNameCudaStream nvtxNameCudaStreamA
+#define nvtxNameCudaEvent nvtxNameCudaEventA

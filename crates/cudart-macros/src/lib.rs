@@ -1,10 +1,10 @@
 //! The attribute that makes C entry points of `lanefold-cudart`'s safe functions. Internal to lanefold.
 
 use proc_macro::TokenStream;
-use proc_macro2::{Ident, TokenTree};
+use proc_macro2::TokenTree;
 use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
-use syn::{FnArg, ItemFn, ReturnType, Token, Type, parse_macro_input};
+use syn::{FnArg, ItemFn, Meta, ReturnType, Token, Type, parse_macro_input};
 
 /// What the name of a function's twin for per-thread default streams ends in.
 const PER_THREAD_SUFFIX: &str = "_ptsz";
@@ -21,13 +21,13 @@ const PER_THREAD_SUFFIX: &str = "_ptsz";
 ///
 /// A name with a capital gets both prefixes, and any other is taken as it is. A function that takes a stream gets a twin
 /// of each, whose null stream is the thread's own. With `despite_fault`, it is called after a kernel has failed too.
-/// The traits `FromC` and `Reply` convert its parameters and its result.
+/// `name = Type` exports an instance of a generic function. The traits `FromC` and `Reply` convert the parameters and the result.
 #[proc_macro_attribute]
 pub fn entry(words: TokenStream, function: TokenStream) -> TokenStream {
-    let words = parse_macro_input!(words with Punctuated::<Ident, Token![,]>::parse_terminated);
+    let words = parse_macro_input!(words with Punctuated::<Meta, Token![,]>::parse_terminated);
     let function = parse_macro_input!(function as ItemFn);
     let (flags, names): (Vec<_>, Vec<_>) =
-        words.iter().map(Ident::to_string).partition(|word| word == "despite_fault");
+        words.iter().partition(|word| word.path().is_ident("despite_fault"));
     let types = Vec::from_iter(function.sig.inputs.iter().filter_map(|input| match input {
         FnArg::Typed(parameter) => Some(&*parameter.ty),
         FnArg::Receiver(_) => None,
@@ -39,7 +39,9 @@ pub fn entry(words: TokenStream, function: TokenStream) -> TokenStream {
     let (callee, despite_fault) = (&function.sig.ident, !flags.is_empty());
     let values = Vec::from_iter((0..types.len()).map(|index| format_ident!("argument_{index}")));
 
-    let shim = |symbol: String| {
+    let shim = |(symbol, name): (String, &Meta)| {
+        let instance = name.require_name_value().ok().map(|pair| &pair.value);
+        let instance = instance.map(|argument| quote!(::<#argument>));
         let dialect = if symbol.starts_with("hip") { quote!(Hip) } else { quote!(Cuda) };
         let is_per_thread = symbol.ends_with(PER_THREAD_SUFFIX);
         quote! {
@@ -51,14 +53,18 @@ pub fn entry(words: TokenStream, function: TokenStream) -> TokenStream {
                 unsafe extern "C" fn shim(#(#values: <#types as FromC>::C),*) -> <#result as Reply>::C {
                     let caller = Caller { dialect: Dialect::#dialect, is_per_thread: #is_per_thread };
                     // SAFETY: these are the call's arguments.
-                    let call = || Ok(#callee(#(unsafe { <#types as FromC>::from_c(#values, caller) }?),*));
+                    let call = || Ok(#callee #instance(#(unsafe { <#types as FromC>::from_c(#values, caller) }?),*));
                     <#result as Reply>::of(#despite_fault, call)
                 }
             };
         }
     };
     let has_twin = types.iter().copied().any(is_stream);
-    let shims = names.iter().flat_map(|name| symbols(name, has_twin)).map(shim);
+    let shims = names.into_iter().flat_map(|name| {
+        let symbols = symbols(&name.path().to_token_stream().to_string(), has_twin);
+        symbols.into_iter().map(move |symbol| (symbol, name))
+    });
+    let shims = shims.map(shim);
     quote!(#function #(#shims)*).into()
 }
 

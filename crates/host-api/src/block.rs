@@ -142,7 +142,11 @@ impl Block {
             }
         };
         let are_apart = self.end() <= source.start() || source.end() <= self.start();
-        if are_apart { in_chunks(self.size(), copy) } else { copy(0..self.size()) }
+        if are_apart {
+            Partition::share(self.size(), CHUNK_BYTES, copy)
+        } else {
+            copy(0..self.size())
+        }
     }
 
     /// Each row must be a whole number of patterns.
@@ -161,7 +165,7 @@ impl Block {
         };
         // Threads share the patterns out whole.
         let whole = |position: usize| position.next_multiple_of(pattern.len());
-        in_chunks(self.size(), |part| {
+        Partition::share(self.size(), CHUNK_BYTES, |part| {
             let part = whole(part.start)..whole(part.end).min(self.size());
             self.pieces(self.shape.is_contiguous(), part).for_each(fill_piece)
         });
@@ -190,13 +194,4 @@ impl Block {
             })
         })
     }
-}
-
-fn in_chunks(length: usize, work: impl Fn(Range<usize>) + Sync) {
-    let threads = (length / CHUNK_BYTES).min(lanefold_threads::cores());
-    if threads < 2 {
-        return work(0..length);
-    }
-    let partition = Partition::new(0..length, threads, CHUNK_BYTES, usize::MAX);
-    lanefold_threads::run(threads, &|thread| partition.chunks(thread, |_| true).for_each(&work));
 }

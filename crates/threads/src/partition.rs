@@ -33,6 +33,17 @@ impl Partition {
         Partition { ranges: (0..threads).map(range).collect(), chunk }
     }
 
+    /// Does the work for all of `0..length`, on as many cores as there are whole chunks of this length.
+    pub fn share(length: usize, chunk: usize, work: impl Fn(Range<usize>) + Sync) {
+        let chunk = chunk.max(1);
+        let threads = (length / chunk).min(crate::cores());
+        if threads < 2 {
+            return work(0..length);
+        }
+        let partition = Partition::new(0..length, threads, chunk, usize::MAX);
+        crate::run(threads, &|thread| partition.chunks(thread, |_| true).for_each(&work));
+    }
+
     /// Takes chunks for a thread until none is left. It leaves a range at a chunk whose start is not needed.
     pub fn chunks(
         &self,

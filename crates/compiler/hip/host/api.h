@@ -38,6 +38,7 @@
 extern "C" {
 #endif
 
+#include "data_types.h"
 #include "errors.h"
 
 #include "attributes.h"

@@ -2,6 +2,7 @@
 
 mod array_copies;
 mod arrays;
+mod blas;
 mod capture;
 mod copies;
 mod copies_3d;

@@ -130,7 +130,8 @@ impl Reply for () {
     }
 }
 
-fn guarded<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+/// Readies the library and the thread for a call, and stops its panics.
+pub fn guarded<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
     static START: Lazy<()> = Lazy::new(|| {
         lanefold_device::start_logging();
         heap::fill_reserve();

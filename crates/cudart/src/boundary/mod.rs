@@ -8,7 +8,7 @@ pub mod handles;
 
 pub use callback::{HostFunction, StreamCallback};
 pub(crate) use entry::by_value;
-pub use entry::{Caller, FromC, Reply};
+pub use entry::{Caller, FromC, Reply, guarded};
 pub use handles::Object;
 pub use lanefold_compiler::Dialect;
 pub use lanefold_cudart_macros::entry;

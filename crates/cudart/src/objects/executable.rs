@@ -117,7 +117,12 @@ impl State {
     /// Fails unless the node is one that can be disabled.
     fn check_switch(&self, node: Address) -> Result {
         match self.nodes.0.get(&node).map(|node| &node.operation) {
-            Some(Operation::Launch(_) | Operation::Copy(_) | Operation::Fill(_)) => Ok(()),
+            Some(
+                Operation::Launch(_)
+                | Operation::Compute(..)
+                | Operation::Copy(_)
+                | Operation::Fill(_),
+            ) => Ok(()),
             _ => Err(Error::InvalidValue),
         }
     }

@@ -19,6 +19,8 @@ const BYTES_IN_A_NANOSECOND: usize = 8;
 pub enum Operation {
     Empty,
     Launch(Launch),
+    /// A routine of a library, which passes for a kernel.
+    Compute(Demand, Arc<dyn Fn() + Send + Sync>),
     Copy(Transfer),
     Fill(Fill),
     Call(HostCall),
@@ -45,6 +47,9 @@ impl Operation {
             Operation::Launch(launch) => {
                 let (demand, work) = launch.prepare()?;
                 submit_unless_faulted(stream, demand, work)
+            }
+            Operation::Compute(demand, work) => {
+                submit_unless_faulted(stream, demand, move || work())
             }
             Operation::Copy(transfer) => {
                 move_bytes(stream, transfer.size(), move || transfer.run())
@@ -80,7 +85,7 @@ impl Operation {
 
     fn describe(&self) -> (u32, &'static str) {
         match self {
-            Operation::Launch(_) => (0, "kernel"),
+            Operation::Launch(_) | Operation::Compute(..) => (0, "kernel"),
             Operation::Copy(_) => (1, "memcpy"),
             Operation::Fill(_) => (2, "memset"),
             Operation::Call(_) => (3, "host"),

@@ -51,6 +51,11 @@ impl Stream {
         })
     }
 
+    /// For a library, whose null stream is always the legacy one.
+    pub fn or_legacy(handle: Address) -> Result<Arc<Stream>> {
+        if handle.is_null() { Ok(LEGACY.clone()) } else { Stream::find(handle) }
+    }
+
     /// Any but the null stream.
     fn find(handle: Address) -> Result<Arc<Stream>> {
         match handle.number() {

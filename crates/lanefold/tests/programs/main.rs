@@ -15,3 +15,5 @@ mod runtime_api;
 #[allow(dead_code, reason = "other tests use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(test)]
+mod supported_calls;

@@ -67,7 +67,13 @@ const ALIASES: &[(&str, &[&str])] = &[
     ),
     ("constants.h", &["math_constants.h"]),
     ("hip_constants.h", &["hip/hip_math_constants.h"]),
-    ("markers.h", &["nvToolsExt.h"]),
+    (
+        "markers.h",
+        &["nvToolsExt.h", "nvToolsExtCudaRt.h", "nvtx3/nvToolsExt.h", "nvtx3/nvToolsExtCudaRt.h"],
+    ),
+    ("hip_markers.h", &["roctracer/roctx.h", "roctx.h"]),
+    ("blas/cublas.h", &["cublas_api.h", "cublas_v2.h"]),
+    ("blas/hipblas.h", &["hipblas.h", "hipblas/hipblas.h"]),
     ("matrices.h", &["mma.h"]),
     ("fp8.h", &["cuda_fp8.h"]),
     (
@@ -145,5 +151,5 @@ fn aliases() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 fn dialect_of(alias: &str) -> Dialect {
-    if alias.starts_with("hip") { Dialect::Hip } else { Dialect::Cuda }
+    if alias.starts_with("hip") || alias.starts_with("roc") { Dialect::Hip } else { Dialect::Cuda }
 }

@@ -18,9 +18,9 @@ use crate::inputs;
 /// The vendors' libraries, whose names are dropped. Ours has what there is of them, and a call of anything
 /// else is then reported by its name.
 #[rustfmt::skip]
-const VENDOR_LIBRARIES: [&str; 18] = [
+const VENDOR_LIBRARIES: [&str; 19] = [
     "amdhip64", "cublas", "cublasLt", "cuda", "cudadevrt", "cudart", "cufft", "culibos", "curand", "cusolver",
-    "cusparse", "hipblas", "hiprand", "hiprtc", "nvToolsExt", "nvrtc", "rocblas", "rocrand",
+    "cusparse", "hipblas", "hiprand", "hiprtc", "nvToolsExt", "nvrtc", "rocblas", "rocrand", "roctx64",
 ];
 
 pub fn build(request: &Request, toolkit: &Toolkit) -> Result<(), Failure> {

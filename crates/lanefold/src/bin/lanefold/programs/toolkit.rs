@@ -31,13 +31,18 @@ const HIPCONFIG: &str = "bin/hipconfig";
 
 /// Each is a linker script that names our library. As that has no soname, a program that any linker links with
 /// one records the library's path, and needs no search path.
-const LIBRARIES: [&str; 7] = [
+const LIBRARIES: [&str; 12] = [
     "libamdhip64.so",
+    "libcublas.so",
+    "libcublasLt.so",
     "libcuda.so",
     "libcudadevrt.a",
     "libcudart.so",
     "libcudart_static.a",
     "libcurand.so",
+    "libhipblas.so",
+    "libnvToolsExt.so",
+    "libroctx64.so",
     "stubs/libcuda.so",
 ];
 

@@ -1,6 +1,8 @@
 // What HIP's API has of its own.
 
 #include <hip/hip_runtime.h>
+#include <hipblas/hipblas.h>
+#include <roctracer/roctx.h>
 
 #include "check.h"
 
@@ -43,6 +45,15 @@ int main() {
     OK(hipGraphLaunch(executable, stream));
     OK(hipMemcpyWithStream(on_host, on_device, 4 * COUNT, hipMemcpyDeviceToHost, stream));
     for (size_t i = 0; i < COUNT; i++) SAME(i < HEIGHT ? device.warpSize : i == HEIGHT ? 0x01020506 : 0x01020304, on_host[i]);
+
+    hipblasHandle_t blas;
+    float sum, terms[] = {1, 0, -2};
+    roctxMark("the sum");
+    OK(hipblasCreate(&blas));
+    OK(hipblasSetVector(2, sizeof(float), terms, 2, on_device, 1));
+    OK(hipblasSasum(blas, 2, (float *)on_device, 1, &sum));
+    SAME(3, sum);
+    CHECK(!strcmp(hipblasStatusToString(hipblasDestroy(blas)), "HIPBLAS_STATUS_SUCCESS"));
 
     hipPointerAttribute_t attributes;
     OK(hipPointerGetAttributes(&attributes, on_host + 1));
