@@ -140,8 +140,8 @@ class coalesced_group {
     __LANEFOLD_DEVICE __lanefold::mask ballot(int predicate) const { return own(__ballot_sync(lanes, predicate)); }
     __LANEFOLD_DEVICE int any(int predicate) const { return __any_sync(lanes, predicate); }
     __LANEFOLD_DEVICE int all(int predicate) const { return __all_sync(lanes, predicate); }
-    template <class T> __LANEFOLD_DEVICE auto match_any(T x) const { return own(__match_any_sync(lanes, x)); }
-    template <class T> __LANEFOLD_DEVICE auto match_all(T x, int &agree) const { return own(__match_all_sync(lanes, x, &agree)); }
+    template <class T> __LANEFOLD_DEVICE __lanefold::mask match_any(T x) const { return own(__match_any_sync(lanes, x)); }
+    template <class T> __LANEFOLD_DEVICE __lanefold::mask match_all(T x, int &agree) const { return own(__match_all_sync(lanes, x, &agree)); }
 
     template <class T> __LANEFOLD_DEVICE T shfl(T x, unsigned from) const {
         return __lanefold::shuffle<__lanefold::source::at>(lanes, x, lane_of(from));

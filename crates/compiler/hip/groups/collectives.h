@@ -11,7 +11,8 @@ template <class Group, class F, class... Args> __LANEFOLD_DEVICE void invoke_one
 }
 
 template <class Group, class F, class... Args>
-__LANEFOLD_DEVICE auto invoke_one_broadcast(const Group &group, F &&call, Args &&...args) {
+__LANEFOLD_DEVICE auto invoke_one_broadcast(const Group &group, F &&call, Args &&...args)
+    -> __decay(decltype(call(static_cast<Args &&>(args)...))) {
     __decay(decltype(call(static_cast<Args &&>(args)...))) result{};
     if (group.thread_rank() == 0) result = call(static_cast<Args &&>(args)...);
     return group.shfl(result, 0);
@@ -35,9 +36,11 @@ template <unsigned Size, class Parent>
 constexpr unsigned __large_size<thread_block_tile<Size, Parent>> = Size > warpSize ? Size : 0;
 
 // The operation, not the value, decides the type.
+template <class T, class F> using __joined = __decay(decltype((*(F *)nullptr)(*(T *)nullptr, *(T *)nullptr)));
+
 template <class Group, class T, class F = plus<T>>
-__LANEFOLD_DEVICE auto inclusive_scan(const Group &group, T x, F join = {}) {
-    __decay(decltype(join(x, x))) total = x;
+__LANEFOLD_DEVICE __joined<T, F> inclusive_scan(const Group &group, T x, F join = {}) {
+    __joined<T, F> total = x;
     if constexpr (__large_size<Group> > 0) {
         unsigned warp = group.thread_rank() / warpSize;
         total = inclusive_scan(thread_block_tile<warpSize>(0, 1), total, join);
@@ -53,7 +56,7 @@ __LANEFOLD_DEVICE auto inclusive_scan(const Group &group, T x, F join = {}) {
 }
 
 template <class Group, class T, class F = plus<T>>
-__LANEFOLD_DEVICE auto exclusive_scan(const Group &group, T x, F join = {}) {
+__LANEFOLD_DEVICE __joined<T, F> exclusive_scan(const Group &group, T x, F join = {}) {
     auto total = inclusive_scan(group, x, join);
     if constexpr (__large_size<Group> > 0) {
         unsigned warp = group.thread_rank() / warpSize;
@@ -66,7 +69,7 @@ __LANEFOLD_DEVICE auto exclusive_scan(const Group &group, T x, F join = {}) {
     return group.thread_rank() > 0 ? total : decltype(total){};
 }
 
-template <class Group, class T, class F> __LANEFOLD_DEVICE auto reduce(const Group &group, T x, F join) {
+template <class Group, class T, class F> __LANEFOLD_DEVICE __joined<T, F> reduce(const Group &group, T x, F join) {
     if constexpr (__large_size<Group> > 0)
         return group.__join_warps(inclusive_scan(thread_block_tile<warpSize>(0, 1), x, join), 0, group.size() / warpSize, join);
     else

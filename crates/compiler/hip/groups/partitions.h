@@ -11,8 +11,8 @@ __LANEFOLD_DEVICE grid_group this_grid() { return {}; }
 __LANEFOLD_DEVICE thread_block_tile<1> this_thread() { return {thread_block::thread_rank(), thread_block::size()}; }
 __LANEFOLD_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__activemask()); }
 template <class Group> __LANEFOLD_DEVICE void sync(const Group &group) { group.sync(); }
-template <class Group> __LANEFOLD_DEVICE auto thread_rank(const Group &group) { return group.thread_rank(); }
-template <class Group> __LANEFOLD_DEVICE auto group_size(const Group &group) { return group.size(); }
+template <class Group> __LANEFOLD_DEVICE auto thread_rank(const Group &group) -> decltype(group.thread_rank()) { return group.thread_rank(); }
+template <class Group> __LANEFOLD_DEVICE auto group_size(const Group &group) -> decltype(group.size()) { return group.size(); }
 
 // NVIDIA's large tiles need this of the program. Ours have shared memory of their own.
 template <unsigned MostThreads = 1024> struct block_tile_memory {};

@@ -22,8 +22,8 @@ template <unsigned Size> class __warp_tile {
     static __LANEFOLD_DEVICE __lanefold::mask ballot(int predicate) { return own(__ballot_sync(members(), predicate)); }
     static __LANEFOLD_DEVICE int any(int predicate) { return ballot(predicate) != 0; }
     static __LANEFOLD_DEVICE int all(int predicate) { return ballot(!predicate) == 0; }
-    template <class T> static __LANEFOLD_DEVICE auto match_any(T x) { return own(__match_any_sync(members(), x)); }
-    template <class T> static __LANEFOLD_DEVICE auto match_all(T x, int &agree) { return own(__match_all_sync(members(), x, &agree)); }
+    template <class T> static __LANEFOLD_DEVICE __lanefold::mask match_any(T x) { return own(__match_any_sync(members(), x)); }
+    template <class T> static __LANEFOLD_DEVICE __lanefold::mask match_all(T x, int &agree) { return own(__match_all_sync(members(), x, &agree)); }
     template <class T> static __LANEFOLD_DEVICE T shfl(T x, int from) { return shuffle<__lanefold::source::at>(x, from); }
     template <class T> static __LANEFOLD_DEVICE T shfl_up(T x, unsigned by) { return shuffle<__lanefold::source::up>(x, by); }
     template <class T> static __LANEFOLD_DEVICE T shfl_down(T x, unsigned by) { return shuffle<__lanefold::source::down>(x, by); }

@@ -7,6 +7,8 @@ mod commands;
 #[cfg(test)]
 mod headers;
 #[cfg(test)]
+mod kernels;
+#[cfg(test)]
 mod linking;
 #[cfg(test)]
 mod project;
