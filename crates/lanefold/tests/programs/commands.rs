@@ -70,14 +70,13 @@ fn what_cannot_run_is_reported_with_its_line_and_leaves_no_output() {
     let undefined =
         "__device__ int absent(int);\n__global__ void k(int *x) { *x = absent(1); }\nint main() {}";
     let unknown = "__global__ void k() {\n    asm(\"pmevent 7;\");\n}";
-    let lacking =
-        "extern \"C\" int cublasCreate_v2(void *);\nint main() { return cublasCreate_v2(0); }";
+    let lacking = "extern \"C\" int cufftDestroy(void *);\nint main() { return cufftDestroy(0); }";
     for (source, options, complaints) in [
         (undefined, "", ["k.cu:2:", "'absent(int)'", "-rdc=true"].as_slice()),
         (undefined, "-rdc=true", &["k.cu:2", "undefined reference to `absent(int)"]),
         (undefined, "-rdc=true -shared -Xcompiler -fPIC", &["k.cu:2:", "'absent(int)'"]),
         (unknown, "-c", &["k.cu:2:", "pmevent"]),
-        (lacking, "-lcublas", &["cublasCreate_v2"]),
+        (lacking, "-lcufft", &["cufftDestroy"]),
     ] {
         project.write("k.cu", source);
         let said = project.fail(&format!("lanefold nvcc k.cu {options} -o output"));

@@ -79,7 +79,9 @@ pub fn check_linked(path: &Path) -> Result<(), Error> {
     };
     let mut rest = section.data().map_err(|cause| cannot("read", path, cause))?;
     let mut images = Vec::new();
-    while !rest.is_empty() {
+    // AddressSanitizer pads them with zeros.
+    while let Some(start) = rest.iter().position(|&byte| byte != 0) {
+        rest = &rest[start..];
         images.push(DeviceImage::decode(rest)?);
         rest = &rest[DeviceImage::length(rest)?..];
     }

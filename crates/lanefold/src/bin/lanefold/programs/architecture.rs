@@ -39,7 +39,7 @@ pub fn choose(generations: &[u32]) -> u32 {
 /// Checks a list of AMD's GPUs, which makes no difference on the CPU.
 pub fn check_amd(list: &str) -> Result<(), Failure> {
     let is_known =
-        |name: &&str| name.starts_with("gfx") || ["native", "amdgcnspirv"].contains(name);
+        |name: &&str| name.starts_with("gfx") || ["native", "all", "amdgcnspirv"].contains(name);
     list.split([',', ';']).find(|name| !is_known(name)).map_or(Ok(()), |name| {
         let cause =
             format!("unknown GPU architecture '{name}': give one such as {DEFAULT_AMD_GPU}");

@@ -39,7 +39,8 @@ const REFUSED: [&str; 4] =
 
 /// The starts of those that tune code for AMD's GPUs, or say where ROCm is.
 #[rustfmt::skip]
-const WITHOUT_EFFECT: [&str; 25] = [
+const WITHOUT_EFFECT: [&str; 27] = [
+    "--cuda-host-only", "--offload-host-only",
     "--gpu-max-threads-per-block", "--hip-device-lib", "--hip-link", "--hip-path", "--hipcc-", "--no-offload-",
     "--offload-compress", "--offload-new-driver", "--rocm-device-lib-path", "--rocm-path", "--save-temps",
     "-Rpass-analysis=kernel-resource-usage", "-fhip-", "-fno-hip-", "-mamdgpu-", "-mcode-object-version",

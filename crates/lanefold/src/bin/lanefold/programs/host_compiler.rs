@@ -80,7 +80,9 @@ pub fn for_host_side(options: &[String]) -> Vec<String> {
 pub fn of_language(options: &[String]) -> Vec<String> {
     let (mut taken, mut words) = (Vec::new(), options.iter().cloned());
     while let Some(word) = words.next() {
-        if OF_LANGUAGE.iter().any(|start| word.starts_with(start)) {
+        // The other `-m` options define macros, and clang would apply this one to the device.
+        if OF_LANGUAGE.iter().any(|start| word.starts_with(start)) && !word.starts_with("-mfpmath")
+        {
             let is_followed =
                 ["-D", "-U", "-I", "-isystem", "-iquote", "-include"].contains(&&*word);
             taken.push(word);

@@ -31,18 +31,17 @@ const HIPCONFIG: &str = "bin/hipconfig";
 
 /// Each is a linker script that names our library. As that has no soname, a program that any linker links with
 /// one records the library's path, and needs no search path.
-const LIBRARIES: [&str; 12] = [
+const LIBRARIES: &[&str] = &[
     "libamdhip64.so",
     "libcublas.so",
-    "libcublasLt.so",
     "libcuda.so",
     "libcudadevrt.a",
     "libcudart.so",
     "libcudart_static.a",
     "libcurand.so",
     "libhipblas.so",
+    "libhiprand.so",
     "libnvToolsExt.so",
-    "libroctx64.so",
     "stubs/libcuda.so",
 ];
 
@@ -152,7 +151,7 @@ impl Toolkit {
         if let Ok(library) = run_time_library() {
             let script = [b"INPUT(\"", library.as_os_str().as_encoded_bytes(), b"\")\n"].concat();
             files.extend(
-                LIBRARIES.map(|name| (Path::new("lib64").join(name), script.clone().into())),
+                LIBRARIES.iter().map(|name| (Path::new("lib64").join(name), script.clone().into())),
             );
         }
         files
