@@ -136,6 +136,10 @@ typedef enum __LANEFOLD_ATTRIBUTES {
     hipDeviceAttributeClockInstructionRate = hipDeviceAttributeClockRate,
     hipDeviceAttributeWallClockRate = hipDeviceAttributeClockRate,
     hipDeviceAttributeMaxTexture1DLinear = hipDeviceAttributeMaxTexture1DLinearWidth,
+    hipDeviceAttributeImageSupport = 10000,
+    hipDeviceAttributeIsLargeBar,
+    hipDeviceAttributeFineGrainSupport,
+    hipDeviceAttributeCanUseStreamWaitValue,
 #endif
 } __LANEFOLD_ATTRIBUTES;
 

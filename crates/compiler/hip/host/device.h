@@ -11,6 +11,7 @@ enum {
     API(DeviceLmemResizeToMax) = 16,
 };
 
+enum { API(InitDeviceFlagsAreValid) = 1 };
 enum { API(CpuDeviceId) = -1, API(InvalidDeviceId) = -2 };
 
 typedef enum API(ComputeMode) {
@@ -79,6 +80,8 @@ API(Error_t) API(ProfilerStart)(void);
 API(Error_t) API(ProfilerStop)(void);
 
 #ifndef __LANEFOLD_HIP_API
+cudaError_t cudaInitDevice(int device, unsigned device_flags, unsigned flags);
+cudaError_t cudaSetValidDevices(int *devices, int count);
 cudaError_t cudaCtxResetPersistingL2Cache(void);
 
 // The names from before CUDA 4, which many programs still use.

@@ -76,6 +76,9 @@ typedef struct API(MemAllocNodeParams) {
 } API(MemAllocNodeParams);
 
 API(Error_t) API(StreamBeginCapture)(API(Stream_t) stream, API(StreamCaptureMode) mode) PER_THREAD(StreamBeginCapture);
+// No edge has data.
+API(Error_t) API(StreamBeginCaptureToGraph)(API(Stream_t) stream, API(Graph_t) graph, const API(GraphNode_t) *dependencies,
+    const void *edge_data, size_t count, API(StreamCaptureMode) mode) PER_THREAD(StreamBeginCaptureToGraph);
 API(Error_t) API(StreamEndCapture)(API(Stream_t) stream, API(Graph_t) *graph) PER_THREAD(StreamEndCapture);
 API(Error_t) API(StreamIsCapturing)(API(Stream_t) stream, API(StreamCaptureStatus) *status)
     PER_THREAD(StreamIsCapturing);
@@ -148,6 +151,7 @@ API(Error_t) API(GraphExecMemsetNodeSetParams)(API(GraphExec_t) executable, API(
     const API(MemsetParams) *parameters);
 API(Error_t) API(GraphExecHostNodeSetParams)(API(GraphExec_t) executable, API(GraphNode_t) node,
     const API(HostNodeParams) *parameters);
+API(Error_t) API(GraphExecChildGraphNodeSetParams)(API(GraphExec_t) executable, API(GraphNode_t) node, API(Graph_t) child);
 API(Error_t) API(GraphNodeGetEnabled)(API(GraphExec_t) executable, API(GraphNode_t) node, unsigned *is_enabled);
 API(Error_t) API(GraphNodeSetEnabled)(API(GraphExec_t) executable, API(GraphNode_t) node, unsigned is_enabled);
 

@@ -22,6 +22,7 @@ hipError_t hipDeviceTotalMem(size_t *bytes, hipDevice_t device);
 hipError_t hipDeviceComputeCapability(int *major_version, int *minor_version, hipDevice_t device);
 
 hipError_t hipHostMalloc(void **pointer, size_t size, unsigned flags DEFAULT(hipHostMallocDefault));
+hipError_t hipMemAllocHost(void **pointer, size_t size);
 hipError_t hipHostFree(void *pointer);
 hipError_t hipExtMallocWithFlags(void **pointer, size_t size, unsigned flags);
 hipError_t hipMemGetAddressRange(hipDeviceptr_t *start, size_t *size, hipDeviceptr_t pointer);

@@ -84,6 +84,18 @@ typedef struct API(Memcpy3DParms) {
     API(MemcpyKind) kind;
 } API(Memcpy3DParms);
 
+typedef struct API(Memcpy3DPeerParms) {
+    API(Array_t) srcArray;
+    API(Pos) srcPos;
+    API(PitchedPtr) srcPtr;
+    int srcDevice;
+    API(Array_t) dstArray;
+    API(Pos) dstPos;
+    API(PitchedPtr) dstPtr;
+    int dstDevice;
+    API(Extent) extent;
+} API(Memcpy3DPeerParms);
+
 #ifdef __LANEFOLD_HIP_API
 #define __LANEFOLD_MAKE(name) make_hip##name
 #else
@@ -136,6 +148,9 @@ API(Error_t) API(Memcpy2DAsync)(void *dst, size_t dst_pitch, const void *src, si
 API(Error_t) API(Memcpy3D)(const API(Memcpy3DParms) *parameters) PER_THREAD(Memcpy3D);
 API(Error_t) API(Memcpy3DAsync)(const API(Memcpy3DParms) *parameters, API(Stream_t) stream DEFAULT(0))
     PER_THREAD(Memcpy3DAsync);
+API(Error_t) API(Memcpy3DPeer)(const API(Memcpy3DPeerParms) *parameters) PER_THREAD(Memcpy3DPeer);
+API(Error_t) API(Memcpy3DPeerAsync)(const API(Memcpy3DPeerParms) *parameters, API(Stream_t) stream DEFAULT(0))
+    PER_THREAD(Memcpy3DPeerAsync);
 API(Error_t) API(MemcpyPeer)(void *dst, int dst_device, const void *src, int src_device, size_t size)
     PER_THREAD(MemcpyPeer);
 API(Error_t) API(MemcpyPeerAsync)(void *dst, int dst_device, const void *src, int src_device, size_t size,

@@ -194,6 +194,21 @@ __LANEFOLD_OVERLOAD hipHostMalloc(T **pointer, size_t size, unsigned flags = hip
 
 #else
 
+// The forms that CUDA 13 keeps, which take a location for a device.
+
+static inline int __lanefold_device_at(cudaMemLocation location) {
+    return location.type == cudaMemLocationTypeDevice ? location.id : int(cudaCpuDeviceId);
+}
+
+static inline cudaError_t cudaMemAdvise(const void *pointer, size_t size, cudaMemoryAdvise advice, cudaMemLocation location) {
+    return cudaMemAdvise(pointer, size, advice, __lanefold_device_at(location));
+}
+
+static inline cudaError_t cudaMemPrefetchAsync(const void *pointer, size_t size, cudaMemLocation location, unsigned flags,
+    cudaStream_t stream = 0) {
+    return flags ? cudaErrorInvalidValue : cudaMemPrefetchAsync(pointer, size, __lanefold_device_at(location), stream);
+}
+
 // The forms from before CUDA 12.
 
 static inline cudaError_t cudaGraphInstantiate(cudaGraphExec_t *executable, cudaGraph_t graph, cudaGraphNode_t *culprit,

@@ -55,6 +55,7 @@ API(Error_t) API(MemPoolCreate)(API(MemPool_t) *pool, const API(MemPoolProps) *p
 API(Error_t) API(MemPoolDestroy)(API(MemPool_t) pool);
 API(Error_t) API(MemPoolGetAttribute)(API(MemPool_t) pool, API(MemPoolAttr) attribute, void *value);
 API(Error_t) API(MemPoolSetAttribute)(API(MemPool_t) pool, API(MemPoolAttr) attribute, void *value);
+API(Error_t) API(MemPoolSetAccess)(API(MemPool_t) pool, const API(MemAccessDesc) *accesses, size_t count);
 API(Error_t) API(MemPoolTrimTo)(API(MemPool_t) pool, size_t size);
 API(Error_t) API(DeviceGetDefaultMemPool)(API(MemPool_t) *pool, int device);
 API(Error_t) API(DeviceGetMemPool)(API(MemPool_t) *pool, int device);

@@ -1,6 +1,7 @@
 //! Capturing graphs from streams.
 
 use super::prelude::*;
+use crate::objects::Graph;
 use crate::objects::capture::{self, Mode, Report};
 
 const SET_DEPENDENCIES: u32 = 1;
@@ -14,7 +15,20 @@ enum Status {
 
 #[entry(StreamBeginCapture)]
 fn stream_begin_capture(stream: Arc<Stream>, mode: u32) -> Result {
-    capture::begin(&stream, Mode::of(mode)?)
+    capture::begin(&stream, Mode::of(mode)?, Graph::new(), &[])
+}
+
+#[entry(StreamBeginCaptureToGraph)]
+fn stream_begin_capture_to_graph(
+    stream: Arc<Stream>,
+    graph: Arc<Graph>,
+    after: In<Address>,
+    edge_data: Address,
+    count: usize,
+    mode: u32,
+) -> Result {
+    ensure(edge_data.is_null(), Error::NotSupported)?;
+    capture::begin(&stream, Mode::of(mode)?, graph, &after.get_all(count)?)
 }
 
 #[entry(StreamEndCapture)]

@@ -8,7 +8,7 @@ use super::copies::{enqueue, run};
 use super::prelude::*;
 use crate::boundary::by_value;
 use crate::objects::array::Array;
-use crate::objects::{Direction, Transfer};
+use crate::objects::{Direction, Transfer, device};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -49,6 +49,17 @@ struct Side {
     pointer: PitchedPointer,
 }
 
+/// `cudaMemcpy3DPeerParms`, in which each side has a device.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct PeerParameters {
+    source: Side,
+    source_device: i32,
+    target: Side,
+    target_device: i32,
+    extent: Extent,
+}
+
 #[entry(Memcpy2D)]
 fn memcpy_2d(
     to: Address,
@@ -84,6 +95,16 @@ fn memcpy_3d(parameters: In<Parameters>, stream: DefaultStream) -> Result {
 
 #[entry(Memcpy3DAsync)]
 fn memcpy_3d_async(parameters: In<Parameters>, stream: Arc<Stream>) -> Result {
+    enqueue(parameters.get()?.transfer()?, &stream)
+}
+
+#[entry(Memcpy3DPeer)]
+fn memcpy_3d_peer(parameters: In<PeerParameters>, stream: DefaultStream) -> Result {
+    run(parameters.get()?.transfer()?, &stream)
+}
+
+#[entry(Memcpy3DPeerAsync)]
+fn memcpy_3d_peer_async(parameters: In<PeerParameters>, stream: Arc<Stream>) -> Result {
     enqueue(parameters.get()?.transfer()?, &stream)
 }
 
@@ -126,6 +147,15 @@ impl Parameters {
         let directed =
             || Transfer::directed(self.target.block(region)?, self.source.block(region)?, way);
         (!region.contains(&0)).then(directed).transpose()
+    }
+}
+
+impl PeerParameters {
+    fn transfer(self) -> Result<Option<Transfer>> {
+        const DEVICE_TO_DEVICE: u32 = 3;
+        let PeerParameters { source, source_device, target, target_device, extent } = self;
+        device::check(source_device).and(device::check(target_device))?;
+        Parameters { source, target, extent, kind: DEVICE_TO_DEVICE }.transfer()
     }
 }
 

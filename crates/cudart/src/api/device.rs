@@ -32,6 +32,12 @@ fn set_device(ordinal: i32) -> Result {
     device::check(ordinal)
 }
 
+#[entry(cudaSetValidDevices)]
+fn set_valid_devices(ordinals: In<i32>, count: i32) -> Result {
+    let count = usize::try_from(count).map_err(|_| Error::InvalidValue)?;
+    ordinals.get_all(count)?.into_iter().try_for_each(device::check)
+}
+
 #[entry(hipDeviceGet, despite_fault)]
 fn device_get(result: Out<i32>, ordinal: i32) -> Result {
     device::check(ordinal).and_then(|()| result.fill(ordinal))

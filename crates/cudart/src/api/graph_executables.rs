@@ -121,6 +121,11 @@ fn set_call(executable: Arc<Executable>, node: Address, call: In<HostCall>) -> R
     executable.replace(node, calling(call.get()?)?)
 }
 
+#[entry(GraphExecChildGraphNodeSetParams)]
+fn set_child(executable: Arc<Executable>, node: Address, child: Arc<Graph>) -> Result {
+    executable.replace(node, child.as_child()?)
+}
+
 #[entry(GraphNodeGetEnabled)]
 fn get_enabled(executable: Arc<Executable>, node: Address, is_enabled: Out<u32>) -> Result {
     is_enabled.fill(executable.is_enabled(node)?.into())

@@ -9,7 +9,7 @@ const ALLOCATION_FLAGS: u32 = 7;
 const HIP_ALLOCATION_FLAGS: u32 = 0xe000_0000;
 const REGISTRATION_FLAGS: u32 = 15;
 
-#[entry(MallocHost)]
+#[entry(MallocHost, hipMemAllocHost)]
 fn malloc_host(pointer: Out<Address>, size: usize) -> Result {
     allocate(pointer, size, Kind::Pinned(0))
 }

@@ -6,6 +6,7 @@ use crate::objects::{Operation, Pool, capture, device};
 
 const PINNED: u32 = 1;
 const ON_DEVICE: u32 = 1;
+const READ_WRITE: u32 = 3;
 
 const FIRST_REUSE_POLICY: u32 = 1;
 const LAST_REUSE_POLICY: u32 = 3;
@@ -26,6 +27,14 @@ pub struct PoolProperties {
     security_attributes: Address,
     limit: usize,
     reserved: [u8; 56],
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Access {
+    location_type: u32,
+    location: i32,
+    flags: u32,
 }
 
 #[entry(MallocAsync)]
@@ -99,6 +108,18 @@ fn mem_pool_set_attribute(pool: Arc<Pool>, attribute: u32, value: Address) -> Re
         _ => return Err(Error::InvalidValue),
     }
     Ok(())
+}
+
+/// The one device cannot be denied its own memory.
+#[entry(MemPoolSetAccess)]
+fn mem_pool_set_access(_: Arc<Pool>, accesses: In<Access>, count: usize) -> Result {
+    accesses.get_all(count)?.into_iter().try_for_each(|access| {
+        ensure(
+            access.location_type == ON_DEVICE && access.flags == READ_WRITE,
+            Error::InvalidValue,
+        )?;
+        device::check(access.location)
+    })
 }
 
 /// A pool keeps nothing that could be trimmed.

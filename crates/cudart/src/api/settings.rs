@@ -1,9 +1,10 @@
 //! The device's flags, limits and preferences.
 
 use super::prelude::*;
-use crate::objects::device::{LIMITS, settings};
+use crate::objects::device::{self, LIMITS, settings};
 
 const DEVICE_FLAGS: u32 = 0xff;
+const FLAGS_ARE_VALID: u32 = 1;
 const MAP_HOST: u32 = 8;
 const LAST_CACHE_CONFIG: u32 = 3;
 const FOUR_BYTE_BANKS: u32 = 1;
@@ -17,6 +18,12 @@ fn get_device_flags(flags: Out<u32>) -> Result {
 #[entry(SetDeviceFlags)]
 fn set_device_flags(flags: u32) -> Result {
     check_flags(flags, DEVICE_FLAGS).map(|()| settings().flags = flags)
+}
+
+#[entry(cudaInitDevice)]
+fn init_device(ordinal: i32, device_flags: u32, flags: u32) -> Result {
+    device::check(ordinal).and(check_flags(flags, FLAGS_ARE_VALID))?;
+    if flags == FLAGS_ARE_VALID { set_device_flags(device_flags) } else { Ok(()) }
 }
 
 #[entry(DeviceGetLimit, cudaThreadGetLimit)]

@@ -108,7 +108,8 @@ pub fn value_of(attribute: u32, dialect: Dialect) -> Option<u32> {
         StreamPrioritiesSupported = 78, GlobalL1CacheSupported = 79, LocalL1CacheSupported = 80, ManagedMemory = 83,
         HostNativeAtomicSupported = 86, ConcurrentManagedAccess = 89, ComputePreemptionSupported = 90,
         CanUseHostPointerForRegisteredMem = 91, CooperativeLaunch = 95, HostRegisterSupported = 99,
-        DirectManagedMemAccessFromHost = 101, HostRegisterReadOnlySupported = 113, MemoryPoolsSupported = 115 => 1;
+        DirectManagedMemAccessFromHost = 101, HostRegisterReadOnlySupported = 113, MemoryPoolsSupported = 115,
+        ImageSupport = 10000, IsLargeBar = 10001, FineGrainSupport = 10002 => 1;
 
         KernelExecTimeout = 17, Integrated = 18, ComputeMode = 20, EccEnabled = 32, PciBusId = 33, PciDeviceId = 34,
         TccDriver = 35, PciDomainId = 50, IsMultiGpuBoard = 84, MultiGpuBoardGroupID = 85, PageableMemoryAccess = 88,
@@ -116,6 +117,6 @@ pub fn value_of(attribute: u32, dialect: Dialect) -> Option<u32> {
         ReservedSharedMemoryPerBlock = 111, SparseCudaArraySupported = 112, TimelineSemaphoreInteropSupported = 114,
         GPUDirectRDMASupported = 116, GPUDirectRDMAFlushWritesOptions = 117, GPUDirectRDMAWritesOrdering = 118,
         MemoryPoolSupportedHandleTypes = 119, ClusterLaunch = 120, DeferredMappingCudaArraySupported = 121,
-        IpcEventSupport = 125 => 0;
+        IpcEventSupport = 125, CanUseStreamWaitValue = 10003 => 0;
     }
 }

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::timeline::Role;
 use super::{Graph, Operation, Stream};
-use crate::boundary::{Address, handles};
+use crate::boundary::Address;
 use crate::error::{Error, Result, ensure};
 
 static CAPTURES: Lazy<Mutex<Vec<Capture>>> = Lazy::new(Mutex::default);
@@ -76,21 +76,23 @@ pub fn exchange_thread_mode(mode: Mode) -> Mode {
     THREAD_MODE.replace(mode)
 }
 
-pub fn begin(stream: &Stream, mode: Mode) -> Result {
+/// The stream's first node will wait for `frontier`.
+pub fn begin(stream: &Stream, mode: Mode, graph: Arc<Graph>, frontier: &[Address]) -> Result {
     static LAST_ID: AtomicU64 = AtomicU64::new(0);
     ensure(stream.timeline.role != Role::Legacy, Error::StreamCaptureUnsupported)?;
+    graph.nodes().check_members(frontier)?;
     let mut captures = CAPTURES.lock();
     ensure(position_of(&captures, stream).is_none(), Error::IllegalState)?;
     let mut capture = Capture {
         id: LAST_ID.fetch_add(1, Relaxed) + 1,
-        graph: Graph::new(),
+        graph,
         mode,
         thread: thread::current().id(),
         origin: stream.id(),
         members: FxHashMap::default(),
         is_spoiled: false,
     };
-    capture.frontier(stream);
+    extend(capture.frontier(stream), frontier);
     captures.push(capture);
     IS_ACTIVE.store(true, Relaxed);
     Ok(())
@@ -107,9 +109,8 @@ pub fn end(stream: &Stream) -> Result<Arc<Graph>> {
     ensure(is_own, Error::StreamCaptureWrongThread)?;
     let capture = captures.remove(position);
     IS_ACTIVE.store(!captures.is_empty(), Relaxed);
-    ensure(!capture.is_spoiled, Error::StreamCaptureInvalidated)
-        .and_then(|()| ensure(capture.is_joined(), Error::StreamCaptureUnjoined))
-        .inspect_err(|_| _ = handles::withdraw::<Graph>(capture.graph.clone().publish()))?;
+    ensure(!capture.is_spoiled, Error::StreamCaptureInvalidated)?;
+    ensure(capture.is_joined(), Error::StreamCaptureUnjoined)?;
     Ok(capture.graph)
 }
 
@@ -181,8 +182,7 @@ pub(super) fn join(stream: &Stream, place: &Place) -> Result {
 /// Adds nodes to a stream's frontier, or makes them all of it.
 pub fn update_frontier(stream: &Stream, nodes: &[Address], replaces: bool) -> Result {
     with_capture(stream, |capture| {
-        let is_known = |node| capture.graph.nodes().0.contains_key(node);
-        ensure(nodes.iter().all(is_known), Error::InvalidValue)?;
+        capture.graph.nodes().check_members(nodes)?;
         let frontier = capture.frontier(stream);
         frontier.retain(|_| !replaces);
         extend(frontier, nodes);

@@ -64,7 +64,7 @@ impl Graph {
         dependencies: Vec<Address>,
     ) -> Result<Address> {
         let mut nodes = self.nodes();
-        ensure(dependencies.iter().all(|it| nodes.0.contains_key(it)), Error::InvalidValue)?;
+        nodes.check_members(&dependencies)?;
         let handle = self.new_handle();
         nodes.0.insert(handle, Node { operation, dependencies, original: None });
         Ok(handle)
@@ -175,7 +175,11 @@ impl Nodes {
         self.0[index].dependencies.iter().filter_map(|it| self.0.get_index_of(it))
     }
 
-    pub(super) fn has_memory_nodes(&self) -> bool {
+    pub(super) fn check_members(&self, handles: &[Address]) -> Result {
+        ensure(handles.iter().all(|it| self.0.contains_key(it)), Error::InvalidValue)
+    }
+
+    fn has_memory_nodes(&self) -> bool {
         self.0
             .values()
             .any(|it| matches!(it.operation, Operation::Allocate(_) | Operation::Free(_)))

@@ -13,7 +13,7 @@ const BLAS_PAGE: &str = include_str!("../../../../docs/cublas.md");
 
 /// The prefix, the header and the page of each API.
 const APIS: [(&str, &str, &str); 4] = [
-    ("cuda", "cuda_runtime.h", RUNTIME_PAGE),
+    ("cuda", "cuda.h", RUNTIME_PAGE),
     ("hip", "hip/hip_runtime_api.h", RUNTIME_PAGE),
     ("cublas", "cublas_v2.h", BLAS_PAGE),
     ("hipblas", "hipblas/hipblas.h", BLAS_PAGE),
@@ -88,7 +88,7 @@ fn listed(page: &str, title: &str, prefix: &str) -> Names {
             };
             match name.contains('?') {
                 true => names.extend(letters.clone().map(|letter| name.replace('?', letter))),
-                false => names.extend(name.starts_with(prefix).then_some(name)),
+                false => names.extend(belongs(&name, prefix).then_some(name)),
             }
         }
     }
@@ -99,7 +99,13 @@ fn listed(page: &str, title: &str, prefix: &str) -> Names {
 fn declared(path: &Path, prefix: &str) -> Names {
     let text = fs::read_to_string(path).unwrap();
     let names = text.lines().filter_map(|line| line.split(" (").next()?.rsplit([' ', '*']).next());
-    names.filter(|name| name.starts_with(prefix)).map(String::from).collect()
+    names.filter(|name| belongs(name, prefix)).map(String::from).collect()
+}
+
+/// The few calls of the driver API count as CUDA's.
+fn belongs(name: &str, prefix: &str) -> bool {
+    let own = name.split(char::is_uppercase).next();
+    own == Some(prefix) || own == Some("cu") && prefix == "cuda"
 }
 
 /// Those that a library exports, or that an object needs.

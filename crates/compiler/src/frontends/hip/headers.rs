@@ -24,7 +24,6 @@ const ALIASES: &[(&str, &[&str])] = &[
         &[
             "builtin_types.h",
             "channel_descriptor.h",
-            "cuda.h",
             "cuda_device_runtime_api.h",
             "cuda_profiler_api.h",
             "cuda_runtime.h",
@@ -57,6 +56,7 @@ const ALIASES: &[(&str, &[&str])] = &[
             "hip/device_functions.h",
             "hip/driver_types.h",
             "hip/hip_common.h",
+            "hip/hip_profile.h",
             "hip/hip_runtime.h",
             "hip/hip_runtime_api.h",
             "hip/hip_texture_types.h",
@@ -65,6 +65,8 @@ const ALIASES: &[(&str, &[&str])] = &[
             "hip/math_functions.h",
         ],
     ),
+    ("cuda_driver.h", &["cuda.h", "cudaProfiler.h"]),
+    ("hip_extensions.h", &["hip/hip_ext.h"]),
     ("constants.h", &["math_constants.h"]),
     ("hip_constants.h", &["hip/hip_math_constants.h"]),
     (

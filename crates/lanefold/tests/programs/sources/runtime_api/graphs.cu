@@ -76,7 +76,13 @@ static void built() {
     OK(cudaGraphCreate(&parent, 0));
     OK(cudaGraphAddChildGraphNode(&found, parent, nullptr, 0, graph));
     OK(cudaGraphAddChildGraphNode(&found, parent, &found, 1, clone));
-    SAME(91515, run(instantiate(parent)));
+    OK(cudaStreamBeginCaptureToGraph(stream, parent, &found, nullptr, 1, cudaStreamCaptureModeRelaxed));
+    append<<<1, 1, 0, stream>>>(digits, 7);
+    OK(cudaStreamEndCapture(stream, &parent));
+    executable = instantiate(parent);
+    SAME(915157, run(executable));
+    OK(cudaGraphExecChildGraphNodeSetParams(executable, found, graph));
+    SAME(9157, run(executable));
 
     OK(cudaGraphAddDependencies(graph, &host, &fill, 1));
     SAME(cudaErrorInvalidValue, cudaGraphInstantiate(&executable, graph, nullptr, nullptr, 0));

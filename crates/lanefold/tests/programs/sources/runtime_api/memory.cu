@@ -1,5 +1,6 @@
 // Every kind of memory, copy and fill, and the variables of the device.
 
+#include <cuda.h>
 #include <string.h>
 #include <vector>
 
@@ -61,7 +62,7 @@ static void kinds() {
     SAME(cudaErrorHostMemoryNotRegistered, cudaHostUnregister(own));
     OK(cudaMemAdvise(managed, 64, cudaMemAdviseSetPreferredLocation, cudaCpuDeviceId));
     OK(cudaMemPrefetchAsync(managed, 64, 0));
-    SAME(cudaErrorInvalidDevice, cudaMemPrefetchAsync(managed, 64, 1));
+    SAME(cudaErrorInvalidDevice, cudaMemPrefetchAsync(managed, 64, cudaMemLocation{cudaMemLocationTypeDevice, 1}, 0));
 
     SAME(cudaErrorInvalidValue, cudaMemcpy(device + 990, own, 11, cudaMemcpyHostToDevice));
     SAME(cudaErrorInvalidValue, cudaMemcpy(nullptr, device, 1, cudaMemcpyDeviceToHost));
@@ -106,6 +107,14 @@ static void boxes() {
         bool is_copied = x - 3 < W - 4 && y - 1 < H - 3 && z - 2 < D - 4, is_set = x - 5 < 2 && y < 3 && z == 0;
         SAME(is_copied ? in[((z + 1) * H + y + 1) * W + x - 2] : is_set ? 77 : 255, out[i]);
     }
+
+    cudaMemcpy3DPeerParms across = {nullptr, {5, 0, 0}, volume, 0, nullptr, {}, volume, 0, {1, 1, 1}};
+    OK(cudaMemcpy3DPeer(&across));
+    OK(cuMemcpyDtoH(out.data(), CUdeviceptr(volume.ptr), 1));
+    SAME(77, out[0]);
+    across.dstDevice = 1;
+    SAME(cudaErrorInvalidDevice, cudaMemcpy3DPeerAsync(&across));
+    SAME(CUDA_ERROR_INVALID_VALUE, cuMemFree(1));
 
     up.dstPos.z = 5;
     SAME(cudaErrorInvalidValue, cudaMemcpy3D(&up));

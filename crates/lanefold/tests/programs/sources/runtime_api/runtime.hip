@@ -1,5 +1,6 @@
 // What HIP's API has of its own.
 
+#include <hip/hip_ext.h>
 #include <hip/hip_runtime.h>
 #include <hipblas/hipblas.h>
 #include <roctracer/roctx.h>
@@ -45,6 +46,12 @@ int main() {
     OK(hipGraphLaunch(executable, stream));
     OK(hipMemcpyWithStream(on_host, on_device, 4 * COUNT, hipMemcpyDeviceToHost, stream));
     for (size_t i = 0; i < COUNT; i++) SAME(i < HEIGHT ? device.warpSize : i == HEIGHT ? 0x01020506 : 0x01020304, on_host[i]);
+
+    hipEvent_t end;
+    OK(hipEventCreate(&end));
+    hipExtLaunchKernelGGL(tell_warp_size, 1, 1, 0, stream, nullptr, end, 0, on_host + HEIGHT);
+    OK(hipEventSynchronize(end));
+    SAME(64, on_host[HEIGHT]);
 
     hipblasHandle_t blas;
     float sum, terms[] = {1, 0, -2};
