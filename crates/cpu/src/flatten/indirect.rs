@@ -17,6 +17,8 @@ use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Module, Opcode, Use, 
 use lanefold_passes::rewrite::symbols::{resolve_aliases, unlist};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::call_types::{are_alike, conform_calls};
+
 /// No memory has such an address, so reading a function faults.
 const ADDRESS_TAG: u64 = 0x4c46 << 48;
 /// Pointers to members need the lowest bit.
@@ -54,12 +56,14 @@ pub fn make_calls_direct(module: &Module) {
         targets.entry(function.value_type()).or_default().push((address, function));
     }
     for call in calls {
-        let mut targets = targets.get(&call.called_type()).cloned().unwrap_or_default();
+        let fitting = targets.iter().filter(|(ty, _)| are_alike(**ty, call.called_type()));
+        let mut targets = Vec::from_iter(fitting.flat_map(|(_, targets)| targets).copied());
         if let Some(slot) = virtual_slot(call) {
             targets.retain(|&(_, function)| slots.contains(&(function, slot)));
         }
         dispatch(call, &targets);
     }
+    conform_calls(module);
 }
 
 /// Returns the number as a constant.

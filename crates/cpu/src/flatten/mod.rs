@@ -3,6 +3,7 @@
 
 mod alignment;
 mod arithmetic;
+mod call_types;
 mod context;
 mod dynamic_allocas;
 mod indirect;

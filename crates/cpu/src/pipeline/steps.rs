@@ -18,8 +18,8 @@ pub const OPTIMISE: &[&str] = &[
     LICM,
     "simplifycfg,loop(indvars,loop-deletion,loop-unroll-full),sroa,gvn<no-pre>",
 ];
-/// Leaves the tests of loops where the source has them.
-pub const HOIST: &[&str] = &[COMBINE, LICM];
+/// Leaves the tests and the indices of loops as the source has them.
+pub const HOIST: &[&str] = &["instsimplify", LICM];
 pub const TIDY: &[&str] = &[COMBINE, "simplifycfg,early-cse", LICM, "adce"];
 /// The form that the divergence analysis expects.
 const CANONICALISE: &str =

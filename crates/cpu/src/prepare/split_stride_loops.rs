@@ -30,13 +30,14 @@ use crate::inputs::Input;
 const MAX_LOOP_INSTS: usize = 600;
 /// With a barrier, each work-item of the group needs its own private arrays.
 const MAX_PRIVATE_BYTES: u64 = 256;
-const MAX_DEPTH: u32 = 12;
+const MAX_DEPTH: u32 = 16;
 
 /// A loop that is left only at its header, when `index < end` fails.
 struct StrideLoop<'m> {
     preheader: Block<'m>,
     /// The header is the first, and the latch the last.
     blocks: Vec<Block<'m>>,
+    index: Inst<'m>,
     start: Value<'m>,
     step: Value<'m>,
     end: Value<'m>,
@@ -149,8 +150,7 @@ fn recognise<'m>(
         _ => return None,
     };
     let (tested, limit) = (test.operand(index_side), test.operand(1 - index_side));
-    let is_widened = matches!(tested.operation(), Some(Opcode::SExt | Opcode::ZExt));
-    let index = if is_widened { tested.operand(0) } else { tested }.as_inst()?;
+    let index = unwidened(tested).as_inst()?;
     let incoming = |from: usize| {
         let is_index =
             blocks[0].phis().contains(&index) && matches!(index.ty().int_bits(), Some(32 | 64));
@@ -161,10 +161,7 @@ fn recognise<'m>(
             .map(|it| it.0)
     };
     let (start, next) = (incoming(header - 1)?, incoming(end)?);
-    let next = next
-        .as_inst()
-        .filter(|it| it.opcode() == Opcode::Add && it.operands().any(|it| it == index.value()))?;
-    let step = next.operand(usize::from(next.operand(0) == index.value()));
+    let step = step_of(index.value(), next)?;
     let is_fixed = |value: Value<'m>| {
         divergence.shape(value).is_uniform()
             && value.as_inst().is_none_or(|it| !blocks.contains(&it.block()))
@@ -178,11 +175,25 @@ fn recognise<'m>(
     (fits && is_of_id(start, order.function(), MAX_DEPTH)).then(|| StrideLoop {
         preheader: order.blocks[header - 1],
         blocks,
+        index,
         start,
         step,
         end: limit,
         is_signed: test.predicate().is_signed(),
     })
+}
+
+/// What is added to the index, which may be wider than that.
+fn step_of<'m>(index: Value<'m>, next: Value<'m>) -> Option<Value<'m>> {
+    let sum = if next.operation() == Some(Opcode::Trunc) { next.operand(0) } else { next };
+    let sum = sum.as_inst().filter(|it| it.opcode() == Opcode::Add && it.ty().bits() <= 64)?;
+    let side = sum.operands().position(|term| unwidened(term) == index)?;
+    Some(sum.operand(1 - side))
+}
+
+fn unwidened(value: Value<'_>) -> Value<'_> {
+    let is_widened = matches!(value.operation(), Some(Opcode::SExt | Opcode::ZExt));
+    if is_widened { value.operand(0) } else { value }
 }
 
 /// Computes `i64`s that values, read as unsigned, exceed in no work-item of the group.
@@ -261,9 +272,15 @@ fn saturating_sum<'m>(b: &Builder<'m>, left: Value<'m>, right: Value<'m>) -> Val
 
 /// Puts a uniform copy of the loop in front of it. `last` bounds the start.
 fn split<'m>(found: &StrideLoop<'m>, last: Value<'m>, adds_barrier: bool) {
-    let &StrideLoop { preheader, ref blocks, start, step, end, is_signed } = found;
+    let &StrideLoop { preheader, ref blocks, index, start, step, end, is_signed } = found;
     let (module, header, latch) = (start.module(), blocks[0], blocks[blocks.len() - 1]);
     let (word, b) = (module.int_type(64), &Builder::before(preheader.terminator()));
+    if step.ty() != index.ty() {
+        // LLVM would widen the index instead, which hides its stride.
+        let (narrow, carried) =
+            (b.resize(step, index.ty(), false), usize::from(index.incoming_block(0) == preheader));
+        index.set_operand(carried, Builder::before(latch.terminator()).add(index.value(), narrow));
+    }
     // Below this the test holds, however it extends the index.
     let end = if is_signed {
         b.intrinsic("llvm.smax", end.ty(), &[end, end.ty().zero()]).value()

@@ -37,7 +37,7 @@ pub struct SpinLoop<'m> {
 /// What a spin loop does besides polling.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Activity {
-    /// Nothing, so one iteration is like the last.
+    /// Nothing, so one iteration is like the last, or nothing but letting time pass.
     Idle,
     /// Little, such as backing off, or nothing unless a poll succeeds.
     Waiting,
@@ -96,8 +96,7 @@ impl<'m> Loop<'_, 'm> {
         // A fence makes a GPU read again, so programs also poll with plain loads.
         let [has_fence, has_store] = [Opcode::Fence, Opcode::Store].map(|it| self.count(&[it]) > 0);
         let is_reread = |load: Inst<'m>| {
-            let is_fixed = || load.operand(0).as_inst().is_none_or(|address| !self.holds(address));
-            has_fence && load.opcode() == Opcode::Load && (!has_store || is_fixed())
+            has_fence && load.opcode() == Opcode::Load && (!has_store || self.is_fixed_load(load))
         };
         let is_poll = |&inst: &Inst<'m>| may_poll(inst) || is_reread(inst) || calls_poll(inst);
         let polls: Vec<_> = self.insts.iter().copied().filter(is_poll).collect();
@@ -113,6 +112,7 @@ impl<'m> Loop<'_, 'm> {
         let activity = match self.is_idle() {
             true => Activity::Idle,
             false if self.works(&polls) => Activity::Working,
+            false if self.insts.iter().any(reads_clock) => Activity::Idle,
             false => Activity::Waiting,
         };
         let waits_in_place =
@@ -127,8 +127,10 @@ impl<'m> Loop<'_, 'm> {
         let draws_work = polls.iter().any(|&poll| self.advances_counter(poll));
         let mut work = self.insts.clone();
         work.retain(|&it| !polls.contains(&it) && (draws_work || self.runs_in_every_iteration(it)));
-        let is_access =
-            |inst: &Inst| inst.address().is_some() && (draws_work || inst.is_plain_access());
+        let is_access = |&inst: &Inst<'m>| {
+            inst.address().is_some()
+                && (draws_work || (inst.is_plain_access() && !self.is_fixed_load(inst)))
+        };
         (draws_work || polls.iter().all(|poll| poll.opcode() == Opcode::Load))
             && (work.len() > MAX_WAITING_INSTS || work.iter().any(is_access))
     }
@@ -169,6 +171,11 @@ impl<'m> Loop<'_, 'm> {
 
     fn holds(&self, inst: Inst<'m>) -> bool {
         self.cfg.number(inst.block()).is_some_and(|block| self.cfg.is_in_loop(block, self.header))
+    }
+
+    /// Whether it reads the same address in each iteration.
+    fn is_fixed_load(&self, inst: Inst<'m>) -> bool {
+        inst.opcode() == Opcode::Load && inst.operand(0).as_inst().is_none_or(|at| !self.holds(at))
     }
 
     fn runs_in_every_iteration(&self, inst: Inst<'m>) -> bool {
@@ -295,6 +302,11 @@ impl<'m> Loop<'_, 'm> {
 fn calls_poll(inst: Inst) -> bool {
     let callee = inst.callee().filter(|it| inst.is_used() && !it.is_declaration());
     callees_first(callee).into_iter().flat_map(Function::insts).any(may_poll)
+}
+
+/// The waits of `cuda::std` do, to back off.
+fn reads_clock(inst: &Inst) -> bool {
+    inst.callee().is_some_and(|it| it.is_declaration() && it.name() == "clock_gettime")
 }
 
 fn without_bit_casts(value: Value<'_>) -> Value<'_> {

@@ -191,7 +191,7 @@ fn copy(op: &Operation) -> Result<()> {
     op.choice(&["async"])?;
     match op.choice(&["ca", "cg", "commit_group", "wait_group", "wait_all", "mbarrier"])? {
         "commit_group" | "wait_all" => return Ok(()),
-        "wait_group" => return op.constant(0).map(drop),
+        "wait_group" => return op.source(0, PtxType::U32).map(drop),
         "mbarrier" => return barriers::arrive_after_copies(op),
         _ => take_cache_hints(op),
     }

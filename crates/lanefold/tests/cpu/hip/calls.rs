@@ -62,3 +62,19 @@ fn a_tile_of_several_warps_waits_for_none_but_its_own() {
     let scan = table(64, |rank| (0..rank).map(|earlier| 63 - earlier).sum());
     assert_eq!(out, [vec![63 * 32 + 23 + 1; 64], scan].concat());
 }
+
+#[test]
+fn files_agree_on_a_function_that_returns_one_of_two_like_structs() {
+    let shared = "struct A { int x, y; }; struct B { int x, y; };
+        inline __device__ A a(int x) { return {x, 1}; }
+        inline __device__ B b(int x) { return {x, 2}; }";
+    let first = "__device__ int far(int); __global__ void k(int *out) { *out = a(1).y + b(2).y + far(30); }";
+    let second = "__device__ int far(int x) { return b(x).x + a(x).x; }";
+    let program = Program::new()
+        .source("a.cu", [shared, first].concat())
+        .source("b.cu", [shared, second].concat());
+    let mut out = [0];
+    crate::launch(&program.load().unwrap(), &Launch::new(&[1]), &mut [Arg::buffer_mut(&mut out)])
+        .unwrap();
+    assert_eq!(out, [63]);
+}

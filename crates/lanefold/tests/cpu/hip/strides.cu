@@ -16,6 +16,10 @@ __global__ void downwards(int *out, int n) {
     for (unsigned i = ID + 4 * THREADS; i < unsigned(n); i -= THREADS) out[i]++;
 }
 
+__global__ void wide_step(int *out, int n) {
+    for (int i = ID; i < n; i += size_t(gridDim.x) * blockDim.x) out[i]++;
+}
+
 // The first threads start below 0.
 __global__ void shifted(int *out, int n) {
     for (unsigned i = ID - 5; i < unsigned(n); i += THREADS) out[i]++;

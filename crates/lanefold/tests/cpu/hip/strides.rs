@@ -26,6 +26,7 @@ fn each_element_is_visited_as_the_source_says() {
             assert_eq!(run(kernel, &[512], &[128], n), expected, "{kernel} up to {n}");
         };
         check("grid", &|_| true);
+        check("wide_step", &|_| true);
         check("after_a_return", &|i| i % 128 % 3 != 0);
         if n > 0 {
             check("downwards", &|i| i < 5 * 512 && i % 512 + 4 * 512 < n);
@@ -44,5 +45,8 @@ fn a_kernel_that_asks_only_for_its_place_in_the_grid_can_be_regrouped() {
     let job = Job { sources: vec![Source::new("strides.cu", SOURCE)], ..Job::default() };
     let jit = Jit::new(&job, &mut Log::default()).unwrap();
     let free = jit.kernels().iter().filter(|kernel| !kernel.observes_groups);
-    assert_eq!(Vec::from_iter(free.map(|kernel| &kernel.name)), ["grid", "downwards", "shifted"]);
+    assert_eq!(
+        Vec::from_iter(free.map(|kernel| &kernel.name)),
+        ["grid", "downwards", "wide_step", "shifted"]
+    );
 }
