@@ -23,6 +23,7 @@ macro_rules! first {
 macro_rules! errors {
     ($($name:ident $(or $hip:ident)? = $code:literal $(: $meaning:literal)?,)*) => {
         #[derive(Clone, Copy, PartialEq, Eq, Debug)]
+        #[allow(clippy::enum_variant_names, reason = "the names are CUDA's")]
         pub enum Error {
             $($name = $code,)*
         }

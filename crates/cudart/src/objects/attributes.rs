@@ -67,8 +67,12 @@ pub fn value_of(attribute: u32, dialect: Dialect) -> Option<u32> {
         MultiProcessorCount = 16 => multiprocessors();
         WarpSize = 10 => warp_size(dialect);
         MaxThreadsPerBlock = 1 => BLOCK_THREADS;
-        MaxBlockDimX = 2, MaxBlockDimY = 3, MaxBlockDimZ = 4 => BLOCK_SIZE[attribute as usize - 2];
-        MaxGridDimX = 5, MaxGridDimY = 6, MaxGridDimZ = 7 => grid_size(dialect)[attribute as usize - 5];
+        MaxBlockDimX = 2 => BLOCK_SIZE[0];
+        MaxBlockDimY = 3 => BLOCK_SIZE[1];
+        MaxBlockDimZ = 4 => BLOCK_SIZE[2];
+        MaxGridDimX = 5 => grid_size(dialect)[0];
+        MaxGridDimY = 6 => grid_size(dialect)[1];
+        MaxGridDimZ = 7 => grid_size(dialect)[2];
         MaxThreadsPerMultiProcessor = 39 => RESIDENT_THREADS;
         MaxBlocksPerMultiprocessor = 106 => RESIDENT_BLOCKS;
         MaxRegistersPerBlock = 12, MaxRegistersPerMultiprocessor = 82 => 64 << 10;
