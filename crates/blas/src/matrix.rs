@@ -3,7 +3,7 @@
 #![allow(unsafe_code, reason = "this is the border to the program's memory")]
 
 use std::ops::Range;
-use std::ptr;
+use std::{ptr, slice};
 
 use lanefold_threads::Partition;
 
@@ -162,11 +162,51 @@ impl<T: Scalar> Matrix<T> {
             for (top, left) in
                 tiles.map(|tile| (tile % tiles_down * height, tile / tiles_down * width))
             {
-                for column in left..columns.min(left + width) {
-                    (top..rows.min(top + height)).for_each(|row| visit(row, column));
+                let bottom = rows.min(top + height);
+                for band in (top..bottom).step_by(TILE_COLUMNS) {
+                    for column in left..columns.min(left + width) {
+                        (band..bottom.min(band + TILE_COLUMNS)).for_each(|row| visit(row, column));
+                    }
                 }
             }
         });
+    }
+
+    /// Replaces each element of a vector with what `map` makes of it and of another vector's, on several threads.
+    pub fn update(self, other: Self, map: impl Fn(T, T) -> T + Copy + Sync) {
+        assert!(self.rows() == other.rows() && self.columns() == 1 && other.columns() == 1);
+        Partition::share(self.rows(), CHUNK_ELEMENTS, |rows| {
+            // With copies of its own, the loop knows that no store changes them.
+            let (ours, theirs, map) = (self, other, map);
+            if !(ours.is_dense() && theirs.is_dense()) {
+                return rows
+                    .for_each(|row| ours.set(row, 0, map(ours.get(row, 0), theirs.get(row, 0))));
+            }
+            for (to, from) in
+                rows.map(|row| (ours.start.wrapping_add(row), theirs.start.wrapping_add(row)))
+            {
+                // SAFETY: each element is there, and is aligned.
+                unsafe { to.write(map(to.read(), from.read())) };
+            }
+        });
+    }
+
+    /// Adds a multiple of a column to some sums, one for each row.
+    pub(crate) fn accumulate(self, column: usize, factor: T, sums: &mut [T]) {
+        if !self.is_dense() {
+            return sums
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(sum, row)| *sum = *sum + self.get(row, column) * factor);
+        }
+        // SAFETY: each element is there, and is aligned. No routine writes a factor of its product.
+        let elements = unsafe { slice::from_raw_parts(self.at(0, column), self.rows()) };
+        sums.iter_mut().zip(elements).for_each(|(sum, &element)| *sum = *sum + element * factor);
+    }
+
+    /// Whether each column is a plain array.
+    fn is_dense(self) -> bool {
+        self.layout.strides[0] == 1 && !self.layout.is_conjugate && self.start.is_aligned()
     }
 
     pub(crate) fn part(self, rows: Range<usize>, columns: Range<usize>) -> Self {

@@ -13,7 +13,7 @@ const PANEL_COLUMNS: usize = 256;
 /// And at least this many multiplications.
 const PANEL_PRODUCTS: usize = 1 << 20;
 /// The rows of a product with a vector that are summed together, where the matrix lies column by column.
-const STRIP_ROWS: usize = 512;
+const STRIP_ROWS: usize = 1024;
 
 /// Makes `c` of `alpha a b + beta c`.
 pub fn multiply<T: Scalar>(
@@ -116,12 +116,8 @@ fn multiply_vector<T: Scalar>(alpha: T, a: Matrix<T>, x: Matrix<T>, beta: T, y: 
     Partition::share(a.rows().div_ceil(STRIP_ROWS), rows_in_chunk / STRIP_ROWS, |strips| {
         for top in strips.map(|strip| strip * STRIP_ROWS) {
             let sums = &mut [T::zero(); STRIP_ROWS][..STRIP_ROWS.min(a.rows() - top)];
-            for column in 0..a.columns() {
-                let factor = x.get(column, 0);
-                sums.iter_mut()
-                    .zip(top..)
-                    .for_each(|(sum, row)| *sum = *sum + a.get(row, column) * factor);
-            }
+            let strip = a.with_rows(top..top + sums.len());
+            (0..a.columns()).for_each(|column| strip.accumulate(column, x.get(column, 0), sums));
             sums.iter().zip(top..).for_each(|(&sum, row)| finish(row, sum));
         }
     });

@@ -45,18 +45,19 @@ fn func_get_attributes(result: Out<FunctionAttributes>, stub: Address) -> Result
 
 #[entry(FuncSetAttribute)]
 fn func_set_attribute(stub: Address, attribute: u32, value: i32) -> Result {
-    let function = find_function(stub)?;
-    let room = SHARED_BYTES.saturating_sub(function.kernel()?.static_shared_bytes());
-    match attribute {
-        MAX_DYNAMIC_SHARED_BYTES if (0..=room as i32).contains(&value) => {
-            function.settings().dynamic_shared_bytes = Some(value as usize);
+    find_function(stub)?.with_kernel(|kernel| {
+        let room = SHARED_BYTES.saturating_sub(kernel.static_shared_bytes());
+        match attribute {
+            MAX_DYNAMIC_SHARED_BYTES if (0..=room as i32).contains(&value) => {
+                kernel.settings.dynamic_shared_bytes = Some(value as usize);
+            }
+            PREFERRED_CARVEOUT if (NO_CARVEOUT..=100).contains(&value) => {
+                kernel.settings.carveout = Some(value)
+            }
+            _ => return Err(Error::InvalidValue),
         }
-        PREFERRED_CARVEOUT if (NO_CARVEOUT..=100).contains(&value) => {
-            function.settings().carveout = Some(value);
-        }
-        _ => return Err(Error::InvalidValue),
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// This and the next are preferences, which a device may ignore.

@@ -83,8 +83,7 @@ pub fn value_of(attribute: u32, dialect: Dialect) -> Option<u32> {
         ClockRate = 13 => Some(*machine::MEGAHERTZ * 1000).filter(|&it| it > 0).unwrap_or(NOMINAL_KILOHERTZ);
         MemoryClockRate = 36 => NOMINAL_KILOHERTZ;
         GlobalMemoryBusWidth = 37 => 128;
-        L2CacheSize = 38, MaxPersistingL2CacheSize = 108, MaxAccessPolicyWindowSize = 109
-            => (*machine::CACHE_BYTES).min(LARGEST.into()) as u32;
+        L2CacheSize = 38, MaxAccessPolicyWindowSize = 109 => (*machine::CACHE_BYTES).min(LARGEST.into()) as u32;
         SingleToDoublePrecisionPerfRatio = 87, AsyncEngineCount = 40 => 2;
 
         MaxPitch = 11 => LARGEST;
@@ -121,6 +120,6 @@ pub fn value_of(attribute: u32, dialect: Dialect) -> Option<u32> {
         ReservedSharedMemoryPerBlock = 111, SparseCudaArraySupported = 112, TimelineSemaphoreInteropSupported = 114,
         GPUDirectRDMASupported = 116, GPUDirectRDMAFlushWritesOptions = 117, GPUDirectRDMAWritesOrdering = 118,
         MemoryPoolSupportedHandleTypes = 119, ClusterLaunch = 120, DeferredMappingCudaArraySupported = 121,
-        IpcEventSupport = 125, CanUseStreamWaitValue = 10003 => 0;
+        MaxPersistingL2CacheSize = 108, IpcEventSupport = 125, CanUseStreamWaitValue = 10003 => 0;
     }
 }

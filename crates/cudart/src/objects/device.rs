@@ -18,7 +18,7 @@ pub const LIMITS: [(u64, u64); 7] = [
     (2, 24),
     (2048, u64::MAX),
     (64, 128),
-    (0, u64::MAX),
+    (0, 0),
 ];
 
 static SETTINGS: Lazy<Mutex<Settings>> = Lazy::new(Mutex::default);
@@ -49,13 +49,13 @@ pub fn current_pool() -> Arc<Pool> {
 
 pub fn synchronize() -> Result {
     capture::forbid_all()?;
-    timeline::wait_for(&timeline::all_unfinished())
+    timeline::wait_for(timeline::all_unfinished())
 }
 
 /// Lets all work end, and then starts afresh.
 pub fn reset() -> Result {
     ensure(
-        timeline::wait_for(&timeline::all_unfinished()) != Err(Error::NotPermitted),
+        timeline::wait_for(timeline::all_unfinished()) != Err(Error::NotPermitted),
         Error::NotPermitted,
     )?;
     timeline::forget_ended();

@@ -1,7 +1,6 @@
 //! An event, which stands for the place in a stream where it was last recorded.
 
-use std::slice;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use lanefold_device::stream::{self, Demand};
 use lanefold_threads::sync::Mutex;
@@ -22,7 +21,8 @@ enum Mark {
     Unrecorded,
     /// Its stream was idle, at this time.
     Reached(u64),
-    Pending(Arc<Completion>),
+    /// With the time, once that has come.
+    Pending(Arc<Completion>, Arc<OnceLock<u64>>),
     Captured(Place),
 }
 
@@ -39,7 +39,10 @@ impl Event {
         } else if stream.is_idle() {
             Mark::Reached(stream::now())
         } else {
-            Mark::Pending(stream.timeline.submit(None, Demand::default(), || {})?)
+            let time = Arc::<OnceLock<u64>>::default();
+            let stamp = time.clone();
+            let note = move || _ = stamp.set(stream::now());
+            Mark::Pending(stream.timeline.submit(None, Demand::default(), note)?, time)
         };
         *self.mark.lock() = mark;
         Ok(())
@@ -49,7 +52,7 @@ impl Event {
     pub fn hold_up(&self, stream: &Stream) -> Result {
         match self.mark() {
             Mark::Captured(place) => capture::join(stream, &place),
-            Mark::Pending(command) if !command.is_done() => {
+            Mark::Pending(command, _) if !command.is_done() => {
                 if capture::is_capturing(stream)? {
                     return Err(capture::spoil(stream, Error::StreamCaptureIsolation));
                 }
@@ -73,16 +76,16 @@ impl Event {
         match self.mark() {
             Mark::Unrecorded => Err(Error::InvalidResourceHandle),
             Mark::Reached(time) => Ok(time),
-            Mark::Pending(command) => command.time().ok_or(Error::NotReady),
+            Mark::Pending(_, time) => time.get().copied().ok_or(Error::NotReady),
             Mark::Captured(_) => Err(Error::CapturedEvent),
         }
     }
 
-    fn with_unfinished(&self, wait: fn(&[Arc<Completion>]) -> Result) -> Result {
+    fn with_unfinished(&self, wait: fn(Vec<Arc<Completion>>) -> Result) -> Result {
         match self.mark() {
-            Mark::Pending(command) => wait(slice::from_ref(&command)),
+            Mark::Pending(command, _) => wait(vec![command]),
             Mark::Captured(_) => Err(Error::CapturedEvent),
-            Mark::Unrecorded | Mark::Reached(_) => wait(&[]),
+            Mark::Unrecorded | Mark::Reached(_) => wait(Vec::new()),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lanefold_abi::Signature;
-use lanefold_threads::sync::{Mutex, MutexGuard};
+use lanefold_threads::sync::Mutex;
 
 use super::attributes::{self, BLOCK_THREADS, RESIDENT_BLOCKS, RESIDENT_THREADS, SHARED_BYTES};
 use super::programs::{Loaded, Program};
@@ -14,7 +14,8 @@ use crate::error::{Error, Result, ensure};
 pub struct Function {
     pub(super) program: Arc<Program>,
     name: String,
-    settings: Mutex<Settings>,
+    /// From its first use until the device is reset.
+    kernel: Mutex<Option<Kernel>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -36,21 +37,33 @@ pub struct Kernel {
 
 impl Function {
     pub(super) fn new(program: Arc<Program>, name: String) -> Function {
-        Function { program, name, settings: Mutex::default() }
+        Function { program, name, kernel: Mutex::default() }
     }
 
     pub fn kernel(&self) -> Result<Kernel> {
-        let program = self.program.load()?;
-        let position = *program.kernels.get(&self.name).ok_or(Error::InvalidDeviceFunction)?;
-        Ok(Kernel { program, position, dialect: self.program.dialect, settings: *self.settings() })
+        self.with_kernel(|kernel| Ok(kernel.clone()))
     }
 
-    pub fn settings(&self) -> MutexGuard<'_, Settings> {
-        self.settings.lock()
+    /// Changes to its settings last.
+    pub fn with_kernel<T>(&self, work: impl FnOnce(&mut Kernel) -> Result<T>) -> Result<T> {
+        match &mut *self.kernel.lock() {
+            Some(kernel) => work(kernel),
+            none => {
+                let (program, dialect) = (self.program.load()?, self.program.dialect);
+                let position =
+                    *program.kernels.get(&self.name).ok_or(Error::InvalidDeviceFunction)?;
+                work(none.insert(Kernel {
+                    program,
+                    position,
+                    dialect,
+                    settings: Settings::default(),
+                }))
+            }
+        }
     }
 
     pub(super) fn reset(&self) {
-        *self.settings() = Settings::default();
+        *self.kernel.lock() = None;
     }
 }
 

@@ -2,25 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use lanefold_device::Allocation;
-use lanefold_host_api::machine;
 use lanefold_threads::fork::Lazy;
 use lanefold_threads::sync::Mutex;
 
-use super::Pool;
+pub use super::allocator::{ALIGNMENT, available_bytes, total_bytes};
+use super::{Pool, allocator};
 use crate::boundary::Address;
 use crate::error::{Error, Result, ensure};
 
-/// Of allocations, and so of the rows of pitched ones and of textures. It is what NVIDIA's GPUs give.
-pub const ALIGNMENT: usize = 512;
-/// This many regions are kept apart from the host's heap. Each takes at least a page, and one of the process's mappings.
-const ISOLATED_REGIONS: usize = 4096;
-
 /// By their starts. None overlap.
 static REGIONS: Lazy<Mutex<Regions>> = Lazy::new(Mutex::default);
-static ALLOCATED_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 type Regions = BTreeMap<Address, Entry>;
 
@@ -81,14 +74,7 @@ impl Kind {
 
 impl Region {
     fn allocate(size: usize, kind: Kind) -> Result<Region> {
-        let fits = size <= available_bytes() && !lanefold_threads::memory::is_short();
-        ensure(fits, Error::MemoryAllocation)?;
-        let isolates = REGIONS.lock().len() < ISOLATED_REGIONS;
-        let isolated = isolates.then(|| Allocation::isolated(size, ALIGNMENT)).flatten();
-        let allocation = isolated
-            .or_else(|| Allocation::aligned(size, ALIGNMENT))
-            .ok_or(Error::MemoryAllocation)?;
-        ALLOCATED_BYTES.fetch_add(size, Relaxed);
+        let allocation = allocator::allocate(size).ok_or(Error::MemoryAllocation)?;
         Ok(Region {
             start: Address::of(allocation.start()),
             size,
@@ -108,7 +94,7 @@ impl Region {
 
 impl Drop for Region {
     fn drop(&mut self) {
-        ALLOCATED_BYTES.fetch_sub(self.allocation.as_ref().map_or(0, Allocation::size), Relaxed);
+        self.allocation.take().into_iter().for_each(allocator::free);
     }
 }
 
@@ -144,14 +130,6 @@ impl Drop for Reservation {
             _ => drop(regions.remove(&self.0)),
         }
     }
-}
-
-pub fn total_bytes() -> usize {
-    *machine::MEMORY_BYTES as usize
-}
-
-pub fn available_bytes() -> usize {
-    total_bytes().saturating_sub(ALLOCATED_BYTES.load(Relaxed))
 }
 
 /// No bytes give null.
@@ -198,7 +176,7 @@ pub fn free(start: Address, is_right: impl Fn(&Kind) -> bool) -> Result {
         return Ok(());
     }
     super::capture::forbid_unsafe_call()?;
-    super::timeline::wait_for(&super::timeline::all_unfinished())?;
+    super::timeline::wait_for(super::timeline::all_unfinished())?;
     release(start, is_right).map(drop)
 }
 

@@ -1,5 +1,6 @@
 //! What handles stand for, and the rules that order work.
 
+mod allocator;
 pub mod array;
 pub mod attributes;
 pub mod capture;

@@ -1,4 +1,4 @@
-//! A memory pool. It keeps accounts, and no memory: what is freed goes back to the system.
+//! A memory pool. It keeps accounts, and no memory of its own.
 
 use std::sync::Arc;
 

@@ -78,7 +78,7 @@ impl Reference {
         if self.descriptor.as_ref() != Some(&descriptor) {
             // Earlier launches must still see the old one.
             if self.descriptor.is_some() {
-                timeline::wait_for(&timeline::all_unfinished())?;
+                timeline::wait_for(timeline::all_unfinished())?;
             }
             word.write(&self.descriptor.insert(descriptor).address().number().to_ne_bytes());
         }

@@ -91,12 +91,12 @@ impl Stream {
 
     pub fn synchronize(&self) -> Result {
         capture::forbid_in(self)?;
-        timeline::wait_for(&self.timeline.unfinished())
+        timeline::wait_for(self.timeline.unfinished())
     }
 
     pub fn query(&self) -> Result {
         capture::forbid_in(self)?;
-        timeline::query(&self.timeline.unfinished())
+        timeline::query(self.timeline.unfinished())
     }
 }
 

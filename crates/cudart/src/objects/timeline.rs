@@ -24,6 +24,7 @@ const POLL_AT_EXIT: Duration = Duration::from_micros(200);
 
 /// The last command of each stream that may be busy, by the stream's id.
 static TAILS: Lazy<Mutex<Tails>> = Lazy::new(Mutex::default);
+static LAST_NUMBER: AtomicU64 = AtomicU64::new(0);
 
 type Tails = FxHashMap<u64, (Role, Arc<Completion>)>;
 
@@ -46,13 +47,17 @@ pub struct Timeline {
 pub struct Completion {
     event: stream::Event,
     queue: Arc<stream::Stream>,
+    /// It rises in the order of submission.
+    number: u64,
+    /// Whether it, or a command before it in its stream, may still wait for another stream.
+    is_crossed: bool,
 }
 
 impl Timeline {
     pub fn new(role: Role) -> Timeline {
         static LAST_ID: AtomicU64 = AtomicU64::new(LEGACY_ID);
         let id = if role == Role::Legacy { LEGACY_ID } else { LAST_ID.fetch_add(1, Relaxed) + 1 };
-        Timeline { id, role, queue: stream::Stream::new(true, true) }
+        Timeline { id, role, queue: stream::Stream::new(true, false) }
     }
 
     /// Adds a command, which also follows `other`.
@@ -62,8 +67,6 @@ impl Timeline {
         demand: Demand,
         work: impl FnOnce() + Send + 'static,
     ) -> Result<Arc<Completion>> {
-        let event = stream::Event::new(Some(self.queue.clone()));
-        let completion = Arc::new(Completion { event, queue: self.queue.clone() });
         let action = Box::new(|| {
             heap::recover();
             work();
@@ -72,8 +75,15 @@ impl Timeline {
         // No other thread may wait for the command before the device has it.
         let mut tails = TAILS.lock();
         let others = self.blockers(&mut tails).into_iter().chain(other);
-        // A thread that waits runs only the commands of one stream.
-        let awaited = others.inspect(|it| it.queue.flush()).map(|it| it as _).collect();
+        let awaited: Vec<Arc<dyn EventOwner>> = others.map(|it| it as _).collect();
+        let last = tails.get(&self.id).map(|(_, last)| last);
+        let completion = Arc::new(Completion {
+            event: stream::Event::new(Some(self.queue.clone())),
+            queue: self.queue.clone(),
+            number: LAST_NUMBER.fetch_add(1, Relaxed),
+            is_crossed: !awaited.is_empty()
+                || last.is_some_and(|it| it.is_crossed && !it.is_done()),
+        });
         let event = completion.clone();
         StreamCommand { event, awaited, action, demand, follows_all: true, precedes_all: true }
             .submit(false)
@@ -111,12 +121,13 @@ impl Completion {
         self.event.status() == Status::Complete
     }
 
-    /// When it was done, by the [device's clock](stream::now).
-    pub fn time(&self) -> Option<u64> {
-        self.event.time_of(Status::Complete)
-    }
-
+    /// Meanwhile this thread runs the commands of its stream, but not those of others.
     fn wait(&self) -> Result {
+        if self.is_crossed && !self.is_done() {
+            let others =
+                all_unfinished().into_iter().filter(|it| !Arc::ptr_eq(&it.queue, &self.queue));
+            others.for_each(|other| other.queue.flush());
+        }
         self.event.wait().map_err(error_of)?;
         self.check()
     }
@@ -144,20 +155,22 @@ pub fn all_unfinished() -> Vec<Arc<Completion>> {
 }
 
 /// Waits for commands, and shows what kernels have printed. Fails if any kernel has.
-pub fn wait_for(commands: &[Arc<Completion>]) -> Result {
+pub fn wait_for(mut commands: Vec<Arc<Completion>>) -> Result {
+    // None waits for a later one, so this way the thread can often run them all itself.
+    commands.sort_unstable_by_key(|command| command.number);
     let outcome = commands.iter().map(|command| command.wait()).fold(Ok(()), Result::and);
     output::flush();
     outcome.and(error::check_fault())
 }
 
-/// Fails unless the commands are done, and then hurries them.
-pub fn query(commands: &[Arc<Completion>]) -> Result {
+/// Fails unless the commands are done, and then hurries all work.
+pub fn query(commands: Vec<Arc<Completion>>) -> Result {
     commands.iter().try_for_each(|command| command.check())?;
     if commands.iter().all(|command| command.is_done()) {
         output::flush();
         return error::check_fault();
     }
-    commands.iter().for_each(|command| command.queue.flush());
+    all_unfinished().iter().for_each(|command| command.queue.flush());
     // The caller is likely to spin, on a core that the work could use.
     thread::yield_now();
     Err(Error::NotReady)

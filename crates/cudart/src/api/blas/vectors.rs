@@ -20,7 +20,7 @@ fn axpy<T: Scalar>(
     update_pairs::<T, _>(&context, n, (x, x_step), (y, y_step), move |x, y| {
         let alpha = alpha.get::<T>();
         if !alpha.is_zero() {
-            y.assign(|row, _| alpha * x.get(row, 0) + y.get(row, 0));
+            y.update(x, move |y, x| alpha * x + y);
         }
     })
 }
@@ -34,9 +34,7 @@ fn copy<T: Scalar>(
     y: Address,
     y_step: i32,
 ) -> Outcome {
-    update_pairs::<T, _>(&context, n, (x, x_step), (y, y_step), |x, y| {
-        y.assign(|row, _| x.get(row, 0))
-    })
+    update_pairs::<T, _>(&context, n, (x, x_step), (y, y_step), |x, y| y.update(x, |_, x| x))
 }
 
 #[entry(cublasSswap_v2 = f32, cublasDswap_v2 = f64, cublasCswap_v2 = C32, cublasZswap_v2 = C64)]
@@ -82,7 +80,7 @@ fn scal<T: Scalar>(
     let (alpha, (x, length)) = (context.factor(alpha, T::FORMAT)?, forwards::<T>(n, x, step)?);
     context.enqueue(length, move || {
         let (alpha, x) = (alpha.get::<T>(), x.get::<T>(0));
-        x.assign(|row, _| alpha * x.get(row, 0));
+        x.update(x, move |x, _| alpha * x);
         Ok(())
     })
 }

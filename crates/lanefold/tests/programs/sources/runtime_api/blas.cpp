@@ -74,7 +74,7 @@ static void vectors() {
     OK(cublasSaxpy(handle, COUNT, &two, x.data, 1, y.data, 1));
     OK(cublasSscal(handle, COUNT, &three, y.data, 1));
     EXPECT(y, 0, 6. * x.at(i, j) + 3. * old.at(i, j));
-    OK(cublasScopy(handle, COUNT, x.data, 1, y.data, 1));
+    OK(cublasScopy(handle, COUNT, x.data, -1, y.data, -1));
     OK(cublasSswap(handle, COUNT, y.data, 1, old.data, 1));
     Matrix<float> first = y.copy();
     OK(cublasSrot(handle, COUNT, y.data, 1, old.data, 1, &two, &three));
@@ -188,7 +188,7 @@ int main() {
             for (int n : {1, 4, 9}) products<double2>(cublasZgemm, 7, n, 5, p, q);
     // These are large enough to be shared among threads.
     products<float>(cublasSgemm, 600, 70, 60, N, CUBLAS_OP_T);
-    products<float>(cublasSgemm, 1100, 1, 70, N, N);
+    products<float>(cublasSgemm, 2100, 1, 40, N, N);
     vectors();
     matrices();
     systems();

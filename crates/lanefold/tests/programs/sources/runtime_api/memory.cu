@@ -72,6 +72,10 @@ static void kinds() {
     SAME(cudaErrorInvalidValue, cudaFree(device + 1));
     SAME(cudaErrorInvalidValue, cudaFree(pinned));
     SAME(cudaErrorInvalidValue, cudaFreeHost(device));
+    OK(cudaMemset(device, 1, 1000));
+    OK(cudaFree(device));
+    OK(cudaMalloc(&device, 1000));
+    SAME(0, read((int *)device + 249));
     OK(cudaFree(device));
     SAME(cudaErrorInvalidValue, cudaFree(device));
     SAME(cudaErrorInvalidValue, cudaMemcpy(device, own, 1, cudaMemcpyHostToDevice));
