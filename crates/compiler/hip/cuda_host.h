@@ -14,6 +14,11 @@
 #define __DRIVER_TYPES_H__
 #define __VECTOR_TYPES_H__
 
+// No profiler listens, so CUB need not take the time to compile its marks.
+#ifndef CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVTX
+#endif
+
 // Programs declare these for themselves, so the tags are NVIDIA's.
 typedef struct CUstream_st *cudaStream_t;
 typedef struct CUevent_st *cudaEvent_t;

@@ -31,6 +31,7 @@ typedef enum {
 typedef uint64_t nvtxRangeId_t;
 typedef struct nvtxDomainRegistration_st *nvtxDomainHandle_t;
 typedef struct nvtxStringRegistration_st *nvtxStringHandle_t;
+typedef union { const char *ascii; const wchar_t *unicode; nvtxStringHandle_t registered; } nvtxMessageValue_t;
 
 typedef struct nvtxEventAttributes_v2 {
     uint16_t version, size;
@@ -40,7 +41,7 @@ typedef struct nvtxEventAttributes_v2 {
     int32_t payloadType, reserved0;
     union { uint64_t ullValue; int64_t llValue; double dValue; uint32_t uiValue; int32_t iValue; float fValue; } payload;
     int32_t messageType;
-    union { const char *ascii; const wchar_t *unicode; nvtxStringHandle_t registered; } message;
+    nvtxMessageValue_t message;
 } nvtxEventAttributes_t;
 
 #define __LANEFOLD_MARKERS(kind, suffix, ...)                                                      \
@@ -58,9 +59,15 @@ static __inline__ void nvtxRangeEnd(nvtxRangeId_t range) {}
 __LANEFOLD_MARKERS(Domain, Ex, nvtxDomainHandle_t domain, const nvtxEventAttributes_t *attributes)
 static __inline__ int nvtxDomainRangePop(nvtxDomainHandle_t domain) { return NVTX_NO_PUSH_POP_TRACKING; }
 static __inline__ void nvtxDomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t range) {}
-static __inline__ nvtxDomainHandle_t nvtxDomainCreateA(const char *name) { return NULL; }
 static __inline__ void nvtxDomainDestroy(nvtxDomainHandle_t domain) {}
-static __inline__ nvtxStringHandle_t nvtxDomainRegisterStringA(nvtxDomainHandle_t domain, const char *text) { return NULL; }
+
+#define __LANEFOLD_NAMES(suffix, Text)                                                             \
+    static __inline__ nvtxDomainHandle_t nvtxDomainCreate##suffix(Text name) { return NULL; }      \
+    static __inline__ nvtxStringHandle_t nvtxDomainRegisterString##suffix(nvtxDomainHandle_t domain, Text text) { return NULL; } \
+    static __inline__ void nvtxDomainNameCategory##suffix(nvtxDomainHandle_t domain, uint32_t category, Text name) {}
+
+__LANEFOLD_NAMES(A, const char *)
+__LANEFOLD_NAMES(W, const wchar_t *)
 
 static __inline__ void nvtxInitialize(const void *reserved) {}
 static __inline__ void nvtxNameCategoryA(uint32_t category, const char *name) {}
