@@ -5,6 +5,8 @@
 pub mod attribute {
     /// A call whose target is the run time's.
     pub const CALLS_HOST: &str = "lanefold-calls-host";
+    /// A declaration that stands for a function of the host's program, whose address the host also sees.
+    pub const HOST_FUNCTION: &str = "lanefold-host-function";
     /// A call whose target may lie outside the module. It stays as it is, and lanes make it in turn.
     pub const MAY_CALL_ANYTHING: &str = "lanefold-may-call-anything";
     /// A call of assembly that is written for NVIDIA's GPUs.

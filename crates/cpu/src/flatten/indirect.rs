@@ -13,6 +13,7 @@ use std::hash::BuildHasher;
 use indexmap::{IndexMap, IndexSet};
 use lanefold_abi::group::runtime::FIRST_KERNEL_ADDRESS;
 use lanefold_ir::Patterns;
+use lanefold_ir::names::attribute::{CALLS_HOST, HOST_FUNCTION, MAY_CALL_ANYTHING};
 use lanefold_llvm::{Builder, Function, Inst, IntPredicate, Module, Opcode, Use, Value};
 use lanefold_passes::rewrite::symbols::{resolve_aliases, unlist};
 use rustc_hash::{FxBuildHasher, FxHashSet};
@@ -27,14 +28,14 @@ const ADDRESS_STEP: u64 = 16;
 const VTABLE_PREFIXES: [&str; 2] = ["_ZTV", "_ZTC"];
 const SLOT_BYTES: i64 = 8;
 
-/// Afterwards no function has its address taken.
+/// Afterwards only the host's functions have their addresses taken.
 pub fn make_calls_direct(module: &Module) {
     let is_indirect = |call: &Inst| {
         call.opcode() == Opcode::Call
             && call.callee().is_none()
             && !call.called_operand().is_inline_asm()
-            && !call.attributes().has(lanefold_ir::names::attribute::CALLS_HOST)
-            && !call.attributes().has(lanefold_ir::names::attribute::MAY_CALL_ANYTHING)
+            && !call.attributes().has(CALLS_HOST)
+            && !call.attributes().has(MAY_CALL_ANYTHING)
     };
     let calls: Vec<_> = module.insts().filter(is_indirect).collect();
 
@@ -75,7 +76,9 @@ fn replace_address(function: Function<'_>, address: u64) -> Value<'_> {
 }
 
 fn address_taken(module: &Module) -> Vec<Function<'_>> {
-    let is_taken = |it: &Function| !it.uses().iter().all(Use::is_callee);
+    let is_taken = |it: &Function| {
+        !it.attributes().has(HOST_FUNCTION) && !it.uses().iter().all(Use::is_callee)
+    };
     let symbols: Vec<_> =
         module.functions().into_iter().filter(is_taken).map(|it| it.global()).collect();
     // Neither an alias nor a list can hold a number.

@@ -6,6 +6,7 @@
 //! assumes that it sees all their uses. After linking, the list's entries replace the prefixed names.
 
 use indexmap::IndexSet;
+use lanefold_ir::names::attribute::HOST_FUNCTION;
 use lanefold_llvm::{Function, Global, Linkage, Module, Use, Variable};
 use lanefold_passes::analysis::references::is_list;
 use lanefold_passes::rewrite::symbols;
@@ -28,6 +29,7 @@ pub(super) fn refer_to_host<'m>(copy: &'m Module, copied: &IndexSet<Function<'m>
             (Some(function), _) if function.is_declaration() => {
                 if function.intrinsic_name().is_none() && !maths::is_stateless(function) {
                     function.set_name(&format!("{HOST}{name}"));
+                    function.attributes().add(HOST_FUNCTION);
                 }
             }
             (Some(function), _) => split_function(function, copied.contains(&function)),
@@ -42,6 +44,7 @@ fn split_function(function: Function, is_copied: bool) {
     let calls: Vec<_> =
         function.uses().into_iter().filter(|used| is_copied && Use::is_callee(used)).collect();
     let hosts = function.module().add_function(&format!("{HOST}{name}"), function.value_type());
+    hosts.attributes().add(HOST_FUNCTION);
     function.replace_uses_with(hosts.value());
     for call in calls.into_iter().filter_map(|used| used.user.as_inst()) {
         call.set_called_operand(function.value());
