@@ -3,8 +3,12 @@
 #![allow(unsafe_code, reason = "this is the border to the program's memory")]
 
 use half::{bf16, f16};
+use num_complex::Complex;
 
-use crate::{C32, C64};
+/// A pair of floats.
+pub type C32 = Complex<f32>;
+/// A pair of doubles.
+pub type C64 = Complex<f64>;
 
 /// A number in memory.
 pub trait Element: Copy + Send + Sync + 'static {

@@ -9,9 +9,11 @@ mod products;
 pub mod reductions;
 mod scalar;
 mod solvers;
+mod triangle;
 
-pub use format::{Element, Format};
+pub use format::{C32, C64, Element, Format};
 pub use matrix::{Computed, Layout, Matrix, NoMemory};
 pub use products::{multiply, multiply_symmetric, update_triangle};
-pub use scalar::{C32, C64, Scalar};
-pub use solvers::{Triangle, factorise, solve_factorised, solve_triangular};
+pub use scalar::{Scalar, Strided};
+pub use solvers::{factorise, solve_factorised, solve_triangular};
+pub use triangle::Triangle;

@@ -78,18 +78,14 @@ fn multiply_panels<T: Scalar>(
     c: Matrix<T>,
 ) -> Computed {
     let width = PANEL_COLUMNS.max(PANEL_PRODUCTS / (a.rows() * a.columns()).max(1));
-    let panels = |a, b: Matrix<T>| {
+    let panels = |a: Matrix<T>, b: Matrix<T>| {
         Partition::share(c.columns().div_ceil(width), 1, |panels| {
             for columns in panels.map(|panel| panel * width..c.columns().min((panel + 1) * width)) {
+                let sizes = [c.rows(), a.columns(), columns.len()];
+                let panel = [a, b.with_columns(columns.clone()), c.with_columns(columns)];
                 // SAFETY: the caller has checked the sizes, and BLAS has the program keep a result's elements apart.
                 unsafe {
-                    T::multiply(
-                        alpha,
-                        a,
-                        b.with_columns(columns.clone()),
-                        beta,
-                        c.with_columns(columns),
-                    )
+                    T::multiply(sizes, [alpha, beta], panel.map(|it| (it.start(), it.strides())))
                 }
             }
         })

@@ -3,22 +3,20 @@
 #![allow(unsafe_code, reason = "matrixmultiply takes pointers")]
 
 use matrixmultiply::CGemmOption::Standard;
-use num_complex::{Complex, ComplexFloat};
+use num_complex::ComplexFloat;
 
-use crate::{Element, Matrix};
+use crate::{C32, C64, Element};
 
-/// A pair of floats.
-pub type C32 = Complex<f32>;
-/// A pair of doubles.
-pub type C64 = Complex<f64>;
+/// A matrix's first element, and the elements from one row to the next and from one column to the next.
+pub type Strided<T> = (*mut T, [isize; 2]);
 
 /// A real or complex number that the processor can compute with.
 pub trait Scalar: Element + ComplexFloat {
     /// Makes `c` of `alpha a b + beta c` on this thread, with no conjugates. It is not read if `beta` is 0.
     ///
     /// # Safety
-    /// The sizes must fit one another, and the elements of `c` must be distinct.
-    unsafe fn multiply(alpha: Self, a: Matrix<Self>, b: Matrix<Self>, beta: Self, c: Matrix<Self>);
+    /// For the `sizes` m, k and n, `a` must have m by k elements, `b` k by n, and `c` m by n distinct ones.
+    unsafe fn multiply(sizes: [usize; 3], factors: [Self; 2], matrices: [Strided<Self>; 3]);
 
     /// The sum of the magnitudes of its parts, by which BLAS ranks numbers.
     fn weight(self) -> f64 {
@@ -29,15 +27,15 @@ pub trait Scalar: Element + ComplexFloat {
 macro_rules! scalars {
     ($($type:ty: $function:ident($($option:ident),*), |$value:ident| $plain:expr;)*) => {$(
         impl Scalar for $type {
-            unsafe fn multiply(alpha: Self, a: Matrix<Self>, b: Matrix<Self>, beta: Self, c: Matrix<Self>) {
-                let [alpha, beta] = [alpha, beta].map(|$value| $plain);
-                let ([a0, a1], [b0, b1], [c0, c1]) = (a.strides(), b.strides(), c.strides());
-                // SAFETY: a matrix may be used in full, and the rest is the caller's promise.
+            unsafe fn multiply([m, k, n]: [usize; 3], factors: [Self; 2], matrices: [Strided<Self>; 3]) {
+                let [alpha, beta] = factors.map(|$value| $plain);
+                let [(a, [a0, a1]), (b, [b0, b1]), (c, [c0, c1])] = matrices;
+                // SAFETY: the caller's promise.
                 unsafe {
                     matrixmultiply::$function(
-                        $($option,)* c.rows(), a.columns(), c.columns(),
-                        alpha, a.start().cast(), a0, a1, b.start().cast(), b0, b1,
-                        beta, c.start().cast(), c0, c1,
+                        $($option,)* m, k, n,
+                        alpha, a.cast(), a0, a1, b.cast(), b0, b1,
+                        beta, c.cast(), c0, c1,
                     )
                 }
             }

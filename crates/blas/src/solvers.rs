@@ -3,30 +3,10 @@
 use lanefold_threads::Partition;
 
 use crate::matrix::CHUNK_ELEMENTS;
-use crate::{Computed, Matrix, Scalar, multiply, reductions};
+use crate::{Computed, Matrix, Scalar, Triangle, multiply, reductions};
 
 /// A larger system is halved, which leaves most of the work to a product.
 const SUBSTITUTED_ROWS: usize = 32;
-
-/// The part of a square matrix that is used, with the diagonal.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Triangle {
-    /// The rows from the diagonal on.
-    Lower,
-    /// Those up to it.
-    Upper,
-}
-
-impl Triangle {
-    /// Where its elements lie in the transposed matrix.
-    pub fn transposed(self) -> Triangle {
-        if self == Triangle::Lower { Triangle::Upper } else { Triangle::Lower }
-    }
-
-    pub(crate) fn holds(self, row: usize, column: usize) -> bool {
-        if self == Triangle::Lower { row >= column } else { row <= column }
-    }
-}
 
 /// Replaces `b` with the `x` of `a x = b`. If `a` `is_unit`, its diagonal is taken for ones.
 pub fn solve_triangular<T: Scalar>(
