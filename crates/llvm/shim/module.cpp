@@ -61,19 +61,21 @@ Status lf_parse(LLVMContext *context, Text bytes, Text name, Module **module, in
   });
 }
 
-// Reads the bodies of `root` and of the functions that something else which was read refers to.
-Status lf_parse_reachable(LLVMContext *context, Text bitcode, Text root, Module **result,
-                          Sink message) {
+// Reads the bodies of the roots and of the functions that something else which was read refers to.
+Status lf_parse_reachable(LLVMContext *context, Text bitcode, Text name, const Text *roots,
+                          size_t count, Module **result, Sink message) {
   auto read = [&]() -> Error {
-    auto module = getLazyBitcodeModule(MemoryBufferRef(bitcode, root), *context);
+    auto module = getLazyBitcodeModule(MemoryBufferRef(bitcode, name), *context);
     if (!module)
       return module.takeError();
     std::vector<Function *> unread;
     for (Function &function : **module)
       if (function.isMaterializable())
         unread.push_back(&function);
-    const Function *first = (*module)->getFunction(root);
-    auto isDead = [&](Function *it) { return it != first && it->materialized_use_empty(); };
+    SmallPtrSet<const Function *, 8> wanted;
+    for (StringRef root : ArrayRef(roots, count))
+      wanted.insert((*module)->getFunction(root));
+    auto isDead = [&](Function *it) { return !wanted.contains(it) && it->materialized_use_empty(); };
     for (auto live = partition(unread, isDead); live != unread.end();
          live = partition(unread, isDead)) {
       for (Function *function : make_range(live, unread.end()))

@@ -240,7 +240,9 @@ unsafe extern "C" {
     pub fn lf_parse_reachable(
         context: LLVMContextRef,
         bitcode: Text,
-        root: Text,
+        name: Text,
+        roots: *const Text,
+        count: usize,
         module: &mut M,
         message: Sink,
     ) -> Status;

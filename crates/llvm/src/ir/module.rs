@@ -74,11 +74,13 @@ impl Module {
         }
     }
 
-    /// Reads bitcode, but for the functions that neither the function `root` nor any variable or alias reaches.
+    /// Reads bitcode, but for the functions that neither the functions `roots` nor any variable or alias reaches.
     /// Their bodies take no time.
-    pub fn parse_reachable(bitcode: &[u8], root: &str) -> Result<Module, Error> {
-        Module::read(root, |context, parsed, message| {
-            ffi!(lf_parse_reachable(context, Text::new(bitcode), Text::new(root), parsed, message))
+    pub fn parse_reachable(bitcode: &[u8], name: &str, roots: &[&str]) -> Result<Module, Error> {
+        let texts: Vec<_> = roots.iter().map(Text::new).collect();
+        Module::read(name, |context, parsed, message| {
+            let (bitcode, name, roots) = (Text::new(bitcode), Text::new(name), texts.as_ptr());
+            ffi!(lf_parse_reachable(context, bitcode, name, roots, texts.len(), parsed, message))
         })
     }
 

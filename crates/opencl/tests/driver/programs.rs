@@ -1,6 +1,6 @@
 //! Building, compiling and linking.
 
-use std::ffi::c_void;
+use std::ffi::{CString, c_void};
 use std::fs;
 
 use crate::host::*;
@@ -190,6 +190,28 @@ fn program_scope_variables_last_from_launch_to_launch_and_belong_to_one_build() 
             .get::<usize>(),
         4
     );
+}
+
+#[test]
+fn any_of_very_many_kernels_keeps_what_it_calls_and_shares() {
+    let host = Host::new();
+    // An odd one calls the one before it, which for some lies in another batch.
+    let kernel = |i: i32| {
+        let call = if i % 2 == 1 { format!("k{}(p);", i - 1) } else { String::new() };
+        format!("kernel void k{i}(global int* p) {{ *p += ++count * {i}; {call} }}")
+    };
+    let kernels: String = (2..200).map(kernel).collect();
+    let first = "global int count; kernel void k(global int* p) { *p = count; }";
+    let program = host.build(&format!("{first} {kernels}"), "-cl-std=CL3.0");
+    for (i, sum) in [(65, 65 + 2 * 64), (199, 3 * 199 + 4 * 198), (64, 5 * 64), (66, 6 * 66)] {
+        let buffer = host.buffer(&[0]);
+        let name = CString::new(format!("k{i}")).unwrap();
+        let kernel = create!(clCreateKernel(program, name.as_ptr())).expect("a kernel");
+        assert_eq!(set_arg(kernel, 0, buffer), CL_SUCCESS);
+        assert_eq!(host.launch(kernel, &[1], &[]), CL_SUCCESS);
+        assert_eq!(host.read::<i32>(buffer), [sum], "k{i}");
+    }
+    assert_eq!(host.result_of(program), 6);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The pipeline for the CPU. It has three stages, so that a program pays only for the kernels that it
 //! launches, and a kernel only once for what all its launches share.
 
+mod batches;
 mod binary;
 mod constructors;
 mod description;
@@ -33,6 +34,7 @@ use crate::toolchain::cache::digest;
 use crate::toolchain::library;
 use crate::{Emit, Error, Job, Log};
 
+use self::batches::Batches;
 pub use self::binary::{Binary, Stage};
 pub use self::description::{Description, Qualifiers};
 pub use self::device_image::DeviceImage;
@@ -66,6 +68,8 @@ pub struct CpuProgram {
     bitcode: Vec<u8>,
     /// Stands for the bitcode in the keys of the cache.
     digest: [u8; 32],
+    #[serde(skip)]
+    batches: Batches,
     #[serde(skip)]
     processor: Option<Foreign>,
 }
@@ -141,6 +145,7 @@ impl CpuProgram {
             variable_sizes: variables::shared_sizes(module),
             digest: digest(&bitcode),
             bitcode,
+            batches: Batches::default(),
             processor,
         })
     }
@@ -162,7 +167,7 @@ impl CpuProgram {
 
     /// Keeps one kernel, links its built-ins and flattens it.
     pub fn kernel(&self, signature: &Signature) -> Result<FlatKernel, Error> {
-        let mut module = Module::parse_reachable(&self.bitcode, &signature.name)?;
+        let mut module = self.batches.read(&self.bitcode, &self.kernels, &signature.name)?;
         keep_kernel(&module, &signature.name)?;
         tracing::debug!("finished reading the kernel");
         lanefold_cpu::use_device_heap(&module);
