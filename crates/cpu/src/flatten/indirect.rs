@@ -51,7 +51,7 @@ pub fn make_calls_direct(module: &Module) {
     let (mut targets, mut used) = (IndexMap::<_, Vec<_>>::new(), FxHashSet::default());
     for function in functions {
         // By its name, a function has the same address in each module of a program.
-        let first = ADDRESS_TAG | (FxBuildHasher.hash_one(function.name()) >> 20) * ADDRESS_STEP;
+        let first = ADDRESS_TAG | ((FxBuildHasher.hash_one(function.name()) >> 20) * ADDRESS_STEP);
         let free = (0..).map(|at| first + at * ADDRESS_STEP).find(|&it| used.insert(it));
         let address = replace_address(function, free.expect("the search is endless"));
         targets.entry(function.value_type()).or_default().push((address, function));

@@ -60,12 +60,11 @@ fn primary<'a, 'm>(
     })
 }
 
-/// An operand without its suffix, and what a suffix such as `.b10` names: the size of the pieces, and their numbers from
-/// the last to the first.
-fn selection<'a>(
-    op: &Operation<'a, '_>,
-    index: usize,
-) -> Result<(&'a Operand, Option<(u32, Vec<u32>)>)> {
+/// What a suffix such as `.b10` names: the size of the pieces, and their numbers from the last to the first.
+type Pieces = (u32, Vec<u32>);
+
+/// An operand without its suffix, and what that names.
+fn selection<'a>(op: &Operation<'a, '_>, index: usize) -> Result<(&'a Operand, Option<Pieces>)> {
     let operand = op.operand(index)?;
     let Operand::Part(whole, suffix) = operand else { return Ok((operand, None)) };
     let (bits, digits) = match suffix.split_at_checked(1) {
