@@ -26,6 +26,16 @@ fn device_code_is_linked_across_archives_by_any_linker() {
 }
 
 #[test]
+#[cfg(target_arch = "x86_64")]
+fn objects_of_format_1_still_link_and_run() {
+    let project = Project::with(&["stored"]);
+    for (compiler, object) in [("nvcc", "format-1-cuda.o"), ("hipcc -fgpu-rdc", "format-1-hip.o")] {
+        project.succeed(&format!("lanefold {compiler} {object} -o main"));
+        assert_eq!(project.succeed("./main"), "launch 41\n81280 of 81280\n", "{object}");
+    }
+}
+
+#[test]
 fn cmake_takes_the_toolkit_for_both_languages() {
     let project = Project::with(&["cmake", "separate", "warps.hip"]);
     project.succeed("lanefold toolkit kit");
