@@ -59,7 +59,7 @@ test-clients: build $(PYTHON_BIN)/ruff
 
 # lanefold finds Thrust and CUB through the Python on the PATH.
 test-samples: build $(PYTHON_BIN)/ruff
-	@scripts/install-dependencies libopenmpi-dev openmpi-bin
+	@scripts/install-dependencies libboost-dev libopenmpi-dev openmpi-bin
 	cargo test --release --workspace --locked --test programs -- --ignored mpi
 	PATH="$(CURDIR)/$(PYTHON_BIN):$$PATH" python3 benchmarks/programs/samples.py $(LANEFOLD) target/samples $(ARGS)
 
