@@ -66,8 +66,10 @@ impl<'a, 'm> Divergence<'a, 'm> {
         }
     }
 
+    /// Nothing is known of an instruction that was made after the analysis.
     pub fn shape(&self, value: Value<'m>) -> Shape {
-        self.shapes.get(&value).copied().unwrap_or(Shape::UNIFORM)
+        let unseen = || if value.as_inst().is_some() { Shape::Varying } else { Shape::UNIFORM };
+        self.shapes.get(&value).copied().unwrap_or_else(unseen)
     }
 
     /// The test that an instruction's shape rests on, and whether failing it restarts the tile.

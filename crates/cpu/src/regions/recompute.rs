@@ -73,7 +73,7 @@ impl<'m> Recipes<'_, 'm> {
     }
 
     fn repeat(
-        &self,
+        &mut self,
         inst: Inst<'m>,
         builder: &Builder<'m>,
         copies: &mut FxHashMap<Inst<'m>, Value<'m>>,
@@ -87,6 +87,8 @@ impl<'m> Recipes<'_, 'm> {
             }
             _ => operand,
         });
+        // Its user may be repeated in turn, and must not leave it to cross the cut instead.
+        self.costs.insert(copy, self.costs[&inst]);
         copies.insert(inst, copy.value());
         copy.value()
     }

@@ -2,7 +2,7 @@
 
 use lanefold::{Arg, Launch};
 
-use crate::{check, failure, launch, load, table};
+use crate::{Ir, check, failure, launch, load, table};
 
 fn two_groups() -> Launch {
     Launch::new(&[96]).local(&[48])
@@ -25,6 +25,51 @@ fn a_barrier_in_a_callee_in_a_loop() {
             out[get_global_id(0)] = value;
         }";
     check(source, two_groups(), &[5, 7], &table(96, |i| i / 48 * 48 + (i + 5 + i / 48 * 2) % 48));
+}
+
+#[test]
+fn an_address_crosses_barriers_though_it_is_listed_before_its_base() {
+    let source = Ir(r#"
+        target triple = "spir64"
+        @row = internal addrspace(3) global [49 x i32] undef
+        declare i64 @_Z12get_local_idj(i32)
+        declare i64 @_Z13get_global_idj(i32)
+        declare void @_Z7barrierj(i32) convergent
+
+        define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+          %id = call i64 @_Z12get_local_idj(i32 0)
+          %global = call i64 @_Z13get_global_idj(i32 0)
+          %rounds = load i32, ptr addrspace(1) %in
+          %result = getelementptr i32, ptr addrspace(1) %out, i64 %global
+          %is_last = icmp eq i64 %id, 47
+          br i1 %is_last, label %pad, label %first
+        second:
+          %next = getelementptr i32, ptr addrspace(3) %own, i64 1
+          br label %loop
+        pad:
+          store i32 -1, ptr addrspace(3) getelementptr (i32, ptr addrspace(3) @row, i64 48)
+          br label %first
+        first:
+          %own = getelementptr i32, ptr addrspace(3) @row, i64 %id
+          store i32 0, ptr addrspace(3) %own
+          %any = icmp sgt i32 %rounds, 0
+          br i1 %any, label %second, label %done
+        loop:
+          %round = phi i32 [0, %second], [%following, %loop]
+          %narrow = trunc i64 %id to i32
+          %value = add i32 %narrow, %round
+          call void @_Z7barrierj(i32 1)
+          store i32 %value, ptr addrspace(3) %own
+          call void @_Z7barrierj(i32 1)
+          %seen = load i32, ptr addrspace(3) %next
+          store i32 %seen, ptr addrspace(1) %result
+          %following = add i32 %round, 1
+          %again = icmp slt i32 %following, %rounds
+          br i1 %again, label %loop, label %done
+        done:
+          ret void
+        }"#);
+    check(source, two_groups(), &[20], &table(96, |i| if i % 48 == 47 { -1 } else { i % 48 + 20 }));
 }
 
 #[test]
