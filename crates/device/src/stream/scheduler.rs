@@ -313,6 +313,17 @@ impl Scheduler {
         self.running.iter().filter(|it| it.thread == this_thread())
     }
 
+    /// Before this thread sleeps on a stream: what it waits for may need the streams of the commands that it is within.
+    fn give_up_cores(&mut self, awaited: StreamId) {
+        for index in 0..self.running.len() {
+            let Running { stream, thread, ref mut cores, .. } = self.running[index];
+            let is_freed = thread == this_thread() && mem::take(cores) > 0;
+            if is_freed && stream != awaited && self.streams.contains_key(&stream) {
+                self.flush(stream);
+            }
+        }
+    }
+
     /// The child of a fork has none of the threads, and leaves unfinished commands to its parent.
     fn leave_to_parent(&mut self) {
         // Dropping the commands could call the host program's destructors.
@@ -389,7 +400,7 @@ fn watch(scheduler: &mut Locked) -> bool {
 /// Returns when the event of a command has ended and, unless this thread is within a command, its callbacks have
 /// returned.
 pub(super) fn run_until(mut scheduler: Locked, stream: &Stream, event: &Event) {
-    let (id, task, me) = (stream.id, event.task.load(Relaxed), this_thread());
+    let (id, task) = (stream.id, event.task.load(Relaxed));
     submitter::note_wait();
     // The callbacks of two commands must not wait for each other.
     let is_nested = scheduler.of_this_thread().next().is_some();
@@ -397,9 +408,7 @@ pub(super) fn run_until(mut scheduler: Locked, stream: &Stream, event: &Event) {
         || !is_nested && scheduler.running.iter().any(|it| it.task == task)
     {
         if !run_next(&mut scheduler, id) {
-            let outer =
-                scheduler.running.iter_mut().filter(|it| it.thread == me && it.stream == id);
-            outer.for_each(|it| it.cores = 0);
+            scheduler.give_up_cores(id);
             scheduler.stream(id).wanted.push(task);
             stream.progress.wait(&mut scheduler);
             let wanted = &mut scheduler.stream(id).wanted;

@@ -328,6 +328,30 @@ fn a_command_that_would_wait_for_itself_gets_an_error() {
 }
 
 #[test]
+fn a_callback_may_wait_through_another_queue_for_a_command_of_its_own() {
+    struct Reader(Host, cl_mem, cl_event, OnceLock<i32>);
+    unsafe extern "C" fn read(_: cl_event, _: cl_int, reader: *mut c_void) {
+        // SAFETY: the test passes this.
+        let Reader(other, buffer, second, seen) = unsafe { &*reader.cast() };
+        ok!(clEnqueueBarrierWithWaitList(other.queue, 1, second, null_mut()));
+        seen.set(other.read(*buffer)[0]).unwrap();
+    }
+    for properties in [0, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE] {
+        let host = Host::new().with_queue(properties);
+        let (buffer, gate) = (host.buffer(&[0]), gate(&host));
+        let kernel = host.kernel(APPEND, &[buffer]);
+        let first = append(&host, kernel, 1, &[gate]);
+        let second = append(&host, kernel, 2, &[first]);
+        let reader = Reader(host.with_queue(0), buffer, second, OnceLock::new());
+        ok!(clSetEventCallback(first, CL_COMPLETE, Some(read), address_of(&reader)));
+        ok!(clSetUserEventStatus(gate, CL_COMPLETE));
+        eventually(|| reader.3.get().is_some());
+        ok!(clFinish(host.queue));
+        assert_eq!(reader.3.get(), Some(&12));
+    }
+}
+
+#[test]
 fn a_destructor_may_wait_for_the_queue_whose_command_held_the_buffer() {
     unsafe extern "C" fn block(_: cl_mem, blocker: *mut c_void) {
         // SAFETY: the test passes this.
