@@ -13,8 +13,9 @@ pub static CACHE: Lazy<Option<Cache>> =
 
 /// What compiles a program's kernels when they are launched.
 pub fn jit(program: cpu::CpuProgram) -> Jit {
-    let is_tuned = std::env::var_os(TUNING_VARIABLE).is_none_or(|value| value != "0");
-    Jit::of(program, CACHE.clone()).tuned(is_tuned)
+    let is_wanted = std::env::var_os(TUNING_VARIABLE).is_none_or(|value| value != "0");
+    // A first launch must not wait for the tuner's turn to end.
+    Jit::of(program, CACHE.clone()).tuned(is_wanted && !lanefold_llvm::compilations_take_turns())
 }
 
 /// The linker's hash of the library, which covers LLVM and the built-in library too.

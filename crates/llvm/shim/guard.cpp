@@ -60,6 +60,9 @@ void onFailedAllocation(void *, const char *, bool) {
 class CrashHandlers {
   static constexpr std::array signals{SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP};
   static inline struct sigaction displaced[NSIG];
+  // Another handler has replaced ours, and may pass signals on to it. To go in front of that one
+  // again would close a loop.
+  static inline bool mayBeChained[NSIG];
   static inline std::new_handler displacedNew;
   static inline std::mutex lock;
   static inline unsigned users = 0;
@@ -96,6 +99,8 @@ public:
     for (int signal : signals) {
       struct sigaction ours;
       sigaction(signal, nullptr, &ours);
+      if (mayBeChained[signal] && ours.sa_handler != SIG_DFL && ours.sa_handler != SIG_IGN)
+        continue;
       if (ours.sa_sigaction != onSignal)
         displaced[signal] = ours;
       ours.sa_sigaction = onSignal;
@@ -113,7 +118,8 @@ public:
     for (int signal : signals) {
       struct sigaction current;
       sigaction(signal, nullptr, &current);
-      if (current.sa_sigaction == onSignal)
+      mayBeChained[signal] = current.sa_sigaction != onSignal;
+      if (!mayBeChained[signal])
         sigaction(signal, &displaced[signal], nullptr);
     }
   }

@@ -30,7 +30,7 @@ pub use ir::*;
 pub use jit::Loader;
 pub use machine::{FileKind, Machine};
 pub use plugin::{CodegenSettings, Plugin, PluginInfo, RawModule, Report, ReportKind};
-pub use stack::{abandon_compilation, is_compiling, with_deep_stack};
+pub use stack::{abandon_compilation, compilations_take_turns, is_compiling, with_deep_stack};
 
 /// The folder of LLVM's programs on the machine that built this crate.
 pub const BINARY_DIR: &str = env!("LANEFOLD_LLVM_BINDIR");

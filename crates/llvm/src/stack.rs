@@ -65,6 +65,11 @@ pub unsafe fn abandon_compilation() {
     unsafe { lf_abandon_for_lack_of_memory() }
 }
 
+/// Whether address space is so short that one compilation waits for another.
+pub fn compilations_take_turns() -> bool {
+    memory::address_space_left() < CROWDED_BYTES
+}
+
 /// The size of this thread's stack.
 pub(crate) fn bytes() -> usize {
     BYTES.get().unwrap_or(ASSUMED_BYTES)
@@ -72,7 +77,7 @@ pub(crate) fn bytes() -> usize {
 
 fn on_deep_thread(work: Work) -> Result<(), Error> {
     static TURN: Mutex<()> = Mutex::new(());
-    let _turn = (memory::address_space_left() < CROWDED_BYTES).then(|| TURN.lock());
+    let _turn = compilations_take_turns().then(|| TURN.lock());
     let wanted = (memory::address_space_left() / SHARE).clamp(LEAST_BYTES, MOST_BYTES);
     let mut message = Vec::with_capacity(MESSAGE_BYTES);
     let on_thread = |size: usize| {

@@ -3,13 +3,15 @@
 //! Launches are compared in pairs, one with each plan, and each pair is a vote. The two of a pair have the same range
 //! and scalar arguments. If those *drift*, as a count of steps does, the two are successive launches over the same range,
 //! and more votes are needed. The plans take turns at going first, so that no trend or short period favours one.
+//!
+//! All is in integers, since it runs on the host's threads, whose floating-point flags and traps are the host's.
 
 use std::time::Duration;
 
-/// A pair counts for the challenger if that takes less than this share of the incumbent's time.
-const WORTHWHILE: f64 = 0.97;
-/// From this share on, a pair of like launches counts twice against it, unless they are so short that noise may rule.
-const HOPELESS: f64 = 1.3;
+/// A pair counts for the challenger if that takes less than this percentage of the incumbent's time.
+const WORTHWHILE: u32 = 97;
+/// From this percentage on, a pair of like launches counts twice against it, unless they are so short that noise may rule.
+const HOPELESS: u32 = 130;
 const NOISE: Duration = Duration::from_millis(1);
 /// The scores at which the challenger has lost and won.
 const LIMITS: [i32; 2] = [-2, 4];
@@ -68,7 +70,7 @@ impl Trial {
         }
         let [lost, won] = if self.drifts { LIMITS_UNDER_DRIFT } else { LIMITS };
         let [incumbent, challenger] = self.totals;
-        if self.score >= won && challenger < incumbent.mul_f64(WORTHWHILE) {
+        if self.score >= won && challenger * 100 < incumbent * WORTHWHILE {
             return Some(Side::Challenger);
         }
         (self.score <= lost || self.pairs >= MOST_PAIRS).then_some(Side::Incumbent)
@@ -81,9 +83,9 @@ impl Trial {
     }
 
     fn vote(&mut self, incumbent: Duration, challenger: Duration) {
-        self.score += match challenger.div_duration_f64(incumbent) {
-            ..WORTHWHILE => 1,
-            HOPELESS.. if !self.drifts && incumbent > NOISE => -2,
+        self.score += match challenger * 100 {
+            scaled if scaled < incumbent * WORTHWHILE => 1,
+            scaled if scaled >= incumbent * HOPELESS && !self.drifts && incumbent > NOISE => -2,
             _ => -1,
         };
         self.totals = [self.totals[0] + incumbent, self.totals[1] + challenger];
