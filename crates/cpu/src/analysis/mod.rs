@@ -12,7 +12,7 @@ mod variables;
 
 pub use divergence::Divergence;
 pub use induction::{has_own_lanes, is_sequential};
-pub use lanefold_passes::analysis::address::object;
+pub use lanefold_passes::analysis::address::{object, objects};
 pub use liveness::{Liveness, needed_at};
 pub use order::Order;
 pub use rules::{Check, distributes_extension};

@@ -74,6 +74,12 @@ impl GroupAxes {
         fits.then(|| self.tile(columns, size / columns))
     }
 
+    /// The same, or else in a group of one row a tile that hangs over its end.
+    pub fn warp(self, size: u32) -> Option<Tile> {
+        let overhanging = self.tile(size.min(self.sizes[0].next_power_of_two()), 1);
+        self.sub_group(size).or((self.sizes[1] == 1).then_some(overhanging))
+    }
+
     /// Whether the work-items are so few that they are likely to be long.
     pub fn has_few_items(self) -> bool {
         self.sizes.iter().product::<u32>() <= PREFERRED_GROUP_MULTIPLE

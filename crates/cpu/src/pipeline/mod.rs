@@ -56,6 +56,7 @@ pub fn specialise(
     let mut steps = Steps { module, machine, cpu: CpuModel::of(machine), hoists: true };
     images::bind(steps.function(&signature.name), signature, &variant.images);
     waiting::mark_volatile_accesses(steps.function(&signature.name));
+    let warp_size = waiting::warp_size(steps.function(&signature.name));
     let variant = &bind::bind(steps.function(&signature.name), variant);
     let keeps_vectors = optimise(&mut steps, signature, variant)?;
     mark_waits(&mut steps, variant)?;
@@ -69,6 +70,9 @@ pub fn specialise(
     // The scopes have gone with the hints, and unlike those they hold across barriers.
     prepare::add_alias_scopes(kernel, signature, variant);
     prepare::split_long_kernel(kernel);
+    if warp_size.is_some() && !keeps_vectors {
+        waiting::mark_exchanges(kernel);
+    }
     let mut frame = frame::place_locals(kernel)?;
     let local_bytes = frame.size();
     frame::place_private_arrays(kernel, variant, !keeps_vectors, &mut frame, &mut transient);
@@ -76,7 +80,7 @@ pub fn specialise(
     check_size(&frame, &transient, signature)?;
     steps.canonicalise("laying out the frame", &[KERNEL])?;
 
-    let regions = split_into_regions(&mut steps, variant, &mut frame)?;
+    let regions = split_into_regions(&mut steps, variant, warp_size, &mut frame)?;
     mark_vectorisable_callees(&steps, &regions);
     let is_frame_small = frame.size() + transient.size() <= LOCAL_ARGUMENT_BYTES;
     let (mut summaries, mut bodies, mut scalar) = (Vec::new(), Vec::new(), Vec::new());
@@ -160,9 +164,19 @@ fn mark_waits(steps: &mut Steps, variant: &Variant) -> Result<(), Error> {
 fn split_into_regions(
     steps: &mut Steps,
     variant: &Variant,
+    warp_size: Option<u32>,
     frame: &mut Frame,
 ) -> Result<Vec<Region>, Error> {
+    if warp_size.is_some() && regions::mark_barriers_to_merge(steps.function(KERNEL), variant) {
+        steps.run("marking barriers", &["reg2mem"])?;
+        regions::merge_barriers(steps.function(KERNEL));
+        steps.run("merging barriers", &["sroa"])?;
+        steps.canonicalise("merging barriers", &[KERNEL])?;
+    }
     let regions = regions::split(steps.function(KERNEL), variant, frame);
+    if let Some(size) = warp_size {
+        waiting::settle_exchanges(steps.module, size);
+    }
     steps.run("cutting at barriers", TIDY)?;
     let names: Vec<_> = regions.iter().map(|region| region.name.as_str()).collect();
     steps.canonicalise("tidying regions", &names)?;

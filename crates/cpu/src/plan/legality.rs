@@ -12,6 +12,7 @@ use super::VECTORISABLE;
 use super::summary::ScalarCause;
 use crate::analysis::{GroupAxes, Order, Tile, object};
 use crate::inputs::Input;
+use crate::waiting::warp_size;
 
 /// The most scalars that one value may consist of.
 const MAX_PARTS: u64 = 64;
@@ -22,7 +23,7 @@ pub enum Legality {
     Once,
     /// It has to run for one work-item after another.
     Scalar(ScalarCause),
-    /// It has cross-lane operations, so its tile has to be this sub-group.
+    /// It has cross-lane operations or counts on lockstep, so its tile has to be this sub-group.
     SubGroup(Tile),
     /// It may have to go on work-item by work-item, for this cause. Its tiles must be able to
     /// [suspend](crate::waiting), so they consist of consecutive work-items.
@@ -132,7 +133,8 @@ fn without_sub_groups(order: &Order, variant: &Variant) -> Legality {
         }
         cause.get_or_insert(ScalarCause::Prints(call.location()));
     }
-    cause.map_or(Legality::Free, Legality::Suspendable)
+    let warp = warp_size(order.function()).and_then(|size| GroupAxes::of(variant).warp(size));
+    cause.map_or(warp.map_or(Legality::Free, Legality::SubGroup), Legality::Suspendable)
 }
 
 /// Whether values of a type can be spread across lanes.

@@ -10,13 +10,10 @@
 
 use lanefold_abi::{ParamKind, Signature, Variant};
 use lanefold_ir::space::{GLOBAL, LOCAL};
-use lanefold_llvm::{Function, Metadata, Opcode, Value};
-use rustc_hash::{FxHashMap, FxHashSet};
+use lanefold_llvm::{Function, Metadata, Value};
+use rustc_hash::FxHashMap;
 
 use crate::inputs;
-
-/// How many values are looked at for the objects that one pointer may point into.
-const MAX_ORIGINS: usize = 32;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 enum Scope {
@@ -67,19 +64,7 @@ pub fn add_alias_scopes<'m>(kernel: Function<'m>, signature: &Signature, variant
 
 /// The scope of all the objects that a pointer may point into, if they share one.
 fn scope_of<'m>(pointer: Value<'m>, objects: &FxHashMap<Value<'m>, Scope>) -> Option<Scope> {
-    let (mut pending, mut seen, mut found) = (vec![pointer], FxHashSet::default(), None);
-    while let Some(pointer) = pending.pop() {
-        let origin = crate::analysis::object(pointer);
-        if !seen.insert(origin) {
-            continue;
-        }
-        match origin.operation() {
-            Some(Opcode::Phi | Opcode::Select) if seen.len() < MAX_ORIGINS => {
-                pending.extend(origin.operands().filter(|it| it.ty() == origin.ty()));
-            }
-            _ if *found.get_or_insert(*objects.get(&origin)?) != objects[&origin] => return None,
-            _ => {}
-        }
-    }
-    found
+    let mut origins = crate::analysis::objects(pointer)?.into_iter();
+    let scope = *objects.get(&origins.next()?)?;
+    origins.all(|origin| objects.get(&origin) == Some(&scope)).then_some(scope)
 }

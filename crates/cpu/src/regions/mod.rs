@@ -15,6 +15,7 @@
 mod cuts;
 mod extract;
 mod inductions;
+mod merging;
 mod recompute;
 mod storage;
 
@@ -27,6 +28,8 @@ use crate::inputs::Input;
 use crate::waiting;
 use cuts::Cuts;
 use storage::SpillLayout;
+
+pub use merging::{mark_barriers_to_merge, merge_barriers};
 
 /// How the names of regions, and of their vector versions, start.
 pub const PREFIX: &str = "lanefold.region.";

@@ -1,7 +1,6 @@
 //! Marks the places in a kernel at which a work-item may have to let others run.
 
 use lanefold_abi::Variant;
-use lanefold_ir::names::attribute;
 use lanefold_ir::{CrossLane, Query};
 use lanefold_llvm::{Builder, Function, Inst, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
@@ -10,6 +9,7 @@ use lanefold_passes::analysis::spin::{Activity, spin_loops};
 use lanefold_passes::rewrite::counter::count_iterations;
 
 use super::ITERATIONS_BEFORE_EXIT;
+use super::exchanges::warp_size;
 use crate::analysis::object;
 use crate::inputs::Input;
 
@@ -22,8 +22,7 @@ const MAX_ADDRESS_DEPTH: u32 = 8;
 /// barrier. So the lanes gather before such an access, and before the next access of any kind. They need not for
 /// the one read that a loop spins on.
 pub fn mark_volatile_accesses(kernel: Function) {
-    let size = kernel.attributes().text(attribute::WARP_SIZE).and_then(|size| size.parse().ok());
-    let Some(size @ (32 | 64)) = size else { return };
+    let Some(size) = warp_size(kernel) else { return };
     let is_shared = |access: &Inst| {
         access.address().is_some_and(|at| object(at).operation() != Some(Opcode::Alloca))
     };

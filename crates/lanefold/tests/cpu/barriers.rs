@@ -36,7 +36,7 @@ fn an_address_crosses_barriers_though_it_is_listed_before_its_base() {
         declare i64 @_Z13get_global_idj(i32)
         declare void @_Z7barrierj(i32) convergent
 
-        define spir_kernel void @k(ptr addrspace(1) %in, ptr addrspace(1) %out) {
+        define spir_kernel void @k(ptr addrspace(1) readonly %in, ptr addrspace(1) %out) {
           %id = call i64 @_Z12get_local_idj(i32 0)
           %global = call i64 @_Z13get_global_idj(i32 0)
           %rounds = load i32, ptr addrspace(1) %in

@@ -1,10 +1,13 @@
 //! What an address is made from.
 
 use lanefold_llvm::{Opcode, Value};
+use rustc_hash::FxHashSet;
 
 use super::phi_web::{original, pointer_copy_of};
 
 const MAX_COMPARED_DEPTH: u32 = 6;
+/// How many values are looked at for the objects that one pointer may point into.
+const MAX_ORIGINS: usize = 32;
 
 /// The pointer that an address is an offset from.
 pub fn object(address: Value<'_>) -> Value<'_> {
@@ -12,6 +15,22 @@ pub fn object(address: Value<'_>) -> Value<'_> {
         Some(Opcode::GetElementPtr | Opcode::AddrSpaceCast) => Some(pointer.operand(0)),
         _ => pointer_copy_of(pointer),
     })
+}
+
+/// The [`object`]s that a pointer may point into, through phis and selects, unless they are too many to follow.
+pub fn objects(pointer: Value<'_>) -> Option<Vec<Value<'_>>> {
+    let (mut pending, mut seen, mut found) = (vec![pointer], FxHashSet::default(), Vec::new());
+    while let Some(origin) = pending.pop().map(object) {
+        match origin.operation() {
+            _ if !seen.insert(origin) => {}
+            Some(Opcode::Phi | Opcode::Select) if seen.len() >= MAX_ORIGINS => return None,
+            Some(Opcode::Phi | Opcode::Select) => {
+                pending.extend(origin.operands().filter(|it| it.ty() == origin.ty()));
+            }
+            _ => found.push(origin),
+        }
+    }
+    Some(found)
 }
 
 /// Whether a value is an `alloca`.

@@ -61,6 +61,27 @@ fn volatile_accesses_keep_a_warp_in_lockstep() {
 }
 
 #[test]
+fn plain_shared_memory_does_too() {
+    for name in ["test.cu", "test.hip"] {
+        let executable = Program::new().source(name, include_str!("exchanges.cu")).load().unwrap();
+        for block in [&[128][..], &[16, 8], &[12], &[50]] {
+            expect_no_wrong_thread(&executable, block);
+        }
+    }
+}
+
+#[test]
+fn a_barrier_of_hip_or_cuda_only_counts_arrivals() {
+    expect_right_on_the_cpu(include_str!("barriers.cu"));
+    let module = sanitized::load("test.cu", include_str!("barriers.cu"));
+    for kernel in module.kernels().iter().map(|kernel| &kernel.name) {
+        let outcome =
+            sanitized::launch(&module, kernel, [&[128], &[128]], &mut [&mut [0], &mut [0]]);
+        assert!(outcome.is_err_and(|report| report.contains("barrier")), "{kernel}");
+    }
+}
+
+#[test]
 fn a_volatile_sum_under_one_lock_stays_scalar() {
     let source = "__global__ void k(int *p) {
         while (atomicCAS(p + blockIdx.x, 0, 1)) {}
