@@ -63,6 +63,14 @@ template <class N>
 using if_short = typename only_if<std::is_integral<N>::value && sizeof(N) < sizeof(int) && !__is_same(N, bool), N>::type;
 }
 
+#ifdef __HIP_PLATFORM_AMD__
+// AMD's pair takes a number for both of its halves.
+#define __LANEFOLD_PAIR_OF_ONE(T2) \
+    template <class N, class = __lanefold::if_number<N>> __LANEFOLD_BOTH explicit T2(N both) : x(both), y(both) {}
+#else
+#define __LANEFOLD_PAIR_OF_ONE(T2)
+#endif
+
 // `Other` is the other type of 16 bits.
 #define __LANEFOLD_NARROW_TYPES(T, T2, format, Other)                                              \
     struct T {                                                                                     \
@@ -89,6 +97,7 @@ using if_short = typename only_if<std::is_integral<N>::value && sizeof(N) < size
     struct alignas(4) T2 {                                                                         \
         T x, y;                                                                                    \
         T2() = default;                                                                            \
+        __LANEFOLD_PAIR_OF_ONE(T2)                                                                 \
         __LANEFOLD_BOTH constexpr T2(const T &x, const T &y) : x(x), y(y) {}                       \
         __LANEFOLD_BOTH constexpr T2(const T2##_raw &raw) : x(T##_raw{raw.x}), y(T##_raw{raw.y}) {} \
         __LANEFOLD_BOTH operator T2##_raw() const { return __builtin_bit_cast(T2##_raw, *this); }  \

@@ -120,12 +120,12 @@ namespace __lanefold {
 __LANEFOLD_BOTH float within_unit(float x) { return x > 0 ? fminf(x, 1) : 0; }
 }
 
-// A float would round the sum to a tie that it is not. For the wide range of bfloat16, so would a double.
+// The product is exact, in a float or for the wide range of bfloat16 in a double. A plain sum could round to a tie that it is not.
 __LANEFOLD_BOTH __half __hfma(__half a, __half b, __half c) {
 #if defined __LANEFOLD_SM && __LANEFOLD_SM >= 53
     return __builtin_bit_cast(__half, __builtin_fmaf16(a.__value, b.__value, c.__value));
 #else
-    return double(a) * double(b) + double(c);
+    return __lanefold::odd_sum_of<uint32_t>(float(a) * float(b), float(c));
 #endif
 }
 

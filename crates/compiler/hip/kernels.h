@@ -38,6 +38,9 @@
 
 #ifdef __HIP__
 #include "hip_host.h"
+#ifndef __LANEFOLD_WAVE_SIZE
+#include "hip_builtins.h"
+#endif
 #else
 #include "constants.h"
 #include "cuda_host.h"

@@ -72,6 +72,10 @@ __LANEFOLD_NAMES(W, const wchar_t *)
 static __inline__ void nvtxInitialize(const void *reserved) {}
 static __inline__ void nvtxNameCategoryA(uint32_t category, const char *name) {}
 static __inline__ void nvtxNameOsThreadA(uint32_t thread, const char *name) {}
+static __inline__ void nvtxNameCuDeviceA(int device, const char *name) {}
+static __inline__ void nvtxNameCuContextA(const void *context, const char *name) {}
+static __inline__ void nvtxNameCuStreamA(const void *stream, const char *name) {}
+static __inline__ void nvtxNameCuEventA(const void *event, const char *name) {}
 static __inline__ void nvtxNameCudaDeviceA(int device, const char *name) {}
 static __inline__ void nvtxNameCudaStreamA(const void *stream, const char *name) {}
 static __inline__ void nvtxNameCudaEventA(const void *event, const char *name) {}
@@ -79,6 +83,10 @@ static __inline__ void nvtxNameCudaEventA(const void *event, const char *name) {
 #define nvtxDomainCreate nvtxDomainCreateA
 #define nvtxNameCategory nvtxNameCategoryA
 #define nvtxNameOsThread nvtxNameOsThreadA
+#define nvtxNameCuDevice nvtxNameCuDeviceA
+#define nvtxNameCuContext nvtxNameCuContextA
+#define nvtxNameCuStream nvtxNameCuStreamA
+#define nvtxNameCuEvent nvtxNameCuEventA
 #define nvtxNameCudaDevice nvtxNameCudaDeviceA
 #define nvtxNameCudaStream nvtxNameCudaStreamA
 #define nvtxNameCudaEvent nvtxNameCudaEventA

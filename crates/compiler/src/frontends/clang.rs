@@ -12,6 +12,8 @@ use super::recoding::Recoding;
 use crate::toolchain::tools;
 use crate::{Error, Source};
 
+const CRASHED: &str = "clang crashed, perhaps because the source nests too deeply";
+
 /// Runs clang as a program, in place of the one that is built in.
 pub(crate) fn run_subprocess(
     source: &Source,
@@ -28,6 +30,11 @@ pub(crate) fn run_subprocess(
     };
     let bitcode = output.status.success().then_some(output.stdout);
     Ok(Translation { bitcode, messages, reads_clock: false })
+}
+
+/// Whether that has ended in a crash.
+pub(crate) fn has_crashed(translation: &Translation) -> bool {
+    translation.messages.ends_with(CRASHED)
 }
 
 fn run(source: &Source, arguments: &[impl AsRef<OsStr>]) -> Result<Output, Error> {
@@ -61,5 +68,5 @@ fn explain_crash(messages: &str, status: ExitStatus) -> Option<String> {
     }
     let has_crashed =
         status.signal() == Some(libc::SIGSEGV) || messages.contains("PLEASE submit a bug report");
-    has_crashed.then(|| "clang crashed, perhaps because the source nests too deeply".into())
+    has_crashed.then(|| CRASHED.into())
 }

@@ -34,3 +34,18 @@ fn a_fault_names_its_kernel_and_spares_the_host() {
         assert!(outcome.err.contains(message), "{message}\n{}", outcome.err);
     }
 }
+
+#[test]
+fn an_error_in_a_lambda_of_a_template_has_its_line() {
+    let project = Project::with(&[]);
+    let source = "struct Pair { float x; Pair(float, float) {} };
+        template <class T> void use(T) {}
+        template <int> void run() { [&] { Pair half(1.f); use(half); }(); }
+        int main() { run<0>(); }";
+    project.write("k.cu", source);
+    let message = project.fail("lanefold nvcc k.cu");
+    assert!(
+        message.contains("k.cu:3:") && message.contains("no matching constructor"),
+        "{message}"
+    );
+}

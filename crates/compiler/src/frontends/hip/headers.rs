@@ -71,7 +71,14 @@ const ALIASES: &[(&str, &[&str])] = &[
     ("hip_constants.h", &["hip/hip_math_constants.h"]),
     (
         "markers.h",
-        &["nvToolsExt.h", "nvToolsExtCudaRt.h", "nvtx3/nvToolsExt.h", "nvtx3/nvToolsExtCudaRt.h"],
+        &[
+            "nvToolsExt.h",
+            "nvToolsExtCuda.h",
+            "nvToolsExtCudaRt.h",
+            "nvtx3/nvToolsExt.h",
+            "nvtx3/nvToolsExtCuda.h",
+            "nvtx3/nvToolsExtCudaRt.h",
+        ],
     ),
     ("hip_markers.h", &["roctracer/roctx.h", "roctx.h"]),
     ("blas/cublas.h", &["cublas_api.h", "cublas_v2.h"]),

@@ -8,6 +8,7 @@ pub(crate) mod headers;
 mod kernel_names;
 mod params;
 mod repairs;
+mod shifts;
 pub(crate) mod sides;
 mod variables;
 
@@ -154,6 +155,9 @@ pub(crate) fn adapt(
     hide_unit_id(module);
     assembly::classify(module, dialect);
     conversions::follow(module, dialect.conversions(is_for_nvidia));
+    if gpu.is_none() {
+        shifts::define_long_shifts(module, dialect);
+    }
     variables::make_statics_settable(module);
     variables::store_shared_addresses(module);
     annotations::apply(module);

@@ -55,6 +55,27 @@ impl Loaded {
 }
 
 #[test]
+fn a_long_shift_gives_what_the_vendors_gpus_give() {
+    let source = "__global__ void k(const int *in, int *out) {
+        int t = threadIdx.x, by = in[t];
+        out[4 * t] = (1u << by) - 1, out[4 * t + 1] = ~0u >> by, out[4 * t + 2] = (-1 << 31) >> by;
+        out[4 * t + 3] = ~0ull >> 2 * by;
+    }";
+    let counts = table(64, |t| t as u32);
+    for (name, cuda) in [("test.cu", true), ("test.hip", false)] {
+        let executable = Program::new().source(name, source).load().unwrap();
+        let results = |&count: &u32| {
+            let by = if cuda { count.min(32) } else { count % 32 };
+            let (ones, sign) = (u64::from(u32::MAX), i64::from(i32::MIN));
+            let wide = u64::MAX.checked_shr(2 * by).unwrap_or(0);
+            [(1u64 << by) - 1, ones >> by, (sign >> by) as u64, wide].map(|it| it as i32)
+        };
+        let expected: Vec<_> = counts.iter().flat_map(results).collect();
+        Loaded { executable, warp: 0, way: name.into() }.check("k", &[64], &counts, &expected);
+    }
+}
+
+#[test]
 fn a_product_a_reduction_and_a_histogram() {
     let (a, b) = (table(1600, |i| (i % 7) as f32), table(1600, |i| (i % 11 - 5) as f32));
     let dot = |at: usize| (0..40).map(|k| a[at / 40 * 40 + k] * b[k * 40 + at % 40]).sum::<f32>();

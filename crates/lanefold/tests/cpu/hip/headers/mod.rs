@@ -2,6 +2,9 @@
 
 use lanefold::{Arg, Emit, Launch, Program};
 
+use super::Loaded;
+use crate::table;
+
 const WAYS: [(&str, &str); 5] =
     [("cu", "cpu"), ("cu", "sm_90"), ("cu", "gfx90a"), ("hip", "cpu"), ("hip", "gfx90a")];
 
@@ -110,6 +113,50 @@ fn what_only_nvidias_compiler_accepts_is_repaired() {
     let range = Launch::new(&[32]).local(&[32]);
     crate::launch(&executable, &range, &mut [Arg::buffer_mut(&mut out)]).unwrap();
     assert_eq!(out, [7 + 7 + 12 + 7; 32]);
+}
+
+#[test]
+fn so_are_pragmas_in_macros_and_sides_that_one_declaration_lacks() {
+    let source = "#define UNROLL #pragma unroll 2 // Twice.
+        namespace shapes {
+        template <class T> struct Box { __host__ __device__ Box(); __host__ __device__ T *first(); T cells[2]; };
+        int twice(int x);
+        }
+        template <class T> shapes::Box<T>::Box() : cells{3, 4} {}
+        template <class T> T *shapes::Box<T> :: first() { return cells; }
+        namespace shapes { __host__ __device__ int twice(int x) { return 2 * x; } }
+        __global__ void k(const int *in, int *out) {
+            shapes::Box<int> box;
+            UNROLL
+            for (int i = 0; i < *in; i++) out[i] = shapes::twice(box.first()[i]) + __LINE__;
+        }";
+    let executable =
+        Program::new().source("k.cu", source).load().unwrap_or_else(|it| panic!("{it}"));
+    Loaded { executable, warp: 32, way: "CUDA".into() }.check("k", &[1], &[2], &[18, 20]);
+}
+
+#[test]
+fn hip_has_the_commonest_of_amds_built_ins_on_the_cpu() {
+    let source = "#include <hip/hip_fp16.h>
+        __global__ void k(const int *in, int *out) {
+            int lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
+            out[lane] = __builtin_amdgcn_ds_bpermute(4 * (63 - lane), in[lane]) + __builtin_amdgcn_readlane(lane, 2);
+            __builtin_amdgcn_wave_barrier();
+            if (lane >= 40) out[lane] += 100 * __builtin_amdgcn_readfirstlane(lane);
+            __hip_atomic_fetch_add(out + 64, float(half2(1.5f).y) * 2, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+            int zero = 0;
+            __hip_atomic_compare_exchange_strong(out + 65, &zero, 7, __ATOMIC_RELAXED, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_AGENT);
+        }";
+    let executable =
+        Program::new().source("k.hip", source).load().unwrap_or_else(|it| panic!("{it}"));
+    let mut expected = table(64, |lane| 65 - lane + if lane >= 40 { 4000 } else { 0 });
+    expected.extend([192, 7]);
+    Loaded { executable, warp: 64, way: "HIP".into() }.check(
+        "k",
+        &[64],
+        &table(64, |i| i),
+        &expected,
+    );
 }
 
 #[test]
