@@ -18,7 +18,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::objects;
 
-/// Stands before such a read until the kernel has been cut into regions.
+/// Stands before such an access until the kernel has been cut into regions.
 const MARKER: &str = "lanefold.exchange";
 
 /// The threads in a warp of a kernel of HIP or CUDA, or of a region that must run in warps.
@@ -27,38 +27,40 @@ pub fn warp_size(function: Function) -> Option<u32> {
     size.filter(|size| matches!(size, 32 | 64))
 }
 
-/// Marks each read of a shared variable that may have been written since the last barrier, unless the thread has just
-/// used the same address.
+/// Marks each read of a shared variable that may have been written since the last barrier, and each write of one that may
+/// have been read, unless the thread has just used the same address.
 pub fn mark_exchanges(kernel: Function) {
     let (cfg, module) = (Cfg::of(kernel), kernel.module());
     let barriers = FxHashSet::from_iter(Query::Barrier.calls(module));
-    let mut written = vec![FxHashSet::default(); cfg.blocks.len()];
-    let mut reads = FxHashSet::default();
+    // At the start of each block: the variables, each with whether it was read or written.
+    let mut used_before = vec![FxHashSet::default(); cfg.blocks.len()];
+    let mut hazards = FxHashSet::default();
     let mut has_changed = true;
     while std::mem::take(&mut has_changed) {
         for (number, block) in cfg.blocks.iter().enumerate() {
-            let (mut variables, mut own) = (written[number].clone(), FxHashSet::default());
+            let (mut used, mut own) = (used_before[number].clone(), FxHashSet::default());
             for inst in block.insts() {
                 if barriers.contains(&inst) {
-                    (variables, own) = Default::default();
+                    (used, own) = Default::default();
                 }
                 let Some(address) = inst.address() else { continue };
-                let is_new = own.insert(address);
-                if inst.opcode() != Opcode::Load {
-                    variables.extend(shared_variables(address));
-                } else if is_new && shared_variables(address).any(|it| variables.contains(&it)) {
-                    reads.insert(inst);
+                let (is_new, is_read) = (own.insert(address), inst.opcode() == Opcode::Load);
+                for variable in shared_variables(address) {
+                    let is_hazard =
+                        is_new && inst.is_plain_access() && used.contains(&(variable, !is_read));
+                    hazards.extend(is_hazard.then_some(inst));
+                    used.insert((variable, is_read));
                 }
             }
             for &next in &cfg.successors[number] {
-                has_changed |= next <= number && !variables.is_subset(&written[next]);
-                written[next].extend(&variables);
+                has_changed |= next <= number && !used.is_subset(&used_before[next]);
+                used_before[next].extend(&used);
             }
         }
     }
-    for read in reads {
+    for access in hazards {
         let declare = || module.add_function(MARKER, module.void_type().function(&[]));
-        Builder::before(read).call(module.function(MARKER).unwrap_or_else(declare), &[]);
+        Builder::before(access).call(module.function(MARKER).unwrap_or_else(declare), &[]);
     }
 }
 

@@ -32,3 +32,13 @@ KERNEL(a_chain_that_suits_scalar_code) {
     slots[t] = 1000000007ll * t / (t + 3 + zeros[t * 7]);
     if (slots[other] != 1000000007ll * other / (other + 3)) *wrong = 1;
 }
+
+KERNEL(a_rotation_in_place) {
+    __shared__ int ring[128];
+    int t = rank(), count = first_warp();
+    ring[t] = t;
+    __syncthreads();
+    if (t < count) ring[t] = ring[(t + count - 1) % count];
+    __syncthreads();
+    if (t < count) EXPECT(ring[t], (t + count - 1) % count);
+}
