@@ -6,36 +6,10 @@
 #pragma once
 
 #include "cuda_host.h"
+#include "host/driver_errors.h"
 
 #define CUDAAPI
 #define CUDA_CB
-
-typedef enum cudaError_enum {
-    CUDA_SUCCESS = cudaSuccess,
-    CUDA_ERROR_INVALID_VALUE = cudaErrorInvalidValue,
-    CUDA_ERROR_OUT_OF_MEMORY = cudaErrorMemoryAllocation,
-    CUDA_ERROR_NOT_INITIALIZED = cudaErrorInitializationError,
-    CUDA_ERROR_DEINITIALIZED = cudaErrorCudartUnloading,
-    CUDA_ERROR_NO_DEVICE = cudaErrorNoDevice,
-    CUDA_ERROR_INVALID_DEVICE = cudaErrorInvalidDevice,
-    CUDA_ERROR_INVALID_IMAGE = cudaErrorInvalidKernelImage,
-    CUDA_ERROR_INVALID_CONTEXT = cudaErrorDeviceUninitialized,
-    CUDA_ERROR_NO_BINARY_FOR_GPU = cudaErrorNoKernelImageForDevice,
-    CUDA_ERROR_FILE_NOT_FOUND = cudaErrorFileNotFound,
-    CUDA_ERROR_INVALID_HANDLE = cudaErrorInvalidResourceHandle,
-    CUDA_ERROR_NOT_FOUND = cudaErrorSymbolNotFound,
-    CUDA_ERROR_NOT_READY = cudaErrorNotReady,
-    CUDA_ERROR_ILLEGAL_ADDRESS = cudaErrorIllegalAddress,
-    CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES = cudaErrorLaunchOutOfResources,
-    CUDA_ERROR_LAUNCH_TIMEOUT = cudaErrorLaunchTimeout,
-    CUDA_ERROR_ASSERT = cudaErrorAssert,
-    CUDA_ERROR_LAUNCH_FAILED = cudaErrorLaunchFailure,
-    CUDA_ERROR_NOT_PERMITTED = cudaErrorNotPermitted,
-    CUDA_ERROR_NOT_SUPPORTED = cudaErrorNotSupported,
-    CUDA_ERROR_UNKNOWN = cudaErrorUnknown,
-    // So that the type holds every other code too.
-    __LANEFOLD_LAST_RESULT = cudaErrorApiFailureBase,
-} CUresult;
 
 typedef enum CUdevice_attribute_enum {
     CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK = cudaDevAttrMaxThreadsPerBlock,
