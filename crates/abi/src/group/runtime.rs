@@ -13,6 +13,8 @@ pub const FAIL_ASSERTION: &str = "lanefold.fail_assertion";
 pub const IS_COOPERATIVE: &str = "lanefold.is_cooperative";
 /// `void ()`: returns when each other group has called it as often, or has ended. One work-item calls it for all.
 pub const WAIT_FOR_GRID: &str = "lanefold.wait_for_grid";
+/// `int ()`: the group keeps polling between barriers, perhaps for a group that has not started. It must end unless this gives 0.
+pub const KEEP_POLLING: &str = "lanefold.keep_polling";
 
 /// `void *(size_t)`: room for the arguments of a launch, which lasts as long as the caller's group.
 pub const ARGUMENT_BUFFER: &str = "lanefold.argument_buffer";

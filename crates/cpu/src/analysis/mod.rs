@@ -18,5 +18,5 @@ pub use order::Order;
 pub use rules::{Check, distributes_extension};
 pub use shape::{Linear, Shape};
 pub use speculation::Speculation;
-pub use tile::{GroupAxes, Tile};
+pub use tile::{GroupAxes, Tile, warp_size};
 pub use variables::is_plain_variable;

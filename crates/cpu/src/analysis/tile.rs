@@ -3,6 +3,7 @@
 use std::fmt;
 
 use lanefold_abi::{PREFERRED_GROUP_MULTIPLE, Variant};
+use lanefold_ir::names::attribute::WARP_SIZE;
 use lanefold_llvm::{Function, Value};
 
 use super::{Linear, Shape};
@@ -25,6 +26,12 @@ pub struct GroupAxes {
     pub sizes: [u32; 3],
     /// What a work-item's number within the group gains from a step in each of them.
     pub item_steps: [u32; 3],
+}
+
+/// The threads in a warp of a kernel of HIP or CUDA, or of a region that must run in warps.
+pub fn warp_size(function: Function) -> Option<u32> {
+    let size = function.attributes().text(WARP_SIZE)?.parse().ok();
+    size.filter(|size| matches!(size, 32 | 64))
 }
 
 impl GroupAxes {

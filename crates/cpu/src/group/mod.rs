@@ -1,6 +1,7 @@
 //! Builds the work-group function: the loops over work-items, and the choice of the next region.
 
 mod body;
+mod polling;
 
 use std::mem::offset_of;
 
@@ -61,6 +62,8 @@ pub fn build<'m>(
         variant,
         b,
     };
+    let rounds = group.b.variable(module.int_type(32));
+    group.b.store(module.const_i32(0), rounds);
     group.b.jump(group.starts[0]);
     for (region, _) in regions {
         let params = module.function(&region.name).expect("regions are kept").params();
@@ -71,8 +74,10 @@ pub fn build<'m>(
                 .or_insert_with(|| (group.b.variable(param.ty()), param.ty()));
         }
     }
+    let graph: Vec<_> = regions.iter().map(|(region, _)| region).collect();
     for (number, (region, body)) in regions.iter().enumerate() {
-        group.run_region(number, region, body);
+        let rounds = polling::may_wait_for_groups(module, &graph, number).then_some(rounds);
+        group.run_region(number, region, body, rounds);
     }
     function
 }
@@ -149,7 +154,14 @@ impl<'m> GroupBuilder<'_, 'm> {
         self.b.module().const_i32(number.into())
     }
 
-    fn run_region(&self, number: usize, region: &Region, body: &Body<'m>) {
+    /// `rounds` is the variable in which a region that polls counts its runs.
+    fn run_region(
+        &self,
+        number: usize,
+        region: &Region,
+        body: &Body<'m>,
+        rounds: Option<Value<'m>>,
+    ) {
         let (b, module) = (&self.b, self.b.module());
         b.move_to_end(self.starts[number]);
         let outcome = b.variable(module.int_type(8).array(region.outcome_bytes));
@@ -198,6 +210,7 @@ impl<'m> GroupBuilder<'_, 'm> {
             b.store(b.read(ty, b.advance(outcome, offset as i64)), slot);
         }
         let (done, diverged) = (b.new_block(), b.new_block());
+        rounds.into_iter().for_each(|rounds| polling::count_round(b, rounds, done));
         let onward = region.successors.iter().map(|&next| (next as i64, self.starts[next]));
         let cases: Vec<_> = onward.chain([(DIVERGED, diverged)]).collect();
         b.switch(b.read(module.int_type(32), outcome), done, &cases);

@@ -13,7 +13,7 @@ use lanefold_passes::analysis::cfg::Cfg;
 use lanefold_passes::analysis::spin::may_poll;
 
 use self::steps::{COMBINE, FINISH, HOIST, OPTIMISE, Steps, TIDY, WITHIN_A_WORK_ITEM};
-use crate::analysis::{GroupAxes, Order};
+use crate::analysis::{self, GroupAxes, Order};
 use crate::builtins::images;
 use crate::error::Error;
 use crate::frame::{self, Frame};
@@ -56,7 +56,7 @@ pub fn specialise(
     let mut steps = Steps { module, machine, cpu: CpuModel::of(machine), hoists: true };
     images::bind(steps.function(&signature.name), signature, &variant.images);
     waiting::mark_volatile_accesses(steps.function(&signature.name));
-    let warp_size = waiting::warp_size(steps.function(&signature.name));
+    let warp_size = analysis::warp_size(steps.function(&signature.name));
     let variant = &bind::bind(steps.function(&signature.name), variant);
     let keeps_vectors = optimise(&mut steps, signature, variant)?;
     mark_waits(&mut steps, variant)?;

@@ -10,9 +10,8 @@ use lanefold_passes::analysis::spin::{may_poll, spin_loops};
 
 use super::VECTORISABLE;
 use super::summary::ScalarCause;
-use crate::analysis::{GroupAxes, Order, Tile, object};
+use crate::analysis::{GroupAxes, Order, Tile, object, warp_size};
 use crate::inputs::Input;
-use crate::waiting::warp_size;
 
 /// The most scalars that one value may consist of.
 const MAX_PARTS: u64 = 64;

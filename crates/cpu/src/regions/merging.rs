@@ -6,46 +6,68 @@
 //! ```
 //!
 //! A GPU's barrier only counts arrivals, and programs in HIP and CUDA count on that, though neither language promises it.
-//! Work-items that have met at different barriers may stay out of step, so all that follow are merged too.
+//! Work-items that have met at different barriers may stay out of step, so all that follow are merged too. That is slow to
+//! compile and to run, so it is done only behind a branch on the ids themselves. One on data is nearly always uniform in fact,
+//! and ends the launch with an error if it is not.
 
 use lanefold_abi::Variant;
 use lanefold_ir::{Patterns, Query};
-use lanefold_llvm::{Builder, Function, Inst};
+use lanefold_llvm::{Builder, Function, Inst, Value};
 use lanefold_passes::analysis::cfg::{Cfg, flood};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::{Divergence, Order, Shape};
 use crate::inputs::Input;
 
+/// On a kernel whose work-items may meet in different iterations of a loop, so that they share nothing which a loop carries.
+pub(super) const OUT_OF_STEP: &str = "lanefold-out-of-step";
 /// Stands for a barrier that is to be merged.
 const MARKER: &str = "lanefold.merged_barrier";
+/// Merged code is one region, for which the code generator takes more than linear time.
+const MAX_BARRIERS: usize = 24;
+const MAX_INSTS: usize = 4000;
 
-/// Says whether there are any. Each then starts a block.
+/// Gives the kernel [`OUT_OF_STEP`] if it needs that, and says whether there are barriers to merge. Each then starts a block.
 pub fn mark_barriers_to_merge(kernel: Function, variant: &Variant) -> bool {
     let module = kernel.module();
     let barriers = Query::Barrier.calls(module);
-    if barriers.len() < 2 {
+    if barriers.is_empty() {
         return false;
     }
     let (order, cfg) = (Order::of(kernel), Cfg::of(kernel));
     let ids = Input::all().filter(|input| input.is_divergent(variant));
-    let divergence = Divergence::of(&order, ids.map(|it| (it.of(kernel), Shape::Varying)), 1, None);
+    let ids: Vec<_> = ids.map(|input| input.of(kernel)).collect();
+    let divergence = Divergence::of(&order, ids.iter().map(|&id| (id, Shape::Varying)), 1, None);
     let (count, number) = (cfg.blocks.len(), |block| cfg.number(block).expect("it is reachable"));
-    let at_barrier: Vec<_> = barriers.iter().map(|call| number(call.block())).collect();
-    let has_barrier = flood(count, at_barrier.clone(), |_| std::iter::empty());
-    let leads_to_barrier = flood(count, at_barrier, |it| cfg.predecessors[it].iter().copied());
+    let at_barrier: FxHashSet<_> = barriers.iter().map(|call| number(call.block())).collect();
+    let leads_to_barrier =
+        flood(count, at_barrier.clone(), |it| cfg.predecessors[it].iter().copied());
 
-    // Where some work-items wait at a barrier while others are on their way to one.
+    // Each is a block at whose barrier some work-items wait, and one from which others are on their way to a barrier.
     let mut apart = Vec::new();
     for (&block, waiting) in order.blocks.iter().zip(&divergence.waiting) {
-        let others = waiting.iter().map(|&other| number(order.blocks[other]));
-        let others = others.filter(|&other| has_barrier[number(block)] && leads_to_barrier[other]);
-        apart.extend(others.flat_map(|other| [number(block), other]));
+        if at_barrier.contains(&number(block)) {
+            let others = waiting.iter().map(|&other| number(order.blocks[other]));
+            apart.extend(others.filter(|&it| leads_to_barrier[it]).map(|it| [number(block), it]));
+        }
     }
-    let follows = flood(count, apart, |it| cfg.successors[it].iter().copied());
-    let merged: Vec<_> = barriers.into_iter().filter(|it| follows[number(it.block())]).collect();
-    if merged.len() < 2 {
+    let shares_loop = |&[block, other]: &[usize; 2]| {
+        cfg.loops_around(block).any(|header| cfg.is_in_loop(other, header))
+    };
+    if apart.iter().any(shares_loop) {
+        kernel.attributes().add(OUT_OF_STEP);
+    }
+    if apart.is_empty() || kernel.insts().len() > MAX_INSTS {
         return false;
     }
+    let is_guarded = behind_branches_on(&cfg, &ids);
+    let starts = apart.into_iter().filter(|&[block, _]| is_guarded[block]).flatten();
+    let follows = flood(count, starts, |it| cfg.successors[it].iter().copied());
+    let merged: Vec<_> = barriers.into_iter().filter(|it| follows[number(it.block())]).collect();
+    if !(2..=MAX_BARRIERS).contains(&merged.len()) {
+        return false;
+    }
+    kernel.attributes().add(OUT_OF_STEP);
     let marker = module.add_function(MARKER, module.void_type().function(&[]));
     for barrier in merged {
         barrier.split_block_before();
@@ -53,6 +75,30 @@ pub fn mark_barriers_to_merge(kernel: Function, variant: &Variant) -> bool {
         barrier.erase();
     }
     true
+}
+
+/// For each block, whether it lies between a branch on what is computed from the ids and the point where its sides meet.
+fn behind_branches_on<'m>(cfg: &Cfg<'m>, ids: &[Value<'m>]) -> Vec<bool> {
+    let (mut computed, mut pending) = (FxHashSet::default(), ids.to_vec());
+    while let Some(value) = pending.pop() {
+        if computed.insert(value) {
+            let users = value.uses().into_iter().filter_map(|used| used.user.as_inst());
+            pending.extend(users.filter(|it| !it.reads_memory()).map(|it| it.value()));
+        }
+    }
+    let (count, meetings) = (cfg.blocks.len(), cfg.post_dominators());
+    let mut is_behind = vec![false; count];
+    for branch in (0..count).filter(|&it| computed.contains(&cfg.blocks[it].terminator().value())) {
+        let meeting = meetings[branch];
+        let onward = |it: usize| {
+            cfg.successors[it].iter().copied().filter(move |&next| Some(next) != meeting)
+        };
+        is_behind
+            .iter_mut()
+            .zip(flood(count, onward(branch), onward))
+            .for_each(|(all, own)| *all |= own);
+    }
+    is_behind
 }
 
 /// Values must pass from block to block in memory, since this changes which dominates which.

@@ -21,6 +21,7 @@ mod storage;
 
 use lanefold_abi::Variant;
 use lanefold_llvm::{Function, Opcode};
+use rustc_hash::FxHashSet;
 
 use crate::analysis::{Divergence, Liveness, Order, Shape};
 use crate::frame::Frame;
@@ -59,13 +60,26 @@ pub fn split(kernel: Function, variant: &Variant, frame: &mut Frame) -> Vec<Regi
     let order = Order::of(kernel);
     let is_barrier = |block: usize| barriers.contains(&order.blocks[block]);
     let follows_poll = waiting::reachable_from_polls(&order, is_barrier);
+    let is_out_of_step = kernel.attributes().has(merging::OUT_OF_STEP);
+    let unsteady: FxHashSet<_> = (0..order.blocks.len())
+        .filter(|&block| is_out_of_step && is_barrier(block))
+        .flat_map(|block| &order.loops[block])
+        .collect();
     let analyse = || {
+        let looped = order
+            .insts()
+            .filter(|&(block, _)| order.loops[block].iter().any(|it| unsteady.contains(it)));
+        let carried =
+            looped.filter(|(_, inst)| inst.opcode() == Opcode::Phi || inst.reads_memory());
         let divergent = Input::all().filter(|input| input.is_divergent(variant));
         // Work-items that take turns under a lock read different values from one address, with no race.
         let guarded = order.blocks.iter().zip(&follows_poll).filter(|(_, follows)| **follows);
         let loads = guarded.flat_map(|(block, _)| block.insts());
         let loads = loads.filter(|inst| inst.opcode() == Opcode::Load).map(|load| load.value());
-        let varying = divergent.map(|input| input.of(kernel)).chain(loads);
+        let varying = divergent
+            .map(|input| input.of(kernel))
+            .chain(loads)
+            .chain(carried.map(|(_, inst)| inst.value()));
         Divergence::of(&order, varying.map(|value| (value, Shape::Varying)), 1, None)
     };
     inductions::split_off_progress(&analyse(), &barriers);

@@ -21,12 +21,6 @@ use crate::analysis::objects;
 /// Stands before such an access until the kernel has been cut into regions.
 const MARKER: &str = "lanefold.exchange";
 
-/// The threads in a warp of a kernel of HIP or CUDA, or of a region that must run in warps.
-pub fn warp_size(function: Function) -> Option<u32> {
-    let size = function.attributes().text(WARP_SIZE)?.parse().ok();
-    size.filter(|size| matches!(size, 32 | 64))
-}
-
 /// Marks each read of a shared variable that may have been written since the last barrier, and each write of one that may
 /// have been read, unless the thread has just used the same address.
 pub fn mark_exchanges(kernel: Function) {
@@ -64,7 +58,7 @@ pub fn mark_exchanges(kernel: Function) {
     }
 }
 
-/// Replaces the markers with a [`warp_size`] for their regions.
+/// Replaces the markers with a [warp size](crate::analysis::warp_size) for their regions.
 pub fn settle_exchanges(module: &Module, warp_size: u32) {
     let markers = module.calls_of(MARKER);
     markers

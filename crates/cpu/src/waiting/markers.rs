@@ -9,8 +9,7 @@ use lanefold_passes::analysis::spin::{Activity, spin_loops};
 use lanefold_passes::rewrite::counter::count_iterations;
 
 use super::ITERATIONS_BEFORE_EXIT;
-use super::exchanges::warp_size;
-use crate::analysis::object;
+use crate::analysis::{object, warp_size};
 use crate::inputs::Input;
 
 /// The iterations after which a loop that does work takes its exit.

@@ -34,7 +34,7 @@ use crate::analysis::{Divergence, Order};
 use crate::frame::Frame;
 use crate::inputs::Input;
 
-pub use self::exchanges::{mark_exchanges, settle_exchanges, warp_size};
+pub use self::exchanges::{mark_exchanges, settle_exchanges};
 pub use self::markers::{mark_spin_loops, mark_volatile_accesses, unmark_critical_sections};
 pub use self::points::{Exit, may_be_overtaken, reachable_from_polls};
 pub use self::queue::WarpQueue;

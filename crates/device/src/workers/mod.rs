@@ -286,7 +286,30 @@ impl<'a> Worker<'a> {
                 (*worker).note_fault();
             }
             (*worker).state = None;
+            (*worker).watchdog.note_progress();
         }
+    }
+
+    /// Sees to it that the groups which this one may wait for get to run. Says whether waiting still makes sense.
+    fn keep_waiting(&mut self) -> bool {
+        let team = self.team;
+        if self.group.fault != 0 || team.has_fault() {
+            return false;
+        }
+        if team.work.is_cooperative {
+            self.turns = self.turns.wrapping_add(1);
+            if self.turns.is_multiple_of(TURNS_PER_PAUSE) {
+                fiber::pause(Pause::Spinning);
+            }
+        } else if self.watchdog.note_waiting() {
+            let following = self.number + 1;
+            // SAFETY: the promise of the launch, which is running.
+            match unsafe { team.start_extra_thread(following..self.chunk_end) } {
+                Some(()) => self.chunk_end = following,
+                None => team.headway.remove_thread(),
+            }
+        }
+        true
     }
 
     /// Records the fault of the group that has just run, if it has one.
@@ -501,23 +524,9 @@ unsafe extern "C" fn schedule(
             &mut *turn,
         )
     };
-    let (step, team) = (warp_scheduler::schedule(lanes, turn), worker.team);
+    let step = warp_scheduler::schedule(lanes, turn);
     match step {
-        Step::Yield if worker.group.fault != 0 || team.has_fault() => return Step::Abandon,
-        Step::Yield if team.work.is_cooperative => {
-            worker.turns = worker.turns.wrapping_add(1);
-            if worker.turns.is_multiple_of(TURNS_PER_PAUSE) {
-                fiber::pause(Pause::Spinning);
-            }
-        }
-        Step::Yield if worker.watchdog.note_waiting() => {
-            let following = worker.number + 1;
-            // SAFETY: the promise of the launch, which is running.
-            match unsafe { team.start_extra_thread(following..worker.chunk_end) } {
-                Some(()) => worker.chunk_end = following,
-                None => team.headway.remove_thread(),
-            }
-        }
+        Step::Yield if !worker.keep_waiting() => return Step::Abandon,
         Step::Finish => worker.watchdog.note_progress(),
         _ => {}
     }

@@ -48,6 +48,7 @@ pub fn runtime_symbols() -> Vec<(&'static str, usize)> {
         (runtime::FAIL_ASSERTION, fail_assertion as *const ()),
         (runtime::IS_COOPERATIVE, is_cooperative as *const ()),
         (runtime::WAIT_FOR_GRID, wait_for_grid as *const ()),
+        (runtime::KEEP_POLLING, keep_polling as *const ()),
         (runtime::ARGUMENT_BUFFER, argument_buffer as *const ()),
         (runtime::LAUNCH, launch as *const ()),
         (runtime::CREATE_STREAM, create_stream as *const ()),
@@ -90,6 +91,10 @@ extern "C" fn wait_for_grid() {
     }
     // After that fault nothing resumes it.
     fiber::pause(Pause::GridBarrier);
+}
+
+extern "C" fn keep_polling() -> i32 {
+    (with_worker(|worker| worker.keep_waiting()) != Some(true)).into()
 }
 
 extern "C" fn argument_buffer(bytes: usize) -> *const u8 {

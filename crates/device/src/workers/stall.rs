@@ -45,7 +45,8 @@ impl<'a> Watchdog<'a> {
         Watchdog { headway, turns: 0, since: None, is_stalled: false }
     }
 
-    /// A warp has got to the end of its region.
+    /// A warp has got to the end of its region, or the group to its end.
+    #[inline]
     pub fn note_progress(&mut self) {
         if self.is_stalled {
             self.headway.add_thread();

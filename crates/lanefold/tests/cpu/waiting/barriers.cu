@@ -39,3 +39,15 @@ KERNEL(out_of_step) {
         __syncthreads();
     }
 }
+
+// Those with one element start their second round while the others are at their second element.
+KERNEL(in_different_iterations) {
+    int t = rank(), threads = blockDim.x * blockDim.y, count = threads + 64 + *zeros, sum = 0;
+    for (int round = 0; round < 3 + zeros[1]; round++) {
+        for (int at = t; at < count; at += threads) {
+            __syncthreads();
+            sum += at * round;
+        }
+    }
+    EXPECT(sum, 3 * (t < 64 ? 2 * t + threads : t));
+}

@@ -76,9 +76,24 @@ fn a_barrier_of_hip_or_cuda_only_counts_arrivals() {
     let module = sanitized::load("test.cu", include_str!("barriers.cu"));
     for kernel in module.kernels().iter().map(|kernel| &kernel.name) {
         let outcome =
-            sanitized::launch(&module, kernel, [&[128], &[128]], &mut [&mut [0], &mut [0]]);
+            sanitized::launch(&module, kernel, [&[128], &[128]], &mut [&mut [0], &mut [0; 2]]);
         assert!(outcome.is_err_and(|report| report.contains("barrier")), "{kernel}");
     }
+}
+
+#[test]
+fn barriers_behind_a_branch_on_data_stay_apart() {
+    let source = "__global__ void k(int *p) {
+        if (p[threadIdx.x]) { p[64] = 1; __syncthreads(); p[65] = 1; } else { __syncthreads(); p[66] = p[64]; }
+    }";
+    let (executable, mut cells) =
+        (Program::new().source("test.cu", source).load().unwrap(), [0; 67]);
+    let run = |cells: &mut [i32]| {
+        launch(&executable, &Launch::new(&[64]).local(&[64]), &mut [Arg::buffer_mut(cells)])
+    };
+    run(&mut cells).unwrap();
+    cells[40] = 1;
+    assert!(run(&mut cells).unwrap_err().to_string().contains("waited at a different barrier"));
 }
 
 #[test]
@@ -164,6 +179,18 @@ fn more_groups_than_threads_meet_at_a_barrier_of_their_own() {
     let args = &mut [Arg::buffer_mut(&mut arrived), Arg::buffer_mut(&mut seen)];
     launch(&load(source), &range, args).unwrap();
     assert_eq!(seen, [260; 130]);
+}
+
+#[test]
+fn groups_poll_for_later_ones_in_a_loop_with_barriers() {
+    let source = "kernel void k(volatile global int *ranks) {
+        int own = get_group_id(0), next = 0;
+        while (own < 5 && work_group_any((next = ranks[own + 1]) == 0)) {}
+        if (get_local_id(0) == 0) ranks[own] = next + 1;
+    }";
+    let (range, mut ranks) = (Launch::new(&[6 * 40]).local(&[40]).threads(1), [0; 6]);
+    launch(&load(source), &range, &mut [Arg::buffer_mut(&mut ranks)]).unwrap();
+    assert_eq!(ranks, [6, 5, 4, 3, 2, 1]);
 }
 
 #[test]
