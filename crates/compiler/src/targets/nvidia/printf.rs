@@ -104,7 +104,10 @@ fn lower_call(call: Inst, is_opencl: bool) -> Result<(), &'static str> {
     }
     let ty = word.function(&[pointer; 2]);
     let args = [b.cast(Opcode::AddrSpaceCast, format, pointer), buffer.value()];
-    let count = b.call_pointer(ty, module.declare(VPRINTF, ty).value(), &args).value();
+    let lowered = b.call_pointer(ty, module.declare(VPRINTF, ty).value(), &args);
+    // Merged with another, it would have no constant format by which to raise it.
+    lowered.attributes().add("nomerge");
+    let count = lowered.value();
     // OpenCL's gives 0 or -1.
     let result = if is_opencl { b.binary(Opcode::AShr, count, word.const_int(31)) } else { count };
     call.replace_with(result);

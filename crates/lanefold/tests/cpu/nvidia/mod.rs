@@ -208,3 +208,12 @@ fn casts_in_lowered_ir_have_the_results_of_ptx() {
     check(&lowered(&program), "k", &Launch::new(&[1]), (&input, &[]), &expected);
     assert!(!ptx(&program).1.contains(".extern"));
 }
+
+#[test]
+fn calls_of_printf_on_both_sides_of_a_branch_keep_their_formats() {
+    let source =
+        r#"kernel void k(global int *p) { if (*p) printf("odd\n"); else printf("even\n"); }"#;
+    let (executable, range) = (lowered(&program("k.cl", source, "-O3")), Launch::new(&[1]));
+    let report = crate::launch(&executable, &range, &mut [Arg::buffer_mut(&mut [1])]).unwrap();
+    assert_eq!(report.printed, "odd\n");
+}
