@@ -74,7 +74,8 @@ impl<'m> Vectoriser<'_, 'm> {
             self.rows_of(shape).map(|row| self.b.scalars(self.base(value, row))).collect();
         let part = |index: usize| {
             let length = self.tile.lanes() / rows.len() as u32;
-            if rows.len() > 1 && self.cpu.has_masks && rows[0][index].ty().int_bits() == Some(1) {
+            let is_bit_per_row = linear.stride == 0 && rows[0][index].ty().int_bits() == Some(1);
+            if rows.len() > 1 && self.cpu.has_masks && is_bit_per_row {
                 return self.mask_of_rows(rows.iter().map(|row| row[index]));
             }
             let splat =

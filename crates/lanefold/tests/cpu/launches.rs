@@ -158,3 +158,13 @@ fn the_type_of_an_argument_must_be_the_parameters() {
         );
     }
 }
+
+#[test]
+fn a_chequerboard_alternates_in_tiles_of_several_rows() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        uint x = get_local_id(0), y = get_local_id(1);
+        out[2 * y + x] = in[(x + y) % 2 * 3];
+    }";
+    let range = Launch::new(&[2, 16]).local(&[2, 16]);
+    check(source, range, &[9, 0, 0, 7], &table(32, |i| if (i + i / 2) % 2 == 1 { 7 } else { 9 }));
+}
