@@ -120,7 +120,9 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
     };
     let element = match &base_type {
         Some(spelling) if !is_opaque => element_from_source(spelling),
-        None if is_pointer => accessed_type(param).and_then(element_from_ir),
+        // SPIR-V spells a type, but does not vouch for it.
+        None if is_pointer => (accessed_type(param).and_then(element_from_ir))
+            .or_else(|| element_from_source(&text(metadata::ARG_TYPE)?)),
         _ => None,
     };
     let stated_size = recorded(metadata::ARG_POINTEE_SIZE)
