@@ -44,7 +44,7 @@ impl Program {
         Program::default()
     }
 
-    /// Reads a file and adds it. Its extension (`.cl`, `.hip`, `.cu`, `.cpp`, `.ll`, `.bc`) gives its
+    /// Reads a file and adds it. Its extension (`.cl`, `.hip`, `.cu`, `.cpp`, `.spv`, `.ll`, `.bc`) gives its
     /// language, unless [`Program::language`] has. With neither, it is OpenCL C.
     pub fn file(self, path: impl AsRef<Path>) -> Result<Program, Error> {
         Ok(self.add(Source::read(path.as_ref()).map_err(Error::from_compiler)?))

@@ -178,9 +178,9 @@ fn table() -> &'static cl_icd_dispatch {
         clCreateEventFromEGLSyncKHR: refusal::<CL_INVALID_OPERATION, _>(),
         clCreatePipe: refusal::<CL_INVALID_OPERATION, _>(),
         clGetPipeInfo: refusal::<CL_INVALID_OPERATION, _>(),
-        clCreateProgramWithIL: refusal::<CL_INVALID_OPERATION, _>(),
+        clCreateProgramWithIL: entry(program::create_program_with_il),
         clSetProgramReleaseCallback: refusal::<CL_INVALID_OPERATION, _>(),
-        clSetProgramSpecializationConstant: refusal::<CL_INVALID_OPERATION, _>(),
+        clSetProgramSpecializationConstant: entry(program::set_program_specialization_constant),
 
         // SAFETY: each field may be null. Those that stay so are for Windows or for later versions.
         ..unsafe { mem::zeroed() }
@@ -207,6 +207,7 @@ fn extension_function(name: In<c_char>) -> Result<Address> {
         Some("clIcdGetPlatformIDsKHR") => table.clGetPlatformIDs.map(|it| it as *const ()),
         // Not of an extension, but one loader asks for it here.
         Some("clGetPlatformInfo") => table.clGetPlatformInfo.map(|it| it as *const ()),
+        Some("clCreateProgramWithILKHR") => table.clCreateProgramWithIL.map(|it| it as *const ()),
         Some("clGetKernelSubGroupInfoKHR") => {
             table.clGetKernelSubGroupInfo.map(|it| it as *const ())
         }

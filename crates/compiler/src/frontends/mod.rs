@@ -1,4 +1,4 @@
-//! From sources to one linked module. Clang reads all but IR.
+//! From sources to one linked module. Clang reads all but IR and SPIR-V.
 
 pub(crate) mod amd_arguments;
 mod clang;
@@ -11,6 +11,7 @@ mod ir;
 pub(crate) mod nvidia_arguments;
 pub(crate) mod opencl;
 pub(crate) mod recoding;
+mod spirv;
 
 use lanefold_ir::Triple;
 use lanefold_llvm::Module;
@@ -92,13 +93,14 @@ fn translate(
     let language = source.language()?;
     let module = match language {
         Language::Ir => ir::read(source),
+        Language::Spirv => spirv::read(source, options, device.gpu),
         Language::Hip(dialect) => hip::translate(source, dialect, device.gpu, options, log),
         Language::Cxx => cxx::translate(source, options, device.gpu, log),
         Language::OpenCl => opencl::translate(source, options, &device.arguments, log)
             .and_then(|bitcode| ir::parse(&bitcode, &source.name)),
     };
     let module = module.map_err(|error| source.explain(error))?;
-    if options.sanitizes && language != Language::Ir {
+    if options.sanitizes && !matches!(language, Language::Ir | Language::Spirv) {
         lanefold_sanitize::align_by_type(&module);
     }
     Ok(module)

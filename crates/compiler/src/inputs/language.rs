@@ -16,6 +16,8 @@ pub enum Language {
     Hip(Dialect),
     /// LLVM IR, as text or bitcode.
     Ir,
+    /// A binary module of SPIR-V, with kernels for OpenCL.
+    Spirv,
 }
 
 /// The two languages that the HIP front end reads.
@@ -29,12 +31,13 @@ pub enum Dialect {
 
 impl Language {
     /// Each, under the name that `-x` takes.
-    pub const NAMED: [(&str, Language); 5] = [
+    pub const NAMED: [(&str, Language); 6] = [
         ("cl", Language::OpenCl),
         ("cuda", Language::Hip(Dialect::Cuda)),
         ("hip", Language::Hip(Dialect::Hip)),
         ("c++", Language::Cxx),
         ("ir", Language::Ir),
+        ("spirv", Language::Spirv),
     ];
 
     /// The one that a file's extension states, if any.
@@ -43,15 +46,16 @@ impl Language {
         Ok(Some(match extension.to_string_lossy().to_lowercase().as_str() {
             "cl" => Language::OpenCl,
             "ll" | "bc" => Language::Ir,
+            "spv" => Language::Spirv,
             "hip" => Language::Hip(Dialect::Hip),
             "cu" | "cuh" => Language::Hip(Dialect::Cuda),
             "cpp" | "cc" | "cxx" => Language::Cxx,
             "ptx" => {
                 return Err(Error::input(format!("{name} is PTX, which lanefold-ptx launches")));
             }
-            "clcpp" | "spv" => {
+            "clcpp" => {
                 return Err(Error::input(format!(
-                    "{name}: only OpenCL C (.cl), HIP (.hip), CUDA (.cu), C++ (.cpp) and LLVM IR (.ll, .bc) can be read"
+                    "{name}: only OpenCL C (.cl), HIP (.hip), CUDA (.cu), C++ (.cpp), SPIR-V (.spv) and LLVM IR (.ll, .bc) can be read"
                 )));
             }
             _ => return Ok(None),
@@ -68,6 +72,7 @@ impl Language {
                 &["name 'kernel'", "name '__kernel'", "identifier 'hip", "identifier 'cuda"]
             }
             Language::Ir => &["expected top-level entity"],
+            Language::Spirv => &[],
         };
         phrases.iter().any(|phrase| complaint.contains(phrase))
     }
@@ -80,6 +85,7 @@ impl Language {
             Language::Hip(Dialect::Cuda) => "CUDA",
             Language::Hip(Dialect::Hip) => "HIP",
             Language::Ir => "LLVM IR",
+            Language::Spirv => "SPIR-V",
         }
     }
 }

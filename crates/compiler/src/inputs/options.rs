@@ -1,5 +1,6 @@
 //! Build options, spelled as clang spells them.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::{Error, InitialValue, Source};
@@ -23,6 +24,8 @@ pub struct Options {
     pub headers: Vec<Source>,
     /// What some variables of HIP or CUDA start as.
     pub initial_values: Vec<InitialValue>,
+    /// The bits of SPIR-V's specialisation constants, by their numbers.
+    pub spec_constants: BTreeMap<u32, u64>,
     /// The folder of the ROCm device libraries.
     pub device_libs: Option<PathBuf>,
     /// The version of an AMD code object, from 4 to 6.

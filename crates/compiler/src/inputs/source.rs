@@ -81,6 +81,10 @@ impl Source {
             && (language != Language::Cxx || matches!(error, Error::FrontEnd(_)))
             && matches!(Language::of_file(name), Ok(None | Some(Language::Cxx)));
         match self.is_bitcode() {
+            _ if language == Language::Spirv => error,
+            _ if lanefold_spirv_reader::has_magic(&self.bytes) => {
+                Error::input(format!("{name} is SPIR-V, not {title}: give -x spirv"))
+            }
             true if language == Language::Ir => error,
             true => Error::input(format!("{name} is bitcode, not {title}: give -x ir")),
             false if has_nulls && self.is_machine_code() => {

@@ -48,7 +48,7 @@ pub fn compile_program(
     let (text, notify) = (options.text().unwrap_or_default(), notify.optional(data)?);
     let headers = read_headers(header_count, headers, names)?;
     let input =
-        program.input()?.filter(|_| program.source.is_some()).ok_or(CL_INVALID_OPERATION)?;
+        program.input()?.filter(|_| program.code().is_some()).ok_or(CL_INVALID_OPERATION)?;
     let build = program.begin((!options.is_null()).then_some(&text))?;
     let outcome = match options::for_compiling(&text) {
         Ok(mut options) => {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lanefold_compiler::extensions;
 use lanefold_device::stream::now;
+use lanefold_spirv_reader::VERSIONS as SPIRV_VERSIONS;
 use opencl_sys::*;
 
 use super::{device_queue, image, platform};
@@ -242,8 +243,14 @@ fn absent(name: cl_device_info) -> Option<Info> {
             0usize.into()
         }
         CL_DEVICE_PARTITION_AFFINITY_DOMAIN => 0u64.into(),
-        CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => "".into(),
-        CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Info::versions([]),
+        CL_DEVICE_IL_VERSION => {
+            SPIRV_VERSIONS.map(|(major, minor)| format!("SPIR-V_{major}.{minor}")).join(" ").into()
+        }
+        CL_DEVICE_ILS_WITH_VERSION => {
+            Info::versions(SPIRV_VERSIONS.map(|(major, minor)| ("SPIR-V", make_version(major, minor, 0))))
+        }
+        CL_DEVICE_BUILT_IN_KERNELS => "".into(),
+        CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Info::versions([]),
         _ => return None,
     })
 }

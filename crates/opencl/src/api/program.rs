@@ -6,9 +6,9 @@ use std::sync::Arc;
 use lanefold_compiler::cpu::{Binary, Stage};
 use opencl_sys::*;
 
-use crate::boundary::{Address, In, Info, List, Object, Out, Result, heap, pointers};
+use crate::boundary::{Address, In, Info, List, Object, Out, Result, ensure, heap, pointers};
 use crate::objects::device::DEVICE;
-use crate::objects::{Context, Device, ProgramObject};
+use crate::objects::{Context, Device, Il, ProgramObject};
 
 pub fn create_program_with_source(
     context: Arc<Context>,
@@ -29,6 +29,25 @@ pub fn create_program_with_source(
         source.extend(bytes.split(|&byte| byte == 0).next().unwrap_or_default());
     }
     Ok(Arc::new(ProgramObject::new(context, Some(source), None)))
+}
+
+/// Only the module's form is checked here. What else is wrong with it fails the build, which has a log.
+pub fn create_program_with_il(context: Arc<Context>, il: Address, length: usize) -> Result<Arc<ProgramObject>> {
+    heap::ensure_room_for_copies(length)?;
+    let bytes = il.bytes(length).ok_or(CL_INVALID_VALUE)?;
+    let constant_sizes = lanefold_spirv_reader::spec_constant_sizes(&bytes)
+        .inspect_err(|cause| tracing::warn!("the module {cause}"))
+        .map_err(|_| CL_INVALID_VALUE)?;
+    Ok(Arc::new(ProgramObject::with_il(context, Il { bytes, constant_sizes })))
+}
+
+pub fn set_program_specialization_constant(program: Arc<ProgramObject>, id: cl_uint, size: usize, value: Address) -> Result {
+    let il = program.il.as_ref().ok_or(CL_INVALID_PROGRAM)?;
+    ensure(size == *il.constant_sizes.get(&id).ok_or(CL_INVALID_SPEC_ID)?, CL_INVALID_VALUE)?;
+    let bytes = value.bytes(size).ok_or(CL_INVALID_VALUE)?;
+    let bits = bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+    program.state().spec_constants.insert(id, bits);
+    Ok(())
 }
 
 pub fn create_program_with_binary(
@@ -80,7 +99,10 @@ pub fn get_program_info(program: Arc<ProgramObject>, name: cl_program_info) -> R
             let source = program.source.as_deref().unwrap_or_default();
             heap::ensure_room_for_copies(source.len()).map(|()| source)?.into()
         }
-        CL_PROGRAM_IL => Info::Bytes(Vec::new()),
+        CL_PROGRAM_IL => {
+            let il = program.il.as_ref().map_or(&[][..], |il| &il.bytes);
+            Info::Bytes(heap::ensure_room_for_copies(il.len()).map(|()| il.to_vec())?)
+        }
         CL_PROGRAM_BINARY_SIZES => binary()?.len().into(),
         CL_PROGRAM_BINARIES => Info::Indirect(binary()?),
         CL_PROGRAM_NUM_KERNELS => program.built()?.module.kernels().len().into(),

@@ -25,11 +25,12 @@ pub const QUEUE_PROPERTIES: cl_command_queue_properties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
 /// Extensions of the API. Those of the language are the compiler's to list.
-const API_EXTENSIONS: [&str; 5] = [
+const API_EXTENSIONS: [&str; 6] = [
     "cl_ext_cxx_for_opencl",
     "cl_khr_create_command_queue",
     "cl_khr_extended_versioning",
     "cl_khr_icd",
+    "cl_khr_il_program",
     "cl_khr_image2d_from_buffer",
 ];
 

@@ -1,5 +1,6 @@
-//! A program: its source or binary, and what the last build made of it.
+//! A program: its source, SPIR-V or binary, and what the last build made of it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use lanefold_compiler::cpu::{Binary, Description, Product, Stage};
@@ -15,11 +16,13 @@ use crate::boundary::{Handle, Result, ensure, heap, object};
 
 /// What build logs call the source.
 const SOURCE_NAME: &str = "program.cl";
+const IL_NAME: &str = "program.spv";
 
 pub struct ProgramObject {
     pub context: Arc<Context>,
     pub source: Option<Vec<u8>>,
-    /// Whether it was made by linking, and so from neither a source nor a binary.
+    pub il: Option<Il>,
+    /// Whether it was made by linking, and so from no source, SPIR-V or binary.
     pub is_linked: bool,
     state: Mutex<State>,
     /// Held during the build that a program has left out, so that other threads wait for it.
@@ -29,7 +32,16 @@ pub struct ProgramObject {
 
 object!(ProgramObject, CL_INVALID_PROGRAM);
 
+/// A module of SPIR-V.
+pub struct Il {
+    pub bytes: Vec<u8>,
+    /// The bytes of each specialisation constant, by its number.
+    pub constant_sizes: BTreeMap<u32, usize>,
+}
+
 pub struct State {
+    /// The specialisation constants that the next build has.
+    pub spec_constants: BTreeMap<u32, u64>,
     pub status: cl_build_status,
     pub options: String,
     pub log: String,
@@ -63,6 +75,7 @@ impl ProgramObject {
         let (options, log, built, implicit_build, handle) = Default::default();
         let is_linked = source.is_none() && binary.is_none();
         let state = Mutex::new(State {
+            spec_constants: BTreeMap::new(),
             status: CL_BUILD_NONE,
             options,
             log,
@@ -70,7 +83,17 @@ impl ProgramObject {
             binary,
             built,
         });
-        ProgramObject { context, source, is_linked, state, implicit_build, handle }
+        ProgramObject { context, source, il: None, is_linked, state, implicit_build, handle }
+    }
+
+    pub fn with_il(context: Arc<Context>, il: Il) -> ProgramObject {
+        ProgramObject { il: Some(il), is_linked: false, ..ProgramObject::new(context, None, None) }
+    }
+
+    /// The name and the bytes of its source or SPIR-V.
+    pub fn code(&self) -> Option<(&str, &[u8])> {
+        let il = || self.il.as_ref().map(|il| (IL_NAME, &il.bytes[..]));
+        self.source.as_deref().map(|text| (SOURCE_NAME, text)).or_else(il)
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -97,12 +120,12 @@ impl ProgramObject {
         self.state().built.clone().ok_or(CL_INVALID_PROGRAM_EXECUTABLE)
     }
 
-    /// Its source, or else its binary.
+    /// Its source or SPIR-V, or else its binary.
     pub fn input(&self) -> Result<Option<Source>> {
         heap::ensure_enough()?;
-        let bytes = self.source.as_ref().map_or_else(|| self.state().binary_bytes(), Vec::len);
+        let bytes = self.code().map_or_else(|| self.state().binary_bytes(), |(_, code)| code.len());
         heap::ensure_room_for_copies(bytes)?;
-        let source = self.source.clone().map(|text| Source::new(SOURCE_NAME, text));
+        let source = self.code().map(|(name, code)| Source::new(name, code));
         Ok(source.or_else(|| self.state().binary.as_ref().map(Binary::source)))
     }
 
@@ -119,7 +142,7 @@ impl ProgramObject {
             || options
                 .is_none_or(|text| text.split_whitespace().any(|it| it == "-cl-kernel-arg-info"));
         (state.log, state.built) = Default::default();
-        state.binary.take_if(|_| self.source.is_some());
+        state.binary.take_if(|_| self.code().is_some());
         Ok(RunningBuild(self))
     }
 }
@@ -136,7 +159,8 @@ impl RunningBuild<'_> {
     }
 
     /// Returns `code` if it fails.
-    pub fn run(self, sources: Vec<Source>, options: Options, stage: Stage, code: cl_int) -> Result {
+    pub fn run(self, sources: Vec<Source>, mut options: Options, stage: Stage, code: cl_int) -> Result {
+        options.spec_constants.clone_from(&self.0.state().spec_constants);
         let outcome =
             fork::postpone(|| Product::of(&Job { sources, options }, stage, CACHE.as_ref()));
         let Product { binary, program, log } = match outcome {

@@ -19,7 +19,7 @@ pub(super) fn check_languages(sources: &[Source]) -> Result<(), Error> {
     for source in sources {
         if !matches!(source.language()?, Language::OpenCl | Language::Ir) {
             return Err(Error::input(format!(
-                "{}: SPIR-V is built from OpenCL C and LLVM IR, not from HIP, CUDA or C++",
+                "{}: SPIR-V is built from OpenCL C and LLVM IR, not from HIP, CUDA, C++ or SPIR-V",
                 source.name
             )));
         }

@@ -11,7 +11,7 @@ use crate::failure::Failure;
 /// A source, and the language that the command line states for it.
 #[derive(Args)]
 pub struct Input {
-    /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), LLVM IR (.ll, .bc), or - for standard input
+    /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), SPIR-V (.spv), LLVM IR (.ll, .bc), or - for standard input
     pub file: PathBuf,
     /// Its language: cl, cuda, hip or ir [default: by its extension, or else cl, or for opt ir]
     #[arg(short = 'x', value_name = "LANGUAGE", overrides_with = "language")]
@@ -39,7 +39,7 @@ impl Input {
 /// The sources of one program.
 #[derive(Args)]
 pub struct Inputs {
-    /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), parallel C++ (.cpp), LLVM IR (.ll, .bc), or - for standard input
+    /// OpenCL C (.cl), HIP (.hip), CUDA (.cu), parallel C++ (.cpp), SPIR-V (.spv), LLVM IR (.ll, .bc), or - for standard input
     #[arg(required = true, value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The language of the files that follow, or of all if none does [default: by their extensions, or cl]
