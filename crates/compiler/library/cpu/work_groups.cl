@@ -45,3 +45,11 @@ INLINE void wait(void) { barrier(CLK_LOCAL_MEM_FENCE); }
     }
 
 #include "../work_groups.h"
+
+// SPIR-V reaches these, with SPV_KHR_uniform_group_instructions. It needs no signed ones.
+#define PRODUCTS(T, least, greatest) ARITHMETIC(T, mul, 1)
+#define BITWISE(T) ARITHMETIC(T, mul, 1) ARITHMETIC(T, and, -1) ARITHMETIC(T, or, 0) ARITHMETIC(T, xor, 0)
+
+FLOATS(PRODUCTS)
+BITWISE(uint)
+BITWISE(ulong)
