@@ -11,6 +11,7 @@ use lanefold_ir::Patterns;
 use lanefold_ir::edit::{self, copy_with};
 use lanefold_llvm::{Block, Builder, Function, Inst, Opcode, Value};
 use lanefold_passes::analysis::cfg::Cfg;
+use lanefold_passes::analysis::references::may_name_symbol;
 use lanefold_passes::analysis::spin::spin_loops;
 use rustc_hash::FxHashMap;
 
@@ -42,7 +43,11 @@ fn is_retry_loop(block: Block) -> bool {
 fn outline<'m>(body: Block<'m>) {
     let (module, mut insts) = (body.function().module(), body.insts());
     let is_inside = |value: Value<'m>| value.as_inst().is_some_and(|inst| inst.block() == body);
-    let is_input = |it: &Value<'m>| !is_inside(*it) && !it.is_constant() && it.as_block().is_none();
+    // Only the kernel will know where its local variables lie.
+    let is_address = |it: Value<'m>| may_name_symbol(it) && it.as_function().is_none();
+    let is_input = |it: &Value<'m>| {
+        is_address(*it) || !is_inside(*it) && !it.is_constant() && it.as_block().is_none()
+    };
     let inputs: indexmap::IndexSet<_> =
         insts.iter().flat_map(|inst| inst.operands()).filter(is_input).collect();
     let escapes = |inst: &&Inst<'m>| inst.users().iter().any(|user| user.block() != body);

@@ -203,3 +203,16 @@ fn masks_that_reverse_or_flatten_a_row() {
     let expected = table(64, |i| 63 - i + 100 * ((i + 3) ^ 31) + 10000 * ((i + 3) | 15));
     check(source, Launch::new(&[64]).local(&[64]), &table(96, |i| i), &expected);
 }
+
+#[test]
+fn a_compare_exchange_may_be_retried_on_a_local_variable() {
+    let source = "kernel void k(global const int *in, global int *out) {
+        local atomic_int total;
+        if (get_local_id(0) == 0) atomic_init(&total, 0);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int seen = 0; !atomic_compare_exchange_strong(&total, &seen, seen + 2);) {}
+        barrier(CLK_LOCAL_MEM_FENCE);
+        *out = atomic_load(&total);
+    }";
+    check(source, Launch::new(&[64]).local(&[64]), &[0], &[128]);
+}
