@@ -1,5 +1,7 @@
 //! Whole functions: their headers, their blocks and the flow of control between those.
 
+use std::collections::BTreeSet;
+
 use lanefold_llvm::clang::DECLARED_IN_SOURCE;
 use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::{FunctionParameterAttribute as Attribute, LoopControl, Op};
@@ -44,9 +46,9 @@ pub fn passed_by_value(globals: &Globals, id: Id, ty: &Type) -> Result<Option<(T
 
 fn translate(globals: &Globals, id: Id, instructions: &[Instruction]) -> Result {
     let prototype = globals.function(id)?;
-    let Some(first) = instructions.iter().find(|inst| inst.op == Op::Label) else {
-        return declare(globals, id, prototype);
-    };
+    let blocks = instructions.chunk_by(|_, next| next.op != Op::Label);
+    let blocks: Vec<_> = blocks.filter(|block| block[0].op == Op::Label).collect();
+    let Some(first) = blocks.first() else { return declare(globals, id, prototype) };
     let b = Body::new(globals);
     let mut params = Vec::new();
     for (id, ty) in &prototype.params {
@@ -63,12 +65,9 @@ fn translate(globals: &Globals, id: Id, instructions: &[Instruction]) -> Result 
         }
         b.define(*id, Local::Value(param))?;
     }
-    b.effect(format_args!("br label {}", label(first.word(0)?)));
+    b.effect(format_args!("br label {}", label(first[0].word(0)?)));
     let mut flow = Flow::default();
-    for &inst in instructions.iter().filter(|inst| inst.op != Op::FunctionParameter) {
-        flow.translate(&b, inst).and_then(|()| b.charge()).map_err(|error| inst.locate(error))?;
-    }
-    ensure(flow.block.is_none(), "a function's last block has no end")?;
+    flow.translate_blocks(&b, &blocks)?;
     flow.complete_phis(&b)?;
     let Prototype { symbol, linkage, result, .. } = prototype;
     let (extension, params) = (extension(globals, id), list(params));
@@ -97,6 +96,8 @@ fn label(id: Id) -> String {
 struct Flow<'m> {
     /// The block that has begun and not ended.
     block: Option<Id>,
+    /// Where the last block may branch to.
+    successors: Vec<Id>,
     /// How many edges lead from one block to another. A phi of IR lists each.
     edges: FxHashMap<(Id, Id), usize>,
     /// Each with its line, which is completed once all values are known.
@@ -108,12 +109,30 @@ struct Flow<'m> {
 }
 
 impl<'m> Flow<'m> {
+    /// Takes each block after one of its predecessors, and so after its dominators. SPIR-V demands that order,
+    /// but Khronos's translator has long kept LLVM's. Blocks that nothing reaches are left out.
+    fn translate_blocks(&mut self, b: &Body, blocks: &[&[Instruction<'m>]]) -> Result {
+        let numbered = blocks.iter().zip(0..).map(|(block, at)| Ok((block[0].word(0)?, at)));
+        let mut unreached = numbered.collect::<Result<FxHashMap<_, usize>>>()?;
+        ensure(unreached.len() == blocks.len(), "two blocks have one label")?;
+        unreached.retain(|_, at| *at > 0);
+        let mut pending = BTreeSet::from([0]);
+        while let Some(at) = pending.pop_first() {
+            for &inst in blocks[at] {
+                self.translate(b, inst).and_then(|()| b.charge()).map_err(|it| inst.locate(it))?;
+            }
+            ensure(self.block.is_none(), "a block has no end")?;
+            pending.extend(self.successors.iter().filter_map(|it| unreached.remove(it)));
+        }
+        Ok(())
+    }
+
     fn translate(&mut self, b: &Body, inst: Instruction<'m>) -> Result {
         if instructions::is_ignored(b, inst) {
             return Ok(());
         }
         if inst.op == Op::Label {
-            ensure(self.block.replace(inst.word(0)?).is_none(), "a block has no end")?;
+            self.block = Some(inst.word(0)?);
             b.line(format!("block.{}:", inst.word(0)?));
             return Ok(());
         }
@@ -163,8 +182,8 @@ impl<'m> Flow<'m> {
             Some(node) => b.line(format!("{terminator}, !llvm.loop {node}")),
             None => b.line(terminator),
         };
-        self.block = None;
-        b.charge()
+        (self.block, self.successors) = (None, targets.into());
+        Ok(())
     }
 
     fn complete_phis(&self, b: &Body) -> Result {

@@ -133,7 +133,8 @@ fn describe(globals: &Globals, id: Id, ty: &Type) -> Result<Description> {
                 StorageClass::Workgroup => 3,
                 _ => 1,
             };
-            let is_const = it.space == 2 || notes.has_attribute(id, Attribute::NoWrite);
+            let promises = [Attribute::NoWrite, Attribute::NoReadWrite];
+            let is_const = it.space == 2 || promises.iter().any(|&it| notes.has_attribute(id, it));
             let words = [
                 is_restricted(globals, id).then_some("restrict"),
                 is_const.then_some("const"),
