@@ -9,7 +9,7 @@ COUNT := 100000
 ROUTES := all
 SECONDS := 600
 
-.PHONY: build register unregister package demo test test-random fuzz test-install test-clients test-samples test-spirv benchmark benchmark-applications benchmark-cuda benchmark-nvidia lint dependencies
+.PHONY: build register unregister package demo test test-random fuzz test-install test-clients test-samples test-spirv benchmark benchmark-applications benchmark-cuda benchmark-nvidia benchmark-spirv lint dependencies
 
 build: dependencies
 	cargo build --release --locked
@@ -34,7 +34,7 @@ demo: build
 	@ls -l target/histogram.hsaco
 
 test: dependencies $(PYTHON_BIN)/ruff
-	@scripts/install-dependencies $(QUICK_CLIENTS) cmake libtbb-dev pkgconf spirv-tools valgrind
+	@scripts/install-dependencies $(QUICK_CLIENTS) clang-15 cmake libtbb-dev llvm-spirv-15 pkgconf spirv-tools valgrind
 	cargo test --workspace --locked
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1
 	$(PYTHON_BIN)/python benchmarks/speed/via_cli.py target/debug/lanefold --repeat 1 --seed 1 \
@@ -74,6 +74,10 @@ benchmark-cuda: build $(PYTHON_BIN)/ruff
 
 benchmark-nvidia: build $(PYTHON_BIN)/ruff
 	$(PYTHON_BIN)/python benchmarks/nvidia/compare.py $(ARGS)
+
+benchmark-spirv: build $(PYTHON_BIN)/ruff
+	@scripts/install-dependencies clang-15 llvm-spirv-15 ocl-icd-libopencl1
+	$(PYTHON_BIN)/python benchmarks/speed/compare.py --driver spirv=$(DRIVER) --spirv spirv --driver source=$(DRIVER) $(ARGS)
 
 benchmark: build
 	peers=$$(benchmarks/peers) && eval "$$peers" && $$PYTHON benchmarks/speed/report.py \
