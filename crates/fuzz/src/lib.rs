@@ -6,6 +6,7 @@
 mod arguments;
 mod options;
 mod printf;
+mod spirv;
 mod stored;
 
 use std::fs;
@@ -25,12 +26,13 @@ type Read = dyn Fn(&[u8]) + Send + Sync;
 type Open = fn() -> Reader;
 
 /// All readers, by name.
-pub const READERS: [(&str, Open); 7] = [
+pub const READERS: [(&str, Open); 8] = [
     ("arguments", arguments::words),
     ("npy", arguments::npy_files),
     ("ptx", arguments::ptx_signatures),
     ("options", options::reader),
     ("printf", printf::reader),
+    ("spirv", spirv::reader),
     ("binaries", stored::binaries),
     ("cache", stored::cache_entries),
 ];

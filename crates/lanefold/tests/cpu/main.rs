@@ -8,6 +8,7 @@ mod cliffs;
 mod collectives;
 mod dialects;
 mod enqueue;
+mod from_spirv;
 mod generic;
 mod heap_and_stack;
 mod hip;

@@ -26,6 +26,9 @@ const QUICK_SEEDS: Range<u64> = 0..320;
 /// These all take AMD's, since few kernels have an array that moves to LDS.
 const MORE_FOR_AMD: Range<u64> = 320..384;
 
+/// These go through SPIR-V, which no other run does.
+const THROUGH_SPIRV: Range<u64> = 384..416;
+
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args().skip(1).collect();
     match words.first().map(String::as_str) {
@@ -43,7 +46,7 @@ fn quick_run() -> Vec<Test> {
             batch.in_child().map_err(|failure| format!("{}\n{advice}", failure.message).into())
         })
     };
-    let more =
-        search::batches(MORE_FOR_AMD, true).map(|it| Trial { routes: vec![Route::Amd], ..it });
+    let by = |seeds, route| search::batches(seeds, true).map(move |it| Trial { routes: vec![route], ..it });
+    let more = by(MORE_FOR_AMD, Route::Amd).chain(by(THROUGH_SPIRV, Route::Spirv));
     search::batches(QUICK_SEEDS, true).chain(more).map(test).collect()
 }

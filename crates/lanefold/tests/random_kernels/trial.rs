@@ -33,6 +33,8 @@ pub enum Route {
     /// The IR that these pipelines end with is run on the CPU.
     Amd,
     Nvidia,
+    /// The kernels are written as SPIR-V, and read back.
+    Spirv,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -71,9 +73,14 @@ impl Route {
         Route::Nvidia,
     ];
 
+    /// What the source is built for first.
+    pub fn target(self) -> Option<&'static str> {
+        if self == Route::Spirv { Some("spirv") } else { self.gpu() }
+    }
+
     pub fn gpu(self) -> Option<&'static str> {
         match self {
-            Route::Cpu(_) | Route::Alternative => None,
+            Route::Cpu(_) | Route::Alternative | Route::Spirv => None,
             Route::Amd => Some("gfx90a"),
             Route::Nvidia => Some("sm_90"),
         }
@@ -83,7 +90,7 @@ impl Route {
     pub fn range(self, kernel: &Kernel) -> Range {
         let (own, plain) = (kernel.range, kernel.range.plain());
         match self {
-            Route::Cpu(_) | Route::Alternative => own,
+            Route::Cpu(_) | Route::Alternative | Route::Spirv => own,
             Route::Amd if own.global == plain.global => own,
             _ => plain,
         }
@@ -110,8 +117,8 @@ impl Route {
 
 impl fmt::Display for Route {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match (self, self.gpu()) {
-            (_, Some(gpu)) => write!(f, "through {gpu}"),
+        match (self, self.target()) {
+            (_, Some(target)) => write!(f, "through {target}"),
             (Route::Cpu(Some(width)), _) => write!(f, "at width {width}"),
             (Route::Alternative, _) => write!(f, "with another plan"),
             _ => write!(f, "at the default width"),
@@ -153,9 +160,9 @@ impl Trial {
         let mut cases: Vec<_> =
             self.seeds.clone().map(|seed| Case::new(self.kernel(seed))).collect();
         let source: String = cases.iter().map(|case| spell::source(&case.kernel)).collect();
-        for routes in self.routes.chunk_by(|one, other| one.gpu() == other.gpu()) {
+        for routes in self.routes.chunk_by(|one, other| one.target() == other.target()) {
             restart_timers();
-            let executable = load(&source, routes[0].gpu()).map_err(Fault::Compiler)?;
+            let executable = load(&source, routes[0].target()).map_err(Fault::Compiler)?;
             for case in &mut cases {
                 routes.iter().try_for_each(|&route| case.check(&executable, route))?;
             }
@@ -164,13 +171,14 @@ impl Trial {
     }
 }
 
-fn load(source: &str, gpu: Option<&str>) -> Result<LoadedModule, Error> {
+fn load(source: &str, target: Option<&str>) -> Result<LoadedModule, Error> {
     let mut job = Job { sources: vec![Source::new("random.cl", source)], ..Job::default() };
     job.options.apply(spell::OPTIONS.map(String::from))?;
-    if let Some(gpu) = gpu {
+    if let Some(target) = target {
         job.options.promotes_on_nvidia = true;
-        let lowered = job.build(gpu.parse()?, Emit::Bitcode, &mut Log::default())?;
-        job = Job { sources: vec![Source::new("random.bc", lowered)], ..Job::default() };
+        let (emit, name) = if target == "spirv" { (Emit::Object, "random.spv") } else { (Emit::Bitcode, "random.bc") };
+        let lowered = job.build(target.parse()?, emit, &mut Log::default())?;
+        job = Job { sources: vec![Source::new(name, lowered)], ..Job::default() };
     }
     Jit::new(&job, &mut Log::default()).map(Jit::load)
 }

@@ -20,4 +20,5 @@ mod library;
 mod memory_limits;
 mod programs;
 mod queues;
+mod spirv;
 mod svm;
