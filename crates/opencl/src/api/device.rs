@@ -227,6 +227,12 @@ fn language(name: cl_device_info) -> Option<Info> {
         CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT => {
             has_feature("__opencl_c_work_group_collective_functions").into()
         }
+        CL_DEVICE_IL_VERSION => {
+            SPIRV_VERSIONS.map(|(major, minor)| format!("SPIR-V_{major}.{minor}")).join(" ").into()
+        }
+        CL_DEVICE_ILS_WITH_VERSION => {
+            Info::versions(SPIRV_VERSIONS.map(|(major, minor)| ("SPIR-V", make_version(major, minor, 0))))
+        }
         _ => return None,
     })
 }
@@ -243,12 +249,6 @@ fn absent(name: cl_device_info) -> Option<Info> {
             0usize.into()
         }
         CL_DEVICE_PARTITION_AFFINITY_DOMAIN => 0u64.into(),
-        CL_DEVICE_IL_VERSION => {
-            SPIRV_VERSIONS.map(|(major, minor)| format!("SPIR-V_{major}.{minor}")).join(" ").into()
-        }
-        CL_DEVICE_ILS_WITH_VERSION => {
-            Info::versions(SPIRV_VERSIONS.map(|(major, minor)| ("SPIR-V", make_version(major, minor, 0))))
-        }
         CL_DEVICE_BUILT_IN_KERNELS => "".into(),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Info::versions([]),
         _ => return None,
