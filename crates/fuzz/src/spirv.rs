@@ -28,7 +28,11 @@ pub fn reader() -> Reader {
         job.options.apply(["-cl-std=CL2.0".into()]).expect("it is known");
         job.build(Target::Spirv, Emit::Object, &mut Log::default()).expect("it compiles")
     };
-    Reader { samples: KERNELS.map(sample).into(), words: "OpenCL.std llvm.smax.i32", read: Box::new(read) }
+    Reader {
+        samples: KERNELS.map(sample).into(),
+        words: "OpenCL.std llvm.smax.i32",
+        read: Box::new(read),
+    }
 }
 
 fn read(input: &[u8]) {

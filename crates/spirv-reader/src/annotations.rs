@@ -121,10 +121,16 @@ impl<'m> Annotations<'m> {
 
     /// The ids that are imported or exported.
     pub fn linked_ids(&self) -> impl Iterator<Item = Id> {
-        self.decorations.keys().filter(|key| key.1 == Decoration::LinkageAttributes).map(|key| key.0)
+        self.decorations
+            .keys()
+            .filter(|key| key.1 == Decoration::LinkageAttributes)
+            .map(|key| key.0)
     }
 
-    pub fn spec_constant_sizes(&self, instructions: &[Instruction]) -> Result<BTreeMap<u32, usize>> {
+    pub fn spec_constant_sizes(
+        &self,
+        instructions: &[Instruction],
+    ) -> Result<BTreeMap<u32, usize>> {
         let (mut type_sizes, mut sizes) = (FxHashMap::default(), BTreeMap::new());
         for inst in instructions {
             match inst.op {

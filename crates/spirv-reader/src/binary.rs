@@ -99,7 +99,8 @@ impl<'m> Instruction<'m> {
 
 /// A literal string, and the words that follow it.
 pub fn string(words: &[u32]) -> Result<(String, &[u32])> {
-    let bytes: Vec<_> = words.iter().flat_map(|it| it.to_le_bytes()).take_while(|&it| it != 0).collect();
+    let bytes: Vec<_> =
+        words.iter().flat_map(|it| it.to_le_bytes()).take_while(|&it| it != 0).collect();
     let rest = words.get(bytes.len() / 4 + 1..).ok_or_else(|| invalid("a string has no end"))?;
     Ok((String::from_utf8_lossy(&bytes).into(), rest))
 }

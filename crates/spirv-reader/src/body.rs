@@ -33,7 +33,10 @@ pub enum Local {
     /// A loaded vector of ids or sizes. It is made only if needed whole, since the questions that a kernel asks
     /// decide how it is launched.
     Dimensions(Type, BuiltIn),
-    SampledImage { image: Value, sampler: Value },
+    SampledImage {
+        image: Value,
+        sampler: Value,
+    },
 }
 
 impl<'m> Body<'m> {
@@ -54,10 +57,18 @@ impl<'m> Body<'m> {
     pub fn value(&self, id: Id) -> Result<Value> {
         let made = match (self.local(id), self.globals.entity(id)) {
             (Some(Local::Value(value)), _) => {
-                return self.globals.output.charge(value.text.len() + value.ty.text().len()).map(|()| value);
+                return self
+                    .globals
+                    .output
+                    .charge(value.text.len() + value.ty.text().len())
+                    .map(|()| value);
             }
-            (_, Some(Entity::Constant(constant))) => return constant.to_value(&self.globals.output),
-            (Some(Local::Dimensions(ty, which)), _) => self.in_prologue(|| self.built_in(&ty, which)),
+            (_, Some(Entity::Constant(constant))) => {
+                return constant.to_value(&self.globals.output);
+            }
+            (Some(Local::Dimensions(ty, which)), _) => {
+                self.in_prologue(|| self.built_in(&ty, which))
+            }
             (_, Some(Entity::Sampler(ty, flags))) => self.in_prologue(|| {
                 Ok(self.call_symbol("__translate_sampler_initializer", ty, &[Value::int(*flags)]))
             }),
@@ -159,7 +170,10 @@ impl<'m> Body<'m> {
         let space = self.globals.settings.target.private_space();
         let slot = Value::new(&Type::pointer(space), self.fresh_name(name));
         self.in_prologue(|| {
-            self.line(format!("{} = alloca {ty}, align {alignment}, addrspace({space})", slot.text));
+            self.line(format!(
+                "{} = alloca {ty}, align {alignment}, addrspace({space})",
+                slot.text
+            ));
             self.reinterpret(&slot, &Type::pointer(0))
         })
     }
@@ -268,7 +282,9 @@ impl<'m> Body<'m> {
         let (name, answer) = query(which)?;
         let ask = |result: Type| Ok(self.resize(&self.call(name, &result, &[])?, ty, false));
         match answer {
-            Answer::ForEachDimension => self.assemble(ty, |at| self.dimension(ty.scalar(), which, at)),
+            Answer::ForEachDimension => {
+                self.assemble(ty, |at| self.dimension(ty.scalar(), which, at))
+            }
             Answer::Size => ask(Type::int(64)),
             Answer::Word => ask(Type::int(32)),
             Answer::Mask => ask(Type::int(32).vector(4)),

@@ -71,7 +71,9 @@ fn translate(globals: &Globals, id: Id, instructions: &[Instruction]) -> Result 
     flow.complete_phis(&b)?;
     let Prototype { symbol, linkage, result, .. } = prototype;
     let (extension, params) = (extension(globals, id), list(params));
-    b.finish(&format!("define {linkage} {extension} {result} {symbol}({params}) convergent nounwind"))
+    b.finish(&format!(
+        "define {linkage} {extension} {result} {symbol}({params}) convergent nounwind"
+    ))
 }
 
 fn declare(globals: &Globals, id: Id, prototype: &Prototype) -> Result {
@@ -189,7 +191,8 @@ impl<'m> Flow<'m> {
     fn complete_phis(&self, b: &Body) -> Result {
         for &(phi, block, line) in &self.phis {
             let (mut parents, mut entries) = (FxHashSet::default(), Vec::new());
-            for &[id, parent] in phi.rest(2).as_chunks().0.iter().filter(|it| parents.insert(it[1])) {
+            for &[id, parent] in phi.rest(2).as_chunks().0.iter().filter(|it| parents.insert(it[1]))
+            {
                 for _ in 0..self.edges.get(&(parent, block)).copied().unwrap_or(0) {
                     let value = b.value(id).map_err(|error| phi.locate(error))?;
                     entries.push(format!("[ {}, {} ]", value.text, label(parent)));
@@ -206,7 +209,8 @@ fn unrolling(b: &Body, words: &[u32]) -> Result<Option<String>> {
     let Some((&mask, parameters)) = words.split_first() else { return Ok(None) };
     let has = |control: LoopControl| mask & control.bits() != 0;
     // Each of the bits from `DependencyLength` on has a parameter.
-    let earlier = mask & (LoopControl::PARTIAL_COUNT.bits() - LoopControl::DEPENDENCY_LENGTH.bits());
+    let earlier =
+        mask & (LoopControl::PARTIAL_COUNT.bits() - LoopControl::DEPENDENCY_LENGTH.bits());
     let property = match parameters.get(earlier.count_ones() as usize) {
         _ if has(LoopControl::DONT_UNROLL) => "!\"llvm.loop.unroll.disable\"".into(),
         Some(&count) if has(LoopControl::PARTIAL_COUNT) && count > 0 => {

@@ -20,7 +20,8 @@ use crate::value::{Value, list, quoted};
 pub fn define_all(globals: &Globals) -> Result {
     let mut constructors = Vec::new();
     for entry in &globals.annotations.entry_points {
-        let initialises = |mode: &Instruction| mode.word(1) == Ok(ExecutionMode::Initializer as u32);
+        let initialises =
+            |mode: &Instruction| mode.word(1) == Ok(ExecutionMode::Initializer as u32);
         match globals.annotations.modes(entry.function).iter().any(initialises) {
             true => constructors.push(&globals.function(entry.function)?.symbol),
             false => define(globals, entry)?,
@@ -30,8 +31,11 @@ pub fn define_all(globals: &Globals) -> Result {
         return Ok(());
     }
     let (count, ty) = (constructors.len(), "{ i32, ptr, ptr }");
-    let entries = list(constructors.iter().map(|it| format!("{ty} {{ i32 65535, ptr {it}, ptr null }}")));
-    globals.output.write(&format!("@llvm.global_ctors = appending global [{count} x {ty}] [{entries}]"))
+    let entries =
+        list(constructors.iter().map(|it| format!("{ty} {{ i32 65535, ptr {it}, ptr null }}")));
+    globals
+        .output
+        .write(&format!("@llvm.global_ctors = appending global [{count} x {ty}] [{entries}]"))
 }
 
 fn define(globals: &Globals, entry: &EntryPoint) -> Result {
@@ -56,7 +60,9 @@ fn define(globals: &Globals, entry: &EntryPoint) -> Result {
         column(metadata::ARG_ACCESS, |it| text(it.access)),
         column(metadata::ARG_TYPE, |it| text(&it.type_name)),
         // SPIR-V does not tell an integer's sign, or for certain what a pointer leads to.
-        column(metadata::ARG_BASE_TYPE, |it| if it.is_handle { text(&it.type_name) } else { "!{}".into() }),
+        column(metadata::ARG_BASE_TYPE, |it| {
+            if it.is_handle { text(&it.type_name) } else { "!{}".into() }
+        }),
         column(metadata::ARG_QUALIFIERS, |it| text(&it.qualifiers)),
         column(metadata::ARG_NAME, |it| text(&it.name)),
     ];
@@ -90,7 +96,9 @@ fn parameter(globals: &Globals, id: Id, ty: &Type) -> Result<(Type, String)> {
         (Some((pointee, alignment)), _) if target == Target::Amdgcn => {
             (Type::pointer(CONSTANT), format!("byref({pointee}) align {alignment}"))
         }
-        (Some((pointee, alignment)), _) => (ty.clone(), format!("byval({pointee}) align {alignment}")),
+        (Some((pointee, alignment)), _) => {
+            (ty.clone(), format!("byval({pointee}) align {alignment}"))
+        }
         (None, Kind::Pointer { class: StorageClass::Function | StorageClass::Input, .. }) => {
             return Err(invalid("an entry point takes a pointer to private memory"));
         }
@@ -183,7 +191,9 @@ fn execution_mode(globals: &Globals, inst: Instruction) -> Result<Option<String>
         SubgroupSize => numbers(metadata::REQUIRED_SUB_GROUP_SIZE, 1),
         VecTypeHint => {
             let hinted = hinted_type(inst.word(2)?);
-            Ok(hinted.map(|ty| format!("!vec_type_hint !{{{ty} poison, i32 {}}}", u8::from(ty.is_int()))))
+            Ok(hinted.map(|ty| {
+                format!("!vec_type_hint !{{{ty} poison, i32 {}}}", u8::from(ty.is_int()))
+            }))
         }
         // These hold anyway: nothing is contracted but `mad`.
         ContractionOff | DenormPreserve | SignedZeroInfNanPreserve | RoundingModeRTE => Ok(None),

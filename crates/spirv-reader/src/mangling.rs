@@ -37,15 +37,24 @@ impl Value {
 
     /// As a pointer to signed integers, or to anything else.
     pub fn pointing_to(self, pointee: &Type) -> Arg {
-        Arg { value: self, form: Form::Pointer { pointee: pointee.clone(), is_const: false, is_signed: true } }
+        Arg {
+            value: self,
+            form: Form::Pointer { pointee: pointee.clone(), is_const: false, is_signed: true },
+        }
     }
 
     pub fn pointing_to_const(self, pointee: &Type) -> Arg {
-        Arg { value: self, form: Form::Pointer { pointee: pointee.clone(), is_const: true, is_signed: true } }
+        Arg {
+            value: self,
+            form: Form::Pointer { pointee: pointee.clone(), is_const: true, is_signed: true },
+        }
     }
 
     pub fn pointing_to_unsigned(self, pointee: &Type, is_const: bool) -> Arg {
-        Arg { value: self, form: Form::Pointer { pointee: pointee.clone(), is_const, is_signed: false } }
+        Arg {
+            value: self,
+            form: Form::Pointer { pointee: pointee.clone(), is_const, is_signed: false },
+        }
     }
 
     pub fn of_enum(self, name: &'static str) -> Arg {
@@ -84,7 +93,8 @@ impl Substitutions {
     }
 
     fn plain(&mut self, ty: &Type, is_signed: bool) -> Result<String> {
-        let either = |signed: &str, unsigned: &str| String::from(if is_signed { signed } else { unsigned });
+        let either =
+            |signed: &str, unsigned: &str| String::from(if is_signed { signed } else { unsigned });
         Ok(match &ty.kind {
             Kind::Void => "v".into(),
             Kind::Int(8) => either("c", "h"),

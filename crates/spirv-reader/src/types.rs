@@ -41,7 +41,11 @@ pub enum Kind {
     Array(Type, u64),
     Struct(Vec<Type>),
     /// The pointee is an id, since it may be defined later. A pointer that the module has not declared has none.
-    Pointer { class: StorageClass, space: u32, pointee: Option<Id> },
+    Pointer {
+        class: StorageClass,
+        space: u32,
+        pointee: Option<Id>,
+    },
     Function(Type, Vec<Type>),
     /// Something that is passed as a pointer into an address space.
     Handle(Handle, u32),
@@ -51,7 +55,10 @@ pub enum Kind {
 #[derive(Clone, Copy)]
 pub enum Handle {
     /// The shape is OpenCL C's name without `_t`, such as `image2d_array`.
-    Image { shape: &'static str, access: AccessQualifier },
+    Image {
+        shape: &'static str,
+        access: AccessQualifier,
+    },
     Sampler,
     Event,
     DeviceEvent,
@@ -77,7 +84,16 @@ impl Type {
             _ => ("void".into(), 0),
         };
         let (size, alignment) = (size.into(), size.max(1).into());
-        Type(Rc::new(Definition { kind, size, alignment, leaves: 1, is_packed: false, text, depth: 0, nodes: 1 }))
+        Type(Rc::new(Definition {
+            kind,
+            size,
+            alignment,
+            leaves: 1,
+            is_packed: false,
+            text,
+            depth: 0,
+            nodes: 1,
+        }))
     }
 
     pub fn void() -> Type {
@@ -107,7 +123,7 @@ impl Type {
             size,
             alignment: size.max(1),
             leaves: lanes.into(),
- is_packed: false,
+            is_packed: false,
             text: format!("<{lanes} x {self}>"),
             depth: 1,
             nodes: 2,
@@ -121,7 +137,7 @@ impl Type {
             size: self.size.saturating_mul(length),
             alignment: self.alignment,
             leaves: self.leaves.saturating_mul(length),
- is_packed: false,
+            is_packed: false,
             text: format!("[{length} x {self}]"),
             depth: self.depth + 1,
             nodes: self.nodes + 1,
@@ -138,7 +154,7 @@ impl Type {
             size: end.next_multiple_of(alignment),
             alignment,
             leaves: fields.iter().map(|it| it.leaves).sum::<u64>().max(1),
- is_packed,
+            is_packed,
             text,
             depth: 1 + fields.iter().map(|it| it.depth).max().unwrap_or(0),
             nodes: 1 + fields.iter().map(|it| it.nodes).sum::<u64>(),
@@ -158,7 +174,8 @@ impl Type {
 
     /// Fails unless memory can hold a value of it.
     pub fn ensure_storable(&self) -> Result {
-        let has_no_values = matches!(self.kind, Kind::Void | Kind::Function(..) | Kind::SampledImage);
+        let has_no_values =
+            matches!(self.kind, Kind::Void | Kind::Function(..) | Kind::SampledImage);
         ensure(!has_no_values, "a type has no values")
     }
 

@@ -7,7 +7,11 @@ use lanefold_spirv_reader::{Settings, Target};
 use crate::checks::size_limits;
 use crate::{Error, Options, Source, TargetId};
 
-pub(super) fn read(source: &Source, options: &Options, gpu: Option<TargetId>) -> Result<Module, Error> {
+pub(super) fn read(
+    source: &Source,
+    options: &Options,
+    gpu: Option<TargetId>,
+) -> Result<Module, Error> {
     let is_for_amd = gpu.is_some_and(|id| id.processor.architecture != Architecture::Nvptx);
     let settings = Settings {
         target: if is_for_amd { Target::Amdgcn } else { Target::Nvptx },

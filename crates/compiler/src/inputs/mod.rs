@@ -23,7 +23,9 @@ pub struct Job {
 impl Job {
     /// Whether all sources are OpenCL's.
     pub(crate) fn is_opencl(&self) -> bool {
-        self.sources.iter().all(|source| matches!(source.language(), Ok(Language::OpenCl | Language::Spirv)))
+        self.sources
+            .iter()
+            .all(|source| matches!(source.language(), Ok(Language::OpenCl | Language::Spirv)))
     }
 }
 

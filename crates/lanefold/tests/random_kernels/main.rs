@@ -46,7 +46,9 @@ fn quick_run() -> Vec<Test> {
             batch.in_child().map_err(|failure| format!("{}\n{advice}", failure.message).into())
         })
     };
-    let by = |seeds, route| search::batches(seeds, true).map(move |it| Trial { routes: vec![route], ..it });
+    let by = |seeds, route| {
+        search::batches(seeds, true).map(move |it| Trial { routes: vec![route], ..it })
+    };
     let more = by(MORE_FOR_AMD, Route::Amd).chain(by(THROUGH_SPIRV, Route::Spirv));
     search::batches(QUICK_SEEDS, true).chain(more).map(test).collect()
 }

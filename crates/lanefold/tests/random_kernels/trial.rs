@@ -176,7 +176,11 @@ fn load(source: &str, target: Option<&str>) -> Result<LoadedModule, Error> {
     job.options.apply(spell::OPTIONS.map(String::from))?;
     if let Some(target) = target {
         job.options.promotes_on_nvidia = true;
-        let (emit, name) = if target == "spirv" { (Emit::Object, "random.spv") } else { (Emit::Bitcode, "random.bc") };
+        let (emit, name) = if target == "spirv" {
+            (Emit::Object, "random.spv")
+        } else {
+            (Emit::Bitcode, "random.bc")
+        };
         let lowered = job.build(target.parse()?, emit, &mut Log::default())?;
         job = Job { sources: vec![Source::new(name, lowered)], ..Job::default() };
     }

@@ -230,9 +230,9 @@ fn language(name: cl_device_info) -> Option<Info> {
         CL_DEVICE_IL_VERSION => {
             SPIRV_VERSIONS.map(|(major, minor)| format!("SPIR-V_{major}.{minor}")).join(" ").into()
         }
-        CL_DEVICE_ILS_WITH_VERSION => {
-            Info::versions(SPIRV_VERSIONS.map(|(major, minor)| ("SPIR-V", make_version(major, minor, 0))))
-        }
+        CL_DEVICE_ILS_WITH_VERSION => Info::versions(
+            SPIRV_VERSIONS.map(|(major, minor)| ("SPIR-V", make_version(major, minor, 0))),
+        ),
         _ => return None,
     })
 }

@@ -32,7 +32,11 @@ pub fn create_program_with_source(
 }
 
 /// Only the module's form is checked here. What else is wrong with it fails the build, which has a log.
-pub fn create_program_with_il(context: Arc<Context>, il: Address, length: usize) -> Result<Arc<ProgramObject>> {
+pub fn create_program_with_il(
+    context: Arc<Context>,
+    il: Address,
+    length: usize,
+) -> Result<Arc<ProgramObject>> {
     heap::ensure_room_for_copies(length)?;
     let bytes = il.bytes(length).ok_or(CL_INVALID_VALUE)?;
     let constant_sizes = lanefold_spirv_reader::spec_constant_sizes(&bytes)
@@ -41,7 +45,12 @@ pub fn create_program_with_il(context: Arc<Context>, il: Address, length: usize)
     Ok(Arc::new(ProgramObject::with_il(context, Il { bytes, constant_sizes })))
 }
 
-pub fn set_program_specialization_constant(program: Arc<ProgramObject>, id: cl_uint, size: usize, value: Address) -> Result {
+pub fn set_program_specialization_constant(
+    program: Arc<ProgramObject>,
+    id: cl_uint,
+    size: usize,
+    value: Address,
+) -> Result {
     let il = program.il.as_ref().ok_or(CL_INVALID_PROGRAM)?;
     ensure(size == *il.constant_sizes.get(&id).ok_or(CL_INVALID_SPEC_ID)?, CL_INVALID_VALUE)?;
     let bytes = value.bytes(size).ok_or(CL_INVALID_VALUE)?;

@@ -20,6 +20,6 @@ pub use event::{EventObject, code_of, status_of};
 pub use kernel::{KernelObject, Setting, buffer_at};
 pub use lanefold_host_api::{Block, Rect, machine};
 pub use memory::{Flags, Memory, Origin};
-pub use program::{Il, Built, ProgramObject};
+pub use program::{Built, Il, ProgramObject};
 pub use queue::{Command, Queue};
 pub use sampler::SamplerObject;

@@ -159,7 +159,13 @@ impl RunningBuild<'_> {
     }
 
     /// Returns `code` if it fails.
-    pub fn run(self, sources: Vec<Source>, mut options: Options, stage: Stage, code: cl_int) -> Result {
+    pub fn run(
+        self,
+        sources: Vec<Source>,
+        mut options: Options,
+        stage: Stage,
+        code: cl_int,
+    ) -> Result {
         options.spec_constants.clone_from(&self.0.state().spec_constants);
         let outcome =
             fork::postpone(|| Product::of(&Job { sources, options }, stage, CACHE.as_ref()));

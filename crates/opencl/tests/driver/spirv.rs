@@ -85,20 +85,29 @@ fn the_device_lists_its_versions_and_the_extension() {
     assert_eq!(versions, "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4");
     let listed = info!(clGetDeviceInfo(device, CL_DEVICE_ILS_WITH_VERSION)).0;
     assert_eq!(listed.len(), 5 * size_of::<cl_name_version>());
-    assert!(info!(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS)).text().contains("cl_khr_il_program"));
-    let found = cl!(clGetExtensionFunctionAddressForPlatform(platform(), c"clCreateProgramWithILKHR".as_ptr()));
+    assert!(
+        info!(clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS)).text().contains("cl_khr_il_program")
+    );
+    let found = cl!(clGetExtensionFunctionAddressForPlatform(
+        platform(),
+        c"clCreateProgramWithILKHR".as_ptr()
+    ));
     assert_eq!(Some(found), table().clCreateProgramWithIL.map(|it| it as *mut c_void));
 }
 
 #[test]
 fn constants_are_specialised_and_source_is_linked() {
     let (host, module) = (Host::new(), assemble(SPECIALISED));
-    let parts = [program_of(host, &module).unwrap(), host.source("int add(int a, int b) { return a + b; }")];
+    let parts = [
+        program_of(host, &module).unwrap(),
+        host.source("int add(int a, int b) { return a + b; }"),
+    ];
     let link = || {
         for part in parts {
             ok!(clCompileProgram(part, 0, null(), null(), 0, null(), null_mut(), None, null_mut()));
         }
-        create!(clLinkProgram(host.context, 0, null(), null(), 2, parts.as_ptr(), None, null_mut())).unwrap()
+        create!(clLinkProgram(host.context, 0, null(), null(), 2, parts.as_ptr(), None, null_mut()))
+            .unwrap()
     };
     assert_eq!(host.result_of(link()), 3 + 24);
     assert_eq!(specialise(parts[0], 7, 10), CL_SUCCESS);
@@ -108,7 +117,8 @@ fn constants_are_specialised_and_source_is_linked() {
 
     let kernel = host.kernel_of(link(), &[]);
     assert_eq!(info!(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME)).text(), "out");
-    let size = info!(clGetKernelWorkGroupInfo(kernel, host.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE));
+    let size =
+        info!(clGetKernelWorkGroupInfo(kernel, host.device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE));
     assert_eq!(size.get::<[usize; 3]>(), [1; 3]);
     assert_eq!(info!(clGetProgramInfo(parts[0], CL_PROGRAM_IL)).0, module);
     assert_eq!(info!(clGetProgramInfo(parts[1], CL_PROGRAM_IL)).0, []);
@@ -128,7 +138,11 @@ fn mistakes_have_their_codes() {
     assert_eq!(cl!(clSetProgramSpecializationConstant(program, 7, 4, null())), CL_INVALID_VALUE);
     assert_eq!(specialise(host.source("int x;"), 7, 1), CL_INVALID_PROGRAM);
     assert_eq!(host.try_build(program, ""), CL_BUILD_PROGRAM_FAILURE);
-    assert!(host.log(program).contains("the function 'add' is not defined"), "{}", host.log(program));
+    assert!(
+        host.log(program).contains("the function 'add' is not defined"),
+        "{}",
+        host.log(program)
+    );
 
     let shading = program_of(host, &assemble(&SPECIALISED.replace("OpSizeOf", "OpDPdx"))).unwrap();
     assert_eq!(host.try_build(shading, ""), CL_BUILD_PROGRAM_FAILURE);
@@ -150,15 +164,32 @@ fn images_are_read_written_and_measured() {
     let format = cl_image_format { image_channel_order: CL_R, image_channel_data_type: CL_FLOAT };
     let mut pixels = [1f32, 2.0, 3.0, 4.0];
     let start = pixels.as_mut_ptr().cast();
-    let image = || create!(clCreateImage2D(host.context, CL_MEM_COPY_HOST_PTR, &format, 2, 2, 0, start)).unwrap();
+    let image = || {
+        create!(clCreateImage2D(host.context, CL_MEM_COPY_HOST_PTR, &format, 2, 2, 0, start))
+            .unwrap()
+    };
     let objects = [host.buffer(&[0f32; 5]), image(), image()];
     let kernel = host.kernel_of(build(host, source), &objects);
-    let sampler = create!(clCreateSampler(host.context, CL_FALSE, CL_ADDRESS_CLAMP_TO_EDGE, CL_FILTER_NEAREST));
+    let sampler = create!(clCreateSampler(
+        host.context,
+        CL_FALSE,
+        CL_ADDRESS_CLAMP_TO_EDGE,
+        CL_FILTER_NEAREST
+    ));
     assert_eq!(set_arg(kernel, 3, sampler.unwrap()), CL_SUCCESS);
     assert_eq!(host.launch(kernel, &[1], &[]), CL_SUCCESS);
     assert_eq!(host.read::<f32>(objects[0]), [2.0, 1.5, 3.0, 22.0, 1.0]);
     let (origin, region) = ([0; 3], [2, 2, 1]);
-    let status = enqueue!(clEnqueueReadImage(host.queue, objects[2], CL_TRUE, origin.as_ptr(), region.as_ptr(), 0, 0, start));
+    let status = enqueue!(clEnqueueReadImage(
+        host.queue,
+        objects[2],
+        CL_TRUE,
+        origin.as_ptr(),
+        region.as_ptr(),
+        0,
+        0,
+        start
+    ));
     assert_eq!((status, pixels), (CL_SUCCESS, [1.0, 2.0, 9.0, 4.0]));
 }
 

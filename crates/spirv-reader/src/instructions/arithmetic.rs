@@ -43,7 +43,9 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
             let [x] = b.operands(inst)?;
             b.emit(&x.ty, format_args!("fneg {x}"))
         }
-        Op::FRem => b.call("fmod", &b.result_type(inst)?, &b.operands::<2>(inst)?.map(Value::signed))?,
+        Op::FRem => {
+            b.call("fmod", &b.result_type(inst)?, &b.operands::<2>(inst)?.map(Value::signed))?
+        }
         Op::FMod => floored_remainder(b, b.operands(inst)?)?,
         Op::VectorTimesScalar => {
             let [x, y] = b.operands(inst)?;
@@ -81,7 +83,10 @@ pub fn fast_math_flags(b: &Body, inst: Instruction) -> String {
         (FPFastMathMode::ALLOW_CONTRACT_FAST_INTEL, " contract"),
         (FPFastMathMode::ALLOW_REASSOC_INTEL, " reassoc"),
     ];
-    let stated = inst.word(1).ok().and_then(|id| b.globals.annotations.operand(id, Decoration::FPFastMathMode));
+    let stated = inst
+        .word(1)
+        .ok()
+        .and_then(|id| b.globals.annotations.operand(id, Decoration::FPFastMathMode));
     let mode = FPFastMathMode::from_bits_truncate(stated.unwrap_or(0));
     FLAGS.into_iter().filter(|&(bit, _)| mode.contains(bit)).map(|(_, flag)| flag).collect()
 }
@@ -111,7 +116,11 @@ fn extended(b: &Body, inst: Instruction) -> Result<Value> {
     let high = match inst.op {
         Op::IAddCarry => is_below(&low, &x),
         Op::ISubBorrow => is_below(&x, &y),
-        op => b.call("mul_hi", &x.ty, &[&x, &y].map(|it| it.clone().with_sign(op == Op::SMulExtended)))?,
+        op => b.call(
+            "mul_hi",
+            &x.ty,
+            &[&x, &y].map(|it| it.clone().with_sign(op == Op::SMulExtended)),
+        )?,
     };
     let half = b.emit(&ty, format_args!("insertvalue {ty} undef, {low}, 0"));
     Ok(b.emit(&ty, format_args!("insertvalue {half}, {high}, 1")))

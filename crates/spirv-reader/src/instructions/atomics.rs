@@ -27,7 +27,10 @@ const FENCED: [MemorySemantics; 3] = [
 pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
     let update = |operation: &str, x: &Value| -> Result<Value> {
         let ([pointer], size) = (b.operands(inst)?, x.ty.size);
-        Ok(b.emit(&x.ty, format_args!("atomicrmw {operation} {pointer}, {x} seq_cst, align {size}")))
+        Ok(b.emit(
+            &x.ty,
+            format_args!("atomicrmw {operation} {pointer}, {x} seq_cst, align {size}"),
+        ))
     };
     let store = |x: &Value| -> Result<Value> {
         let ([pointer], size) = (b.values(inst, 0)?, x.ty.size);
@@ -49,7 +52,9 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
         Op::AtomicCompareExchange | Op::AtomicCompareExchangeWeak => {
             let ([pointer], [new, old]) = (b.operands(inst)?, b.values(inst, 6)?);
             let (pair, size) = (b.fresh_name(None), new.ty.size);
-            b.line(format!("{pair} = cmpxchg {pointer}, {old}, {new} seq_cst seq_cst, align {size}"));
+            b.line(format!(
+                "{pair} = cmpxchg {pointer}, {old}, {new} seq_cst seq_cst, align {size}"
+            ));
             b.emit(&new.ty, format_args!("extractvalue {{ {}, i1 }} {pair}, 0", new.ty))
         }
         Op::ControlBarrier => {
@@ -106,6 +111,7 @@ fn scope_argument(scope: u32) -> Arg {
 /// Semantics that are not constant are taken to cover all memory.
 fn fence_flags(b: &Body, id: Id) -> Arg {
     let semantics = b.globals.number(id).map_or(u32::MAX, |number| number as u32);
-    let flag = |(memory, at): (&MemorySemantics, u32)| u32::from(semantics & memory.bits() != 0) << at;
+    let flag =
+        |(memory, at): (&MemorySemantics, u32)| u32::from(semantics & memory.bits() != 0) << at;
     Value::int(FENCED.iter().zip(0..).map(flag).sum()).unsigned()
 }

@@ -36,7 +36,8 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
         Op::BitFieldInsert => {
             let [base, inserted, offset, count] = b.operands(inst)?;
             let field = Field::of(b, &base, &offset, &count)?;
-            let mask = b.binary("shl", &b.binary("lshr", &ones(&base), &field.spare), &field.offset);
+            let mask =
+                b.binary("shl", &b.binary("lshr", &ones(&base), &field.spare), &field.offset);
             let new = b.binary("and", &b.binary("shl", &inserted, &field.offset), &mask);
             let merged = b.binary("or", &b.binary("and", &base, &not(b, &mask)), &new);
             b.select(&field.exists, &merged, &base)
@@ -72,7 +73,8 @@ struct Field {
 impl Field {
     fn of(b: &Body, base: &Value, offset: &Value, count: &Value) -> Result<Field> {
         let spread = |x| b.splat(&b.resize(x, base.ty.scalar(), false), base.ty.lanes());
-        let spare = b.binary("sub", &Value::from_bits(&base.ty, base.ty.bits().into()), &spread(count)?);
+        let spare =
+            b.binary("sub", &Value::from_bits(&base.ty, base.ty.bits().into()), &spread(count)?);
         Ok(Field { offset: spread(offset)?, spare, exists: b.is_nonzero(count) })
     }
 }

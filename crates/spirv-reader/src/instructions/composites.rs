@@ -19,9 +19,9 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
             (Some(Local::Dimensions(ty, which)), &[index]) => {
                 b.dimension(ty.member(index.into())?, which, index)?
             }
-            (_, path) => {
-                path.iter().try_fold(b.value(inst.word(2)?)?, |it, &at| extract(b, &it, at.into()))?
-            }
+            (_, path) => path
+                .iter()
+                .try_fold(b.value(inst.word(2)?)?, |it, &at| extract(b, &it, at.into()))?,
         },
         Op::CompositeInsert => {
             let [part, whole] = b.operands(inst)?;
@@ -75,7 +75,10 @@ fn construct(b: &Body, ty: &Type, mut parts: Vec<Value>) -> Result<Value> {
         parts = parts.iter().flat_map(|it| (0..it.ty.lanes()).map(|at| b.lane(it, at))).collect();
     }
     ensure(ty.member_count() == Some(parts.len() as u64), "the members do not fit the type")?;
-    parts.iter().zip(0..).try_fold(Value::undefined(ty), |whole, (part, at)| insert(b, &whole, at, part))
+    parts
+        .iter()
+        .zip(0..)
+        .try_fold(Value::undefined(ty), |whole, (part, at)| insert(b, &whole, at, part))
 }
 
 /// To a type of the same shape and another name.
@@ -92,7 +95,9 @@ fn copy_members(b: &Body, x: &Value, ty: &Type) -> Result<Value> {
 fn shuffle(b: &Body, ty: &Type, [first, second]: [Value; 2], lanes: &[u32]) -> Result<Value> {
     ensure(lanes.len() == ty.lanes() as usize, "the components do not fit the type")?;
     if first.ty == second.ty {
-        let index = |&lane: &u32| if lane == UNDEFINED_LANE { "i32 poison".into() } else { format!("i32 {lane}") };
+        let index = |&lane: &u32| {
+            if lane == UNDEFINED_LANE { "i32 poison".into() } else { format!("i32 {lane}") }
+        };
         let mask = format!("<{} x i32> <{}>", lanes.len(), list(lanes.iter().map(index)));
         return Ok(b.emit(ty, format_args!("shufflevector {first}, {second}, {mask}")));
     }

@@ -18,8 +18,12 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
         ConvertFToS | ConvertSToF | SConvert | FConvert => convert(b, inst, true, true)?,
         SatConvertSToU => convert(b, inst, true, false)?,
         SatConvertUToS => convert(b, inst, false, true)?,
-        ConvertPtrToU | ConvertUToPtr | PtrCastToGeneric | GenericCastToPtr
-        | PtrCastToCrossWorkgroupINTEL | CrossWorkgroupCastToPtrINTEL => {
+        ConvertPtrToU
+        | ConvertUToPtr
+        | PtrCastToGeneric
+        | GenericCastToPtr
+        | PtrCastToCrossWorkgroupINTEL
+        | CrossWorkgroupCastToPtrINTEL => {
             let [x] = b.operands(inst)?;
             b.reinterpret(&x, &b.result_type(inst)?)
         }
@@ -43,7 +47,8 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
         }
         GenericPtrMemSemantics => {
             let [pointer] = b.operands(inst)?;
-            let flags = b.call("get_fence", &Type::int(32), &[pointer.pointing_to(&Type::void())])?;
+            let flags =
+                b.call("get_fence", &Type::int(32), &[pointer.pointing_to(&Type::void())])?;
             b.binary("shl", &flags, &Value::int(FENCE_SHIFT))
         }
         QuantizeToF16 => {
@@ -61,23 +66,32 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
 
 /// What the names of OpenCL C end in for a rounding mode.
 pub fn rounding_suffix(mode: u32) -> Result<&'static str> {
-    Ok(match FPRoundingMode::from_u32(mode).ok_or_else(|| invalid("a rounding mode is unknown"))? {
-        FPRoundingMode::RTE => "_rte",
-        FPRoundingMode::RTZ => "_rtz",
-        FPRoundingMode::RTP => "_rtp",
-        FPRoundingMode::RTN => "_rtn",
-    })
+    Ok(
+        match FPRoundingMode::from_u32(mode).ok_or_else(|| invalid("a rounding mode is unknown"))? {
+            FPRoundingMode::RTE => "_rte",
+            FPRoundingMode::RTZ => "_rtz",
+            FPRoundingMode::RTP => "_rtp",
+            FPRoundingMode::RTN => "_rtn",
+        },
+    )
 }
 
 fn convert(b: &Body, inst: Instruction, from_signed: bool, to_signed: bool) -> Result<Value> {
     let ([x], ty, id) = (b.operands(inst)?, b.result_type(inst)?, inst.word(1)?);
     let notes = &b.globals.annotations;
-    let saturates = ty.is_int() && (from_signed != to_signed || notes.has(id, Decoration::SaturatedConversion));
-    let rounding = notes.operand(id, Decoration::FPRoundingMode).map(rounding_suffix).transpose()?;
+    let saturates =
+        ty.is_int() && (from_signed != to_signed || notes.has(id, Decoration::SaturatedConversion));
+    let rounding =
+        notes.operand(id, Decoration::FPRoundingMode).map(rounding_suffix).transpose()?;
     if saturates || rounding.is_some() {
         let to = ty.c_name(to_signed).ok_or_else(|| invalid("numbers are needed"))?;
-        let (saturation, rounding) = (if saturates { "_sat" } else { "" }, rounding.unwrap_or_default());
-        return b.call(&format!("convert_{to}{saturation}{rounding}"), &ty, &[x.with_sign(from_signed)]);
+        let (saturation, rounding) =
+            (if saturates { "_sat" } else { "" }, rounding.unwrap_or_default());
+        return b.call(
+            &format!("convert_{to}{saturation}{rounding}"),
+            &ty,
+            &[x.with_sign(from_signed)],
+        );
     }
     Ok(match (x.ty.is_float(), ty.is_float()) {
         (false, false) => b.resize(&x, &ty, from_signed),

@@ -14,7 +14,8 @@ const BLOCK_OPERANDS: usize = 4;
 
 pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
     let call = |name, result: &Type, from| {
-        let args: Vec<_> = b.all_values(inst.rest(from))?.into_iter().map(|it| argument(b, it)).collect();
+        let args: Vec<_> =
+            b.all_values(inst.rest(from))?.into_iter().map(|it| argument(b, it)).collect();
         b.call(name, result, &args)
     };
     let ask = |name| call(name, &b.result_type(inst)?, 2);
@@ -30,8 +31,12 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
         Op::CaptureEventProfilingInfo => tell("capture_event_profiling_info")?,
         Op::BuildNDRange => build_range(b, inst)?,
         Op::EnqueueKernel => with_block(b, inst, 6)?,
-        Op::GetKernelNDrangeSubGroupCount | Op::GetKernelNDrangeMaxSubGroupSize => with_block(b, inst, 1)?,
-        Op::GetKernelWorkGroupSize | Op::GetKernelPreferredWorkGroupSizeMultiple => with_block(b, inst, 0)?,
+        Op::GetKernelNDrangeSubGroupCount | Op::GetKernelNDrangeMaxSubGroupSize => {
+            with_block(b, inst, 1)?
+        }
+        Op::GetKernelWorkGroupSize | Op::GetKernelPreferredWorkGroupSizeMultiple => {
+            with_block(b, inst, 0)?
+        }
         _ => return Ok(None),
     }))
 }
@@ -55,7 +60,9 @@ fn with_block(b: &Body, inst: Instruction, leading: usize) -> Result<Value> {
         };
         // Translators pass the addresses of the sizes of local memory.
         let value = match b.globals.pointee(&value.ty) {
-            Ok(size) if position >= leading + BLOCK_OPERANDS => b.emit(&size, format_args!("load {size}, {value}")),
+            Ok(size) if position >= leading + BLOCK_OPERANDS => {
+                b.emit(&size, format_args!("load {size}, {value}"))
+            }
             _ => value,
         };
         args.push(argument(b, value));
@@ -72,5 +79,9 @@ fn build_range(b: &Body, inst: Instruction) -> Result<Value> {
         1 => x.unsigned(),
         _ => b.spill(&x).pointing_to_unsigned(&Type::int(64), true),
     };
-    b.call(&format!("ndrange_{dimensions}D"), &b.result_type(inst)?, &[offset, global, local].map(sizes))
+    b.call(
+        &format!("ndrange_{dimensions}D"),
+        &b.result_type(inst)?,
+        &[offset, global, local].map(sizes),
+    )
 }

@@ -21,7 +21,12 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
             ensure(from.ty.lanes() <= 3, "a local id has too many dimensions")?;
             let bits = if b.is_sub_group(inst.op, inst.word(2)?)? { 32 } else { 64 };
             let id = (0..from.ty.lanes()).map(|at| b.unsigned(&b.lane(&from, at), bits).unsigned());
-            move_lanes(b, &format!("{}_broadcast", prefix(b, inst, 2)?), &[x], &id.collect::<Vec<_>>())?
+            move_lanes(
+                b,
+                &format!("{}_broadcast", prefix(b, inst, 2)?),
+                &[x],
+                &id.collect::<Vec<_>>(),
+            )?
         }
         Op::GroupAsyncCopy => copy(b, inst)?,
         Op::GroupWaitEvents => {
@@ -29,7 +34,11 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
             let [count, events] = b.values(inst, 1)?;
             let events = b.reinterpret(&events, &Type::pointer(0));
             let event = Type::leaf(Kind::Handle(Handle::Event, 0));
-            b.call("wait_group_events", &Type::void(), &[count.signed(), events.pointing_to(&event)])?
+            b.call(
+                "wait_group_events",
+                &Type::void(),
+                &[count.signed(), events.pointing_to(&event)],
+            )?
         }
         _ => return Ok(None),
     }))
@@ -49,7 +58,8 @@ pub fn vote(b: &Body, name: &str, truth: &Value) -> Result<Value> {
 pub fn move_lanes(b: &Body, name: &str, data: &[Value], others: &[Arg]) -> Result<Value> {
     let ty = &data[0].ty;
     b.assemble(ty, |at| {
-        let mut args: Vec<_> = data.iter().map(|x| promote(b, &b.lane(x, at), false).unsigned()).collect();
+        let mut args: Vec<_> =
+            data.iter().map(|x| promote(b, &b.lane(x, at), false).unsigned()).collect();
         args.extend_from_slice(others);
         Ok(b.resize(&b.call(name, &args[0].value.ty, &args)?, ty.scalar(), false))
     })
@@ -57,7 +67,11 @@ pub fn move_lanes(b: &Body, name: &str, data: &[Value], others: &[Arg]) -> Resul
 
 /// Not every built-in takes truth values and narrow integers.
 pub fn promote(b: &Body, x: &Value, is_signed: bool) -> Value {
-    if x.ty.is_float() || x.ty.bits() >= 32 { x.clone() } else { b.resize(x, &Type::int(32), is_signed) }
+    if x.ty.is_float() || x.ty.bits() >= 32 {
+        x.clone()
+    } else {
+        b.resize(x, &Type::int(32), is_signed)
+    }
 }
 
 fn ensure_work_group(b: &Body, inst: Instruction, index: usize) -> Result {
@@ -72,7 +86,10 @@ fn copy(b: &Body, inst: Instruction) -> Result<Value> {
     let [to, from, count, stride, event] = b.values(inst, 3)?;
     let element = b.globals.pointee(&to.ty)?;
     let classes = [to.ty.class()?, from.ty.class()?];
-    ensure(classes.iter().filter(|&&it| it == StorageClass::Workgroup).count() == 1, "one side must be local")?;
+    ensure(
+        classes.iter().filter(|&&it| it == StorageClass::Workgroup).count() == 1,
+        "one side must be local",
+    )?;
     let args = [
         b.at_home(&to, classes[0])?.pointing_to(&element),
         b.at_home(&from, classes[1])?.pointing_to_const(&element),
@@ -96,7 +113,9 @@ impl Combination {
         use Op::*;
         let (operator, is_signed) = match op {
             GroupIAdd | GroupFAdd | GroupNonUniformIAdd | GroupNonUniformFAdd => ("add", false),
-            GroupIMulKHR | GroupFMulKHR | GroupNonUniformIMul | GroupNonUniformFMul => ("mul", false),
+            GroupIMulKHR | GroupFMulKHR | GroupNonUniformIMul | GroupNonUniformFMul => {
+                ("mul", false)
+            }
             GroupUMin | GroupFMin | GroupNonUniformUMin | GroupNonUniformFMin => ("min", false),
             GroupUMax | GroupFMax | GroupNonUniformUMax | GroupNonUniformFMax => ("max", false),
             GroupSMin | GroupNonUniformSMin => ("min", true),
@@ -131,7 +150,9 @@ impl Combination {
         let (name, x) = (format!("{stem}_{}", self.operator), b.value(inst.word(4)?)?);
         b.assemble(&x.ty, |at| {
             let wide = promote(b, &b.lane(&x, at), self.is_signed);
-            let args = Vec::from_iter([wide.clone().with_sign(self.is_signed)].into_iter().chain(cluster.clone()));
+            let args = Vec::from_iter(
+                [wide.clone().with_sign(self.is_signed)].into_iter().chain(cluster.clone()),
+            );
             let result = b.call(&name, &wide.ty, &args)?;
             match x.ty.scalar().c_name(true) {
                 // The identity of a signed minimum or maximum does not survive truncation.

@@ -56,14 +56,23 @@ fn is_depth(image: &Value) -> Result<bool> {
 
 /// The end of the built-in's name, and whether its integers are signed. `index` is that of the image operands.
 /// Before version 1.4 nothing tells the sign, but the image's format decides it in any case.
-fn channel_kind(b: &Body, inst: Instruction, ty: &Type, index: usize) -> Result<(&'static str, bool)> {
+fn channel_kind(
+    b: &Body,
+    inst: Instruction,
+    ty: &Type,
+    index: usize,
+) -> Result<(&'static str, bool)> {
     let mut operands = ImageOperands::from_bits_retain(inst.word(index).unwrap_or(0));
     if operands.contains(ImageOperands::LOD) && b.globals.number(inst.word(index + 1)?) == Some(0) {
         operands.remove(ImageOperands::LOD);
     }
-    let harmless = ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND | ImageOperands::NONTEMPORAL;
+    let harmless =
+        ImageOperands::SIGN_EXTEND | ImageOperands::ZERO_EXTEND | ImageOperands::NONTEMPORAL;
     if !harmless.contains(operands) {
-        return Err(unsupported(format!("Op{:?} with levels of detail, offsets or samples", inst.op)));
+        return Err(unsupported(format!(
+            "Op{:?} with levels of detail, offsets or samples",
+            inst.op
+        )));
     }
     Ok(match ty.bits() {
         16 if ty.is_float() => ("h", true),
@@ -93,7 +102,8 @@ fn sizes(b: &Body, inst: Instruction) -> Result<Value> {
         _ => &["width", "height", "array_size"],
     };
     b.assemble(&ty, |at| {
-        let axis = *axes.get(at as usize).ok_or_else(|| invalid("the result has too many components"))?;
+        let axis =
+            *axes.get(at as usize).ok_or_else(|| invalid("the result has too many components"))?;
         let result = Type::int(if axis == "array_size" { 64 } else { 32 });
         let size = b.call(&format!("get_image_{axis}"), &result, &[image.clone().signed()])?;
         Ok(b.resize(&size, ty.scalar(), false))

@@ -93,7 +93,8 @@ fn copy(b: &Body, inst: Instruction, size: &Value, operands: &[u32], unit: &Type
 
 fn access_chain(b: &Body, inst: Instruction, flag: &str, has_element: bool) -> Result<Value> {
     let [base] = b.operands(inst)?;
-    let operands = b.globals.address_operands(&base, inst.rest(3), has_element, |id| b.value(id))?;
+    let operands =
+        b.globals.address_operands(&base, inst.rest(3), has_element, |id| b.value(id))?;
     Ok(b.emit(&base.ty, format_args!("getelementptr {flag} {operands}")))
 }
 
@@ -107,8 +108,10 @@ impl Access {
     /// Also returns the words after one set.
     fn read<'w>(b: &Body, pointer: Id, words: &'w [u32]) -> (Access, &'w [u32]) {
         let mask = MemoryAccess::from_bits_truncate(words.first().copied().unwrap_or(0));
-        let bare = MemoryAccess::VOLATILE | MemoryAccess::NONTEMPORAL | MemoryAccess::NON_PRIVATE_POINTER;
-        let alignment = words.get(1).copied().filter(|&it| it > 0 && mask.contains(MemoryAccess::ALIGNED));
+        let bare =
+            MemoryAccess::VOLATILE | MemoryAccess::NONTEMPORAL | MemoryAccess::NON_PRIVATE_POINTER;
+        let alignment =
+            words.get(1).copied().filter(|&it| it > 0 && mask.contains(MemoryAccess::ALIGNED));
         let is_volatile = mask.contains(MemoryAccess::VOLATILE)
             || b.globals.annotations.has(pointer, Decoration::Volatile);
         let rest = words.get(1 + (mask - bare).bits().count_ones() as usize..);

@@ -90,7 +90,9 @@ fn print(b: &Body, inst: Instruction) -> Result<Value> {
     let ([format], pointer) = (b.values(inst, OPERANDS)?, Type::pointer(CONSTANT));
     format.ty.class()?;
     let args = [vec![b.reinterpret(&format, &pointer)], b.all_values(inst.rest(OPERANDS + 1))?];
-    b.globals.output.declare("printf", || format!("declare i32 @printf({pointer}, ...) convergent nounwind"));
+    b.globals
+        .output
+        .declare("printf", || format!("declare i32 @printf({pointer}, ...) convergent nounwind"));
     let args = list(args.concat());
     Ok(b.emit(&Type::int(32), format_args!("call i32 ({pointer}, ...) @printf({args})")))
 }

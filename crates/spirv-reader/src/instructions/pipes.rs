@@ -19,7 +19,8 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
         Kind::Handle(Handle::Pipe(_), _) => ask(&format!("{name}_ro")),
         _ => Err(invalid("a pipe is needed")),
     };
-    let reserve = |name: &str| call(&format!("{}_{name}", prefix(b, inst, 2)?), &b.result_type(inst)?, 3);
+    let reserve =
+        |name: &str| call(&format!("{}_{name}", prefix(b, inst, 2)?), &b.result_type(inst)?, 3);
     let commit = |name: &str| call(&format!("{}_{name}", prefix(b, inst, 0)?), &Type::void(), 1);
     Ok(Some(match inst.op {
         Op::ReadPipe => ask("read_pipe_2")?,
@@ -36,9 +37,11 @@ pub fn emit(b: &Body, inst: Instruction) -> Result<Option<Value>> {
         Op::GroupCommitWritePipe => commit("commit_write_pipe")?,
         Op::GetNumPipePackets => count("get_pipe_num_packets")?,
         Op::GetMaxPipePackets => count("get_pipe_max_packets")?,
-        Op::IsValidReserveId => {
-            b.call("is_valid_reserve_id", &Type::bool(), &b.operands::<1>(inst)?.map(Value::signed))?
-        }
+        Op::IsValidReserveId => b.call(
+            "is_valid_reserve_id",
+            &Type::bool(),
+            &b.operands::<1>(inst)?.map(Value::signed),
+        )?,
         _ => return Ok(None),
     }))
 }

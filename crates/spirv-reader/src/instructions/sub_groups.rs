@@ -38,7 +38,9 @@ fn non_uniform(b: &Body, inst: Instruction) -> Result<Option<Value>> {
             })?
         }
         GroupNonUniformBroadcast => read("sub_group_non_uniform_broadcast", lane(1)?)?,
-        GroupNonUniformBroadcastFirst => move_lanes(b, "sub_group_broadcast_first", &[operand(0)?], &[])?,
+        GroupNonUniformBroadcastFirst => {
+            move_lanes(b, "sub_group_broadcast_first", &[operand(0)?], &[])?
+        }
         GroupNonUniformShuffle => read("sub_group_shuffle", lane(1)?)?,
         GroupNonUniformShuffleXor => read("sub_group_shuffle_xor", lane(1)?)?,
         GroupNonUniformShuffleUp => read("sub_group_shuffle_up", lane(1)?)?,
@@ -53,7 +55,9 @@ fn non_uniform(b: &Body, inst: Instruction) -> Result<Option<Value>> {
             let within = b.binary("urem", &b.binary("add", &own, &lane(1)?), &size);
             read("sub_group_shuffle", b.binary("add", &first, &within))?
         }
-        GroupNonUniformBallot => b.call("sub_group_ballot", &word.vector(4), &[lane(0)?.signed()])?,
+        GroupNonUniformBallot => {
+            b.call("sub_group_ballot", &word.vector(4), &[lane(0)?.signed()])?
+        }
         GroupNonUniformInverseBallot => {
             b.is_nonzero(&b.call("sub_group_inverse_ballot", &word, &[operand(0)?.unsigned()])?)
         }
@@ -89,11 +93,20 @@ fn intel(b: &Body, inst: Instruction) -> Result<Option<Value>> {
         Op::SubgroupShuffleDownINTEL | Op::SubgroupShuffleUpINTEL => {
             let [first, second, delta] = b.operands(inst)?;
             let way = if inst.op == Op::SubgroupShuffleUpINTEL { "up" } else { "down" };
-            move_lanes(b, &format!("intel_sub_group_shuffle_{way}"), &[first, second], &[delta.unsigned()])?
+            move_lanes(
+                b,
+                &format!("intel_sub_group_shuffle_{way}"),
+                &[first, second],
+                &[delta.unsigned()],
+            )?
         }
         Op::SubgroupBlockReadINTEL => {
             let ([pointer], ty) = (b.operands(inst)?, b.result_type(inst)?);
-            b.call(&block_name("read", &ty), &ty, &[pointer.pointing_to_unsigned(ty.scalar(), true)])?
+            b.call(
+                &block_name("read", &ty),
+                &ty,
+                &[pointer.pointing_to_unsigned(ty.scalar(), true)],
+            )?
         }
         Op::SubgroupBlockWriteINTEL => {
             let [pointer, x] = b.values(inst, 0)?;
@@ -106,7 +119,11 @@ fn intel(b: &Body, inst: Instruction) -> Result<Option<Value>> {
         }
         Op::SubgroupImageBlockWriteINTEL => {
             let [image, at, x] = b.values(inst, 0)?;
-            b.call(&block_name("write", &x.ty), &Type::void(), &[image.signed(), at.signed(), x.unsigned()])?
+            b.call(
+                &block_name("write", &x.ty),
+                &Type::void(),
+                &[image.signed(), at.signed(), x.unsigned()],
+            )?
         }
         _ => return Ok(None),
     }))

@@ -25,7 +25,10 @@ enum Form {
 
 impl Constant {
     pub fn number(ty: &Type, bits: u64) -> Result<Constant> {
-        ensure(matches!(ty.kind, Kind::Bool | Kind::Int(_) | Kind::Float(_)), "a scalar is needed")?;
+        ensure(
+            matches!(ty.kind, Kind::Bool | Kind::Int(_) | Kind::Float(_)),
+            "a scalar is needed",
+        )?;
         Ok(Constant { ty: ty.clone(), form: Form::Bits(truncate(bits, ty.bits())) })
     }
 

@@ -69,7 +69,13 @@ fn insert(globals: &Globals, whole: &Constant, path: &[u32], part: Constant) -> 
     Constant::composite(&whole.ty, (0..count).map(member).collect::<Result<_>>()?)
 }
 
-fn address(globals: &Globals, ty: &Type, base: Id, indices: &[Id], has_element: bool) -> Result<Constant> {
+fn address(
+    globals: &Globals,
+    ty: &Type,
+    base: Id,
+    indices: &[Id],
+    has_element: bool,
+) -> Result<Constant> {
     let value = |id| globals.constant(id)?.to_value(&globals.output);
     let operands = globals.address_operands(&value(base)?, indices, has_element, value)?;
     expression(ty, &format!("getelementptr ({operands})"))
@@ -162,7 +168,8 @@ fn on_floats(op: Op, args: &[u64], from: u32, to: u32) -> Option<u64> {
         _ => x.to_bits(),
     };
     // A long has more digits than a double.
-    let of_integer = |n: i128| if to == 32 { (n as f32).to_bits().into() } else { encode(n as f64) };
+    let of_integer =
+        |n: i128| if to == 32 { (n as f32).to_bits().into() } else { encode(n as f64) };
     Some(match (op, args) {
         (ConvertFToS, &[a]) => real(a) as i64 as u64,
         (ConvertFToU, &[a]) => real(a) as u64,

@@ -90,7 +90,9 @@ fn check_memory_model(inst: Instruction) -> Result {
     let addressing = inst.enumerant(0, AddressingModel::from_u32)?;
     match (addressing, inst.enumerant(1, MemoryModel::from_u32)?) {
         (AddressingModel::Physical64, MemoryModel::OpenCL) => Ok(()),
-        (AddressingModel::Physical64, model) => Err(unsupported(format!("the memory model {model:?}"))),
+        (AddressingModel::Physical64, model) => {
+            Err(unsupported(format!("the memory model {model:?}")))
+        }
         _ => Err(unsupported(format!("the addressing model {addressing:?}"))),
     }
 }
@@ -123,18 +125,24 @@ fn constant(globals: &Globals, inst: Instruction) -> Result<Option<Constant>> {
     Ok(Some(match inst.op {
         Op::Undef => Constant::undefined(&globals.ty(inst.word(0)?)?),
         Op::ConstantNull => Constant::null(&ty()?),
-        Op::ConstantTrue | Op::ConstantFalse => Constant::number(&ty()?, (inst.op == Op::ConstantTrue).into())?,
+        Op::ConstantTrue | Op::ConstantFalse => {
+            Constant::number(&ty()?, (inst.op == Op::ConstantTrue).into())?
+        }
         Op::SpecConstantTrue | Op::SpecConstantFalse => {
             let truth = specialised().map_or(inst.op == Op::SpecConstantTrue, |bits| bits != 0);
             Constant::number(&ty()?, truth.into())?
         }
         Op::Constant => Constant::number(&ty()?, number(inst.rest(2))?)?,
-        Op::SpecConstant => Constant::number(&ty()?, specialised().unwrap_or(number(inst.rest(2))?))?,
+        Op::SpecConstant => {
+            Constant::number(&ty()?, specialised().unwrap_or(number(inst.rest(2))?))?
+        }
         Op::ConstantComposite | Op::SpecConstantComposite => {
             let members = inst.rest(2).iter().map(|&id| globals.constant(id).cloned());
             Constant::composite(&ty()?, members.collect::<Result<_>>()?)?
         }
-        Op::SpecConstantOp => folding::fold(globals, &ty()?, inst.enumerant(2, Op::from_u32)?, inst.rest(3))?,
+        Op::SpecConstantOp => {
+            folding::fold(globals, &ty()?, inst.enumerant(2, Op::from_u32)?, inst.rest(3))?
+        }
         _ => return Ok(None),
     }))
 }

@@ -14,8 +14,18 @@ use crate::value::reinterpretation;
 
 /// Translators leave some of LLVM's intrinsics as imports. These only compute with integers.
 const INTRINSICS: [&str; 12] = [
-    "bswap.", "fshl.", "fshr.", "sadd.sat.", "smax.", "smin.", "ssub.sat.", "uadd.sat.", "umax.",
-    "umin.", "usub.sat.", "bitreverse.",
+    "bswap.",
+    "fshl.",
+    "fshr.",
+    "sadd.sat.",
+    "smax.",
+    "smin.",
+    "ssub.sat.",
+    "uadd.sat.",
+    "umax.",
+    "umin.",
+    "usub.sat.",
+    "bitreverse.",
 ];
 
 /// Keeps the names that the host or other modules use from being given to internal symbols.
@@ -64,7 +74,9 @@ pub fn declare_function(globals: &mut Globals, instructions: &[Instruction]) -> 
     ensure(ids.len() == types.len(), "the parameters do not fit the type")?;
     let has_body = instructions.iter().any(|it| it.op == Op::Label);
     let (symbol, linkage) = match external(globals, id)? {
-        Some((symbol, keyword, kind)) if has_body != (kind == LinkageType::Import) => (symbol, keyword),
+        Some((symbol, keyword, kind)) if has_body != (kind == LinkageType::Import) => {
+            (symbol, keyword)
+        }
         None if has_body => (internal_function(globals, id), "internal"),
         _ => return Err(invalid("a function needs either a body or to be imported")),
     };
@@ -118,7 +130,8 @@ pub fn declare_variable(globals: &mut Globals, inst: Instruction) -> Result {
             (globals.output.internal_symbol(name, id, true), "internal", &*initial)
         }
     };
-    let kind = if space == CONSTANT || (is_constant && space != LOCAL) { "constant" } else { "global" };
+    let kind =
+        if space == CONSTANT || (is_constant && space != LOCAL) { "constant" } else { "global" };
     let alignment = globals.alignment(id, &ty);
     globals.output.write(&format!(
         "{symbol} = {linkage} addrspace({space}) {kind} {ty} {initial}, align {alignment}"

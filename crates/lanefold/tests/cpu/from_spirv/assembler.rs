@@ -61,7 +61,12 @@ impl Assembly {
         let folder = tempfile::tempdir().expect("there is a temporary folder");
         let [source, module] = ["k.spvasm", "k.spv"].map(|name| folder.path().join(name));
         std::fs::write(&source, text).expect("the folder is writable");
-        succeed(Command::new("spirv-as").args(["--target-env", "spv1.4", "-o"]).arg(&module).arg(source));
+        succeed(
+            Command::new("spirv-as")
+                .args(["--target-env", "spv1.4", "-o"])
+                .arg(&module)
+                .arg(source),
+        );
         Spirv(std::fs::read(module).expect("it was written"))
     }
 }
@@ -80,7 +85,8 @@ impl Constants {
         };
         let id = format!("%{ty}_{}", value.replace('-', "m").replace('.', "p").replace(',', "_"));
         let scalar = ty.trim_end_matches(|it: char| it.is_ascii_digit());
-        let bits = ["char", "short", "int", "long"].iter().position(|&it| it == ty).map(|at| 8 << at);
+        let bits =
+            ["char", "short", "int", "long"].iter().position(|&it| it == ty).map(|at| 8 << at);
         let definition = match (bits, value) {
             (_, "true") => "OpConstantTrue %bool".into(),
             (_, "false") => "OpConstantFalse %bool".into(),
@@ -90,7 +96,8 @@ impl Constants {
             }
             _ if scalar == ty => format!("OpConstant %{ty} {value}"),
             _ => {
-                let lanes: Vec<_> = value.split(',').map(|it| self.expand(&format!("{scalar}:{it}"))).collect();
+                let lanes: Vec<_> =
+                    value.split(',').map(|it| self.expand(&format!("{scalar}:{it}"))).collect();
                 format!("OpConstantComposite %{ty} {}", lanes.join(" "))
             }
         };

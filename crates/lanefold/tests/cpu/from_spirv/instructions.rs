@@ -104,19 +104,30 @@ const COLLECTIVES: &[Collective] = &[
     ("GroupNonUniformShuffleXor int int:3 %me int:3", |me| me ^ 3),
     ("GroupNonUniformRotateKHR int int:3 %me int:3 int:8", |me| me / 8 * 8 + (me + 3) % 8),
     ("GroupNonUniformUMax int int:3 ClusteredReduce %me int:4", |me| me | 3),
-    ("GroupNonUniformInverseBallot bool int:3 int4:5,0,0,0", |me| [0, 2].contains(&(me % 32)).into()),
+    ("GroupNonUniformInverseBallot bool int:3 int4:5,0,0,0", |me| {
+        [0, 2].contains(&(me % 32)).into()
+    }),
     ("GroupNonUniformBallotBitCount int int:3 ExclusiveScan int4:-1,0,0,0", |me| me % 32),
     ("GroupNonUniformBallotFindMSB int int:3 int4:5,0,0,0", |_| 2),
 ];
 
 /// Stores each result in a `long` of its own, from `%first` on.
-fn store_all<'a>(assembly: &mut Assembly, cases: impl Iterator<Item = &'a str>, are_constants: bool) {
+fn store_all<'a>(
+    assembly: &mut Assembly,
+    cases: impl Iterator<Item = &'a str>,
+    are_constants: bool,
+) {
     let mut pointers = std::collections::BTreeSet::new();
     for (at, case) in cases.enumerate() {
-        let [op, mut ty, operands] = case.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!("{case}") };
+        let [op, mut ty, operands] = case.splitn(3, ' ').collect::<Vec<_>>()[..] else {
+            panic!("{case}")
+        };
         let mut result = format!("%result{at}");
         match are_constants {
-            true => assembly.declarations += &format!("{result} = OpSpecConstantOp {ty} {op} {operands}\n"),
+            true => {
+                assembly.declarations +=
+                    &format!("{result} = OpSpecConstantOp {ty} {op} {operands}\n")
+            }
             false => assembly.body += &format!("{result} = Op{op} {ty} {operands}\n"),
         }
         if ty == "bool" {
@@ -135,7 +146,8 @@ fn store_all<'a>(assembly: &mut Assembly, cases: impl Iterator<Item = &'a str>, 
 }
 
 fn check_all(cases: &[(&str, u64)], are_constants: bool) {
-    let mut assembly = Assembly { body: "%first = OpCopyObject to_long %out\n".into(), ..Assembly::default() };
+    let mut assembly =
+        Assembly { body: "%first = OpCopyObject to_long %out\n".into(), ..Assembly::default() };
     store_all(&mut assembly, cases.iter().map(|case| case.0), are_constants);
     let mut results = vec![0u64; cases.len()];
     let args = &mut [Arg::buffer(&[0u64]), Arg::buffer_mut(&mut results)];

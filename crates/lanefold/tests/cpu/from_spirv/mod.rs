@@ -32,7 +32,14 @@ fn translated(source: &str, options: &[&str]) -> Spirv {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let [text, bitcode, module] = ["k.cl", "k.bc", "k.spv"].map(|name| folder.path().join(name));
     std::fs::write(&text, source).expect("the folder is writable");
-    let common = ["--target=spir64", "-cl-std=CL2.0", "-c", "-emit-llvm", "-fno-vectorize", "-fno-slp-vectorize"];
+    let common = [
+        "--target=spir64",
+        "-cl-std=CL2.0",
+        "-c",
+        "-emit-llvm",
+        "-fno-vectorize",
+        "-fno-slp-vectorize",
+    ];
     succeed(Command::new("clang-15").args(common).args(options).arg(text).arg("-o").arg(&bitcode));
     succeed(Command::new("llvm-spirv-15").arg(bitcode).arg("-o").arg(&module));
     Spirv(std::fs::read(module).expect("it was written"))
@@ -45,7 +52,8 @@ fn built(source: &str, level: &str) -> Spirv {
 
 fn constructs_of(source: impl Source) -> Vec<Vec<i32>> {
     // Before optimisation, a module does not tell which buffers it only reads.
-    let (mut input, mut output) = (table(256, |at| (at * 7919 + 13) % 201 - 100), vec![0; 128 * ROWS]);
+    let (mut input, mut output) =
+        (table(256, |at| (at * 7919 + 13) % 201 - 100), vec![0; 128 * ROWS]);
     let args = &mut [Arg::buffer_mut(&mut input), Arg::buffer_mut(&mut output)];
     launch(&load(source), &Launch::new(&[128]).local(&[64]), args).expect("it runs");
     output.chunks(128).map(Vec::from).collect()
@@ -68,7 +76,8 @@ fn the_constructs_of_opencl_c_give_what_their_source_gives() {
 
 #[test]
 fn either_byte_order_is_read() {
-    let mut module = translated("kernel void k(global int *in, global int *out) { *out = *in + 1; }", &["-O1"]);
+    let mut module =
+        translated("kernel void k(global int *in, global int *out) { *out = *in + 1; }", &["-O1"]);
     module.0.chunks_mut(4).for_each(<[u8]>::reverse);
     check(&module, Launch::new(&[1]), &[41], &[42]);
 }
@@ -109,7 +118,8 @@ fn modules_link_with_one_another_and_with_source() {
     let (mut out, range) = ([0], Launch::new(&[1]));
     launch(&whole.load().unwrap(), &range, &mut [Arg::buffer_mut(&mut out)]).unwrap();
     assert_eq!(out, [42]);
-    let error = launch(&program.load().unwrap(), &range, &mut [Arg::buffer_mut(&mut out)]).unwrap_err();
+    let error =
+        launch(&program.load().unwrap(), &range, &mut [Arg::buffer_mut(&mut out)]).unwrap_err();
     assert!(error.to_string().contains("the function 'thrice' is not defined"), "{error}");
 }
 

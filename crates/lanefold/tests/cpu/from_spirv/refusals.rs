@@ -15,12 +15,37 @@ fn the_cause_is_named() {
         ("", "%m = OpTypeMatrix float2 2", "", "uses OpTypeMatrix,"),
         ("", "%odd = OpTypeInt 24 0", "", "uses OpTypeInt of 24 bits,"),
         ("", "%p = OpTypePointer Uniform int", "", "uses the storage class Uniform,"),
-        ("OpExecutionMode %k RoundingModeRTZ 32", "", "", "uses the execution mode RoundingModeRTZ,"),
-        ("%glsl = OpExtInstImport \"GLSL.std.450\"", "", "", "uses the instruction set 'GLSL.std.450',"),
-        ("", "", "OpControlBarrier int:1 int:1 int:0", "uses OpControlBarrier with the scope Device,"),
-        ("", "", "%x = OpIAdd int int:1 long:1", "the operands have different types, in OpIAdd at byte"),
+        (
+            "OpExecutionMode %k RoundingModeRTZ 32",
+            "",
+            "",
+            "uses the execution mode RoundingModeRTZ,",
+        ),
+        (
+            "%glsl = OpExtInstImport \"GLSL.std.450\"",
+            "",
+            "",
+            "uses the instruction set 'GLSL.std.450',",
+        ),
+        (
+            "",
+            "",
+            "OpControlBarrier int:1 int:1 int:0",
+            "uses OpControlBarrier with the scope Device,",
+        ),
+        (
+            "",
+            "",
+            "%x = OpIAdd int int:1 long:1",
+            "the operands have different types, in OpIAdd at byte",
+        ),
         ("", "", "%x = OpIAdd int %x int:1", "is not a value, in OpIAdd"),
-        ("", "", "%x = OpIAdd float float:1 float:1", "not valid SPIR-V: its operands do not fit together"),
+        (
+            "",
+            "",
+            "%x = OpIAdd float float:1 float:1",
+            "not valid SPIR-V: its operands do not fit together",
+        ),
         ("", "", "%x = OpCompositeExtract int int2:1,2 2", "a member does not exist"),
         ("", "", "OpStore int:1 int:1", "its operands do not fit together"),
         ("", "", "OpBranch %nowhere %end = OpLabel", "its operands do not fit together"),
@@ -47,7 +72,10 @@ fn a_few_words_cannot_stand_for_too_much() {
     let doubling = |step: fn(u32) -> String| (0..40).map(step).collect::<String>();
     let structs = doubling(|n| format!("%t{} = OpTypeStruct %t{n} %t{n}\n", n + 1));
     let arrays = doubling(|n| match n {
-        ..34 => format!("%t{0} = OpTypeArray %t{n} int:2 %c{0} = OpConstantComposite %t{0} %c{n} %c{n}\n", n + 1),
+        ..34 => format!(
+            "%t{0} = OpTypeArray %t{n} int:2 %c{0} = OpConstantComposite %t{0} %c{n} %c{n}\n",
+            n + 1
+        ),
         _ => String::new(),
     });
     let leaf = "%t0 = OpTypeStruct char %c0 = OpConstantComposite %t0 char:1";
