@@ -1,7 +1,7 @@
 """Makes SPIR-V of OpenCL C with tools that are not lanefold's: clang and Khronos's translator.
 
-The variables SPIRV_CLANG and SPIRV_TRANSLATOR name other programs than Debian's, which must be of one
-version of LLVM. SPIRV_LEVEL is clang's level of optimisation.
+The variables SPIRV_CLANG and SPIRV_TRANSLATOR name other programs than Debian's, which must be of
+one version of LLVM. SPIRV_LEVEL is clang's level of optimisation.
 """
 
 from __future__ import annotations
