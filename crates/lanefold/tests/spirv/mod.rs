@@ -229,3 +229,15 @@ fn a_trap_ends_its_work_item_or_is_refused() {
     folder.write("k.cl", CHECK);
     assert!(folder.run("build k.cl --target spirv").err.contains("a trap in an exported"));
 }
+
+#[test]
+fn the_commands_read_a_module() {
+    let folder = Folder::new();
+    folder.succeed("build saxpy.cl --target spirv");
+    let printed = folder.succeed("run saxpy.spv --global 4 -- 4 2 iota:4 iota:4");
+    assert!(printed.contains("y: float[4] = 0.0 3.0 6.0 9.0"), "{printed}");
+    assert!(folder.succeed("explain saxpy.spv").contains("kernel saxpy"));
+    assert!(folder.succeed("check saxpy.spv --target gfx90a").contains("the same before"));
+    let said = folder.run("explain -x cl saxpy.spv").err;
+    assert!(said.contains("saxpy.spv is SPIR-V, not OpenCL C: give -x spirv"), "{said}");
+}

@@ -5,7 +5,7 @@ use super::{Spirv, built};
 use crate::Source;
 
 fn complaint(module: &Spirv) -> String {
-    module.program().load().err().expect("it is refused").to_string()
+    module.program().load().expect_err("it is refused").to_string()
 }
 
 #[test]
