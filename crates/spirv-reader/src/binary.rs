@@ -36,7 +36,7 @@ impl Binary {
         let decode = if is_little_endian { u32::from_le_bytes } else { u32::from_be_bytes };
         let words: Vec<_> = words.iter().copied().map(decode).collect();
         match words[1].to_be_bytes() {
-            [0, 1, ..=LAST_MINOR_VERSION, 0] => Ok(Binary(words)),
+            [0, 1, 0..=LAST_MINOR_VERSION, 0] => Ok(Binary(words)),
             [_, major, minor, _] => Err(unsupported(format!("version {major}.{minor} of SPIR-V"))),
         }
     }

@@ -224,3 +224,44 @@ fn decorations_come_through_groups() {
     };
     check(&assembly.assemble(), Launch::new(&[1]), &[0i64], &[2i64]);
 }
+
+#[test]
+fn floats_are_updated_atomically_in_device_only_memory() {
+    let assembly = Assembly {
+        declarations: "%global = OpTypePointer CrossWorkgroup double
+            %device = OpTypePointer DeviceOnlyINTEL double"
+            .into(),
+        body: "%doubles = OpBitcast %global %out
+            %sum = OpCrossWorkgroupCastToPtrINTEL %device %doubles
+            %least = OpPtrAccessChain %device %sum int:1
+            %greatest = OpPtrAccessChain %device %sum int:2
+            %before = OpAtomicFAddEXT double %sum int:1 int:0 double:0.5
+            %a = OpAtomicFMinEXT double %least int:1 int:0 double:-2
+            %b = OpAtomicFMaxEXT double %greatest int:1 int:0 %before"
+            .into(),
+        ..Assembly::default()
+    };
+    check(&assembly.assemble(), Launch::new(&[100]), &[0i64], &[50.0f64, -2.0, 49.5]);
+}
+
+#[test]
+fn an_initializer_runs_first_and_is_no_kernel() {
+    let assembly = Assembly {
+        annotations: "OpEntryPoint Kernel %start \"start\"
+            OpExecutionMode %start Initializer
+            OpDecorate %state LinkageAttributes \"state\" LinkOnceODR"
+            .into(),
+        declarations: "%state = OpVariable to_long CrossWorkgroup
+            %plain = OpTypeFunction void
+            %start = OpFunction void None %plain
+            %only = OpLabel
+            OpStore %state long:5
+            OpReturn
+            OpFunctionEnd"
+            .into(),
+        body: "%x = OpLoad long %state OpStore %out %x".into(),
+    };
+    let module = assembly.assemble();
+    assert_eq!(Vec::from_iter(load(&module).kernels()), ["k"]);
+    check(&module, Launch::new(&[1]), &[0i64], &[5i64]);
+}
