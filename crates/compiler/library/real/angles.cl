@@ -25,28 +25,49 @@ OVERLOAD real acos(real x) {
     return turn(size > 0.5f ? 1 - sign : 1, sign * (size > 0.5f ? 2 : -1), small_arc(size));
 }
 
-// The arc tangent of t from 0 to 1, or that of 1 / t.
-INLINE real first_quadrant(real t, bool is_inverted) {
-    real z = t * t, arc = t * z * POLYNOMIAL(z, ATAN_TAIL) + t, rest = PI / 2 - arc;
-    return is_inverted ? rest : arc;
+// The arc tangent of t from -1 to 1, plus a number too small to survive being added afterwards.
+INLINE real arc_tangent(real t, real correction) {
+    real z = t * t;
+    return t + (t * z * POLYNOMIAL(z, ATAN_TAIL) + correction);
 }
 
+// Above 1, the arc tangent is a quarter turn less that of the reciprocal.
+INLINE real up_to_one(real size) { return at_most(size, 1) / at_least(size, 1); }
+
 OVERLOAD real atan(real x) {
-    real size = size_of(x);
-    return with_sign_of(first_quadrant(at_most(size, 1) / at_least(size, 1), size > 1), x);
+    real size = size_of(x), arc = arc_tangent(up_to_one(size), size > 1 ? -HALF_PI_PART_2 : 0);
+    real rest = HALF_PI_PART_1 - arc;
+    return with_sign_of(size > 1 ? rest : arc, x);
+}
+
+OVERLOAD real atanpi(real x) {
+    real size = size_of(x), arc = arc_tangent(up_to_one(size), -0.0f) / PI, rest = 0.5f - arc;
+    return with_sign_of(size > 1 ? rest : arc, x);
+}
+
+// An angle of so many quarter turns and the arc tangent of a number from -1 to 1.
+typedef struct {
+    real quarters, tangent;
+} Direction;
+
+// Of the point (x, |y|).
+INLINE Direction direction(real x, real y) {
+    real across = size_of(x), up = size_of(y), t = at_most(up, across) / at_least(across, up);
+    // Two zeros and two infinities have no quotient.
+    t = times_sign_of(up == across ? (up == 0 ? 0 : 1) : t, x);
+    return (Direction){up > across ? 1 : (signed_word)to_bits(x) < 0 ? 2 : 0, up > across ? -t : t};
 }
 
 OVERLOAD real atan2(real y, real x) {
-    real across = size_of(x), up = size_of(y), t = at_most(up, across) / at_least(across, up);
-    // Two zeros and two infinities have no quotient.
-    real arc = first_quadrant(up == 0 && across == 0 ? 0 : t, up > across);
-    arc = up == across && up != 0 ? PI / 4 : arc;
-    real mirrored = PI - arc;
-    return with_sign_of((signed_word)to_bits(x) < 0 ? mirrored : arc, y);
+    Direction to = direction(x, y);
+    return with_sign_of(to.quarters * HALF_PI_PART_1 + arc_tangent(to.tangent, to.quarters * HALF_PI_PART_2), y);
+}
+
+OVERLOAD real atan2pi(real y, real x) {
+    Direction to = direction(x, y);
+    return with_sign_of(to.quarters * 0.5f + arc_tangent(to.tangent, -0.0f) / PI, y);
 }
 
 // Dividing by the same rounded pi keeps halves and quarters exact.
 OVERLOAD real asinpi(real x) { return asin(x) / PI; }
 OVERLOAD real acospi(real x) { return acos(x) / PI; }
-OVERLOAD real atanpi(real x) { return atan(x) / PI; }
-OVERLOAD real atan2pi(real y, real x) { return atan2(y, x) / PI; }

@@ -7,6 +7,8 @@ mod functions;
 mod reference;
 mod samples;
 
+use std::f64::consts::PI;
+
 use lanefold::{Arg, Launch};
 use lanefold_abi::Range;
 use lanefold_compiler::cpu::Foreign;
@@ -225,6 +227,28 @@ fn results_that_the_type_holds_are_exact() {
             }}"
         );
         check(&source, Launch::new(&[98]), &table(98, |i| 2 + i / 7), &[0; 98]);
+    }
+}
+
+/// OpenCL allows 5 ulp, but programs compare such angles with an absolute tolerance that is far tighter.
+#[test]
+fn arc_tangents_of_large_angles_are_within_about_an_ulp() {
+    let executable = load(
+        "kernel void k(global const float *in, global float4 *out) {
+            float x = in[get_global_id(0)];
+            out[get_global_id(0)] = (float4)(atan(x), atan2(x, -1), atanpi(x), atan2pi(x, -1));
+        }",
+    );
+    let input = table(1 << 16, |i| 1.6 + i as f32 / 6000.0);
+    let mut output = vec![[0f32; 4]; input.len()];
+    let args = &mut [Arg::buffer(&input), Arg::buffer_mut(&mut output)];
+    launch(&executable, &Launch::new(&[input.len()]), args).expect("it runs");
+    for (x, results) in input.into_iter().map(f64::from).zip(output) {
+        let exact = [x.atan(), x.atan2(-1.0), x.atan() / PI, x.atan2(-1.0) / PI];
+        for ((result, exact), bound) in results.into_iter().zip(exact).zip([1.1, 1.1, 1.6, 1.1]) {
+            let ulps = (f64::from(result) - exact).abs() / f64::from(result.next_up() - result);
+            assert!(ulps <= bound, "{result} is {ulps:.2} ulp from {exact}, at {x}");
+        }
     }
 }
 
