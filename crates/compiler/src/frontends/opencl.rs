@@ -10,6 +10,10 @@ use crate::log::dependencies::Overlay;
 use crate::toolchain::tools;
 use crate::{Error, Log, Options, Source};
 
+/// How the names start of the functions that [`INTEL_HEADER`] declares.
+const INTEL_PREFIX: &str = "intel_sub_group_";
+const INTEL_HEADER: &str = include_str!("../../library/cpu/intel_sub_groups.h");
+
 /// Compiles OpenCL C to bitcode. `target` holds the arguments that choose and describe the device.
 pub(crate) fn translate(
     source: &Source,
@@ -17,20 +21,36 @@ pub(crate) fn translate(
     target: &[String],
     log: &mut Log,
 ) -> Result<Vec<u8>, Error> {
-    let arguments = arguments(source, options, target);
-    let translation = if tools::CLANG.is_replaced() && options.headers.is_empty() {
+    let mut translation = if tools::CLANG.is_replaced() && options.headers.is_empty() {
         log.dependencies.set_untracked();
-        run_subprocess(source, &arguments)?
+        run_subprocess(source, &arguments(source, options, target))?
     } else {
-        let mut files = Overlay::new(&options.headers, &mut log.dependencies);
-        let path = source.path.as_deref().unwrap_or(Path::new(&source.name));
-        let text = source.path.is_none().then_some(&source.bytes[..]);
-        clang::translate(&arguments, path, text, &mut files)
+        in_process(source, &arguments(source, options, target), &options.headers, log)
     };
+    // Declaring Intel's functions for every source would slow every build. One that needs them fails without.
+    if translation.bitcode.is_none() && translation.messages.contains(INTEL_PREFIX) {
+        // Among clang's own headers, its declarations count as built-ins.
+        let path = format!("{}/include/intel_sub_groups.h", clang::RESOURCES);
+        let headers = [&options.headers[..], &[Source::new(&path, INTEL_HEADER)]].concat();
+        let target = [target, &["-include".into(), path]].concat();
+        translation = in_process(source, &arguments(source, options, &target), &headers, log);
+    }
     if translation.reads_clock {
         log.dependencies.set_untracked();
     }
     log.accept(translation)
+}
+
+fn in_process(
+    source: &Source,
+    arguments: &[String],
+    headers: &[Source],
+    log: &mut Log,
+) -> clang::Translation {
+    let mut files = Overlay::new(headers, &mut log.dependencies);
+    let path = source.path.as_deref().unwrap_or(Path::new(&source.name));
+    let text = source.path.is_none().then_some(&source.bytes[..]);
+    clang::translate(arguments, path, text, &mut files)
 }
 
 fn arguments(source: &Source, options: &Options, target: &[String]) -> Vec<String> {
