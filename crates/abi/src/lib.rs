@@ -29,7 +29,9 @@ pub use names::find_kernel;
 pub use number::{Element, Number};
 pub use range::{Grid, Range, show_sizes};
 pub use signature::{NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
-pub use variant::{Lds, MAX_LANES, PREFERRED_GROUP_MULTIPLE, Preference, SUB_GROUP_SIZE, Variant};
+pub use variant::{
+    Lds, MAX_LANES, PREFERRED_GROUP_MULTIPLE, Preference, SUB_GROUP_SIZE, SUB_GROUP_SIZES, Variant,
+};
 
 /// The alignment of OpenCL's largest type, and so of all memory that a kernel is given.
 pub const ALIGNMENT: u64 = 128;

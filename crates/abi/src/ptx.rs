@@ -188,6 +188,7 @@ impl Kernel {
             name: self.name.clone(),
             params: self.params.iter().map(Param::for_arguments).collect::<Result<_, _>>()?,
             required_size: self.required_size,
+            required_sub_group_size: None,
             max_group_items: self.max_group_items,
             uniform_groups: true,
             observes_groups: true,

@@ -16,6 +16,8 @@ pub struct Signature {
     pub params: Vec<Param>,
     /// The group size that it insists on.
     pub required_size: Option<[u32; 3]>,
+    /// The size of sub-groups that it insists on, if that is one of [`SUB_GROUP_SIZES`](crate::SUB_GROUP_SIZES).
+    pub required_sub_group_size: Option<u32>,
     /// The most work-items that it allows in a group.
     pub max_group_items: u64,
     /// Whether the group size must divide the global size.
@@ -112,6 +114,11 @@ impl Signature {
     pub fn complain(&self, index: usize, complaint: &str) -> Error {
         let (name, param) = (&self.name, self.params[index].declaration());
         Error::Input(format!("argument {index} of kernel '{name}' ({param}): {complaint}"))
+    }
+
+    /// The work-items in each of its sub-groups but the last of a group.
+    pub fn sub_group_size(&self) -> u32 {
+        self.required_sub_group_size.unwrap_or(crate::SUB_GROUP_SIZE)
     }
 
     /// The bytes that all arguments take.

@@ -10,6 +10,9 @@ pub const MAX_LANES: u32 = 64;
 /// The work-items of an OpenCL sub-group, on every machine. Only the last of a group may have fewer.
 pub const SUB_GROUP_SIZE: u32 = 32;
 
+/// The sizes that a kernel may require in place of that one, smallest first.
+pub const SUB_GROUP_SIZES: [u32; 5] = [4, 8, 16, 32, 64];
+
 /// What a group's size should be a multiple of: two vectors of floats on AVX2, and one on AVX-512.
 pub const PREFERRED_GROUP_MULTIPLE: u32 = 16;
 

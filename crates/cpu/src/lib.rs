@@ -23,6 +23,7 @@ mod group;
 mod prepare;
 mod regions;
 mod signature;
+mod sub_groups;
 mod vectorise;
 mod waiting;
 

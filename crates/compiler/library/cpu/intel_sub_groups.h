@@ -10,7 +10,7 @@
     F(suffix, T, 1, T) F(suffix##2, T, 2, T##2) F(suffix##4, T, 4, T##4) F(suffix##8, T, 8, T##8)
 #define __LANEFOLD_BLOCKS(F)                                                                       \
     __LANEFOLD_BLOCKS_OF(F, , uint) __LANEFOLD_BLOCKS_OF(F, _ui, uint)                             \
-    __LANEFOLD_BLOCKS_OF(F, _ul, ulong)                                                            \
+    __LANEFOLD_BLOCKS_OF(F, _ul, ulong) F(_ul16, ulong, 16, ulong16)                               \
     __LANEFOLD_BLOCKS_OF(F, _us, ushort) F(_us16, ushort, 16, ushort16)                            \
     __LANEFOLD_BLOCKS_OF(F, _uc, uchar) F(_uc16, uchar, 16, uchar16)
 

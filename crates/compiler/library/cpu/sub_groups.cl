@@ -3,25 +3,32 @@
 
 #include "../groups.h"
 
-uint __lanefold_lane_32(void);
-ulong __lanefold_ballot_32(bool condition);
-void __lanefold_sync_32(void);
+// The size that the kernel requires, or 0. It becomes a constant when the kernel is linked.
+__attribute__((const)) uint required_size(void) __asm__("lanefold.required_sub_group_size");
 
-INLINE uint lane(void) { return __lanefold_lane_32(); }
+#define IS_SIZE_REQUIRED (required_size() != 0)
+#define SIZE (IS_SIZE_REQUIRED ? required_size() : 32u)
+#define MAX_SIZE 64u
+
+uint __lanefold_lane_any(void);
+ulong __lanefold_ballot_any(bool condition);
+void __lanefold_sync_any(void);
+
+INLINE uint lane(void) { return __lanefold_lane_any(); }
 
 // As macros, these leave the members uncomputed.
-#define ballot(members, condition) ((uint)__lanefold_ballot_32(condition))
-#define read(members, x, from) __lanefold_shuffle_32(__lanefold_fill_32(x, (__typeof__(x))0), from)
+#define ballot(members, condition) __lanefold_ballot_any(condition)
+#define read(members, x, from) __lanefold_shuffle_any(__lanefold_fill_any(x, (__typeof__(x))0), from)
 #define DEFINE_READ(T)                                                                             \
-    OVERLOAD T __lanefold_fill_32(T value, T filler);                                              \
-    OVERLOAD T __lanefold_shuffle_32(T value, uint lane);
+    OVERLOAD T __lanefold_fill_any(T value, T filler);                                             \
+    OVERLOAD T __lanefold_shuffle_any(T value, uint lane);
 
 #include "../sub_groups.h"
 
-OVERLOAD void sub_group_barrier(cl_mem_fence_flags flags) { __lanefold_sync_32(); }
+OVERLOAD void sub_group_barrier(cl_mem_fence_flags flags) { __lanefold_sync_any(); }
 
 OVERLOAD void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
-    __lanefold_sync_32();
+    __lanefold_sync_any();
     if (scope != memory_scope_sub_group && scope != memory_scope_work_group)
         mem_fence(flags);
 }
@@ -30,24 +37,27 @@ OVERLOAD void sub_group_barrier(cl_mem_fence_flags flags, memory_scope scope) {
 
 #define NON_UNIFORM(T, op, identity)                                                               \
     OVERLOAD T sub_group_clustered_reduce_##op(T x, uint cluster) {                                \
-        x = __lanefold_fill_32(x, (T)(identity));                                                  \
-        _Pragma("unroll") for (uint step = SIZE / 2; step > 0; step /= 2) {                        \
-            T joined = op_##op(x, __lanefold_shuffle_32(x, lane() ^ step));                        \
+        x = __lanefold_fill_any(x, (T)(identity));                                                 \
+        _Pragma("unroll") for (uint step = MAX_SIZE / 2; step > 0; step /= 2) {                    \
+            if (step >= SIZE)                                                                      \
+                continue;                                                                          \
+            T joined = op_##op(x, __lanefold_shuffle_any(x, lane() ^ step));                       \
             x = step < cluster ? joined : x;                                                       \
         }                                                                                          \
         return x;                                                                                  \
     }                                                                                              \
     OVERLOAD T sub_group_non_uniform_reduce_##op(T x) {                                            \
-        return __lanefold_shuffle_32(sub_group_clustered_reduce_##op(x, SIZE), 0);                 \
+        return __lanefold_shuffle_any(sub_group_clustered_reduce_##op(x, SIZE), 0);                \
     }                                                                                              \
     INLINE T earlier_##op(T x, uint distance) {                                                    \
-        T moved = __lanefold_shuffle_32(x, lane() - distance);                                     \
+        T moved = __lanefold_shuffle_any(x, lane() - distance);                                    \
         return lane() >= distance ? moved : (T)(identity);                                         \
     }                                                                                              \
     OVERLOAD T sub_group_non_uniform_scan_inclusive_##op(T x) {                                    \
-        x = __lanefold_fill_32(x, (T)(identity));                                                  \
-        _Pragma("unroll") for (uint step = 1; step < SIZE; step *= 2)                              \
-            x = op_##op(earlier_##op(x, step), x);                                                 \
+        x = __lanefold_fill_any(x, (T)(identity));                                                 \
+        _Pragma("unroll") for (uint step = 1; step < MAX_SIZE; step *= 2)                          \
+            if (step < SIZE)                                                                       \
+                x = op_##op(earlier_##op(x, step), x);                                             \
         return x;                                                                                  \
     }                                                                                              \
     OVERLOAD T sub_group_non_uniform_scan_exclusive_##op(T x) {                                    \

@@ -3,6 +3,9 @@
 #include "../groups.h"
 #include "intrinsics.h"
 
+#define SIZE 32u
+#define IS_SIZE_REQUIRED false
+
 // The back end replaces it.
 uint __lanefold_converged(void);
 

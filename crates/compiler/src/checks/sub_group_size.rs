@@ -6,20 +6,21 @@ use lanefold_llvm::{Function, Module};
 use lanefold_passes::Diagnostic;
 use lanefold_passes::analysis::calls::callees_first;
 
-/// An error for each kernel that would see another size than it requires. `size_of` tells the device's. The
-/// built-ins must not have been linked.
-pub(crate) fn check_required_size(
+/// An error for each kernel that would see another size than it requires. `sizes_for` tells those that the device
+/// can give it. The built-ins must not have been linked.
+pub(crate) fn check_required_size<const N: usize>(
     module: &Module,
-    size_of: impl Fn(Function) -> u64,
+    sizes_for: impl Fn(Function) -> [u64; N],
 ) -> Vec<Diagnostic> {
     let is_sub_group_function =
         |it: Function| Builtin::of(it).is_some_and(Builtin::observes_sub_groups);
     let check = |kernel: Function| {
-        let (required, size) = (*kernel.metadata_integers(ATTRIBUTE)?.first()?, size_of(kernel));
-        let differs =
-            required != size && callees_first([kernel]).into_iter().any(is_sub_group_function);
+        let (required, sizes) = (*kernel.metadata_integers(ATTRIBUTE)?.first()?, sizes_for(kernel));
+        let differs = !sizes.contains(&required)
+            && callees_first([kernel]).into_iter().any(is_sub_group_function);
+        let sizes = sizes.map(|size| size.to_string()).join(" or ");
         let message = format!(
-            "{ATTRIBUTE}({required}) cannot be met: this device's sub-groups have {size} work-items"
+            "{ATTRIBUTE}({required}) cannot be met: this device's sub-groups have {sizes} work-items"
         );
         differs.then(|| Diagnostic::error(message).within(kernel))
     };

@@ -8,6 +8,12 @@ pub(super) const NEUTRAL_TRIPLE: &str = "nvptx64--";
 /// The extensions of the language.
 pub const EXTENSIONS: &[&str] = &[
     "cl_ext_float_atomics",
+    "cl_intel_required_subgroup_size",
+    "cl_intel_subgroup_local_block_io",
+    "cl_intel_subgroups",
+    "cl_intel_subgroups_char",
+    "cl_intel_subgroups_long",
+    "cl_intel_subgroups_short",
     "cl_khr_3d_image_writes",
     "cl_khr_byte_addressable_store",
     "cl_khr_depth_images",
@@ -64,7 +70,7 @@ pub const FEATURES: &[&str] = &[
 
 /// How the names start of those extensions that need nothing of OpenCL C 2, although clang offers them
 /// only from that version on. Their macros are enough to have their functions declared.
-const IN_EVERY_VERSION: [&str; 2] = ["cl_khr_srgb_image_writes", "cl_khr_subgroup"];
+const IN_EVERY_VERSION: [&str; 3] = ["cl_intel_", "cl_khr_srgb_image_writes", "cl_khr_subgroup"];
 
 /// What every target's front end needs to accept the programs that other drivers do.
 pub(crate) const LENIENT: [&str; 4] = [

@@ -4,7 +4,7 @@ use lanefold_passes::Processor;
 
 use super::extensions;
 
-/// The extensions and features that only the CPU has.
+/// The extensions and features that only the CPU has, besides Intel's.
 const CPU_ONLY: [&str; 9] = [
     "cl_khr_3d_image_writes",
     "cl_khr_depth_images",
@@ -18,7 +18,8 @@ const CPU_ONLY: [&str; 9] = [
 ];
 
 pub(super) fn for_opencl(processor: &Processor) -> Vec<String> {
-    let mut arguments = extensions::arguments_with(|name| !CPU_ONLY.contains(&name));
+    let has = |name: &str| !CPU_ONLY.contains(&name) && !name.starts_with("cl_intel_");
+    let mut arguments = extensions::arguments_with(has);
     arguments.extend([
         format!("-march={}", name_for_clang(processor)),
         format!("--cuda-feature={}", ptx_feature(processor)),

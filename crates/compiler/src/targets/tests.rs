@@ -88,7 +88,12 @@ pub(crate) fn declarations(device: &[String], standard: &str) -> Module {
     // Those of device-side enqueue are not the library's: they are lowered with the whole program.
     let enqueues =
         |it: &str| ["ndrange_t", "clk_event_t", "queue_t"].iter().any(|ty| it.contains(ty));
-    let define = |statement: &str| match is_new(statement) && !enqueues(statement) {
+    // The header has these in place of the writes to `write_only` images.
+    let is_mistaken = |it: &str| it.contains("block_write") && it.contains("read_only");
+    let define = |statement: &str| match is_new(statement)
+        && !enqueues(statement)
+        && !is_mistaken(statement)
+    {
         true => format!("{statement} {{}}"),
         false => format!("{statement};"),
     };

@@ -23,7 +23,7 @@ pub(crate) use printf::lower_printf;
 pub(crate) use queries::replace_placeholders;
 
 /// Gives a body to each of them that is declared. Linking a library may declare more.
-pub fn define(module: &Module) {
+pub fn define(module: &Module, sub_group_size: u32) {
     use Builtin::*;
     for function in module.functions() {
         let Some(builtin) = Builtin::of(function) else { continue };
@@ -36,7 +36,7 @@ pub fn define(module: &Module) {
                 define_as(function, |b, function| spaces::emit(question, b, function))
             }
             CrossLane(operation, size) => define_as(function, |b, function| {
-                let result = operation.call(b, size, &function.params());
+                let result = operation.call(b, size.unwrap_or(sub_group_size), &function.params());
                 b.ret(Some(result).filter(|result| !result.ty().is_void()));
             }),
             Image(_) => ImageFunction::reserve(function),

@@ -12,13 +12,14 @@ mod stack;
 mod unsupported;
 mod volatile_variables;
 
+use lanefold_abi::SUB_GROUP_SIZE;
 use lanefold_ir::{Arch, CrossLane, Query};
 use lanefold_llvm::{CallingConvention, Function, Machine, Module};
 use lanefold_passes::analysis::references::is_list;
 use lanefold_passes::rewrite::prototype::allow_unset_arguments;
 
-use crate::builtins;
 use crate::error::Error;
+use crate::{builtins, sub_groups};
 
 pub use context::pass_context_to_callees;
 pub use indirect::make_calls_direct;
@@ -36,15 +37,18 @@ pub fn link_builtins<E>(
     link_library: impl FnOnce(&mut Module) -> Result<(), E>,
 ) -> Result<(), E> {
     let is_for_amd = Arch::of(module) == Some(Arch::Amdgcn);
-    builtins::define(module);
+    let required = module.function(kernel).and_then(sub_groups::required_size);
+    let sub_group_size = required.unwrap_or(SUB_GROUP_SIZE);
+    builtins::define(module, sub_group_size);
     link_library(module)?;
+    sub_groups::tell_library(module, required);
     builtins::describe_processor(module, machine);
     module.set_triple(&machine.triple());
     arithmetic::define_results(module, is_for_amd);
     if !is_for_amd {
         volatile_variables::make_plain(module);
     }
-    builtins::define(module);
+    builtins::define(module, sub_group_size);
     make_plain(module, kernel);
     builtins::lower_printf(module);
     Ok(())

@@ -21,6 +21,7 @@ use lanefold_passes::analysis::references::closure;
 use self::grouping::has_warps;
 use self::param_types::{accessed_type, element_from_ir, element_from_source};
 use crate::frame::DYNAMIC_LOCAL_BYTES;
+use crate::sub_groups;
 
 pub use self::param_types::members_of;
 
@@ -63,6 +64,7 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
         name: kernel.name(),
         params,
         required_size,
+        required_sub_group_size: sub_groups::required_size(kernel),
         max_group_items,
         uniform_groups: grouping::must_be_uniform(kernel),
         observes_groups: shares_memory || grouping::is_observed(kernel),

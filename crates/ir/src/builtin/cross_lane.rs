@@ -77,12 +77,19 @@ impl CrossLane {
     }
 
     /// The operation and size that a declaration such as `__lanefold_ballot_32` stands for.
-    pub(super) fn named(name: &str, declaration: Function) -> Option<(CrossLane, u32)> {
+    /// `__lanefold_ballot_any` leaves the size to the kernel.
+    pub(super) fn named(name: &str, declaration: Function) -> Option<(CrossLane, Option<u32>)> {
         let (name, size) = name.strip_prefix(SOURCE_PREFIX)?.rsplit_once('_')?;
         let operation: CrossLane = name.parse().ok()?;
-        let (size, ty) = (size.parse().ok()?, declaration.value_type());
+        let size = match size {
+            "32" => Some(32),
+            "64" => Some(64),
+            "any" => None,
+            _ => return None,
+        };
+        let ty = declaration.value_type();
         let operand = ty.params().first().copied().unwrap_or(ty.return_type());
-        (matches!(size, 32 | 64) && ty == operation.ty(operand)).then_some((operation, size))
+        (ty == operation.ty(operand)).then_some((operation, size))
     }
 
     fn ty(self, operand: Type<'_>) -> Type<'_> {

@@ -24,6 +24,9 @@ pub enum ImageOperation {
         has_sampler: bool,
     },
     Write,
+    /// One byte as it is stored. The first coordinate counts bytes.
+    ReadByte,
+    WriteByte,
     /// The size along one axis of memory.
     Size(usize),
     Sizes,
@@ -64,6 +67,8 @@ impl ImageFunction {
             "write_imagef" | "write_imagei" | "write_imageui" | "write_imageh" => {
                 ImageOperation::Write
             }
+            "__lanefold_read_image_byte" => ImageOperation::ReadByte,
+            "__lanefold_write_image_byte" => ImageOperation::WriteByte,
             "get_image_width" => ImageOperation::Size(0),
             "get_image_height" => ImageOperation::Size(1),
             "get_image_depth" | "get_image_array_size" => ImageOperation::Size(2),
@@ -88,7 +93,12 @@ impl ImageFunction {
             (ImageOperation::Write, &[at, colour]) => {
                 is_position(at, false) && is_colour(colour) && result.is_void()
             }
+            (ImageOperation::ReadByte, &[at]) => is_position(at, false) && is_byte(result),
+            (ImageOperation::WriteByte, &[at, byte]) => {
+                is_position(at, false) && is_byte(byte) && result.is_void()
+            }
             (ImageOperation::Read { .. } | ImageOperation::Write, _) | (_, [_, ..]) => false,
+            (ImageOperation::ReadByte | ImageOperation::WriteByte, _) => false,
             (ImageOperation::Sizes, []) => !result.is_scalar() && is_int(result.lanes().0),
             (_, []) => result.int_bits().is_some(),
         };
@@ -108,6 +118,10 @@ fn is_colour(ty: Type) -> bool {
     let (element, count) = ty.lanes();
     (ty.is_scalar() || count == 4)
         && (is_int(element) || is_float(element, 32) || is_float(element, 16))
+}
+
+fn is_byte(ty: Type) -> bool {
+    ty.int_bits() == Some(8)
 }
 
 fn is_int(ty: Type) -> bool {

@@ -42,8 +42,8 @@ pub enum Builtin {
     Fence,
     /// A vote, shuffle, reduction, scan, copy or sub-group barrier, which a library defines.
     Collective(Scope),
-    /// One of the operations that libraries make those of, for sub-groups of this size.
-    CrossLane(CrossLane, u32),
+    /// One of the operations that libraries make those of, for sub-groups of this size or else of the kernel's.
+    CrossLane(CrossLane, Option<u32>),
     /// One of OpenCL's atomic functions.
     Atomic(AtomicFunction),
     /// Asks where a generic pointer points.

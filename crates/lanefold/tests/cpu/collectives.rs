@@ -34,9 +34,28 @@ pub fn check_teams<const N: usize>(
     team_size: usize,
     model: impl Fn(&[i32], usize) -> [i32; N],
 ) {
+    let (source, input, expected) = team_kernel("", body, (global, local), team_size, model);
+    let range = Launch::new(global).local(local);
+    check(&source, range.clone(), &input, &expected);
+    let has_whole_groups = global.iter().zip(local).all(|(all, group)| all % group == 0);
+    if has_whole_groups && !body.contains("clustered") {
+        let program = Program::new().source("k.cl", source).options(["-cl-std=CL3.0"]);
+        let lowered = nvidia::lowered(&program.expect("it is an option"));
+        nvidia::check(&lowered, "k", &range, (&input, &[]), &expected);
+    }
+}
+
+/// The source, the input and the expected output of such a check.
+pub fn team_kernel<const N: usize>(
+    attributes: &str,
+    body: &str,
+    (global, local): (&[usize], &[usize]),
+    team_size: usize,
+    model: impl Fn(&[i32], usize) -> [i32; N],
+) -> (String, Vec<i32>, Vec<i32>) {
     let source = format!(
         "#pragma OPENCL EXTENSION cl_khr_fp16 : enable
-        kernel void k(global const int *in, global int *out) {{
+        {attributes} kernel void k(global const int *in, global int *out) {{
             int x = in[get_global_linear_id()];
             out += {N} * get_global_linear_id();
             {body}
@@ -48,14 +67,7 @@ pub fn check_teams<const N: usize>(
         let values: Vec<_> = team.iter().map(|&item| input[item]).collect();
         team.iter().enumerate().for_each(|(at, &item)| expected[item] = model(&values, at));
     }
-    let range = Launch::new(global).local(local);
-    check(&source, range.clone(), &input, expected.as_flattened());
-    let has_whole_groups = global.iter().zip(local).all(|(all, group)| all % group == 0);
-    if has_whole_groups && !body.contains("clustered") {
-        let program = Program::new().source("k.cl", source).options(["-cl-std=CL3.0"]);
-        let lowered = nvidia::lowered(&program.expect("it is an option"));
-        nvidia::check(&lowered, "k", &range, (&input, &[]), expected.as_flattened());
-    }
+    (source, input, expected.into_flattened())
 }
 
 fn check_arithmetic(scope: &str, ty: &str, shape: (&[usize], &[usize]), team_size: usize) {

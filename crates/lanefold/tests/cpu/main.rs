@@ -12,6 +12,7 @@ mod generic;
 mod heap_and_stack;
 mod hip;
 mod images;
+mod intel_sub_groups;
 mod launches;
 mod maths;
 mod memory;

@@ -116,9 +116,12 @@ fn a_required_size_is_met_or_refused() {
     };
     let (unmet, unseen) = (program(8, "get_sub_group_size()"), program(8, "1"));
     let builds = ["gfx90a", "sm_90"].map(|target| unmet.build(target, Emit::Ir).map(drop));
-    for outcome in builds.into_iter().chain([unmet.load().map(drop)]) {
+    for outcome in builds {
         let message = outcome.unwrap_err().to_string();
         assert!(message.contains("intel_reqd_sub_group_size(8) cannot be met"), "{message}");
     }
-    assert!(unseen.load().is_ok() && program(32, "get_sub_group_size()").load().is_ok());
+    assert!(unseen.build("sm_90", Emit::Ir).is_ok());
+    let message = program(12, "get_sub_group_size()").load().map(drop).unwrap_err().to_string();
+    assert!(message.contains("sub-groups have 4 or 8 or 16 or 32 or 64 work-items"), "{message}");
+    assert!(program(12, "1").load().is_ok());
 }

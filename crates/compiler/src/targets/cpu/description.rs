@@ -81,7 +81,9 @@ fn qualifiers(kernel: Function, index: usize) -> Qualifiers {
 }
 
 fn attributes(kernel: Function) -> String {
-    let sizes = [metadata::REQUIRED_SIZE, "work_group_size_hint"].into_iter().filter_map(|name| {
+    let names =
+        [metadata::REQUIRED_SIZE, "work_group_size_hint", metadata::REQUIRED_SUB_GROUP_SIZE];
+    let sizes = names.into_iter().filter_map(|name| {
         let numbers: Vec<_> = kernel.metadata_integers(name)?.iter().map(u64::to_string).collect();
         Some(format!("{name}({})", numbers.join(",")))
     });

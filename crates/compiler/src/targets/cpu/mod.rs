@@ -125,7 +125,7 @@ impl CpuProgram {
             log.record(lanefold_passes::select_device_code(module))?;
         }
         log.record(sub_group_size::check_required_size(module, |_| {
-            lanefold_abi::SUB_GROUP_SIZE.into()
+            lanefold_abi::SUB_GROUP_SIZES.map(u64::from)
         }))?;
         log.record(lanefold_passes::lower_blocks(module, None))?;
         lanefold_cpu::lower_enqueues(module, &mut kernels, job.options.debug)?;

@@ -92,7 +92,7 @@ impl<'a> GpuBuild<'a> {
         self.vendor.lower_blocks(&module, self)?;
         (self.observe)(Milestone::Written, &module, self.log);
         let wave_size = |kernel: Function| self.processor.running(kernel).wave_size;
-        self.log.record(sub_group_size::check_required_size(&module, wave_size))?;
+        self.log.record(sub_group_size::check_required_size(&module, |it| [wave_size(it)]))?;
         let own = module.definitions().map(|function| function.name()).collect();
         conversions::expand_wide(&module);
         let is_collective = |it| matches!(Builtin::of(it), Some(Builtin::Collective(_)));

@@ -10,8 +10,9 @@ use crate::{Error, Language, Source};
 
 pub(super) fn front_end_arguments() -> Vec<String> {
     let own = ["--target=spirv64", "-D__IMAGE_SUPPORT__=1"];
-    // Without extensions, SPIR-V has no atomics of 16 bits.
-    let has = |name: &str| !name.starts_with("__opencl_c_ext_fp16");
+    // Without extensions, SPIR-V has no atomics of 16 bits, and none of Intel's functions.
+    let has =
+        |name: &str| !name.starts_with("__opencl_c_ext_fp16") && !name.starts_with("cl_intel_");
     extensions::arguments_with(has).into_iter().chain(own.map(String::from)).collect()
 }
 

@@ -4,7 +4,7 @@
 //! constants for both. One that has not, since the optimiser has merged two calls or a block has
 //! captured its image, gets a switch.
 
-use lanefold_abi::images::{Bindings, Format, MEANINGFUL_BITS, Sampler, Shape};
+use lanefold_abi::images::{Addressing, Bindings, Format, MEANINGFUL_BITS, Sampler, Shape};
 use lanefold_abi::{ParamKind, Signature};
 use lanefold_ir::{ImageFunction, ImageOperation, Patterns};
 use lanefold_llvm::{Builder, Function, Inst, Module, Opcode, Type, Value};
@@ -123,6 +123,11 @@ fn lower<'m>(call: Inst<'m>, operation: ImageOperation, images: &[(i64, Image<'m
             write(&b, image, args[1], args[2]);
             nothing(module, ty)
         }
+        ImageOperation::ReadByte => read_byte(&b, image, args[1]),
+        ImageOperation::WriteByte => {
+            write_byte(&b, image, args[1], args[2]);
+            nothing(module, ty)
+        }
         ImageOperation::Size(axis) => b.resize(image.memory.size[axis], ty, false),
         ImageOperation::Sizes => assemble(&b, ty, &image.memory.size[..image.shape.dimensions()]),
         ImageOperation::ChannelType => code(image.format.channel as i64),
@@ -207,6 +212,38 @@ fn write<'m>(b: &Builder<'m>, image: Image<'m>, position: Value<'m>, colour: Val
         Vec::new()
     };
     b.either(is_inside, store, Vec::new);
+}
+
+/// Outside the image, the pixels of its edges repeat.
+fn read_byte<'m>(b: &Builder<'m>, image: Image<'m>, position: Value<'m>) -> Value<'m> {
+    let (at, byte) = split_byte_position(b, image.format, position);
+    let edge = Sampler { addressing: Addressing::ClampToEdge, ..Sampler::default() };
+    let nearest = image.memory.taps(b, image.shape, edge, &at)[0].position;
+    let pixel = image.memory.address(b, nearest, image.format.size());
+    b.read(b.module().int_type(8), b.element(pixel, byte, 1))
+}
+
+fn write_byte<'m>(b: &Builder<'m>, image: Image<'m>, position: Value<'m>, value: Value<'m>) {
+    let (at, byte) = split_byte_position(b, image.format, position);
+    let (position, is_inside) = image.memory.locate(b, image.shape, &at);
+    let store = || {
+        let pixel = image.memory.address(b, position, image.format.size());
+        b.store(value, b.element(pixel, byte, 1));
+        Vec::new()
+    };
+    b.either(is_inside, store, Vec::new);
+}
+
+/// The coordinates of the pixel that holds a byte, and the byte's offset in it. Pixels' sizes are powers of two.
+fn split_byte_position<'m>(
+    b: &Builder<'m>,
+    format: Format,
+    position: Value<'m>,
+) -> (Vec<Value<'m>>, Value<'m>) {
+    let (mut at, size) = (components(b, position), format.size() as i64);
+    let byte = b.and(at[0], b.module().const_i32(size - 1));
+    at[0] = b.binary(Opcode::AShr, at[0], b.module().const_i32(size.ilog2().into()));
+    (at, byte)
 }
 
 fn components<'m>(b: &Builder<'m>, value: Value<'m>) -> Vec<Value<'m>> {

@@ -412,3 +412,34 @@ fn an_image_must_fit_its_parameter() {
     plane.image.writable = false;
     assert!(complaint(plane.argument()).contains("read-only"));
 }
+
+#[test]
+fn blocks_are_bytes_that_end_at_the_edges() {
+    let executable = load(
+        "__attribute__((intel_reqd_sub_group_size(8), reqd_work_group_size(8, 1, 1)))
+        kernel void k(read_only image2d_t in, write_only image2d_t out, global uint4 *read) {
+            uint4 block = intel_sub_group_block_read4(in, (int2)(-5, -1));
+            read[get_local_id(0)] = block;
+            intel_sub_group_block_write_us2(out, (int2)(12, 1), convert_ushort2(block.yz));
+        }",
+    );
+    let format = Format { order: ChannelOrder::Rgba, channel: ChannelType::Unorm8 };
+    let [input, output, mut expected] =
+        [(); 3].map(|()| Picture::new(Shape::Image2d, format, [6, 2, 1]));
+    let mut read = [[0u32; 4]; 8];
+    run(&executable, &[8], None, &[input.argument(), output.argument(), buffer(&mut read)]);
+
+    let byte = |x: i64, y: i64| {
+        let pixel = [x.div_euclid(4).clamp(0, 5) as usize, y.clamp(0, 1) as usize, 0];
+        input.bytes[input.offset(pixel) + x.rem_euclid(4) as usize]
+    };
+    for (lane, block) in (0..).zip(read) {
+        let word = |y| u32::from_le_bytes([0, 1, 2, 3].map(|at| byte(4 * lane - 5 + at, y)));
+        assert_eq!(block, [-1, 0, 1, 2].map(word), "lane {lane}");
+    }
+    let start = expected.offset([3, 1, 0]);
+    for (place, block) in expected.bytes[start..][..12].chunks_mut(2).zip(read) {
+        place.copy_from_slice(&block[1].to_le_bytes()[..2]);
+    }
+    assert_eq!(*output.bytes, *expected.bytes);
+}
