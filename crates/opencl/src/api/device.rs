@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use lanefold_abi::SUB_GROUP_SIZES;
 use lanefold_compiler::extensions;
 use lanefold_device::stream::now;
 use opencl_sys::*;
@@ -142,8 +143,9 @@ fn execution(name: cl_device_info) -> Option<Info> {
         CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => PREFERRED_GROUP_MULTIPLE.into(),
         CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT => true.into(),
         CL_DEVICE_MAX_NUM_SUB_GROUPS => {
-            (MAX_GROUP_ITEMS.div_ceil(SUB_GROUP_ITEMS) as cl_uint).into()
+            (MAX_GROUP_ITEMS as cl_uint).div_ceil(SUB_GROUP_SIZES[0]).into()
         }
+        CL_DEVICE_SUB_GROUP_SIZES_INTEL => Info::list(&SUB_GROUP_SIZES.map(|size| size as usize)),
         CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS => true.into(),
         CL_DEVICE_MAX_PARAMETER_SIZE => MAX_PARAMETER_BYTES.into(),
         CL_DEVICE_MAX_CONSTANT_ARGS => MAX_ARGUMENTS.into(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use crate::boundary::{Address, Info, Object, Out, Result, ensure};
-use crate::objects::device::{PREFERRED_GROUP_MULTIPLE, SUB_GROUP_ITEMS};
+use crate::objects::device::PREFERRED_GROUP_MULTIPLE;
 use crate::objects::{Device, KernelObject};
 
 pub fn get_kernel_info(kernel: Arc<KernelObject>, name: cl_kernel_info) -> Result<Info> {
@@ -70,7 +70,9 @@ pub fn get_kernel_work_group_info(
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Info::list(&required.map(|size| size as usize)),
         CL_KERNEL_LOCAL_MEM_SIZE => kernel.local_bytes().into(),
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => PREFERRED_GROUP_MULTIPLE.into(),
-        CL_KERNEL_PRIVATE_MEM_SIZE => kernel.description().private_bytes.into(),
+        CL_KERNEL_PRIVATE_MEM_SIZE | CL_KERNEL_SPILL_MEM_SIZE_INTEL => {
+            kernel.description().private_bytes.into()
+        }
         _ => return Err(CL_INVALID_VALUE),
     })
 }
@@ -99,10 +101,15 @@ pub fn get_kernel_sub_group_info(
         let sizes = input.to::<usize>().list(dimensions_in(input_size)?).ok_or(CL_INVALID_VALUE)?;
         Ok::<_, cl_int>(sizes.into_iter().fold(1, usize::saturating_mul))
     };
+    let required = kernel.signature().required_sub_group_size.map(|size| size as usize);
+    let lanes = kernel.signature().sub_group_size() as usize;
     let answer = match name {
-        CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => product()?.min(SUB_GROUP_ITEMS).into(),
-        CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => product()?.div_ceil(SUB_GROUP_ITEMS).into(),
-        CL_KERNEL_MAX_NUM_SUB_GROUPS => max_items(&kernel).div_ceil(SUB_GROUP_ITEMS).into(),
+        CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => {
+            required.unwrap_or(product()?.min(lanes)).into()
+        }
+        CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL => required.unwrap_or(0).into(),
+        CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => product()?.div_ceil(lanes).into(),
+        CL_KERNEL_MAX_NUM_SUB_GROUPS => max_items(&kernel).div_ceil(lanes).into(),
         CL_KERNEL_COMPILE_NUM_SUB_GROUPS => 0usize.into(),
         CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
             ensure(input_size == size_of::<usize>(), CL_INVALID_VALUE)?;
@@ -117,11 +124,12 @@ pub fn get_kernel_sub_group_info(
 /// All zeros if no size gives that many sub-groups.
 fn local_size_for(kernel: &KernelObject, sub_groups: usize, dimensions: usize) -> [usize; 3] {
     let required = kernel.signature().required_size.map(|sizes| sizes.map(|size| size as usize));
-    let sizes = required.unwrap_or([sub_groups.saturating_mul(SUB_GROUP_ITEMS), 1, 1]);
+    let lanes = kernel.signature().sub_group_size() as usize;
+    let sizes = required.unwrap_or([sub_groups.saturating_mul(lanes), 1, 1]);
     let items: usize = sizes.iter().product();
     let fits = (1..=max_items(kernel)).contains(&items)
         && sizes[dimensions..].iter().all(|&size| size == 1);
-    if fits && items.div_ceil(SUB_GROUP_ITEMS) == sub_groups { sizes } else { [0; 3] }
+    if fits && items.div_ceil(lanes) == sub_groups { sizes } else { [0; 3] }
 }
 
 fn max_items(kernel: &KernelObject) -> usize {

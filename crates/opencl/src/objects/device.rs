@@ -15,7 +15,6 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const ALIGNMENT: usize = lanefold_abi::ALIGNMENT as usize;
 pub const LOCAL_MEMORY_BYTES: u64 = 512 << 10;
 pub const MAX_GROUP_ITEMS: usize = lanefold_abi::limits::GROUP_ITEMS as usize;
-pub const SUB_GROUP_ITEMS: usize = lanefold_abi::SUB_GROUP_SIZE as usize;
 /// Of a program-scope variable or a constant buffer. Larger ones work too.
 pub const MAX_VARIABLE_BYTES: u64 = 256 << 20;
 /// The least that a device of the full profile may offer in one piece.

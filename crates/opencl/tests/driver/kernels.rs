@@ -110,6 +110,33 @@ fn sub_groups_are_as_the_queries_say() {
 }
 
 #[test]
+fn each_size_that_the_device_lists_can_be_required() {
+    let host = Host::new();
+    let sizes =
+        info!(clGetDeviceInfo(host.device, CL_DEVICE_SUB_GROUP_SIZES_INTEL)).get::<[usize; 5]>();
+    assert_eq!(sizes, [4, 8, 16, 32, 64]);
+    let buffer = host.buffer(&[0usize; 2]);
+    for size in sizes {
+        let attribute = format!("intel_reqd_sub_group_size({size})");
+        let text = format!(
+            "__attribute__(({attribute}))
+            kernel void k(global ulong* p) {{ p[0] = get_max_sub_group_size(); p[1] = get_num_sub_groups(); }}"
+        );
+        let kernel = host.kernel_of(host.build(&text, ""), &[buffer]);
+        let ask = |name, input: &[usize; 1]| {
+            info!(clGetKernelSubGroupInfo(kernel, host.device, name, 8, input.as_ptr().cast()))
+                .get::<usize>()
+        };
+        assert_eq!(host.launch(kernel, &[20], &[20]), CL_SUCCESS);
+        assert_eq!(host.read::<usize>(buffer), [size, 20usize.div_ceil(size)]);
+        assert_eq!(ask(CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE, &[20]), size);
+        assert_eq!(ask(CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE, &[20]), 20usize.div_ceil(size));
+        assert_eq!(ask(CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL, &[0]), size);
+        assert_eq!(info!(clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES)).text(), attribute);
+    }
+}
+
+#[test]
 fn ranges_are_checked_and_may_be_empty_offset_or_uneven() {
     let host = Host::new();
     let text = "kernel void k(global int* p) { p[get_global_id(0)] = get_local_size(0); }";
