@@ -71,13 +71,9 @@ pub fn set_kernel_arg(
             }
         },
         ParamKind::Image { shape, access } => {
-            ensure(!value.is_null(), CL_INVALID_ARG_VALUE)?;
             image::setting(&kernel.program.context, handle()?, shape, access)?
         }
-        ParamKind::Sampler => {
-            ensure(!value.is_null(), CL_INVALID_ARG_VALUE)?;
-            sampler::setting(&kernel.program.context, handle()?)?
-        }
+        ParamKind::Sampler => sampler::setting(&kernel.program.context, handle()?)?,
         ParamKind::Queue => device_queue::setting(&kernel.program.context, handle()?)?,
         ParamKind::Opaque => return Err(CL_INVALID_ARG_VALUE),
     };

@@ -118,3 +118,17 @@ fn what_the_device_advertises_the_compiler_defines() {
     assert!(checks.contains("cl_khr_fp64") && checks.contains("__opencl_c_generic_address_space"));
     host.build(&format!("{checks}#ifdef __opencl_c_pipes\n#error pipes\n#endif"), "-cl-std=CL3.0");
 }
+
+#[test]
+fn a_missing_handle_for_an_argument_gives_the_error_of_its_kind() {
+    let host = Host::new();
+    let text = "kernel void k(read_only image2d_t image, sampler_t sampler, queue_t queue) {}";
+    let kernel = host.kernel_of(host.build(text, "-cl-std=CL2.0"), &[]);
+    let codes = [CL_INVALID_MEM_OBJECT, CL_INVALID_SAMPLER, CL_INVALID_DEVICE_QUEUE];
+    for (code, index) in codes.into_iter().zip(0..) {
+        assert_eq!(cl!(clSetKernelArg(kernel, index, size_of::<cl_mem>(), null())), code);
+        assert_eq!(set_arg(kernel, index, null::<c_void>()), code);
+        assert_eq!(set_arg(kernel, index, host.context), code);
+        assert_eq!(set_arg(kernel, index, 0u8), CL_INVALID_ARG_SIZE);
+    }
+}
