@@ -10,6 +10,7 @@ mod logging;
 mod module;
 pub mod stream;
 mod submitter;
+pub mod topology;
 mod workers;
 
 pub use allocation::Allocation;

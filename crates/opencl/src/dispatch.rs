@@ -25,9 +25,9 @@ fn table() -> &'static cl_icd_dispatch {
 
         clGetDeviceIDs: entry(device::get_device_ids),
         clGetDeviceInfo: entry(device::get_device_info),
-        clCreateSubDevices: entry(device::create_sub_devices),
-        clRetainDevice: entry(device::retain_or_release_device),
-        clReleaseDevice: entry(device::retain_or_release_device),
+        clCreateSubDevices: entry(sub_device::create_sub_devices),
+        clRetainDevice: entry(device::retain_device),
+        clReleaseDevice: entry(device::release_device),
         clGetDeviceAndHostTimer: entry(device::get_device_and_host_timer),
         clGetHostTimer: entry(device::get_host_timer),
 

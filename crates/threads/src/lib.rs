@@ -6,6 +6,7 @@
 //! waits for a thread to wake. A task must therefore be written so that share 0 alone completes the
 //! work, and the others merely help.
 
+mod confinement;
 pub mod fork;
 pub mod memory;
 mod partition;
@@ -20,6 +21,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Barrier};
 use std::thread::{Builder, JoinHandle};
 
+pub use confinement::{Confinement, confined, processors};
 pub use partition::Partition;
 pub use pool::Urgency;
 use pool::{Pool, Progress};
@@ -82,14 +84,15 @@ pub fn hurry() {
 }
 
 /// Starts a thread that can run kernels, if there is room for one. It takes none of the program's
-/// signals, and not the caller's rounding mode.
+/// signals, and neither the caller's rounding mode nor its confinement.
 pub fn spawn(name: String, work: impl FnOnce() + Send + 'static) -> Option<JoinHandle<()>> {
     if !memory::has_room_for_thread(STACK_BYTES) {
         return None;
     }
     let ours = Arc::new(Barrier::new(2));
-    let theirs = ours.clone();
+    let (theirs, affinity) = (ours.clone(), confinement::own_affinity());
     let start = move || {
+        affinity.iter().for_each(system::set_affinity);
         theirs.wait();
         system::reset_floating_point();
         work();

@@ -36,7 +36,8 @@ impl Partition {
     /// Does the work for all of `0..length`, on as many cores as there are whole chunks of this length.
     pub fn share(length: usize, chunk: usize, work: impl Fn(Range<usize>) + Sync) {
         let chunk = chunk.max(1);
-        let threads = (length / chunk).min(crate::cores());
+        let cores = crate::Confinement::current().map_or_else(crate::cores, |it| it.threads());
+        let threads = (length / chunk).min(cores);
         if threads < 2 {
             return work(0..length);
         }

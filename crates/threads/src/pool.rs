@@ -29,6 +29,7 @@ use std::sync::{Mutex, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use crate::confinement::{Confinement, confined, process_affinity};
 use crate::signal::{Signal, spin_until};
 use crate::{MAX_THREADS, cores, fork, system};
 
@@ -99,6 +100,8 @@ struct Worker {
 
 struct ForkJoin<'a> {
     task: &'a (dyn Fn(usize) + Sync),
+    /// The caller's, which its helpers share.
+    confinement: Option<Confinement>,
     /// The positions of the workers that may still have to be woken.
     next_to_wake: AtomicUsize,
     end_to_wake: AtomicUsize,
@@ -150,8 +153,13 @@ impl Pool {
         urgency: Urgency,
         task: &(dyn Fn(usize) + Sync),
     ) {
-        let launch =
-            ForkJoin { task, next_to_wake: 0.into(), end_to_wake: 0.into(), panic: None.into() };
+        let launch = ForkJoin {
+            task,
+            confinement: Confinement::current(),
+            next_to_wake: 0.into(),
+            end_to_wake: 0.into(),
+            panic: None.into(),
+        };
         let own = threads.min(MAX_THREADS) - 1;
         let prompt = own.max(cores() - 1);
         let mut spare =
@@ -242,7 +250,7 @@ impl Pool {
                 // SAFETY: the caller keeps the launch alive while this worker's state names it.
                 let launch = unsafe { &*ptr::with_exposed_provenance::<ForkJoin>(address) };
                 self.wake_some(launch);
-                launch.run_share(worker.share.load(Relaxed));
+                confined(launch.confinement, || launch.run_share(worker.share.load(Relaxed)));
                 worker.state.store(IDLE, SeqCst);
                 worker.finished.notify();
             }
@@ -294,9 +302,10 @@ impl Worker {
     fn keep_off_this_core(&self) {
         let Some(core) = system::this_core() else { return };
         if self.avoided_core.swap(core + 1, Relaxed) != core + 1
+            && let Some(cores) = process_affinity()
             && let Some(thread) = &*self.thread.lock().unwrap_or_else(PoisonError::into_inner)
         {
-            system::keep_off(thread, core);
+            system::keep_off(thread, core, cores);
         }
     }
 

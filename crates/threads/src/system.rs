@@ -9,9 +9,10 @@ use std::ptr;
 use std::thread::JoinHandle;
 
 type SignalSet = [u64; 16];
-type CoreSet = [u64; 16];
+pub(crate) type CoreSet = [u64; 16];
 type Handler = Option<extern "C" fn()>;
 
+pub(crate) const THIS_THREAD: u32 = 0;
 const SIG_SETMASK: c_int = 2;
 /// SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV and SIGSYS, which a thread brings on itself.
 const SYNCHRONOUS_SIGNALS: [c_int; 7] = [4, 5, 6, 7, 8, 11, 31];
@@ -40,6 +41,7 @@ unsafe extern "C" {
     safe fn get_nprocs() -> c_int;
     safe fn sched_getcpu() -> c_int;
     fn sched_getaffinity(process: u32, size: usize, set: &mut CoreSet) -> c_int;
+    fn sched_setaffinity(process: u32, size: usize, set: &CoreSet) -> c_int;
     fn pthread_setaffinity_np(thread: RawPthread, size: usize, set: &CoreSet) -> c_int;
     fn fesetenv(environment: *const c_void) -> c_int;
 }
@@ -72,16 +74,27 @@ pub(crate) fn this_core() -> Option<usize> {
     sched_getcpu().try_into().ok()
 }
 
-/// Lets a thread use all the process's cores but one, if that is one of several.
-pub(crate) fn keep_off(thread: &JoinHandle<()>, core: usize) {
-    let (mut cores, bit) = ([0; 16], 1 << (core % 64));
-    // SAFETY: the size is the set's, and the handle keeps the thread's id valid. An empty set is refused.
-    unsafe {
-        sched_getaffinity(std::process::id(), size_of::<CoreSet>(), &mut cores);
-        if let Some(word) = cores.get_mut(core / 64).filter(|word| **word & bit != 0) {
-            *word &= !bit;
-            pthread_setaffinity_np(thread.as_pthread_t(), size_of::<CoreSet>(), &cores);
-        }
+/// It is empty if the machine has more processors than a set can hold.
+pub(crate) fn affinity_of(thread: u32) -> CoreSet {
+    let mut cores = [0; 16];
+    // SAFETY: the size is the set's.
+    unsafe { sched_getaffinity(thread, size_of::<CoreSet>(), &mut cores) };
+    cores
+}
+
+/// That of this thread. A set with no processor that it may use changes nothing.
+pub(crate) fn set_affinity(cores: &CoreSet) {
+    // SAFETY: the size is the set's.
+    unsafe { sched_setaffinity(THIS_THREAD, size_of::<CoreSet>(), cores) };
+}
+
+/// Lets a thread use all these cores but one, if that is one of several.
+pub(crate) fn keep_off(thread: &JoinHandle<()>, core: usize, mut cores: CoreSet) {
+    let bit = 1 << (core % 64);
+    if let Some(word) = cores.get_mut(core / 64).filter(|word| **word & bit != 0) {
+        *word &= !bit;
+        // SAFETY: the size is the set's, and the handle keeps the thread's id valid. An empty set is refused.
+        unsafe { pthread_setaffinity_np(thread.as_pthread_t(), size_of::<CoreSet>(), &cores) };
     }
 }
 

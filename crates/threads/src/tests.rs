@@ -165,3 +165,23 @@ fn shares_that_wait_for_one_another_all_start_even_if_nobody_is_woken() {
         run_concurrently(3, urgency, &|_| _ = meeting.wait());
     }
 }
+
+#[test]
+fn helpers_share_a_confinement_and_other_threads_do_not() {
+    use crate::system::{THIS_THREAD, affinity_of};
+    use crate::{Confinement, Urgency, confined, processors};
+    let (all, before) = (processors(), affinity_of(THIS_THREAD));
+    let to = Some(Confinement::new(2, [all[0]]));
+    let both = std::sync::Barrier::new(2);
+    confined(to, || {
+        let narrow = affinity_of(THIS_THREAD);
+        assert_eq!(narrow.iter().map(|word| word.count_ones()).sum::<u32>(), 1);
+        crate::run_concurrently(2, Urgency::Wake, &|_| {
+            both.wait();
+            assert_eq!((Confinement::current(), affinity_of(THIS_THREAD)), (to, narrow));
+        });
+        let unconfined = move || assert_eq!(affinity_of(THIS_THREAD), before);
+        crate::spawn("other".into(), unconfined).expect("it starts").join().expect("it is free");
+    });
+    assert_eq!((Confinement::current(), affinity_of(THIS_THREAD)), (None, before));
+}

@@ -32,7 +32,7 @@ use lanefold_sanitize_runtime::{
     ArgumentObjects, CallbackArguments, EscapedPointers, GroupChecker,
 };
 use lanefold_threads::sync::Mutex;
-use lanefold_threads::{MAX_THREADS, Partition, STACK_BYTES, Urgency};
+use lanefold_threads::{Confinement, MAX_THREADS, Partition, STACK_BYTES, Urgency, confined};
 
 use crate::Error;
 use crate::arguments::AlignedBytes;
@@ -200,6 +200,8 @@ impl Team<'_> {
         let task = move || unsafe {
             work_through(&*std::ptr::with_exposed_provenance(address), frame, 0, handed_over)
         };
+        let confinement = Confinement::current();
+        let task = move || confined(confinement, task);
         threads.push(lanefold_threads::spawn("lanefold-extra".into(), task)?);
         Some(())
     }

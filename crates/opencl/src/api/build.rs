@@ -21,10 +21,11 @@ pub fn build_program(
     notify: Function<OnObject>,
     data: Address,
 ) -> Result {
-    device::check_list(count, devices)?;
+    let devices = device::chosen(&program.devices.all, count, devices)?;
     let (text, notify) = (options.text().unwrap_or_default(), notify.optional(data)?);
     let input = program.input()?.filter(|_| !program.is_linked).ok_or(CL_INVALID_OPERATION)?;
     let build = program.begin((!options.is_null()).then_some(&text))?;
+    program.devices.note_build(&devices, &text);
     let outcome = match options::for_compiling(&text) {
         Ok(options) => build.run(vec![input], options, Stage::Executable, CL_BUILD_PROGRAM_FAILURE),
         Err(cause) => build.fail(cause, CL_INVALID_BUILD_OPTIONS),
@@ -44,12 +45,13 @@ pub fn compile_program(
     notify: Function<OnObject>,
     data: Address,
 ) -> Result {
-    device::check_list(count, devices)?;
+    let devices = device::chosen(&program.devices.all, count, devices)?;
     let (text, notify) = (options.text().unwrap_or_default(), notify.optional(data)?);
     let headers = read_headers(header_count, headers, names)?;
     let input =
         program.input()?.filter(|_| program.source.is_some()).ok_or(CL_INVALID_OPERATION)?;
     let build = program.begin((!options.is_null()).then_some(&text))?;
+    program.devices.note_build(&devices, &text);
     let outcome = match options::for_compiling(&text) {
         Ok(mut options) => {
             options.headers = headers;
@@ -72,7 +74,7 @@ pub fn link_program(
     notify: Function<OnObject>,
     data: Address,
 ) -> Result<Created> {
-    device::check_list(count, devices)?;
+    let devices = device::chosen(&context.devices, count, devices)?;
     let (text, notify) = (options.text().unwrap_or_default(), notify.optional(data)?);
     let inputs = super::find_all::<ProgramObject>(inputs.required_list(input_count)?)?;
     let is_library = options::ask_for_library(&text).map_err(|_| CL_INVALID_LINKER_OPTIONS)?;
@@ -83,7 +85,9 @@ pub fn link_program(
         heap::ensure_room_for_copies(state.binary_bytes()).map(|()| binary.source())
     };
     let sources = inputs.iter().map(binary_of).collect::<Result<_>>()?;
-    let program = Arc::new(ProgramObject::new(context, None, None));
+    let mut program = ProgramObject::new(context, None, None);
+    program.devices.all = devices;
+    let program = Arc::new(program);
     let stage = if is_library { Stage::Library } else { Stage::Executable };
     let outcome = program.begin((!options.is_null()).then_some(&text))?.run(
         sources,

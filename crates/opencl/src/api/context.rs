@@ -19,8 +19,8 @@ pub fn create_context(
     data: Address,
 ) -> Result<Arc<Context>> {
     let properties = checked(properties)?;
-    super::find_all::<Device>(devices.required_list(count)?)?;
-    Ok(Arc::new(Context::new(properties, notify.optional(data)?)))
+    let devices = super::find_all::<Device>(devices.required_list(count)?)?;
+    Ok(Arc::new(Context::new(devices.into_iter().collect(), properties, notify.optional(data)?)))
 }
 
 pub fn create_context_from_type(
@@ -31,14 +31,14 @@ pub fn create_context_from_type(
 ) -> Result<Arc<Context>> {
     let (properties, notify) = (checked(properties)?, notify.optional(data)?);
     device::check_type(kind)?;
-    Ok(Arc::new(Context::new(properties, notify)))
+    Ok(Arc::new(Context::new([DEVICE.clone()].into_iter().collect(), properties, notify)))
 }
 
 pub fn get_context_info(context: Arc<Context>, name: cl_context_info) -> Result<Info> {
     Ok(match name {
         CL_CONTEXT_REFERENCE_COUNT => context.handle().references().into(),
-        CL_CONTEXT_NUM_DEVICES => 1u32.into(),
-        CL_CONTEXT_DEVICES => (&*DEVICE).into(),
+        CL_CONTEXT_NUM_DEVICES => (context.devices.as_slice().len() as cl_uint).into(),
+        CL_CONTEXT_DEVICES => Info::handles(context.devices.as_slice()),
         CL_CONTEXT_PROPERTIES => Info::list(&context.properties),
         _ => return Err(CL_INVALID_VALUE),
     })

@@ -6,8 +6,8 @@ use lanefold_compiler::extensions;
 use lanefold_device::stream::now;
 use opencl_sys::*;
 
-use super::{device_queue, image, platform};
-use crate::boundary::{Address, In, Info, List, Out, Result, ensure};
+use super::{device_queue, image, platform, sub_device};
+use crate::boundary::{Address, In, Info, List, Out, Result, ensure, release, retain};
 use crate::objects::device::*;
 use crate::objects::machine;
 
@@ -49,19 +49,13 @@ pub fn get_device_ids(
     platform::list_one(&*DEVICE, room, devices, count)
 }
 
-/// The device is a root device, which is not counted.
-pub fn retain_or_release_device(_: Arc<Device>) -> Result {
-    Ok(())
+/// The root device is not counted.
+pub fn retain_device(device: Arc<Device>) -> Result {
+    if device.partition.is_some() { retain(device) } else { Ok(()) }
 }
 
-pub fn create_sub_devices(
-    _: Arc<Device>,
-    _: Address,
-    _: cl_uint,
-    _: Address,
-    _: Address,
-) -> Result {
-    Err(CL_INVALID_VALUE)
+pub fn release_device(device: Arc<Device>) -> Result {
+    if device.partition.is_some() { release(device) } else { Ok(()) }
 }
 
 pub fn get_device_and_host_timer(
@@ -80,7 +74,7 @@ pub fn get_host_timer(device: Arc<Device>, time: Out<cl_ulong>) -> Result {
     get_device_and_host_timer(device, time, time)
 }
 
-pub fn get_device_info(_: Arc<Device>, name: cl_device_info) -> Result<Info> {
+pub fn get_device_info(device: Arc<Device>, name: cl_device_info) -> Result<Info> {
     let topics = [
         identity,
         execution,
@@ -91,7 +85,8 @@ pub fn get_device_info(_: Arc<Device>, name: cl_device_info) -> Result<Info> {
         device_queue::device_info,
         absent,
     ];
-    topics.into_iter().find_map(|topic| topic(name)).ok_or(CL_INVALID_VALUE)
+    let of_any_device = topics.into_iter().find_map(|topic| topic(name));
+    of_any_device.or_else(|| sub_device::device_info(&device, name)).ok_or(CL_INVALID_VALUE)
 }
 
 pub(super) fn check_type(kind: cl_device_type) -> Result {
@@ -104,9 +99,11 @@ pub(super) fn check_type(kind: cl_device_type) -> Result {
     ensure(kind & ours != 0, CL_DEVICE_NOT_FOUND)
 }
 
-/// For a list of devices that may be left out.
-pub(super) fn check_list(count: cl_uint, devices: In<cl_device_id>) -> Result {
-    super::find_all::<Device>(devices.optional_list(count).ok_or(CL_INVALID_VALUE)?).map(drop)
+/// The devices in a list, which must be among `all`. One that is left out stands for all.
+pub(super) fn chosen(all: &Devices, count: cl_uint, list: In<cl_device_id>) -> Result<Devices> {
+    let listed = super::find_all::<Device>(list.optional_list(count).ok_or(CL_INVALID_VALUE)?)?;
+    listed.iter().try_for_each(|device| all.ensure_has(device))?;
+    Ok(if listed.is_empty() { all.clone() } else { listed.into_iter().collect() })
 }
 
 fn identity(name: cl_device_info) -> Option<Info> {
@@ -127,14 +124,12 @@ fn identity(name: cl_device_info) -> Option<Info> {
         CL_DEVICE_AVAILABLE | CL_DEVICE_COMPILER_AVAILABLE | CL_DEVICE_LINKER_AVAILABLE => {
             true.into()
         }
-        CL_DEVICE_REFERENCE_COUNT => 1u32.into(),
         _ => return None,
     })
 }
 
 fn execution(name: cl_device_info) -> Option<Info> {
     Some(match name {
-        CL_DEVICE_MAX_COMPUTE_UNITS => (lanefold_threads::cores() as cl_uint).into(),
         CL_DEVICE_MAX_CLOCK_FREQUENCY => (*machine::MEGAHERTZ).into(),
         CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS => 3u32.into(),
         CL_DEVICE_MAX_WORK_ITEM_SIZES => Info::list(&[MAX_GROUP_ITEMS; 3]),
@@ -236,12 +231,7 @@ fn absent(name: cl_device_info) -> Option<Info> {
         CL_DEVICE_PIPE_SUPPORT
         | CL_DEVICE_MAX_PIPE_ARGS
         | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
-        | CL_DEVICE_PIPE_MAX_PACKET_SIZE
-        | CL_DEVICE_PARTITION_MAX_SUB_DEVICES => 0u32.into(),
-        CL_DEVICE_PARENT_DEVICE | CL_DEVICE_PARTITION_PROPERTIES | CL_DEVICE_PARTITION_TYPE => {
-            0usize.into()
-        }
-        CL_DEVICE_PARTITION_AFFINITY_DOMAIN => 0u64.into(),
+        | CL_DEVICE_PIPE_MAX_PACKET_SIZE => 0u32.into(),
         CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => "".into(),
         CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Info::versions([]),
         _ => return None,

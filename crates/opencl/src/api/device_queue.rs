@@ -17,6 +17,7 @@ const MAX_QUEUES: cl_uint = 256;
 /// Asking for the default queue again gives the one that exists.
 pub(super) fn create(
     context: Arc<Context>,
+    device: Arc<Device>,
     properties: cl_command_queue_properties,
     bytes: Option<u64>,
     property_list: Vec<cl_queue_properties>,
@@ -26,6 +27,7 @@ pub(super) fn create(
     let (queue, handle) = (lanefold_device::DeviceQueue::new(bytes), Handle::default());
     let new = Arc::new(OnDeviceQueue {
         context: context.clone(),
+        device,
         queue,
         properties,
         property_list,
@@ -34,7 +36,8 @@ pub(super) fn create(
     if properties & CL_QUEUE_ON_DEVICE_DEFAULT == 0 {
         return Ok(new);
     }
-    let mut default = context.default_queue.lock();
+    let mut defaults = context.default_queues.lock();
+    let default = defaults.entry(new.device.handle().address()).or_default();
     let chosen = default.upgrade().unwrap_or(new);
     *default = Arc::downgrade(&chosen);
     Ok(chosen)
@@ -42,11 +45,13 @@ pub(super) fn create(
 
 pub fn set_default_device_command_queue(
     context: Arc<Context>,
-    _: Arc<Device>,
+    device: Arc<Device>,
     queue: Arc<OnDeviceQueue>,
 ) -> Result {
-    ensure(Arc::ptr_eq(&queue.context, &context), CL_INVALID_COMMAND_QUEUE)?;
-    *context.default_queue.lock() = Arc::downgrade(&queue);
+    context.devices.ensure_has(&device)?;
+    let fits = Arc::ptr_eq(&queue.context, &context) && Arc::ptr_eq(&queue.device, &device);
+    ensure(fits, CL_INVALID_COMMAND_QUEUE)?;
+    context.default_queues.lock().insert(device.handle().address(), Arc::downgrade(&queue));
     Ok(())
 }
 

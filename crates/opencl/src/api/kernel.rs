@@ -8,7 +8,7 @@ use lanefold_device::Argument;
 use opencl_sys::*;
 
 use super::{device_queue, image, sampler};
-use crate::boundary::{Address, In, Object, Out, Result, ensure, release};
+use crate::boundary::{Address, In, Object, Out, Result, ensure};
 use crate::objects::{KernelObject, Memory, ProgramObject, Setting, buffer_at};
 
 pub fn create_kernel(program: Arc<ProgramObject>, name: In<c_char>) -> Result<Arc<KernelObject>> {
@@ -28,9 +28,7 @@ pub fn create_kernels_in_program(
     ensure(kernels.is_null() || room as usize >= all, CL_INVALID_VALUE)?;
     let create = |position| Arc::new(KernelObject::new(program.clone(), built.clone(), position));
     let made: Vec<_> = (0..if kernels.is_null() { 0 } else { all }).map(create).collect();
-    let handles = made.iter().map(|kernel| Ok(kernel.clone().publish()?.pointer()));
-    let handles = handles.collect::<Result<Vec<_>>>();
-    kernels.set_all(handles.inspect_err(|_| made.into_iter().for_each(|it| _ = release(it)))?);
+    kernels.set_all(super::publish_all(made)?);
     count.set(all as cl_uint);
     Ok(())
 }

@@ -63,7 +63,7 @@ pub fn get_kernel_work_group_info(
     device: Address,
     name: cl_kernel_work_group_info,
 ) -> Result<Info> {
-    check_device(device)?;
+    check_device(&kernel, device)?;
     let required = kernel.signature().required_size.unwrap_or_default();
     Ok(match name {
         CL_KERNEL_WORK_GROUP_SIZE => max_items(&kernel).into(),
@@ -86,7 +86,7 @@ pub fn get_kernel_sub_group_info(
     value: Address,
     size: Out<usize>,
 ) -> Result {
-    check_device(device)?;
+    check_device(&kernel, device)?;
     let dimensions_in = |bytes: usize| {
         let count = bytes / size_of::<usize>();
         ensure(
@@ -132,7 +132,11 @@ fn max_items(kernel: &KernelObject) -> usize {
     required.unwrap_or(u64::MAX).min(signature.max_group_items) as usize
 }
 
-/// Null stands for the only device.
-fn check_device(device: Address) -> Result {
-    if device.is_null() { Ok(()) } else { Device::find(device).map(drop) }
+/// Null stands for the only device of the kernel's program.
+fn check_device(kernel: &KernelObject, device: Address) -> Result {
+    let devices = &kernel.program.devices.all;
+    match device.is_null() {
+        true => ensure(devices.as_slice().len() == 1, CL_INVALID_DEVICE),
+        false => devices.ensure_has(&Device::find(device)?),
+    }
 }

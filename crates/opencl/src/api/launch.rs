@@ -80,13 +80,14 @@ fn launch(
     range: Range,
 ) -> Result<Command> {
     kernel.program.context.ensure_is(&queue.context)?;
+    ensure(kernel.program.devices.is_target(&queue.device), CL_INVALID_PROGRAM_EXECUTABLE)?;
     // Since OpenCL 2.1, a range may be empty.
     if range.global.is_empty() || range.global.contains(&0) {
         return kernel.check_arguments().map(|()| Command::empty(queue, kind));
     }
     check_global(&range)?;
     check_local(&range, kernel.signature())?;
-    let (demand, action) = kernel.launch(range)?;
+    let (demand, action) = kernel.launch(&queue.device, range)?;
     Ok(Command::fallible(queue, kind, action).demanding(demand))
 }
 

@@ -27,6 +27,7 @@ pub mod platform;
 pub mod program;
 pub mod queue;
 pub mod sampler;
+pub mod sub_device;
 pub mod svm;
 pub mod transfer;
 
@@ -35,11 +36,18 @@ use std::sync::Arc;
 
 use opencl_sys::cl_int;
 
-use crate::boundary::{Address, Object, Result, ensure};
+use crate::boundary::{Address, Object, Result, ensure, release};
 
 /// The objects in a list of handles.
 fn find_all<T: Object>(handles: Vec<*mut c_void>) -> Result<Vec<Arc<T>>> {
     handles.into_iter().map(|handle| T::find(Address::of(handle))).collect()
+}
+
+/// The handles of new objects. If one cannot be published, none is.
+fn publish_all<T: Object>(objects: Vec<Arc<T>>) -> Result<Vec<*mut c_void>> {
+    let handles = objects.iter().map(|object| Ok(object.clone().publish()?.pointer()));
+    let handles = handles.collect::<Result<Vec<_>>>();
+    handles.inspect_err(|_| objects.into_iter().for_each(|object| _ = release(object)))
 }
 
 /// The names and values in a list of properties. A name that comes twice gives the error `code`.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use lanefold_compiler::cpu::{Binary, Stage};
 use opencl_sys::*;
 
-use crate::boundary::{Address, In, Info, List, Object, Out, Result, heap, pointers};
-use crate::objects::device::DEVICE;
+use super::device;
+use crate::boundary::{Address, In, Info, List, Object, Out, Result, ensure, heap, pointers};
 use crate::objects::{Context, Device, ProgramObject};
 
 pub fn create_program_with_source(
@@ -39,7 +39,8 @@ pub fn create_program_with_binary(
     binaries: In<*const u8>,
     statuses: Out<cl_int>,
 ) -> Result<Arc<ProgramObject>> {
-    super::find_all::<Device>(devices.required_list(count)?)?;
+    ensure(count > 0, CL_INVALID_VALUE)?;
+    let devices = device::chosen(&context.devices, count, devices)?;
     let decode = |(start, length): (In<u8>, usize)| {
         heap::ensure_room_for_copies(length)?;
         let bytes = start.address().bytes(length).filter(|_| length > 0).ok_or(CL_INVALID_VALUE)?;
@@ -50,22 +51,28 @@ pub fn create_program_with_binary(
     let given = pointers(binaries, count)?.into_iter().zip(lengths.required_list(count)?);
     let decoded: Vec<_> = given.map(decode).collect();
     statuses.set_all(decoded.iter().map(|each| each.as_ref().err().copied().unwrap_or(CL_SUCCESS)));
-    let binary = decoded.into_iter().collect::<Result<Vec<_>>>()?.pop();
-    Ok(Arc::new(ProgramObject::new(context, None, binary)))
+    let mut binaries = decoded.into_iter().collect::<Result<Vec<_>>>()?;
+    // One build serves all devices.
+    let are_alike = binaries.windows(2).all(|pair| pair[0].encode() == pair[1].encode());
+    ensure(are_alike, CL_INVALID_BINARY)?;
+    let mut program = ProgramObject::new(context, None, binaries.pop());
+    program.devices.all = devices;
+    Ok(Arc::new(program))
 }
 
 /// The device has no built-in kernels, so every name is wrong.
 pub fn create_program_with_built_in_kernels(
-    _: Arc<Context>,
+    context: Arc<Context>,
     count: cl_uint,
     devices: In<cl_device_id>,
     _: Address,
 ) -> Result<Arc<ProgramObject>> {
-    super::find_all::<Device>(devices.required_list(count)?)?;
+    device::chosen(&context.devices, count, devices)?;
     Err(CL_INVALID_VALUE)
 }
 
 pub fn get_program_info(program: Arc<ProgramObject>, name: cl_program_info) -> Result<Info> {
+    let devices = program.devices.all.as_slice();
     let binary = || {
         let state = program.state();
         heap::ensure_room_for_copies(state.binary_bytes())
@@ -74,15 +81,15 @@ pub fn get_program_info(program: Arc<ProgramObject>, name: cl_program_info) -> R
     Ok(match name {
         CL_PROGRAM_REFERENCE_COUNT => program.handle().references().into(),
         CL_PROGRAM_CONTEXT => (&program.context).into(),
-        CL_PROGRAM_NUM_DEVICES => 1u32.into(),
-        CL_PROGRAM_DEVICES => (&*DEVICE).into(),
+        CL_PROGRAM_NUM_DEVICES => (devices.len() as cl_uint).into(),
+        CL_PROGRAM_DEVICES => Info::handles(devices),
         CL_PROGRAM_SOURCE => {
             let source = program.source.as_deref().unwrap_or_default();
             heap::ensure_room_for_copies(source.len()).map(|()| source)?.into()
         }
         CL_PROGRAM_IL => Info::Bytes(Vec::new()),
-        CL_PROGRAM_BINARY_SIZES => binary()?.len().into(),
-        CL_PROGRAM_BINARIES => Info::Indirect(binary()?),
+        CL_PROGRAM_BINARY_SIZES => Info::list(&vec![binary()?.len(); devices.len()]),
+        CL_PROGRAM_BINARIES => Info::Indirect(binary()?, devices.len()),
         CL_PROGRAM_NUM_KERNELS => program.built()?.module.kernels().len().into(),
         CL_PROGRAM_KERNEL_NAMES => {
             let built = program.built()?;
@@ -97,11 +104,14 @@ pub fn get_program_info(program: Arc<ProgramObject>, name: cl_program_info) -> R
 
 pub fn get_program_build_info(
     program: Arc<ProgramObject>,
-    _: Arc<Device>,
+    device: Arc<Device>,
     name: cl_program_build_info,
 ) -> Result<Info> {
-    let state = program.state();
+    program.devices.all.ensure_has(&device)?;
+    let (is_target, state) = (program.devices.is_target(&device), program.state());
     Ok(match name {
+        CL_PROGRAM_BUILD_STATUS if !is_target => CL_BUILD_NONE.into(),
+        CL_PROGRAM_BUILD_OPTIONS | CL_PROGRAM_BUILD_LOG if !is_target => "".into(),
         CL_PROGRAM_BUILD_STATUS => state.status.into(),
         CL_PROGRAM_BUILD_OPTIONS => state.options.as_str().into(),
         CL_PROGRAM_BUILD_LOG => state.log.as_str().into(),

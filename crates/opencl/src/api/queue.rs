@@ -9,23 +9,25 @@ use super::device_queue;
 use crate::boundary::{
     Address, Created, In, Info, List, Object, Out, Result, ensure, release, retain,
 };
-use crate::objects::device::{DEVICE, QUEUE_PROPERTIES};
+use crate::objects::device::QUEUE_PROPERTIES;
 use crate::objects::{Command, Context, Device, OnDeviceQueue, Queue};
 
 pub fn create_command_queue(
     context: Arc<Context>,
-    _: Arc<Device>,
+    device: Arc<Device>,
     properties: cl_command_queue_properties,
 ) -> Result<Arc<Queue>> {
+    context.devices.ensure_has(&device)?;
     ensure(properties & !QUEUE_PROPERTIES == 0, CL_INVALID_VALUE)?;
-    Ok(Arc::new(Queue::new(context, properties, Vec::new())))
+    Ok(Arc::new(Queue::new(context, device, properties, Vec::new())))
 }
 
 pub fn create_command_queue_with_properties(
     context: Arc<Context>,
-    _: Arc<Device>,
+    device: Arc<Device>,
     list: In<cl_queue_properties>,
 ) -> Result<Created> {
+    context.devices.ensure_has(&device)?;
     let (list, mut properties, mut size) = (list.properties(), 0, None);
     for (name, value) in super::pairs(&list, CL_INVALID_VALUE)? {
         match cl_uint::try_from(name) {
@@ -42,8 +44,8 @@ pub fn create_command_queue_with_properties(
     };
     ensure(is_consistent && !has(!known), CL_INVALID_VALUE)?;
     let handle = match has(CL_QUEUE_ON_DEVICE) {
-        true => device_queue::create(context, properties, size, list)?.publish()?,
-        false => Arc::new(Queue::new(context, properties, list)).publish()?,
+        true => device_queue::create(context, device, properties, size, list)?.publish()?,
+        false => Arc::new(Queue::new(context, device, properties, list)).publish()?,
     };
     Ok(Created(handle, CL_SUCCESS))
 }
@@ -58,18 +60,18 @@ pub fn release_command_queue(queue: Address) -> Result {
 
 pub fn get_command_queue_info(queue: Address, name: cl_command_queue_info) -> Result<Info> {
     let (on_device, on_host) = (OnDeviceQueue::find(queue), Queue::find(queue));
-    let (context, handle, properties, list) = match (&on_device, &on_host) {
-        (Ok(it), _) => (&it.context, it.handle(), it.properties, &it.property_list),
-        (_, Ok(it)) => (&it.context, it.handle(), it.properties, &it.property_list),
+    let (context, device, handle, properties, list) = match (&on_device, &on_host) {
+        (Ok(it), _) => (&it.context, &it.device, it.handle(), it.properties, &it.property_list),
+        (_, Ok(it)) => (&it.context, &it.device, it.handle(), it.properties, &it.property_list),
         (_, Err(code)) => return Err(*code),
     };
     Ok(match name {
         CL_QUEUE_CONTEXT => context.into(),
-        CL_QUEUE_DEVICE => (&*DEVICE).into(),
+        CL_QUEUE_DEVICE => device.into(),
         CL_QUEUE_REFERENCE_COUNT => handle.references().into(),
         CL_QUEUE_PROPERTIES => properties.into(),
         CL_QUEUE_PROPERTIES_ARRAY => Info::list(list),
-        CL_QUEUE_DEVICE_DEFAULT => context.default_queue.lock().upgrade().as_ref().into(),
+        CL_QUEUE_DEVICE_DEFAULT => context.default_queue(device).as_ref().into(),
         CL_QUEUE_SIZE => (on_device?.queue.bytes() as cl_uint).into(),
         _ => return Err(CL_INVALID_VALUE),
     })

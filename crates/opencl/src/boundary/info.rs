@@ -10,13 +10,17 @@ use super::{Address, Object, Out, Reply, Result, ensure};
 
 pub enum Info {
     Bytes(Vec<u8>),
-    /// Bytes that go where the caller's one pointer leads.
-    Indirect(Vec<u8>),
+    /// Bytes that go wherever each of this many pointers of the caller's leads.
+    Indirect(Vec<u8>, usize),
 }
 
 impl Info {
     pub fn list<T: NoUninit>(values: &[T]) -> Info {
         Info::Bytes(bytemuck::cast_slice(values).to_vec())
+    }
+
+    pub fn handles<T: Object>(objects: &[Arc<T>]) -> Info {
+        Info::list(&Vec::from_iter(objects.iter().map(|it| it.handle().address().number())))
     }
 
     /// An array of `cl_name_version`.
@@ -32,16 +36,17 @@ impl Info {
     pub fn deliver(self, room: usize, value: Address, size: Out<usize>) -> Result {
         let needed = match &self {
             Info::Bytes(bytes) => bytes.len(),
-            Info::Indirect(_) => size_of::<Address>(),
+            Info::Indirect(_, count) => count * size_of::<Address>(),
         };
         ensure(value.is_null() || room >= needed, CL_INVALID_VALUE)?;
         match self {
             Info::Bytes(bytes) => value.write(&bytes),
-            Info::Indirect(bytes) => value
-                .to::<*mut c_void>()
-                .read()
+            Info::Indirect(bytes, count) => value
+                .to::<Address>()
+                .list(count)
                 .into_iter()
-                .for_each(|to| Address::of(to).write(&bytes)),
+                .flatten()
+                .for_each(|to| to.write(&bytes)),
         }
         size.set(needed);
         Ok(())

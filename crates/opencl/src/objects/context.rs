@@ -2,21 +2,24 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
 use lanefold_device::Allocation;
 use lanefold_threads::sync::Mutex;
 use opencl_sys::{CL_INVALID_CONTEXT, cl_context_properties};
 
-use super::OnDeviceQueue;
-use crate::boundary::{Address, Callback, Handle, OnError, OnObject, Result, ensure, object};
+use super::{Device, Devices, OnDeviceQueue};
+use crate::boundary::{
+    Address, Callback, Handle, Object, OnError, OnObject, Result, ensure, object,
+};
 
 #[derive(Default)]
 pub struct Context {
+    pub devices: Devices,
     pub properties: Vec<cl_context_properties>,
     pub destructors: Mutex<Vec<Callback<OnObject>>>,
-    /// What `get_default_queue` gives to kernels.
-    pub default_queue: Mutex<Weak<OnDeviceQueue>>,
+    /// What `get_default_queue` gives to kernels, by the handle of their device.
+    pub default_queues: Mutex<BTreeMap<Address, Weak<OnDeviceQueue>>>,
     on_error: Option<Callback<OnError>>,
     shared_memory: Mutex<BTreeMap<Address, Allocation>>,
     handle: Handle,
@@ -26,11 +29,12 @@ object!(Context, CL_INVALID_CONTEXT);
 
 impl Context {
     pub fn new(
+        devices: Devices,
         properties: Vec<cl_context_properties>,
         on_error: Option<Callback<OnError>>,
     ) -> Self {
         let mut context = Context::default();
-        (context.properties, context.on_error) = (properties, on_error);
+        (context.devices, context.properties, context.on_error) = (devices, properties, on_error);
         context
     }
 
@@ -38,6 +42,10 @@ impl Context {
     #[track_caller]
     pub fn ensure_is(&self, other: &Context) -> Result {
         ensure(std::ptr::eq(self, other), CL_INVALID_CONTEXT)
+    }
+
+    pub fn default_queue(&self, device: &Device) -> Option<Arc<OnDeviceQueue>> {
+        self.default_queues.lock().get(&device.handle().address())?.upgrade()
     }
 
     /// Reports a failure that no error code can explain, and that may reach no caller at all.

@@ -1,14 +1,16 @@
-//! The one platform and its one device, with the limits that the driver enforces.
+//! The one platform, its device and the parts of that, with the limits that the driver enforces.
 
 use std::io::stderr;
 use std::sync::Arc;
 
 use lanefold_compiler::extensions;
+use lanefold_device::topology::{self, ComputeUnit};
 use lanefold_host_api::machine;
+use lanefold_threads::Confinement;
 use lanefold_threads::fork::{self, Lazy};
 use opencl_sys::*;
 
-use crate::boundary::{Handle, Object, heap, object};
+use crate::boundary::{Handle, Object, Result, ensure, heap, object};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// Of buffers, sub-buffers and shared virtual memory: that of the widest type.
@@ -40,7 +42,18 @@ pub struct Platform {
 
 #[derive(Default)]
 pub struct Device {
+    /// The root device has none.
+    pub partition: Option<Partition>,
     handle: Handle,
+}
+
+/// What makes a device a sub-device.
+pub struct Partition {
+    pub parent: Arc<Device>,
+    /// How the parent was divided, as `CL_DEVICE_PARTITION_TYPE` has it.
+    pub properties: Vec<cl_device_partition_property>,
+    units: Vec<ComputeUnit>,
+    confinement: Confinement,
 }
 
 object!(Platform, CL_INVALID_PLATFORM);
@@ -56,6 +69,65 @@ pub static PLATFORM: Lazy<Arc<Platform>> = Lazy::new(|| {
     platform
 });
 pub static DEVICE: Lazy<Arc<Device>> = Lazy::new(everlasting);
+
+static ALL_UNITS: Lazy<Vec<ComputeUnit>> = Lazy::new(topology::compute_units);
+
+impl Device {
+    pub fn part_of(
+        parent: Arc<Device>,
+        properties: Vec<cl_device_partition_property>,
+        units: Vec<ComputeUnit>,
+    ) -> Device {
+        let confinement = topology::confinement_to(&units);
+        let partition = Some(Partition { parent, properties, units, confinement });
+        Device { partition, handle: Handle::default() }
+    }
+
+    pub fn units(&self) -> &[ComputeUnit] {
+        self.partition.as_ref().map_or_else(|| &*ALL_UNITS, |partition| &partition.units)
+    }
+
+    /// How many those are, which takes no look at the machine's topology.
+    pub fn unit_count(&self) -> usize {
+        self.confinement().map_or_else(lanefold_threads::cores, Confinement::threads)
+    }
+
+    /// What keeps the commands of a sub-device to its units.
+    pub fn confinement(&self) -> Option<Confinement> {
+        self.partition.as_ref().map(|partition| partition.confinement)
+    }
+}
+
+/// A list of devices, in which none comes twice.
+#[derive(Clone, Default)]
+pub struct Devices(Vec<Arc<Device>>);
+
+impl Devices {
+    pub fn as_slice(&self) -> &[Arc<Device>] {
+        &self.0
+    }
+
+    pub fn contains(&self, device: &Arc<Device>) -> bool {
+        self.0.iter().any(|each| Arc::ptr_eq(each, device))
+    }
+
+    #[track_caller]
+    pub fn ensure_has(&self, device: &Arc<Device>) -> Result {
+        ensure(self.contains(device), CL_INVALID_DEVICE)
+    }
+}
+
+impl FromIterator<Arc<Device>> for Devices {
+    fn from_iter<I: IntoIterator<Item = Arc<Device>>>(all: I) -> Devices {
+        let mut devices = Devices::default();
+        for device in all {
+            if !devices.contains(&device) {
+                devices.0.push(device);
+            }
+        }
+        devices
+    }
+}
 
 pub fn max_allocation() -> u64 {
     (*machine::MEMORY_BYTES / 2).max(MIN_ALLOCATION_BYTES)

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use opencl_sys::{CL_INVALID_COMMAND_QUEUE, cl_command_queue_properties, cl_queue_properties};
 
-use super::Context;
+use super::{Context, Device};
 use crate::boundary::{Handle, object};
 
 pub struct OnDeviceQueue {
     pub context: Arc<Context>,
+    pub device: Arc<Device>,
     pub queue: lanefold_device::DeviceQueue,
     pub properties: cl_command_queue_properties,
     /// The properties as the host program listed them.

@@ -12,7 +12,7 @@ use lanefold_threads::sync::Mutex;
 use opencl_sys::*;
 
 use super::device::LOCAL_MEMORY_BYTES;
-use super::{Built, Memory, ProgramObject};
+use super::{Built, Device, Memory, ProgramObject};
 use crate::boundary::{self, Address, Handle, Result, ensure, heap, object};
 
 pub struct KernelObject {
@@ -86,14 +86,19 @@ impl KernelObject {
     }
 
     /// Compiles for a range and takes the present arguments. The closure runs the launch.
-    pub fn launch(&self, range: Range) -> Result<(Demand, impl FnOnce() -> Result + Send + use<>)> {
+    pub fn launch(
+        &self,
+        device: &Device,
+        range: Range,
+    ) -> Result<(Demand, impl FnOnce() -> Result + Send + use<>)> {
         let mut in_use = Vec::new();
         let arguments = self.arguments(&mut in_use)?;
         ensure(self.local_bytes() <= LOCAL_MEMORY_BYTES, CL_OUT_OF_RESOURCES)?;
 
         let (module, context) = (self.built.module.clone(), self.program.context.clone());
-        let queue = context.default_queue.lock().upgrade().map(|default| default.queue);
-        let config = LaunchConfig { range, queue, ..LaunchConfig::default() };
+        let queue = context.default_queue(device).map(|default| default.queue);
+        let threads = device.confinement().map(|it| it.threads());
+        let config = LaunchConfig { range, queue, threads, ..LaunchConfig::default() };
         let launch = module.prepare(self.position, &config, &arguments).map_err(|error| {
             let (message, mut state) = (format!("{error}\n"), self.program.state());
             if !state.log.contains(&message) {

@@ -10,7 +10,7 @@ use lanefold_threads::fork;
 use lanefold_threads::sync::{Mutex, MutexGuard};
 use opencl_sys::*;
 
-use super::Context;
+use super::{Context, ProgramDevices};
 use crate::boundary::{Handle, Result, ensure, heap, object};
 
 /// What build logs call the source.
@@ -18,6 +18,7 @@ const SOURCE_NAME: &str = "program.cl";
 
 pub struct ProgramObject {
     pub context: Arc<Context>,
+    pub devices: ProgramDevices,
     pub source: Option<Vec<u8>>,
     /// Whether it was made by linking, and so from neither a source nor a binary.
     pub is_linked: bool,
@@ -70,7 +71,8 @@ impl ProgramObject {
             binary,
             built,
         });
-        ProgramObject { context, source, is_linked, state, implicit_build, handle }
+        let devices = ProgramDevices::new(context.devices.clone());
+        ProgramObject { context, devices, source, is_linked, state, implicit_build, handle }
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use lanefold_device::stream::{Action, Demand, Stream, StreamCommand};
+use lanefold_threads::{confined, cores};
 use opencl_sys::*;
 
-use super::{Context, EventObject, code_of};
+use super::{Context, Device, EventObject, code_of};
 use crate::boundary::{Handle, Result, ensure, heap, object};
 
 pub struct Queue {
     pub context: Arc<Context>,
+    pub device: Arc<Device>,
     pub properties: cl_command_queue_properties,
     /// The properties as the host program listed them.
     pub property_list: Vec<cl_queue_properties>,
@@ -22,12 +24,13 @@ object!(Queue, CL_INVALID_COMMAND_QUEUE);
 impl Queue {
     pub fn new(
         context: Arc<Context>,
+        device: Arc<Device>,
         properties: cl_command_queue_properties,
         property_list: Vec<cl_queue_properties>,
     ) -> Queue {
         let is_in_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
         let stream = Stream::new(is_in_order, properties & CL_QUEUE_PROFILING_ENABLE != 0);
-        Queue { context, properties, property_list, stream, handle: Handle::default() }
+        Queue { context, device, properties, property_list, stream, handle: Handle::default() }
     }
 
     /// Fails if a command has, and the host program has not been told.
@@ -73,9 +76,10 @@ impl Command {
         kind: cl_command_type,
         action: impl FnOnce() -> Result + Send + 'static,
     ) -> Command {
-        let action = Box::new(|| {
+        let device = queue.device.clone();
+        let action = Box::new(move || {
             heap::recover();
-            action()
+            confined(device.confinement(), action)
         });
         Command {
             queue,
@@ -112,7 +116,9 @@ impl Command {
 
     /// A blocking command has ended when this returns, and gives its status.
     pub fn submit(self, event: &Arc<EventObject>, awaited: Vec<Arc<EventObject>>) -> Result {
-        let Command { is_blocking, kind, action, demand, on_submit, .. } = self;
+        let Command { queue, is_blocking, kind, action, mut demand, on_submit } = self;
+        // The scheduler fills all cores with a queue's commands, so it is told their share of the device.
+        demand.threads = (demand.threads * cores()).div_ceil(queue.device.unit_count());
         let precedes_all = kind == CL_COMMAND_BARRIER;
         let follows_all = awaited.is_empty() && (precedes_all || kind == CL_COMMAND_MARKER);
         let awaited = awaited.into_iter().map(|other| other as _).collect();

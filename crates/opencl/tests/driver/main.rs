@@ -20,4 +20,5 @@ mod library;
 mod memory_limits;
 mod programs;
 mod queues;
+mod sub_devices;
 mod svm;
