@@ -213,7 +213,7 @@ fn extension_function(name: In<c_char>) -> Result<Address> {
         Some("clCreateCommandQueueWithPropertiesKHR") => {
             table.clCreateCommandQueueWithProperties.map(|it| it as *const ())
         }
-        _ => None,
+        name => name.and_then(crate::extensions::find),
     };
     address.map(Address::of).ok_or(CL_INVALID_VALUE)
 }

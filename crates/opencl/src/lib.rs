@@ -7,4 +7,5 @@
 mod api;
 mod boundary;
 mod dispatch;
+mod extensions;
 mod objects;

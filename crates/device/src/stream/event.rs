@@ -120,10 +120,15 @@ impl Event {
 
     /// Returns when it has ended. Meanwhile this thread runs the commands of its stream.
     pub fn wait(&self) -> Result<(), Refusal> {
+        self.wait_unseen().map(|()| _ = self.query())
+    }
+
+    /// The same, for a caller that will not tell the host of a failure.
+    pub fn wait_unseen(&self) -> Result<(), Refusal> {
         let mut scheduler = scheduler::lock();
         if let Some(stream) = &self.stream {
             scheduler.check_wait(&[self.task.load(Relaxed)])?;
-            scheduler::run_until(scheduler, stream, self);
+            drop(scheduler::run_until(scheduler, stream, self));
             return Ok(());
         }
         while self.status() < Status::Complete {

@@ -123,7 +123,7 @@ impl StreamCommand {
         }
         scheduler.add(self, stream, &predecessors, is_blocking);
         match is_blocking {
-            true => scheduler::run_until(scheduler, stream, event),
+            true => scheduler::run_until(scheduler, stream, event).acknowledge(event),
             false => scheduler::limit_backlog(scheduler, stream.id),
         }
         Ok(())

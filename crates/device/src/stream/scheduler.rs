@@ -399,7 +399,7 @@ fn watch(scheduler: &mut Locked) -> bool {
 
 /// Returns when the event of a command has ended and, unless this thread is within a command, its callbacks have
 /// returned.
-pub(super) fn run_until(mut scheduler: Locked, stream: &Stream, event: &Event) {
+pub(super) fn run_until(mut scheduler: Locked, stream: &Stream, event: &Event) -> Locked {
     let (id, task) = (stream.id, event.task.load(Relaxed));
     submitter::note_wait();
     // The callbacks of two commands must not wait for each other.
@@ -415,8 +415,8 @@ pub(super) fn run_until(mut scheduler: Locked, stream: &Stream, event: &Event) {
             wanted.swap_remove(wanted.iter().position(|&it| it == task).expect("it was pushed"));
         }
     }
-    scheduler.acknowledge(event);
     scheduler.offer(id);
+    scheduler
 }
 
 /// Runs the commands that a stream has now, as far as this thread can without waiting. Says whether the stream is

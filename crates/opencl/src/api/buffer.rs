@@ -30,7 +30,7 @@ pub fn create_buffer_with_properties(
     flags.check_host_pointer(host)?;
     let origin = if flags.has(CL_MEM_USE_HOST_PTR) {
         ensure(
-            context.shared_bytes_from(host).is_none_or(|left| size <= left),
+            context.shared_memory.bytes_from(host).is_none_or(|left| size <= left),
             CL_INVALID_BUFFER_SIZE,
         )?;
         Origin::Host(host)
@@ -80,7 +80,7 @@ pub fn get_mem_object_info(memory: Arc<Memory>, name: cl_mem_info) -> Result<Inf
         CL_MEM_ASSOCIATED_MEMOBJECT => parent.into(),
         CL_MEM_OFFSET => offset.into(),
         CL_MEM_USES_SVM_POINTER => {
-            host.and_then(|host| memory.context.shared_bytes_from(host)).is_some().into()
+            host.and_then(|host| memory.context.shared_memory.bytes_from(host)).is_some().into()
         }
         CL_MEM_PROPERTIES => Info::list(&memory.properties),
         _ => return Err(CL_INVALID_VALUE),

@@ -20,7 +20,9 @@ pub fn set_user_event_status(event: Arc<EventObject>, status: cl_int) -> Result 
 pub fn wait_for_events(count: cl_uint, events: In<cl_event>) -> Result {
     let events = super::find_all::<EventObject>(events.required_list(count)?)?;
     events.iter().try_for_each(|event| event.context.ensure_is(&events[0].context))?;
-    events.iter().try_for_each(|it| it.event.wait().map_err(|refusal| it.report(refusal)))?;
+    events
+        .iter()
+        .try_for_each(|it| it.event.wait().map_err(|refusal| it.context.report(refusal)))?;
     let has_failure = events.iter().any(|it| it.event.has_failed());
     ensure(!has_failure, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
 }

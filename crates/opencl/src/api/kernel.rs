@@ -9,7 +9,7 @@ use opencl_sys::*;
 
 use super::{device_queue, image, sampler};
 use crate::boundary::{Address, In, Object, Out, Result, ensure};
-use crate::objects::{KernelObject, Memory, ProgramObject, Setting, buffer_at};
+use crate::objects::{KernelObject, Memory, ProgramObject, Setting, UsmKind};
 
 pub fn create_kernel(program: Arc<ProgramObject>, name: In<c_char>) -> Result<Arc<KernelObject>> {
     let (built, name) = (program.built()?, name.text().ok_or(CL_INVALID_VALUE)?);
@@ -59,7 +59,7 @@ pub fn set_kernel_arg(
             Setting::Plain(Argument::Local(size as u64))
         }
         ParamKind::Buffer { .. } => match handle()? {
-            None => Setting::Plain(buffer_at(Address::default())),
+            None => Setting::Pointer(Address::default()),
             Some(handle) => {
                 let buffer = Memory::find(handle)?;
                 buffer
@@ -79,29 +79,46 @@ pub fn set_kernel_arg(
     Ok(())
 }
 
+/// This is `clSetKernelArgMemPointerINTEL` too.
 pub fn set_kernel_arg_svm_pointer(
     kernel: Arc<KernelObject>,
     index: cl_uint,
     value: Address,
 ) -> Result {
     ensure(matches!(kind_of(&kernel, index)?, ParamKind::Buffer { .. }), CL_INVALID_ARG_VALUE)?;
-    kernel.set(index as usize, Setting::Plain(buffer_at(value)));
+    kernel.set(index as usize, Setting::Pointer(value));
     Ok(())
 }
 
-/// A kernel sees all memory, so it need not be told of any.
+/// A kernel sees all memory. What it is said to use matters only to `clMemBlockingFreeINTEL`.
 pub fn set_kernel_exec_info(
-    _: Arc<KernelObject>,
+    kernel: Arc<KernelObject>,
     name: cl_kernel_exec_info,
     size: usize,
     value: Address,
 ) -> Result {
-    let fits = match name {
-        CL_KERNEL_EXEC_INFO_SVM_PTRS => size.is_multiple_of(size_of::<Address>()),
-        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => size == size_of::<cl_bool>(),
-        _ => false,
+    let flag = || {
+        ensure(size == size_of::<cl_bool>(), CL_INVALID_VALUE)?;
+        value.to::<cl_bool>().read().map(|flag| flag != CL_FALSE).ok_or(CL_INVALID_VALUE)
     };
-    ensure(fits && (size == 0 || !value.is_null()), CL_INVALID_VALUE)
+    let pointers = || {
+        let fits = size.is_multiple_of(size_of::<Address>()) && (size == 0 || !value.is_null());
+        ensure(fits, CL_INVALID_VALUE)?;
+        Ok(value.to::<Address>().list(size / size_of::<Address>()).unwrap_or_default())
+    };
+    let allow =
+        |kind: UsmKind| flag().map(|it| kernel.indirect.lock().is_indirect[kind as usize] = it);
+    match name {
+        CL_KERNEL_EXEC_INFO_SVM_PTRS => pointers().map(drop),
+        CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM => flag().map(drop),
+        CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL => {
+            pointers().map(|it| kernel.indirect.lock().pointers = it)
+        }
+        CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL => allow(UsmKind::Host),
+        CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL => allow(UsmKind::Device),
+        CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL => allow(UsmKind::Shared),
+        _ => Err(CL_INVALID_VALUE),
+    }
 }
 
 fn kind_of(kernel: &KernelObject, index: cl_uint) -> Result<ParamKind> {

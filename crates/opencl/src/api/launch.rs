@@ -88,7 +88,7 @@ fn launch(
     check_global(&range)?;
     check_local(&range, kernel.signature())?;
     let (demand, action) = kernel.launch(&queue.device, range)?;
-    Ok(Command::fallible(queue, kind, action).demanding(demand))
+    Ok(Command::fallible(queue, kind, action).demanding(demand).using(kernel.footprint()))
 }
 
 fn check_global(range: &Range) -> Result {

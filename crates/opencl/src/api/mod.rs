@@ -30,6 +30,7 @@ pub mod sampler;
 pub mod sub_device;
 pub mod svm;
 pub mod transfer;
+pub mod usm;
 
 use std::ffi::c_void;
 use std::sync::Arc;

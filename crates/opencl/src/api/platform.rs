@@ -53,11 +53,11 @@ pub(super) fn version() -> String {
 }
 
 pub(super) fn extensions() -> Info {
-    device::extensions().collect::<Vec<_>>().join(" ").into()
+    device::extensions().map(|(name, _)| name).collect::<Vec<_>>().join(" ").into()
 }
 
 pub(super) fn extensions_with_versions() -> Info {
-    Info::versions(device::extensions().map(|name| (name, make_version(1, 0, 0))))
+    Info::versions(device::extensions())
 }
 
 pub(super) fn list_one<T: Object>(

@@ -11,7 +11,7 @@ use crate::boundary::{
     Address, Function, In, List, Object, OnFree, Result, ensure, heap, pointers,
 };
 use crate::objects::device::ALIGNMENT;
-use crate::objects::{Block, Command, Context, Queue, blocks, device};
+use crate::objects::{Block, Command, Context, Footprint, Queue, blocks, device};
 
 pub fn svm_alloc(
     context: Arc<Context>,
@@ -29,11 +29,11 @@ pub fn svm_alloc(
     let alignment = if alignment == 0 { ALIGNMENT } else { alignment as usize };
     ensure(alignment.is_power_of_two(), CL_INVALID_VALUE)?;
     let allocation = Allocation::aligned(size, alignment).ok_or(CL_OUT_OF_HOST_MEMORY)?;
-    heap::ensure_enough().map(|()| context.share(allocation))
+    heap::ensure_enough().map(|()| context.shared_memory.add(allocation, None))
 }
 
 pub fn svm_free(context: Arc<Context>, start: Address) -> Result {
-    context.free_shared(start);
+    context.shared_memory.free(start);
     Ok(())
 }
 
@@ -49,7 +49,7 @@ pub fn enqueue_svm_free(
     let (owner, free) = (queue.clone(), free.required(data).ok());
     Ok(Command::new(queue, CL_COMMAND_SVM_FREE, move || match free {
         Some(free) => free.call(owner.handle().address(), &starts),
-        None => starts.into_iter().for_each(|start| owner.context.free_shared(start)),
+        None => starts.into_iter().for_each(|start| owner.context.shared_memory.free(start)),
     }))
 }
 
@@ -60,8 +60,7 @@ pub fn enqueue_svm_memcpy(
     source: Address,
     size: usize,
 ) -> Result<Command> {
-    let (source, target) = (block(&queue, source, size)?, block(&queue, target, size)?);
-    Ok(transfer::copy(queue, CL_COMMAND_SVM_MEMCPY, source, target)?.blocking(is_blocking))
+    Ok(copy(queue, CL_COMMAND_SVM_MEMCPY, target, source, size)?.blocking(is_blocking))
 }
 
 pub fn enqueue_svm_mem_fill(
@@ -71,9 +70,7 @@ pub fn enqueue_svm_mem_fill(
     pattern_size: usize,
     size: usize,
 ) -> Result<Command> {
-    let target = block(&queue, start, size)?;
-    let pattern = transfer::read_pattern(pattern, pattern_size, start.number(), size)?;
-    Ok(Command::new(queue, CL_COMMAND_SVM_MEMFILL, move || target.fill(&pattern)))
+    fill(queue, CL_COMMAND_SVM_MEMFILL, start, pattern, pattern_size, size)
 }
 
 pub fn enqueue_svm_map(
@@ -109,9 +106,33 @@ pub fn enqueue_svm_migrate_mem(
     Ok(Command::empty(queue, CL_COMMAND_SVM_MIGRATE_MEM))
 }
 
+pub(super) fn copy(
+    queue: Arc<Queue>,
+    kind: cl_command_type,
+    target: Address,
+    source: Address,
+    size: usize,
+) -> Result<Command> {
+    let (from, to) = (block(&queue, source, size)?, block(&queue, target, size)?);
+    Ok(transfer::copy(queue, kind, from, to)?.using(Footprint::of(&[source, target])))
+}
+
+pub(super) fn fill(
+    queue: Arc<Queue>,
+    kind: cl_command_type,
+    start: Address,
+    pattern: Address,
+    pattern_size: usize,
+    size: usize,
+) -> Result<Command> {
+    let target = block(&queue, start, size)?;
+    let pattern = transfer::read_pattern(pattern, pattern_size, start.number(), size)?;
+    Ok(Command::new(queue, kind, move || target.fill(&pattern)).using(Footprint::of(&[start])))
+}
+
 /// Bytes that start in one of the context's allocations must end there.
 fn block(queue: &Queue, start: Address, size: usize) -> Result<Block> {
-    let left = queue.context.shared_bytes_from(start);
+    let left = queue.context.shared_memory.bytes_from(start);
     ensure(left.is_none_or(|left| size <= left), CL_INVALID_VALUE)?;
     blocks::on_host(start, blocks::linear(0, size)?)
 }

@@ -6,7 +6,7 @@ use opencl_sys::*;
 
 use crate::boundary::{Address, In, List, Result, ensure};
 use crate::objects::device::ALIGNMENT;
-use crate::objects::{Block, Command, Memory, Queue, Rect, blocks};
+use crate::objects::{Block, Command, Footprint, Memory, Queue, Rect, blocks};
 
 pub fn enqueue_read_or_write_buffer<const KIND: cl_command_type>(
     queue: Arc<Queue>,
@@ -106,13 +106,14 @@ pub(super) fn read_or_write(
     part: Block,
     host: Block,
 ) -> Result<Command> {
+    let footprint = Footprint::of(&[host.start()]);
     if matches!(kind, CL_COMMAND_READ_BUFFER | CL_COMMAND_READ_BUFFER_RECT | CL_COMMAND_READ_IMAGE)
     {
         ensure(memory.flags.host_may_read(), CL_INVALID_OPERATION)?;
-        return Ok(transfer(queue, kind, part, host));
+        return Ok(transfer(queue, kind, part, host).using(footprint));
     }
     ensure(memory.flags.host_may_write(), CL_INVALID_OPERATION)?;
-    Ok(transfer(queue, kind, host, part))
+    Ok(transfer(queue, kind, host, part).using(footprint))
 }
 
 /// Between the host and the device, where the two may be the same memory.

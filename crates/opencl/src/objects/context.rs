@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::{Arc, Weak};
 
-use lanefold_device::Allocation;
+use lanefold_device::stream::Refusal;
 use lanefold_threads::sync::Mutex;
-use opencl_sys::{CL_INVALID_CONTEXT, cl_context_properties};
+use opencl_sys::*;
 
-use super::{Device, Devices, OnDeviceQueue};
+use super::{Device, Devices, OnDeviceQueue, SharedMemory};
 use crate::boundary::{
     Address, Callback, Handle, Object, OnError, OnObject, Result, ensure, object,
 };
@@ -20,8 +20,8 @@ pub struct Context {
     pub destructors: Mutex<Vec<Callback<OnObject>>>,
     /// What `get_default_queue` gives to kernels, by the handle of their device.
     pub default_queues: Mutex<BTreeMap<Address, Weak<OnDeviceQueue>>>,
+    pub shared_memory: SharedMemory,
     on_error: Option<Callback<OnError>>,
-    shared_memory: Mutex<BTreeMap<Address, Allocation>>,
     handle: Handle,
 }
 
@@ -48,30 +48,25 @@ impl Context {
         self.default_queues.lock().get(&device.handle().address())?.upgrade()
     }
 
+    /// The code for a refusal to submit a command or to wait for one.
+    pub fn report(&self, refusal: Refusal) -> cl_int {
+        match refusal {
+            Refusal::OutOfMemory => CL_OUT_OF_HOST_MEMORY,
+            Refusal::Deadlock => {
+                self.complain(
+                    "a native kernel or a callback cannot wait for its own command, or for one that follows it",
+                );
+                CL_INVALID_OPERATION
+            }
+        }
+    }
+
     /// Reports a failure that no error code can explain, and that may reach no caller at all.
     pub fn complain(&self, message: &str) {
         match self.on_error {
             Some(callback) => callback.call(message),
             None => _ = writeln!(std::io::stderr(), "lanefold: {message}"),
         }
-    }
-
-    pub fn share(&self, allocation: Allocation) -> Address {
-        let start = Address::of(allocation.start());
-        self.shared_memory.lock().insert(start, allocation);
-        start
-    }
-
-    pub fn free_shared(&self, start: Address) {
-        let allocation = self.shared_memory.lock().remove(&start);
-        drop(allocation);
-    }
-
-    /// The bytes from an address to the end of the shared allocation that it lies in.
-    pub fn shared_bytes_from(&self, address: Address) -> Option<usize> {
-        let all = self.shared_memory.lock();
-        let (start, allocation) = all.range(..=address).next_back()?;
-        allocation.size().checked_sub(address.number() - start.number()).filter(|&left| left > 0)
     }
 }
 

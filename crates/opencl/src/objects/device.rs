@@ -27,13 +27,15 @@ pub const QUEUE_PROPERTIES: cl_command_queue_properties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
 /// Extensions of the API. Those of the language are the compiler's to list.
-const API_EXTENSIONS: [&str; 5] = [
-    "cl_ext_cxx_for_opencl",
-    "cl_khr_create_command_queue",
-    "cl_khr_extended_versioning",
-    "cl_khr_icd",
-    "cl_khr_image2d_from_buffer",
+const API_EXTENSIONS: &[(&str, cl_version)] = &[
+    ("cl_ext_cxx_for_opencl", FIRST_VERSION),
+    ("cl_intel_unified_shared_memory", make_version(1, 2, 0)),
+    ("cl_khr_create_command_queue", FIRST_VERSION),
+    ("cl_khr_extended_versioning", FIRST_VERSION),
+    ("cl_khr_icd", FIRST_VERSION),
+    ("cl_khr_image2d_from_buffer", FIRST_VERSION),
 ];
+const FIRST_VERSION: cl_version = make_version(1, 0, 0);
 
 #[derive(Default)]
 pub struct Platform {
@@ -133,8 +135,9 @@ pub fn max_allocation() -> u64 {
     (*machine::MEMORY_BYTES / 2).max(MIN_ALLOCATION_BYTES)
 }
 
-pub fn extensions() -> impl Iterator<Item = &'static str> {
-    extensions::EXTENSIONS.iter().copied().chain(API_EXTENSIONS)
+pub fn extensions() -> impl Iterator<Item = (&'static str, cl_version)> {
+    let of_language = extensions::EXTENSIONS.iter().map(|&name| (name, FIRST_VERSION));
+    of_language.chain(API_EXTENSIONS.iter().copied())
 }
 
 pub fn has_feature(name: &str) -> bool {

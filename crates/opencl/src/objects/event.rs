@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanefold_device::stream::{Cause, Event, EventOwner, Refusal, Status};
+use lanefold_device::stream::{Cause, Event, EventOwner, Status};
 use opencl_sys::*;
 
 use super::{Context, Queue};
@@ -29,19 +29,6 @@ impl EventObject {
     pub fn new(context: Arc<Context>, queue: Option<Arc<Queue>>, kind: cl_command_type) -> Self {
         let event = Event::new(queue.as_ref().map(|queue| queue.stream.clone()));
         EventObject { context, queue, kind, event, handle: Handle::default() }
-    }
-
-    /// The code for a refusal to submit its command or to wait for it.
-    pub fn report(&self, refusal: Refusal) -> cl_int {
-        match refusal {
-            Refusal::OutOfMemory => CL_OUT_OF_HOST_MEMORY,
-            Refusal::Deadlock => {
-                self.context.complain(
-                    "a native kernel or a callback cannot wait for its own command, or for one that follows it",
-                );
-                CL_INVALID_OPERATION
-            }
-        }
     }
 
     pub fn add_callback(&self, trigger: cl_int, callback: Callback<OnStatus>) {

@@ -12,11 +12,13 @@ use lanefold_threads::sync::Mutex;
 use opencl_sys::*;
 
 use super::device::LOCAL_MEMORY_BYTES;
-use super::{Built, Device, Memory, ProgramObject};
+use super::{Built, Device, Footprint, Memory, ProgramObject, SharedMemory};
 use crate::boundary::{self, Address, Handle, Result, ensure, heap, object};
 
 pub struct KernelObject {
     pub program: Arc<ProgramObject>,
+    /// What it reaches through pointers that are not its arguments.
+    pub indirect: Mutex<Footprint>,
     built: Arc<Built>,
     /// Among the program's kernels.
     position: usize,
@@ -30,6 +32,8 @@ object!(KernelObject, CL_INVALID_KERNEL);
 #[derive(Clone)]
 pub enum Setting {
     Plain(Argument),
+    /// To any memory of the process, or null.
+    Pointer(Address),
     /// A kernel must not keep a memory object alive. A launch does.
     Memory(Weak<Memory>),
 }
@@ -37,7 +41,8 @@ pub enum Setting {
 impl KernelObject {
     pub fn new(program: Arc<ProgramObject>, built: Arc<Built>, position: usize) -> KernelObject {
         let settings = vec![None; built.module.kernels()[position].params.len()].into();
-        KernelObject { program, built, position, settings, handle: Handle::default() }
+        let (indirect, handle) = Default::default();
+        KernelObject { program, indirect, built, position, settings, handle }
     }
 
     /// Another object with the same arguments.
@@ -45,6 +50,7 @@ impl KernelObject {
         let settings = self.settings.lock().clone().into();
         KernelObject {
             settings,
+            indirect: self.indirect.lock().clone().into(),
             ..KernelObject::new(self.program.clone(), self.built.clone(), self.position)
         }
     }
@@ -75,8 +81,21 @@ impl KernelObject {
         self.arguments(&mut Vec::new()).map(drop)
     }
 
+    /// The unified shared memory that a launch may use.
+    pub fn footprint(&self) -> Footprint {
+        let mut footprint = self.indirect.lock().clone();
+        footprint.pointers.extend(self.settings.lock().iter().filter_map(
+            |setting| match setting {
+                Some(Setting::Pointer(address)) => Some(*address),
+                _ => None,
+            },
+        ));
+        footprint
+    }
+
     fn arguments(&self, in_use: &mut Vec<Arc<Memory>>) -> Result<Vec<Argument>> {
-        let convert = |setting: &Option<Setting>| setting.as_ref()?.to_argument(in_use);
+        let shared = &self.program.context.shared_memory;
+        let convert = |setting: &Option<Setting>| setting.as_ref()?.to_argument(shared, in_use);
         self.settings
             .lock()
             .iter()
@@ -130,26 +149,35 @@ impl KernelObject {
 
 impl Setting {
     /// Fails for a memory object that is gone.
-    fn to_argument(&self, in_use: &mut Vec<Arc<Memory>>) -> Option<Argument> {
-        match self {
-            Setting::Plain(argument) => Some(argument.clone()),
+    ///
+    /// The compiler takes buffers whose extents are apart not to alias. An index may be negative, so whatever lies in
+    /// a shared allocation extends to the end of that, and so overlaps all else that does.
+    fn to_argument(
+        &self,
+        shared: &SharedMemory,
+        in_use: &mut Vec<Arc<Memory>>,
+    ) -> Option<Argument> {
+        Some(match self {
+            Setting::Plain(argument) => argument.clone(),
+            Setting::Pointer(start) if start.is_null() => buffer(*start, Some(0)),
+            Setting::Pointer(start) => buffer(*start, shared.bytes_from(*start)),
             Setting::Memory(memory) => {
                 in_use.push(memory.upgrade()?);
-                in_use.last().map(|memory| match memory.image {
+                let memory = in_use.last()?;
+                match memory.image {
                     Some(layout) => Argument::Image(layout.argument(memory)),
-                    None => buffer(memory.start, Some(memory.size as u64)),
-                })
+                    None if memory.flags.has(CL_MEM_USE_HOST_PTR) => {
+                        buffer(memory.start, shared.bytes_from(memory.start).or(Some(memory.size)))
+                    }
+                    None => buffer(memory.start, Some(memory.size)),
+                }
             }
-        }
+        })
     }
 }
 
-/// For a pointer to shared virtual memory, or null.
-pub fn buffer_at(start: Address) -> Argument {
-    buffer(start, start.pointer().is_null().then_some(0))
-}
-
 /// Programs often pass a read-only buffer for a pointer that merely lacks `const`.
-fn buffer(start: Address, bytes: Option<u64>) -> Argument {
+fn buffer(start: Address, bytes: Option<usize>) -> Argument {
+    let bytes = bytes.map(|bytes| bytes as u64);
     Argument::Buffer { address: start.pointer().cast(), bytes, writable: true }
 }

@@ -13,15 +13,17 @@ mod program;
 mod program_devices;
 mod queue;
 mod sampler;
+mod shared_memory;
 
 pub use context::Context;
 pub use device::{Device, Devices, Platform};
 pub use device_queue::OnDeviceQueue;
 pub use event::{EventObject, code_of, status_of};
-pub use kernel::{KernelObject, Setting, buffer_at};
+pub use kernel::{KernelObject, Setting};
 pub use lanefold_host_api::{Block, Rect, machine};
 pub use memory::{Flags, Memory, Origin};
 pub use program::{Built, ProgramObject};
 pub use program_devices::ProgramDevices;
 pub use queue::{Command, Queue};
 pub use sampler::SamplerObject;
+pub use shared_memory::{Footprint, SharedMemory, Usm, UsmKind};

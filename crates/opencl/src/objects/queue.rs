@@ -6,7 +6,7 @@ use lanefold_device::stream::{Action, Demand, Stream, StreamCommand};
 use lanefold_threads::{confined, cores};
 use opencl_sys::*;
 
-use super::{Context, Device, EventObject, code_of};
+use super::{Context, Device, EventObject, Footprint, code_of};
 use crate::boundary::{Handle, Result, ensure, heap, object};
 
 pub struct Queue {
@@ -54,6 +54,7 @@ pub struct Command {
     kind: cl_command_type,
     action: Action,
     demand: Demand,
+    footprint: Footprint,
     on_submit: Option<Box<dyn FnOnce()>>,
 }
 
@@ -87,6 +88,7 @@ impl Command {
             is_blocking: false,
             action,
             demand: Demand::default(),
+            footprint: Footprint::default(),
             on_submit: None,
         }
     }
@@ -104,6 +106,10 @@ impl Command {
         Command { demand, ..self }
     }
 
+    pub fn using(self, footprint: Footprint) -> Command {
+        Command { footprint, ..self }
+    }
+
     /// Adds an effect that comes before the call that enqueues returns, but only if that succeeds.
     pub fn on_submit(self, effect: impl FnOnce() + 'static) -> Command {
         Command { on_submit: Some(Box::new(effect)), ..self }
@@ -116,7 +122,7 @@ impl Command {
 
     /// A blocking command has ended when this returns, and gives its status.
     pub fn submit(self, event: &Arc<EventObject>, awaited: Vec<Arc<EventObject>>) -> Result {
-        let Command { queue, is_blocking, kind, action, mut demand, on_submit } = self;
+        let Command { queue, is_blocking, kind, action, mut demand, footprint, on_submit } = self;
         // The scheduler fills all cores with a queue's commands, so it is told their share of the device.
         demand.threads = (demand.threads * cores()).div_ceil(queue.device.unit_count());
         let precedes_all = kind == CL_COMMAND_BARRIER;
@@ -124,7 +130,8 @@ impl Command {
         let awaited = awaited.into_iter().map(|other| other as _).collect();
         StreamCommand { event: event.clone(), awaited, action, demand, follows_all, precedes_all }
             .submit(is_blocking)
-            .map_err(|refusal| event.report(refusal))?;
+            .map_err(|refusal| queue.context.report(refusal))?;
+        queue.context.shared_memory.note_use(&footprint, &(Arc::downgrade(event) as _));
         ensure(!(is_blocking && event.event.has_failed()), code_of(event.event.status()))?;
         on_submit.into_iter().for_each(|effect| effect());
         Ok(())

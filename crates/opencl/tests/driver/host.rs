@@ -11,8 +11,14 @@ use bytemuck::Pod;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 pub use opencl_sys::*;
 
-/// Calls an entry point.
+/// Calls an entry point. That of an extension is given by its type, as in `cl!(<clMemFreeINTEL_t>(..))`.
 macro_rules! cl {
+    (<$type:ident>($($argument:expr),* $(,)?)) => {{
+        let address = $crate::host::extension_function(stringify!($type).trim_end_matches("_t"));
+        // SAFETY: the type is that of the name, and the rest is as below.
+        #[allow(unused_unsafe)]
+        unsafe { std::mem::transmute::<*mut std::ffi::c_void, $type>(address).unwrap()($($argument),*) }
+    }};
     ($name:ident($($argument:expr),* $(,)?)) => {{
         let function = $crate::host::table().$name.expect("the table is full");
         // SAFETY: tests pass what the specification allows, or what it names an error for.
@@ -28,9 +34,9 @@ macro_rules! ok {
 
 /// Calls an entry point whose last parameter takes the error.
 macro_rules! create {
-    ($name:ident($($argument:expr),* $(,)?)) => {{
+    ($($name:ident)? $(<$type:ident>)? ($($argument:expr),* $(,)?)) => {{
         let mut error = 1;
-        let made = cl!($name($($argument,)* &mut error));
+        let made = cl!($($name)? $(<$type>)? ($($argument,)* &mut error));
         assert_eq!(made.is_null(), error != CL_SUCCESS);
         if error == CL_SUCCESS { Ok(made) } else { Err(error) }
     }};
@@ -38,16 +44,18 @@ macro_rules! create {
 
 /// Calls an entry point that enqueues a command, with no events.
 macro_rules! enqueue {
-    ($name:ident($($argument:expr),* $(,)?)) => { cl!($name($($argument,)* 0, null(), null_mut())) };
+    ($($name:ident)? $(<$type:ident>)? ($($argument:expr),* $(,)?)) => {
+        cl!($($name)? $(<$type>)? ($($argument,)* 0, null(), null_mut()))
+    };
 }
 
 /// Calls a `clGet...Info` function for the size and then for the bytes.
 macro_rules! info {
-    ($name:ident($($argument:expr),* $(,)?)) => {{
+    ($($name:ident)? $(<$type:ident>)? ($($argument:expr),* $(,)?)) => {{
         let mut size = 0;
-        ok!($name($($argument,)* 0, null_mut(), &mut size));
+        ok!($($name)? $(<$type>)? ($($argument,)* 0, null_mut(), &mut size));
         let mut bytes = vec![0u8; size];
-        ok!($name($($argument,)* size, bytes.as_mut_ptr().cast(), null_mut()));
+        ok!($($name)? $(<$type>)? ($($argument,)* size, bytes.as_mut_ptr().cast(), null_mut()));
         Answer(bytes)
     }};
 }
@@ -104,6 +112,10 @@ pub fn platform() -> cl_platform_id {
 pub fn table() -> &'static cl_icd_dispatch {
     // SAFETY: every object of an installable driver starts with this.
     unsafe { *platform().cast() }
+}
+
+pub fn extension_function(name: &str) -> *mut c_void {
+    cl!(clGetExtensionFunctionAddressForPlatform(platform(), c_string(name).as_ptr()))
 }
 
 /// Which step of its test this process was started for, if it was started by [`in_own_process`].

@@ -22,3 +22,4 @@ mod programs;
 mod queues;
 mod sub_devices;
 mod svm;
+mod usm;
