@@ -3,7 +3,8 @@
 use opencl_sys::*;
 
 use crate::api::*;
-use crate::boundary::entry;
+use crate::boundary::{entry, release, retain};
+use crate::objects::CommandBuffer;
 
 /// Each line has the name, the type that the headers give it, and the function.
 macro_rules! by_name {
@@ -34,5 +35,32 @@ pub fn find(name: &str) -> Option<*const ()> {
         "clEnqueueMemsetINTEL": clEnqueueMemsetINTEL_t = usm::enqueue_memset;
         "clEnqueueMigrateMemINTEL": clEnqueueMigrateMemINTEL_t = usm::enqueue_migrate_mem;
         "clEnqueueMemAdviseINTEL": clEnqueueMemAdviseINTEL_t = usm::enqueue_mem_advise;
+
+        "clCreateCommandBufferKHR": clCreateCommandBufferKHR_t =
+            command_buffer::create_command_buffer;
+        "clRetainCommandBufferKHR": clRetainCommandBufferKHR_t = retain::<CommandBuffer>;
+        "clReleaseCommandBufferKHR": clReleaseCommandBufferKHR_t = release::<CommandBuffer>;
+        "clFinalizeCommandBufferKHR": clFinalizeCommandBufferKHR_t =
+            command_buffer::finalize_command_buffer;
+        "clEnqueueCommandBufferKHR": clEnqueueCommandBufferKHR_t =
+            command_buffer::enqueue_command_buffer;
+        "clGetCommandBufferInfoKHR": clGetCommandBufferInfoKHR_t =
+            command_buffer::get_command_buffer_info;
+        "clCommandBarrierWithWaitListKHR": clCommandBarrierWithWaitListKHR_t =
+            recording::command_barrier_with_wait_list;
+        "clCommandCopyBufferKHR": clCommandCopyBufferKHR_t = recording::command_copy_buffer;
+        "clCommandCopyBufferRectKHR": clCommandCopyBufferRectKHR_t =
+            recording::command_copy_buffer_rect;
+        "clCommandCopyBufferToImageKHR": clCommandCopyBufferToImageKHR_t =
+            recording::command_copy_buffer_to_image;
+        "clCommandCopyImageKHR": clCommandCopyImageKHR_t = recording::command_copy_image;
+        "clCommandCopyImageToBufferKHR": clCommandCopyImageToBufferKHR_t =
+            recording::command_copy_image_to_buffer;
+        "clCommandFillBufferKHR": clCommandFillBufferKHR_t = recording::command_fill_buffer;
+        "clCommandFillImageKHR": clCommandFillImageKHR_t = recording::command_fill_image;
+        "clCommandNDRangeKernelKHR": clCommandNDRangeKernelKHR_t =
+            recording::command_nd_range_kernel;
+        "clCommandSVMMemcpyKHR": clCommandSVMMemcpyKHR_t = recording::command_svm_memcpy;
+        "clCommandSVMMemFillKHR": clCommandSVMMemFillKHR_t = recording::command_svm_mem_fill;
     }
 }

@@ -6,7 +6,7 @@ use lanefold_compiler::extensions;
 use lanefold_device::stream::now;
 use opencl_sys::*;
 
-use super::{device_queue, image, platform, sub_device, usm};
+use super::{command_buffer, device_queue, image, platform, sub_device, usm};
 use crate::boundary::{Address, In, Info, List, Out, Result, ensure, release, retain};
 use crate::objects::device::*;
 use crate::objects::machine;
@@ -84,6 +84,7 @@ pub fn get_device_info(device: Arc<Device>, name: cl_device_info) -> Result<Info
         image::device_info,
         device_queue::device_info,
         usm::device_info,
+        command_buffer::device_info,
         absent,
     ];
     let of_any_device = topics.into_iter().find_map(|topic| topic(name));

@@ -67,8 +67,8 @@ pub fn enqueue_native_kernel(
     let function =
         function.required(if size == 0 { arguments } else { Address::of(copy.as_mut_ptr()) })?;
     let action = move || {
+        let _kept_alive = (&copy, &buffers);
         function.call();
-        drop((copy, buffers));
     };
     Ok(Command::new(queue, CL_COMMAND_NATIVE_KERNEL, action).demanding(Demand::unknown(1)))
 }

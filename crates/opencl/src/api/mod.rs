@@ -7,12 +7,14 @@
 //! | `Info` | `param_value_size`, `param_value`, `param_value_size_ret` |
 //! | `Command` | `num_events_in_wait_list`, `event_wait_list`, `event` |
 //! | `Mapping` | those three, and `errcode_ret` |
+//! | `Recorded` | `num_sync_points_in_wait_list`, `sync_point_wait_list`, `sync_point`, `mutable_handle` |
 
 #![allow(clippy::too_many_arguments, reason = "the specification fixes them")]
 
 pub mod buffer;
 pub mod build;
 mod command;
+pub mod command_buffer;
 pub mod context;
 pub mod device;
 pub mod device_queue;
@@ -26,6 +28,7 @@ pub mod map;
 pub mod platform;
 pub mod program;
 pub mod queue;
+pub mod recording;
 pub mod sampler;
 pub mod sub_device;
 pub mod svm;

@@ -49,7 +49,7 @@ pub fn enqueue_svm_free(
     let (owner, free) = (queue.clone(), free.required(data).ok());
     Ok(Command::new(queue, CL_COMMAND_SVM_FREE, move || match free {
         Some(free) => free.call(owner.handle().address(), &starts),
-        None => starts.into_iter().for_each(|start| owner.context.shared_memory.free(start)),
+        None => starts.iter().for_each(|&start| owner.context.shared_memory.free(start)),
     }))
 }
 

@@ -225,7 +225,7 @@ macro_rules! for_each_arity {
 
 for_each_arity!(
     R1 C1 p1 R2 C2 p2 R3 C3 p3 R4 C4 p4 R5 C5 p5 R6 C6 p6 R7 C7 p7 R8 C8 p8 R9 C9 p9
-    R10 C10 p10 R11 C11 p11
+    R10 C10 p10 R11 C11 p11 R12 C12 p12
 );
 
 /// # Safety

@@ -30,6 +30,7 @@ pub const QUEUE_PROPERTIES: cl_command_queue_properties =
 const API_EXTENSIONS: &[(&str, cl_version)] = &[
     ("cl_ext_cxx_for_opencl", FIRST_VERSION),
     ("cl_intel_unified_shared_memory", make_version(1, 2, 0)),
+    ("cl_khr_command_buffer", make_version(0, 9, 8)),
     ("cl_khr_create_command_queue", FIRST_VERSION),
     ("cl_khr_extended_versioning", FIRST_VERSION),
     ("cl_khr_icd", FIRST_VERSION),

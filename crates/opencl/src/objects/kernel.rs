@@ -109,7 +109,7 @@ impl KernelObject {
         &self,
         device: &Device,
         range: Range,
-    ) -> Result<(Demand, impl FnOnce() -> Result + Send + use<>)> {
+    ) -> Result<(Demand, impl Fn() -> Result + Send + Sync + use<>)> {
         let mut in_use = Vec::new();
         let arguments = self.arguments(&mut in_use)?;
         ensure(self.local_bytes() <= LOCAL_MEMORY_BYTES, CL_OUT_OF_RESOURCES)?;
@@ -129,10 +129,10 @@ impl KernelObject {
         })?;
         let demand = launch.demand();
         let action = move || {
-            // SAFETY: the memory objects live until below, and OpenCL makes the host program answer
+            let _kept_alive = &in_use;
+            // SAFETY: the memory objects live, and OpenCL makes the host program answer
             // for what its kernels do.
             let outcome = unsafe { module.run(&launch) };
-            drop(in_use);
             let printed =
                 outcome.as_ref().map_or_else(|error| &error.printed, |report| &report.printed);
             if !printed.is_empty() {

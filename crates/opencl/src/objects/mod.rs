@@ -1,6 +1,7 @@
 //! What handles stand for, and the parts that those are made of.
 
 pub mod blocks;
+mod command_buffer;
 mod context;
 pub mod device;
 mod device_queue;
@@ -15,6 +16,7 @@ mod queue;
 mod sampler;
 mod shared_memory;
 
+pub use command_buffer::CommandBuffer;
 pub use context::Context;
 pub use device::{Device, Devices, Platform};
 pub use device_queue::OnDeviceQueue;

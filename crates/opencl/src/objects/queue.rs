@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lanefold_device::stream::{Action, Demand, Stream, StreamCommand};
+use lanefold_device::stream::{Demand, Stream, StreamCommand};
 use lanefold_threads::{confined, cores};
 use opencl_sys::*;
 
@@ -47,25 +47,27 @@ impl Queue {
     }
 }
 
+/// It owns all that it needs to stay alive. A command buffer runs it many times.
+pub type Action = Box<dyn Fn() -> Result + Send + Sync>;
+
 /// Something to do, whose own arguments have been checked.
 pub struct Command {
     pub queue: Arc<Queue>,
     is_blocking: bool,
     kind: cl_command_type,
-    action: Action,
-    demand: Demand,
-    footprint: Footprint,
+    pub action: Action,
+    pub demand: Demand,
+    pub footprint: Footprint,
     on_submit: Option<Box<dyn FnOnce()>>,
 }
 
 impl Command {
-    /// `action` must own all that it needs to stay alive.
     pub fn new(
         queue: Arc<Queue>,
         kind: cl_command_type,
-        action: impl FnOnce() + Send + 'static,
+        action: impl Fn() + Send + Sync + 'static,
     ) -> Command {
-        Command::fallible(queue, kind, || {
+        Command::fallible(queue, kind, move || {
             action();
             Ok(())
         })
@@ -75,18 +77,13 @@ impl Command {
     pub fn fallible(
         queue: Arc<Queue>,
         kind: cl_command_type,
-        action: impl FnOnce() -> Result + Send + 'static,
+        action: impl Fn() -> Result + Send + Sync + 'static,
     ) -> Command {
-        let device = queue.device.clone();
-        let action = Box::new(move || {
-            heap::recover();
-            confined(device.confinement(), action)
-        });
         Command {
             queue,
             kind,
             is_blocking: false,
-            action,
+            action: Box::new(action),
             demand: Demand::default(),
             footprint: Footprint::default(),
             on_submit: None,
@@ -125,6 +122,11 @@ impl Command {
         let Command { queue, is_blocking, kind, action, mut demand, footprint, on_submit } = self;
         // The scheduler fills all cores with a queue's commands, so it is told their share of the device.
         demand.threads = (demand.threads * cores()).div_ceil(queue.device.unit_count());
+        let device = queue.device.clone();
+        let action = Box::new(move || {
+            heap::recover();
+            confined(device.confinement(), action)
+        });
         let precedes_all = kind == CL_COMMAND_BARRIER;
         let follows_all = awaited.is_empty() && (precedes_all || kind == CL_COMMAND_MARKER);
         let awaited = awaited.into_iter().map(|other| other as _).collect();

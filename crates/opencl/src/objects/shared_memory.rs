@@ -133,4 +133,9 @@ impl Footprint {
     pub fn of(pointers: &[Address]) -> Footprint {
         Footprint { pointers: pointers.to_vec(), ..Footprint::default() }
     }
+
+    pub fn add(&mut self, other: &Footprint) {
+        self.pointers.extend(&other.pointers);
+        self.is_indirect = std::array::from_fn(|at| self.is_indirect[at] || other.is_indirect[at]);
+    }
 }

@@ -104,6 +104,7 @@ fn what_the_device_advertises_the_compiler_defines() {
     let of_api = [
         "cl_ext_cxx_for_opencl",
         "cl_intel_unified_shared_memory",
+        "cl_khr_command_buffer",
         "cl_khr_icd",
         "cl_khr_create_command_queue",
         "cl_khr_extended_versioning",

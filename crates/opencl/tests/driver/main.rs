@@ -9,6 +9,7 @@ mod host;
 mod binaries;
 mod buffers;
 mod cache;
+mod command_buffers;
 mod device_queues;
 mod failures;
 mod forks;
