@@ -15,6 +15,7 @@ mod names;
 mod number;
 pub mod ptx;
 mod range;
+mod pipe;
 mod signature;
 pub mod texture;
 mod variant;
@@ -28,6 +29,7 @@ pub use memory::{GuardedBytes, NULL_PAGE_BYTES};
 pub use names::find_kernel;
 pub use number::{Element, Number};
 pub use range::{Grid, Range, show_sizes};
+pub use pipe::PipeLayout;
 pub use signature::{NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
 pub use variant::{Lds, MAX_LANES, PREFERRED_GROUP_MULTIPLE, Preference, SUB_GROUP_SIZE, Variant};
 

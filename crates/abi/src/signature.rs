@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Access, Element, Error, Member, Shape};
 
-/// Why nothing can be passed for a [`ParamKind::Opaque`] parameter.
-pub const NO_OPAQUE_ARGUMENTS: &str = "pipes cannot be used on the CPU";
+/// Why the command cannot pass anything for a [`ParamKind::Pipe`] or a [`ParamKind::Opaque`].
+pub const NO_OPAQUE_ARGUMENTS: &str =
+    "pipes need the OpenCL driver, and other opaque types cannot be passed on the CPU";
 
 /// A kernel as its caller sees it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -84,7 +85,9 @@ pub enum ParamKind {
     Sampler,
     /// A queue on the device.
     Queue,
-    /// A pipe, which cannot be passed.
+    /// The address of a [pipe](crate::PipeLayout).
+    Pipe,
+    /// Another handle, which cannot be passed.
     Opaque,
 }
 

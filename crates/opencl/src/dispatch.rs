@@ -108,6 +108,9 @@ fn table() -> &'static cl_icd_dispatch {
         clEnqueueFillImage: entry(image_transfer::enqueue_fill_image),
         clEnqueueMapImage: entry(image_transfer::enqueue_map_image),
 
+        clCreatePipe: entry(pipe::create_pipe),
+        clGetPipeInfo: entry(pipe::get_pipe_info),
+
         clCreateSampler: entry(sampler::create_sampler),
         clCreateSamplerWithProperties: entry(sampler::create_sampler_with_properties),
         clRetainSampler: entry(retain::<SamplerObject>),
@@ -176,8 +179,6 @@ fn table() -> &'static cl_icd_dispatch {
         clEnqueueAcquireEGLObjectsKHR: refusal::<CL_INVALID_OPERATION, _>(),
         clEnqueueReleaseEGLObjectsKHR: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateEventFromEGLSyncKHR: refusal::<CL_INVALID_OPERATION, _>(),
-        clCreatePipe: refusal::<CL_INVALID_OPERATION, _>(),
-        clGetPipeInfo: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateProgramWithIL: refusal::<CL_INVALID_OPERATION, _>(),
         clSetProgramReleaseCallback: refusal::<CL_INVALID_OPERATION, _>(),
         clSetProgramSpecializationConstant: refusal::<CL_INVALID_OPERATION, _>(),

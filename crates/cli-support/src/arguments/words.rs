@@ -79,7 +79,7 @@ fn read(param: &Param, word: &str, seed: u64) -> Result<Given, String> {
             _ => Err(format!("give queue:BYTES, not '{word}'")),
         },
         (ParamKind::Image { .. } | ParamKind::Sampler, _) => Err(NO_IMAGES.into()),
-        (ParamKind::Opaque, _) => Err(NO_OPAQUE_ARGUMENTS.into()),
+        (ParamKind::Pipe | ParamKind::Opaque, _) => Err(NO_OPAQUE_ARGUMENTS.into()),
     }
 }
 

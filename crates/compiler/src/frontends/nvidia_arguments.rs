@@ -5,7 +5,7 @@ use lanefold_passes::Processor;
 use super::extensions;
 
 /// The extensions and features that only the CPU has.
-const CPU_ONLY: [&str; 9] = [
+const CPU_ONLY: [&str; 10] = [
     "cl_khr_3d_image_writes",
     "cl_khr_depth_images",
     "cl_khr_srgb_image_writes",
@@ -14,6 +14,7 @@ const CPU_ONLY: [&str; 9] = [
     "__opencl_c_3d_image_writes",
     "__opencl_c_atomic_scope_all_devices",
     "__opencl_c_images",
+    "__opencl_c_pipes",
     "__opencl_c_read_write_images",
 ];
 

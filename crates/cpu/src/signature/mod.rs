@@ -105,6 +105,7 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
     let kind = if is_opaque {
         let access = Access::named(&text(metadata::ARG_ACCESS).unwrap_or_default());
         match base_type.as_deref().unwrap_or_default() {
+            _ if is_pointer && is_qualified("pipe") => ParamKind::Pipe,
             "sampler_t" => ParamKind::Sampler,
             "queue_t" => ParamKind::Queue,
             name => Shape::named(name)

@@ -37,6 +37,8 @@ pub enum Argument {
     Sampler(Sampler),
     /// A queue on the device.
     Queue(DeviceQueue),
+    /// Memory of the caller's that holds a [pipe](lanefold_abi::PipeLayout).
+    Pipe(*mut u8),
 }
 
 impl Argument {
@@ -102,7 +104,7 @@ pub(crate) fn pack(
         let field = &mut packed[param.offset..][..param.size()];
         match *argument {
             Argument::Value(ref bytes) => field.copy_from_slice(bytes),
-            Argument::Buffer { address, .. } => {
+            Argument::Buffer { address, .. } | Argument::Pipe(address) => {
                 field.copy_from_slice(&address.expose_provenance().to_ne_bytes())
             }
             Argument::Local(bytes) => {
@@ -165,6 +167,7 @@ fn mismatch(param: &Param, argument: &Argument) -> Option<String> {
         (ParamKind::Sampler, _) => "it takes a sampler".into(),
         (ParamKind::Queue, Argument::Queue(_)) => return None,
         (ParamKind::Queue, _) => "it takes a queue".into(),
-        (ParamKind::Opaque, _) => NO_OPAQUE_ARGUMENTS.into(),
+        (ParamKind::Pipe, Argument::Pipe(_)) => return None,
+        (ParamKind::Pipe | ParamKind::Opaque, _) => NO_OPAQUE_ARGUMENTS.into(),
     })
 }

@@ -193,8 +193,9 @@ impl Builtin {
         }
         let (scope, operation) = name.split_once("_group_")?;
         let scope = match scope {
-            "work" => Scope::WorkGroup,
-            "sub" | "intel_sub" => Scope::SubGroup,
+            // Clang puts underscores before the functions of pipes.
+            "work" | "__work" => Scope::WorkGroup,
+            "sub" | "__sub" | "intel_sub" => Scope::SubGroup,
             _ => return None,
         };
         // The first word after the scope tells the family, as in `sub_group_non_uniform_all`.

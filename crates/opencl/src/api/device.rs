@@ -6,7 +6,7 @@ use lanefold_compiler::extensions;
 use lanefold_device::stream::now;
 use opencl_sys::*;
 
-use super::{command_buffer, device_queue, image, platform, sub_device, usm};
+use super::{command_buffer, device_queue, image, pipe, platform, sub_device, usm};
 use crate::boundary::{Address, In, Info, List, Out, Result, ensure, release, retain};
 use crate::objects::device::*;
 use crate::objects::machine;
@@ -83,6 +83,7 @@ pub fn get_device_info(device: Arc<Device>, name: cl_device_info) -> Result<Info
         language,
         image::device_info,
         device_queue::device_info,
+        pipe::device_info,
         usm::device_info,
         command_buffer::device_info,
         absent,
@@ -205,13 +206,13 @@ fn memory(name: cl_device_info) -> Option<Info> {
 
 fn language(name: cl_device_info) -> Option<Info> {
     Some(match name {
-        // The latest that is wholly compatible with its forerunners. 2.0 would need pipes.
+        // That of source which is built with no `-cl-std`.
         CL_DEVICE_OPENCL_C_VERSION => format!("OpenCL C 1.2 {}", platform::NAME).into(),
         CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR => make_version(1, 2, 0).into(),
         // That of a bare `-cl-std=CLC++`.
         CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT => make_version(1, 0, 0).into(),
         CL_DEVICE_OPENCL_C_ALL_VERSIONS => Info::versions(
-            [(1, 0), (1, 1), (1, 2), (3, 0)]
+            [(1, 0), (1, 1), (1, 2), (2, 0), (3, 0)]
                 .map(|(major, minor)| ("OpenCL C", make_version(major, minor, 0))),
         ),
         CL_DEVICE_OPENCL_C_FEATURES => {
@@ -230,10 +231,6 @@ fn language(name: cl_device_info) -> Option<Info> {
 /// The optional parts that the device does not have.
 fn absent(name: cl_device_info) -> Option<Info> {
     Some(match name {
-        CL_DEVICE_PIPE_SUPPORT
-        | CL_DEVICE_MAX_PIPE_ARGS
-        | CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS
-        | CL_DEVICE_PIPE_MAX_PACKET_SIZE => 0u32.into(),
         CL_DEVICE_IL_VERSION | CL_DEVICE_BUILT_IN_KERNELS => "".into(),
         CL_DEVICE_ILS_WITH_VERSION | CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION => Info::versions([]),
         _ => return None,

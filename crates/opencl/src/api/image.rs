@@ -225,6 +225,7 @@ impl NewImage {
         tight: ImageLayout,
         pitches: [usize; 2],
     ) -> Result<Arc<Memory>> {
+        ensure(parent.pipe.is_none(), CL_INVALID_IMAGE_DESCRIPTOR)?;
         let flags = parent.flags.for_part(self.flags)?;
         ensure(self.host.is_null(), CL_INVALID_HOST_PTR)?;
         ensure(Arc::ptr_eq(&parent.context, &self.context), CL_INVALID_IMAGE_DESCRIPTOR)?;

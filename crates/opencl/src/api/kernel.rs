@@ -7,7 +7,7 @@ use lanefold_abi::ParamKind;
 use lanefold_device::Argument;
 use opencl_sys::*;
 
-use super::{device_queue, image, sampler};
+use super::{device_queue, image, pipe, sampler};
 use crate::boundary::{Address, In, Object, Out, Result, ensure};
 use crate::objects::{KernelObject, Memory, ProgramObject, Setting, UsmKind};
 
@@ -73,6 +73,7 @@ pub fn set_kernel_arg(
         }
         ParamKind::Sampler => sampler::setting(&kernel.program.context, handle()?)?,
         ParamKind::Queue => device_queue::setting(&kernel.program.context, handle()?)?,
+        ParamKind::Pipe => pipe::setting(&kernel.program.context, handle()?)?,
         ParamKind::Opaque => return Err(CL_INVALID_ARG_VALUE),
     };
     kernel.set(index as usize, setting);

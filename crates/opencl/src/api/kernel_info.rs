@@ -32,6 +32,7 @@ pub fn get_kernel_arg_info(
         "const" => CL_KERNEL_ARG_TYPE_CONST,
         "restrict" => CL_KERNEL_ARG_TYPE_RESTRICT,
         "volatile" => CL_KERNEL_ARG_TYPE_VOLATILE,
+        "pipe" => CL_KERNEL_ARG_TYPE_PIPE,
         _ => CL_KERNEL_ARG_TYPE_NONE,
     };
     Ok(match name {

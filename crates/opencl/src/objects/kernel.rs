@@ -166,6 +166,7 @@ impl Setting {
                 let memory = in_use.last()?;
                 match memory.image {
                     Some(layout) => Argument::Image(layout.argument(memory)),
+                    None if memory.pipe.is_some() => Argument::Pipe(memory.start.pointer().cast()),
                     None if memory.flags.has(CL_MEM_USE_HOST_PTR) => {
                         buffer(memory.start, shared.bytes_from(memory.start).or(Some(memory.size)))
                     }

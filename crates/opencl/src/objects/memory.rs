@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use lanefold_abi::PipeLayout;
 use lanefold_device::{Allocation, stream};
 use lanefold_threads::sync::Mutex;
 use opencl_sys::*;
@@ -16,8 +17,9 @@ pub struct Memory {
     pub start: Address,
     pub size: usize,
     pub origin: Origin,
-    /// A buffer has none.
+    /// A buffer has neither of these.
     pub image: Option<ImageLayout>,
+    pub pipe: Option<PipeLayout>,
     pub properties: Vec<cl_mem_properties>,
     /// The addresses that have been mapped and not yet unmapped.
     pub mappings: Mutex<Vec<Address>>,
@@ -42,7 +44,7 @@ impl Memory {
             Origin::Host(address) => *address,
             Origin::Part(parent, offset) => parent.start.plus(*offset),
         };
-        let (image, properties, mappings, destructors, handle) = Default::default();
+        let (image, pipe, properties, mappings, destructors, handle) = Default::default();
         Memory {
             context,
             flags,
@@ -50,6 +52,7 @@ impl Memory {
             size,
             origin,
             image,
+            pipe,
             properties,
             mappings,
             destructors,
@@ -58,7 +61,11 @@ impl Memory {
     }
 
     pub fn kind(&self) -> cl_mem_object_type {
-        self.image.map_or(CL_MEM_OBJECT_BUFFER, |layout| layout.kind())
+        match (self.image, self.pipe) {
+            (Some(layout), _) => layout.kind(),
+            (_, Some(_)) => CL_MEM_OBJECT_PIPE,
+            _ => CL_MEM_OBJECT_BUFFER,
+        }
     }
 
     /// For the functions that take a buffer and no other kind of memory object.

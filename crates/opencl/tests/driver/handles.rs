@@ -118,7 +118,7 @@ fn what_the_device_advertises_the_compiler_defines() {
     let checks: String =
         names.map(|name| format!("#ifndef {name}\n#error {name}\n#endif\n")).collect();
     assert!(checks.contains("cl_khr_fp64") && checks.contains("__opencl_c_generic_address_space"));
-    host.build(&format!("{checks}#ifdef __opencl_c_pipes\n#error pipes\n#endif"), "-cl-std=CL3.0");
+    host.build(&checks, "-cl-std=CL3.0");
 }
 
 #[test]

@@ -19,6 +19,7 @@ mod kernels;
 mod languages;
 mod library;
 mod memory_limits;
+mod pipes;
 mod programs;
 mod queues;
 mod sub_devices;

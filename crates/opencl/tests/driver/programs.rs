@@ -233,11 +233,6 @@ fn what_can_never_run_fails_the_build_and_not_the_launch() {
     let host = Host::new();
     let mut accepted = Vec::new();
     for (text, words) in [
-        ("kernel void k(global int* p, read_only pipe int in) { read_pipe(in, p); }", "pipe"),
-        (
-            "kernel void k(global int* p) { reserve_id_t id; *p = is_valid_reserve_id(id); }",
-            "reserve_id",
-        ),
         (
             "extern constant int _n; kernel void k(global int* p) { *p = _n; }",
             "'_n' is not defined",

@@ -39,7 +39,7 @@ pub fn make_all(
         ParamKind::Local => Ok(Given::Local(LOCAL_BYTES)),
         ParamKind::Queue => Ok(Given::Queue(lanefold_device::DeviceQueue::PREFERRED_BYTES)),
         ParamKind::Image { .. } | ParamKind::Sampler => Err(super::NO_IMAGES.to_owned()),
-        ParamKind::Opaque => Err(NO_OPAQUE_ARGUMENTS.to_owned()),
+        ParamKind::Pipe | ParamKind::Opaque => Err(NO_OPAQUE_ARGUMENTS.to_owned()),
     };
     let made = kernel.params.iter().map(make).enumerate();
     made.map(|(index, it)| it.map_err(|cause| kernel.complain(index, &cause).into())).collect()
