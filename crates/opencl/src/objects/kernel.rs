@@ -5,9 +5,9 @@
 use std::sync::{Arc, Weak};
 
 use lanefold_abi::{Range, Signature};
-use lanefold_compiler::cpu::Description;
+use lanefold_compiler::cpu::{Binary, Description};
 use lanefold_device::stream::Demand;
-use lanefold_device::{Argument, LaunchConfig};
+use lanefold_device::{Argument, LaunchConfig, LoadedModule};
 use lanefold_threads::sync::Mutex;
 use opencl_sys::*;
 
@@ -104,21 +104,34 @@ impl KernelObject {
             .ok_or(CL_INVALID_KERNEL_ARGS)
     }
 
+    /// The module that runs it on a device, and its position there. Devices share one that has no variables.
+    fn code_for(&self, device: &Arc<Device>) -> Result<(Arc<LoadedModule>, usize)> {
+        let Built { module, variable_bytes, instances, .. } = &*self.built;
+        if *variable_bytes == 0 {
+            return Ok((module.clone(), self.position));
+        }
+        let binary = || self.program.state().binary.as_ref().map(Binary::source);
+        let module = instances.of(device, module, binary)?;
+        let position = module.find(&self.signature().name).map_err(|_| CL_OUT_OF_RESOURCES)?;
+        Ok((module, position))
+    }
+
     /// Compiles for a range and takes the present arguments. The closure runs the launch.
     pub fn launch(
         &self,
-        device: &Device,
+        device: &Arc<Device>,
         range: Range,
     ) -> Result<(Demand, impl Fn() -> Result + Send + Sync + use<>)> {
         let mut in_use = Vec::new();
         let arguments = self.arguments(&mut in_use)?;
         ensure(self.local_bytes() <= LOCAL_MEMORY_BYTES, CL_OUT_OF_RESOURCES)?;
 
-        let (module, context) = (self.built.module.clone(), self.program.context.clone());
+        let (module, position) = self.code_for(device)?;
+        let context = self.program.context.clone();
         let queue = context.default_queue(device).map(|default| default.queue);
         let threads = device.confinement().map(|it| it.threads());
         let config = LaunchConfig { range, queue, threads, ..LaunchConfig::default() };
-        let launch = module.prepare(self.position, &config, &arguments).map_err(|error| {
+        let launch = module.prepare(position, &config, &arguments).map_err(|error| {
             let (message, mut state) = (format!("{error}\n"), self.program.state());
             if !state.log.contains(&message) {
                 state.log += &message;

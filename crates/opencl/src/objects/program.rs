@@ -10,7 +10,7 @@ use lanefold_threads::fork;
 use lanefold_threads::sync::{Mutex, MutexGuard};
 use opencl_sys::*;
 
-use super::{Context, ProgramDevices};
+use super::{Context, Instances, ProgramDevices};
 use crate::boundary::{Handle, Result, ensure, heap, object};
 
 /// What build logs call the source.
@@ -53,6 +53,7 @@ pub struct Built {
     pub descriptions: Vec<Description>,
     /// Of its program-scope variables.
     pub variable_bytes: usize,
+    pub instances: Instances,
 }
 
 impl ProgramObject {
@@ -151,7 +152,12 @@ impl RunningBuild<'_> {
         let built = program.map(|(program, descriptions)| {
             let variable_bytes = program.variable_bytes() as usize;
             let module = Arc::new(compilation::jit(program).load());
-            Arc::new(Built { module, descriptions, variable_bytes })
+            Arc::new(Built {
+                module,
+                descriptions,
+                variable_bytes,
+                instances: Instances::default(),
+            })
         });
         let mut state = self.0.state();
         (state.status, state.log) = (CL_BUILD_SUCCESS, log);

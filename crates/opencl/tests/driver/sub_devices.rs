@@ -215,3 +215,15 @@ fn a_program_has_a_binary_for_each_device() {
     assert_eq!([part.result_of(program), whole.result_of(program)], [5, 5]);
     assert_eq!(load([&five[0], &six[1]]), Err(CL_INVALID_BINARY));
 }
+
+#[test]
+fn each_device_has_its_own_program_scope_variables() {
+    let Some(root) = divisible_device() else { return };
+    let [part, whole] = hosts([divide(root, &[EQUALLY, 1, 0]).unwrap()[0], root]);
+    let text = "global int count = 10; kernel void k(global int* p) { *p = ++count; }";
+    let program = part.build(text, "-cl-std=CL2.0");
+    assert_eq!(
+        [part, part, whole, part, whole].map(|it| it.result_of(program)),
+        [11, 12, 11, 13, 12]
+    );
+}
