@@ -13,6 +13,7 @@ mod members;
 mod memory;
 mod names;
 mod number;
+mod pipe;
 pub mod ptx;
 mod range;
 mod signature;
@@ -27,6 +28,7 @@ pub use members::{Composition, Member, Repetition};
 pub use memory::{GuardedBytes, NULL_PAGE_BYTES};
 pub use names::find_kernel;
 pub use number::{Element, Number};
+pub use pipe::PipeLayout;
 pub use range::{Grid, Range, show_sizes};
 pub use signature::{NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
 pub use variant::{

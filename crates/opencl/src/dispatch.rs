@@ -25,9 +25,9 @@ fn table() -> &'static cl_icd_dispatch {
 
         clGetDeviceIDs: entry(device::get_device_ids),
         clGetDeviceInfo: entry(device::get_device_info),
-        clCreateSubDevices: entry(device::create_sub_devices),
-        clRetainDevice: entry(device::retain_or_release_device),
-        clReleaseDevice: entry(device::retain_or_release_device),
+        clCreateSubDevices: entry(sub_device::create_sub_devices),
+        clRetainDevice: entry(device::retain_device),
+        clReleaseDevice: entry(device::release_device),
         clGetDeviceAndHostTimer: entry(device::get_device_and_host_timer),
         clGetHostTimer: entry(device::get_host_timer),
 
@@ -108,6 +108,9 @@ fn table() -> &'static cl_icd_dispatch {
         clEnqueueFillImage: entry(image_transfer::enqueue_fill_image),
         clEnqueueMapImage: entry(image_transfer::enqueue_map_image),
 
+        clCreatePipe: entry(pipe::create_pipe),
+        clGetPipeInfo: entry(pipe::get_pipe_info),
+
         clCreateSampler: entry(sampler::create_sampler),
         clCreateSamplerWithProperties: entry(sampler::create_sampler_with_properties),
         clRetainSampler: entry(retain::<SamplerObject>),
@@ -176,8 +179,6 @@ fn table() -> &'static cl_icd_dispatch {
         clEnqueueAcquireEGLObjectsKHR: refusal::<CL_INVALID_OPERATION, _>(),
         clEnqueueReleaseEGLObjectsKHR: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateEventFromEGLSyncKHR: refusal::<CL_INVALID_OPERATION, _>(),
-        clCreatePipe: refusal::<CL_INVALID_OPERATION, _>(),
-        clGetPipeInfo: refusal::<CL_INVALID_OPERATION, _>(),
         clCreateProgramWithIL: entry(program::create_program_with_il),
         clSetProgramReleaseCallback: refusal::<CL_INVALID_OPERATION, _>(),
         clSetProgramSpecializationConstant: entry(program::set_program_specialization_constant),
@@ -214,7 +215,7 @@ fn extension_function(name: In<c_char>) -> Result<Address> {
         Some("clCreateCommandQueueWithPropertiesKHR") => {
             table.clCreateCommandQueueWithProperties.map(|it| it as *const ())
         }
-        _ => None,
+        name => name.and_then(crate::extensions::find),
     };
     address.map(Address::of).ok_or(CL_INVALID_VALUE)
 }

@@ -67,8 +67,8 @@ pub fn enqueue_native_kernel(
     let function =
         function.required(if size == 0 { arguments } else { Address::of(copy.as_mut_ptr()) })?;
     let action = move || {
+        let _kept_alive = (&copy, &buffers);
         function.call();
-        drop((copy, buffers));
     };
     Ok(Command::new(queue, CL_COMMAND_NATIVE_KERNEL, action).demanding(Demand::unknown(1)))
 }
@@ -80,14 +80,15 @@ fn launch(
     range: Range,
 ) -> Result<Command> {
     kernel.program.context.ensure_is(&queue.context)?;
+    ensure(kernel.program.devices.is_target(&queue.device), CL_INVALID_PROGRAM_EXECUTABLE)?;
     // Since OpenCL 2.1, a range may be empty.
     if range.global.is_empty() || range.global.contains(&0) {
         return kernel.check_arguments().map(|()| Command::empty(queue, kind));
     }
     check_global(&range)?;
     check_local(&range, kernel.signature())?;
-    let (demand, action) = kernel.launch(range)?;
-    Ok(Command::fallible(queue, kind, action).demanding(demand))
+    let (demand, action) = kernel.launch(&queue.device, range)?;
+    Ok(Command::fallible(queue, kind, action).demanding(demand).using(kernel.footprint()))
 }
 
 fn check_global(range: &Range) -> Result {

@@ -11,7 +11,7 @@ use lanefold_threads::fork;
 use lanefold_threads::sync::{Mutex, MutexGuard};
 use opencl_sys::*;
 
-use super::Context;
+use super::{Context, Instances, ProgramDevices};
 use crate::boundary::{Handle, Result, ensure, heap, object};
 
 /// What build logs call the source.
@@ -20,6 +20,7 @@ const IL_NAME: &str = "program.spv";
 
 pub struct ProgramObject {
     pub context: Arc<Context>,
+    pub devices: ProgramDevices,
     pub source: Option<Vec<u8>>,
     pub il: Option<Il>,
     /// Whether it was made by linking, and so from no source, SPIR-V or binary.
@@ -64,6 +65,7 @@ pub struct Built {
     pub descriptions: Vec<Description>,
     /// Of its program-scope variables.
     pub variable_bytes: usize,
+    pub instances: Instances,
 }
 
 impl ProgramObject {
@@ -83,7 +85,8 @@ impl ProgramObject {
             binary,
             built,
         });
-        ProgramObject { context, source, il: None, is_linked, state, implicit_build, handle }
+        let devices = ProgramDevices::new(context.devices.clone());
+        ProgramObject { context, devices, source, il: None, is_linked, state, implicit_build, handle }
     }
 
     pub fn with_il(context: Arc<Context>, il: Il) -> ProgramObject {
@@ -179,7 +182,12 @@ impl RunningBuild<'_> {
         let built = program.map(|(program, descriptions)| {
             let variable_bytes = program.variable_bytes() as usize;
             let module = Arc::new(compilation::jit(program).load());
-            Arc::new(Built { module, descriptions, variable_bytes })
+            Arc::new(Built {
+                module,
+                descriptions,
+                variable_bytes,
+                instances: Instances::default(),
+            })
         });
         let mut state = self.0.state();
         (state.status, state.log) = (CL_BUILD_SUCCESS, log);
