@@ -86,7 +86,16 @@ impl ProgramObject {
             built,
         });
         let devices = ProgramDevices::new(context.devices.clone());
-        ProgramObject { context, devices, source, il: None, is_linked, state, implicit_build, handle }
+        ProgramObject {
+            context,
+            devices,
+            source,
+            il: None,
+            is_linked,
+            state,
+            implicit_build,
+            handle,
+        }
     }
 
     pub fn with_il(context: Arc<Context>, il: Il) -> ProgramObject {

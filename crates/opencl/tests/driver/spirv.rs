@@ -61,7 +61,7 @@ fn assemble(text: &str) -> Vec<u8> {
 
 fn translate(source: &str) -> Vec<u8> {
     let clang = "clang-15 --target=spir64 -cl-std=CL2.0 -O0 -c -emit-llvm -x cl input -o out.bc";
-    make(source, &[clang, "llvm-spirv-15 out.bc -o out.spv"])
+    make(source, &[clang, "llvm-spirv-15 --spirv-ext=+SPV_INTEL_subgroups out.bc -o out.spv"])
 }
 
 fn program_of(host: Host, module: &[u8]) -> Result<cl_program, cl_int> {
@@ -203,4 +203,36 @@ fn kernels_print() {
     let source = r#"kernel void k(global int *out) { *out = printf("%d %.2f %s %v2hd\n", -3, 1.5f, "text", (short2)(1, 2)); }"#;
     let host = Host::new();
     assert_eq!(host.result_of(build(host, source)), 0);
+}
+
+#[test]
+fn pipes_carry_packets() {
+    let source = "kernel void k(global int *out, write_only pipe int to, read_only pipe int from) {
+        int first = 40, second = 2;
+        write_pipe(to, &first);
+        reserve_id_t slot = work_group_reserve_write_pipe(to, 1);
+        if (is_valid_reserve_id(slot)) write_pipe(to, slot, 0, &second);
+        work_group_commit_write_pipe(to, slot);
+        out[0] = get_pipe_num_packets(from);
+        read_pipe(from, out + 1), read_pipe(from, out + 2);
+    }";
+    let host = Host::new();
+    let pipe = create!(clCreatePipe(host.context, 0, 4, 8, null())).unwrap();
+    let objects = [host.buffer(&[0; 3]), pipe, pipe];
+    assert_eq!(host.launch(host.kernel_of(build(host, source), &objects), &[1], &[]), CL_SUCCESS);
+    assert_eq!(host.read::<i32>(objects[0]), [2, 40, 2]);
+}
+
+#[test]
+fn sub_groups_of_a_required_size_read_and_write_blocks() {
+    let source =
+        "uint2 __attribute__((overloadable)) intel_sub_group_block_read2(const global uint *);
+        void __attribute__((overloadable)) intel_sub_group_block_write2(global uint *, uint2);
+        kernel __attribute__((intel_reqd_sub_group_size(8))) void k(global uint *p) {
+            intel_sub_group_block_write2(p, intel_sub_group_block_read2(p).yx);
+        }";
+    let host = Host::new();
+    let buffer = host.buffer(&Vec::from_iter(0..16));
+    assert_eq!(host.launch(host.kernel_of(build(host, source), &[buffer]), &[8], &[8]), CL_SUCCESS);
+    assert_eq!(host.read::<i32>(buffer), Vec::from_iter((8..16).chain(0..8)));
 }
