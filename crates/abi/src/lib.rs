@@ -13,6 +13,7 @@ mod members;
 mod memory;
 mod names;
 mod number;
+mod pipe;
 pub mod ptx;
 mod range;
 mod signature;
@@ -27,9 +28,12 @@ pub use members::{Composition, Member, Repetition};
 pub use memory::{GuardedBytes, NULL_PAGE_BYTES};
 pub use names::find_kernel;
 pub use number::{Element, Number};
+pub use pipe::PipeLayout;
 pub use range::{Grid, Range, show_sizes};
 pub use signature::{NO_OPAQUE_ARGUMENTS, Param, ParamKind, Signature};
-pub use variant::{Lds, MAX_LANES, PREFERRED_GROUP_MULTIPLE, Preference, SUB_GROUP_SIZE, Variant};
+pub use variant::{
+    Lds, MAX_LANES, PREFERRED_GROUP_MULTIPLE, Preference, SUB_GROUP_SIZE, SUB_GROUP_SIZES, Variant,
+};
 
 /// The alignment of OpenCL's largest type, and so of all memory that a kernel is given.
 pub const ALIGNMENT: u64 = 128;

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Access, Element, Error, Member, Shape};
 
-/// Why nothing can be passed for a [`ParamKind::Opaque`] parameter.
-pub const NO_OPAQUE_ARGUMENTS: &str = "pipes cannot be used on the CPU";
+/// Why the command cannot pass anything for a [`ParamKind::Pipe`] or a [`ParamKind::Opaque`].
+pub const NO_OPAQUE_ARGUMENTS: &str =
+    "pipes need the OpenCL driver, and other opaque types cannot be passed on the CPU";
 
 /// A kernel as its caller sees it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -16,6 +17,8 @@ pub struct Signature {
     pub params: Vec<Param>,
     /// The group size that it insists on.
     pub required_size: Option<[u32; 3]>,
+    /// The size of sub-groups that it insists on, if that is one of [`SUB_GROUP_SIZES`](crate::SUB_GROUP_SIZES).
+    pub required_sub_group_size: Option<u32>,
     /// The most work-items that it allows in a group.
     pub max_group_items: u64,
     /// Whether the group size must divide the global size.
@@ -84,7 +87,9 @@ pub enum ParamKind {
     Sampler,
     /// A queue on the device.
     Queue,
-    /// A pipe, which cannot be passed.
+    /// The address of a [pipe](crate::PipeLayout).
+    Pipe,
+    /// Another handle, which cannot be passed.
     Opaque,
 }
 
@@ -112,6 +117,11 @@ impl Signature {
     pub fn complain(&self, index: usize, complaint: &str) -> Error {
         let (name, param) = (&self.name, self.params[index].declaration());
         Error::Input(format!("argument {index} of kernel '{name}' ({param}): {complaint}"))
+    }
+
+    /// The work-items in each of its sub-groups but the last of a group.
+    pub fn sub_group_size(&self) -> u32 {
+        self.required_sub_group_size.unwrap_or(crate::SUB_GROUP_SIZE)
     }
 
     /// The bytes that all arguments take.

@@ -4,8 +4,8 @@ use lanefold_passes::Processor;
 
 use super::extensions;
 
-/// The extensions and features that only the CPU has.
-const CPU_ONLY: [&str; 9] = [
+/// The extensions and features that only the CPU has, besides Intel's.
+const CPU_ONLY: [&str; 10] = [
     "cl_khr_3d_image_writes",
     "cl_khr_depth_images",
     "cl_khr_srgb_image_writes",
@@ -14,11 +14,13 @@ const CPU_ONLY: [&str; 9] = [
     "__opencl_c_3d_image_writes",
     "__opencl_c_atomic_scope_all_devices",
     "__opencl_c_images",
+    "__opencl_c_pipes",
     "__opencl_c_read_write_images",
 ];
 
 pub(super) fn for_opencl(processor: &Processor) -> Vec<String> {
-    let mut arguments = extensions::arguments_with(|name| !CPU_ONLY.contains(&name));
+    let has = |name: &str| !CPU_ONLY.contains(&name) && !name.starts_with("cl_intel_");
+    let mut arguments = extensions::arguments_with(has);
     arguments.extend([
         format!("-march={}", name_for_clang(processor)),
         format!("--cuda-feature={}", ptx_feature(processor)),

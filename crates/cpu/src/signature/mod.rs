@@ -21,6 +21,7 @@ use lanefold_passes::analysis::references::closure;
 use self::grouping::has_warps;
 use self::param_types::{accessed_type, element_from_ir, element_from_source};
 use crate::frame::DYNAMIC_LOCAL_BYTES;
+use crate::sub_groups;
 
 pub use self::param_types::members_of;
 
@@ -63,6 +64,7 @@ pub fn signature_of(kernel: Function) -> Result<Signature, Diagnostic> {
         name: kernel.name(),
         params,
         required_size,
+        required_sub_group_size: sub_groups::required_size(kernel),
         max_group_items,
         uniform_groups: grouping::must_be_uniform(kernel),
         observes_groups: shares_memory || grouping::is_observed(kernel),
@@ -105,6 +107,7 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
     let kind = if is_opaque {
         let access = Access::named(&text(metadata::ARG_ACCESS).unwrap_or_default());
         match base_type.as_deref().unwrap_or_default() {
+            _ if is_pointer && is_qualified("pipe") => ParamKind::Pipe,
             "sampler_t" => ParamKind::Sampler,
             "queue_t" => ParamKind::Queue,
             name => Shape::named(name)
@@ -120,7 +123,9 @@ fn describe(kernel: Function, index: usize, param: Value) -> Param {
     };
     let element = match &base_type {
         Some(spelling) if !is_opaque => element_from_source(spelling),
-        None if is_pointer => accessed_type(param).and_then(element_from_ir),
+        // SPIR-V spells a type, but does not vouch for it.
+        None if is_pointer => (accessed_type(param).and_then(element_from_ir))
+            .or_else(|| element_from_source(&text(metadata::ARG_TYPE)?)),
         _ => None,
     };
     let stated_size = recorded(metadata::ARG_POINTEE_SIZE)

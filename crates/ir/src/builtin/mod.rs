@@ -42,8 +42,8 @@ pub enum Builtin {
     Fence,
     /// A vote, shuffle, reduction, scan, copy or sub-group barrier, which a library defines.
     Collective(Scope),
-    /// One of the operations that libraries make those of, for sub-groups of this size.
-    CrossLane(CrossLane, u32),
+    /// One of the operations that libraries make those of, for sub-groups of this size or else of the kernel's.
+    CrossLane(CrossLane, Option<u32>),
     /// One of OpenCL's atomic functions.
     Atomic(AtomicFunction),
     /// Asks where a generic pointer points.
@@ -193,8 +193,9 @@ impl Builtin {
         }
         let (scope, operation) = name.split_once("_group_")?;
         let scope = match scope {
-            "work" => Scope::WorkGroup,
-            "sub" | "intel_sub" => Scope::SubGroup,
+            // Clang puts underscores before the functions of pipes.
+            "work" | "__work" => Scope::WorkGroup,
+            "sub" | "__sub" | "intel_sub" => Scope::SubGroup,
             _ => return None,
         };
         // The first word after the scope tells the family, as in `sub_group_non_uniform_all`.

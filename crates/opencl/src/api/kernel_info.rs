@@ -5,7 +5,7 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use crate::boundary::{Address, Info, Object, Out, Result, ensure};
-use crate::objects::device::{PREFERRED_GROUP_MULTIPLE, SUB_GROUP_ITEMS};
+use crate::objects::device::PREFERRED_GROUP_MULTIPLE;
 use crate::objects::{Device, KernelObject};
 
 pub fn get_kernel_info(kernel: Arc<KernelObject>, name: cl_kernel_info) -> Result<Info> {
@@ -32,6 +32,7 @@ pub fn get_kernel_arg_info(
         "const" => CL_KERNEL_ARG_TYPE_CONST,
         "restrict" => CL_KERNEL_ARG_TYPE_RESTRICT,
         "volatile" => CL_KERNEL_ARG_TYPE_VOLATILE,
+        "pipe" => CL_KERNEL_ARG_TYPE_PIPE,
         _ => CL_KERNEL_ARG_TYPE_NONE,
     };
     Ok(match name {
@@ -63,14 +64,16 @@ pub fn get_kernel_work_group_info(
     device: Address,
     name: cl_kernel_work_group_info,
 ) -> Result<Info> {
-    check_device(device)?;
+    check_device(&kernel, device)?;
     let required = kernel.signature().required_size.unwrap_or_default();
     Ok(match name {
         CL_KERNEL_WORK_GROUP_SIZE => max_items(&kernel).into(),
         CL_KERNEL_COMPILE_WORK_GROUP_SIZE => Info::list(&required.map(|size| size as usize)),
         CL_KERNEL_LOCAL_MEM_SIZE => kernel.local_bytes().into(),
         CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE => PREFERRED_GROUP_MULTIPLE.into(),
-        CL_KERNEL_PRIVATE_MEM_SIZE => kernel.description().private_bytes.into(),
+        CL_KERNEL_PRIVATE_MEM_SIZE | CL_KERNEL_SPILL_MEM_SIZE_INTEL => {
+            kernel.description().private_bytes.into()
+        }
         _ => return Err(CL_INVALID_VALUE),
     })
 }
@@ -86,7 +89,7 @@ pub fn get_kernel_sub_group_info(
     value: Address,
     size: Out<usize>,
 ) -> Result {
-    check_device(device)?;
+    check_device(&kernel, device)?;
     let dimensions_in = |bytes: usize| {
         let count = bytes / size_of::<usize>();
         ensure(
@@ -99,10 +102,15 @@ pub fn get_kernel_sub_group_info(
         let sizes = input.to::<usize>().list(dimensions_in(input_size)?).ok_or(CL_INVALID_VALUE)?;
         Ok::<_, cl_int>(sizes.into_iter().fold(1, usize::saturating_mul))
     };
+    let required = kernel.signature().required_sub_group_size.map(|size| size as usize);
+    let lanes = kernel.signature().sub_group_size() as usize;
     let answer = match name {
-        CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => product()?.min(SUB_GROUP_ITEMS).into(),
-        CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => product()?.div_ceil(SUB_GROUP_ITEMS).into(),
-        CL_KERNEL_MAX_NUM_SUB_GROUPS => max_items(&kernel).div_ceil(SUB_GROUP_ITEMS).into(),
+        CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE => {
+            required.unwrap_or(product()?.min(lanes)).into()
+        }
+        CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL => required.unwrap_or(0).into(),
+        CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE => product()?.div_ceil(lanes).into(),
+        CL_KERNEL_MAX_NUM_SUB_GROUPS => max_items(&kernel).div_ceil(lanes).into(),
         CL_KERNEL_COMPILE_NUM_SUB_GROUPS => 0usize.into(),
         CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT => {
             ensure(input_size == size_of::<usize>(), CL_INVALID_VALUE)?;
@@ -117,11 +125,12 @@ pub fn get_kernel_sub_group_info(
 /// All zeros if no size gives that many sub-groups.
 fn local_size_for(kernel: &KernelObject, sub_groups: usize, dimensions: usize) -> [usize; 3] {
     let required = kernel.signature().required_size.map(|sizes| sizes.map(|size| size as usize));
-    let sizes = required.unwrap_or([sub_groups.saturating_mul(SUB_GROUP_ITEMS), 1, 1]);
+    let lanes = kernel.signature().sub_group_size() as usize;
+    let sizes = required.unwrap_or([sub_groups.saturating_mul(lanes), 1, 1]);
     let items: usize = sizes.iter().product();
     let fits = (1..=max_items(kernel)).contains(&items)
         && sizes[dimensions..].iter().all(|&size| size == 1);
-    if fits && items.div_ceil(SUB_GROUP_ITEMS) == sub_groups { sizes } else { [0; 3] }
+    if fits && items.div_ceil(lanes) == sub_groups { sizes } else { [0; 3] }
 }
 
 fn max_items(kernel: &KernelObject) -> usize {
@@ -132,7 +141,11 @@ fn max_items(kernel: &KernelObject) -> usize {
     required.unwrap_or(u64::MAX).min(signature.max_group_items) as usize
 }
 
-/// Null stands for the only device.
-fn check_device(device: Address) -> Result {
-    if device.is_null() { Ok(()) } else { Device::find(device).map(drop) }
+/// Null stands for the only device of the kernel's program.
+fn check_device(kernel: &KernelObject, device: Address) -> Result {
+    let devices = &kernel.program.devices.all;
+    match device.is_null() {
+        true => ensure(devices.as_slice().len() == 1, CL_INVALID_DEVICE),
+        false => devices.ensure_has(&Device::find(device)?),
+    }
 }

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use lanefold_device::stream::{Action, Demand, Stream, StreamCommand};
+use lanefold_device::stream::{Demand, Stream, StreamCommand};
+use lanefold_threads::{confined, cores};
 use opencl_sys::*;
 
-use super::{Context, EventObject, code_of};
+use super::{Context, Device, EventObject, Footprint, code_of};
 use crate::boundary::{Handle, Result, ensure, heap, object};
 
 pub struct Queue {
     pub context: Arc<Context>,
+    pub device: Arc<Device>,
     pub properties: cl_command_queue_properties,
     /// The properties as the host program listed them.
     pub property_list: Vec<cl_queue_properties>,
@@ -22,12 +24,13 @@ object!(Queue, CL_INVALID_COMMAND_QUEUE);
 impl Queue {
     pub fn new(
         context: Arc<Context>,
+        device: Arc<Device>,
         properties: cl_command_queue_properties,
         property_list: Vec<cl_queue_properties>,
     ) -> Queue {
         let is_in_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0;
         let stream = Stream::new(is_in_order, properties & CL_QUEUE_PROFILING_ENABLE != 0);
-        Queue { context, properties, property_list, stream, handle: Handle::default() }
+        Queue { context, device, properties, property_list, stream, handle: Handle::default() }
     }
 
     /// Fails if a command has, and the host program has not been told.
@@ -44,24 +47,27 @@ impl Queue {
     }
 }
 
+/// It owns all that it needs to stay alive. A command buffer runs it many times.
+pub type Action = Box<dyn Fn() -> Result + Send + Sync>;
+
 /// Something to do, whose own arguments have been checked.
 pub struct Command {
     pub queue: Arc<Queue>,
     is_blocking: bool,
     kind: cl_command_type,
-    action: Action,
-    demand: Demand,
+    pub action: Action,
+    pub demand: Demand,
+    pub footprint: Footprint,
     on_submit: Option<Box<dyn FnOnce()>>,
 }
 
 impl Command {
-    /// `action` must own all that it needs to stay alive.
     pub fn new(
         queue: Arc<Queue>,
         kind: cl_command_type,
-        action: impl FnOnce() + Send + 'static,
+        action: impl Fn() + Send + Sync + 'static,
     ) -> Command {
-        Command::fallible(queue, kind, || {
+        Command::fallible(queue, kind, move || {
             action();
             Ok(())
         })
@@ -71,18 +77,15 @@ impl Command {
     pub fn fallible(
         queue: Arc<Queue>,
         kind: cl_command_type,
-        action: impl FnOnce() -> Result + Send + 'static,
+        action: impl Fn() -> Result + Send + Sync + 'static,
     ) -> Command {
-        let action = Box::new(|| {
-            heap::recover();
-            action()
-        });
         Command {
             queue,
             kind,
             is_blocking: false,
-            action,
+            action: Box::new(action),
             demand: Demand::default(),
+            footprint: Footprint::default(),
             on_submit: None,
         }
     }
@@ -100,6 +103,10 @@ impl Command {
         Command { demand, ..self }
     }
 
+    pub fn using(self, footprint: Footprint) -> Command {
+        Command { footprint, ..self }
+    }
+
     /// Adds an effect that comes before the call that enqueues returns, but only if that succeeds.
     pub fn on_submit(self, effect: impl FnOnce() + 'static) -> Command {
         Command { on_submit: Some(Box::new(effect)), ..self }
@@ -112,13 +119,21 @@ impl Command {
 
     /// A blocking command has ended when this returns, and gives its status.
     pub fn submit(self, event: &Arc<EventObject>, awaited: Vec<Arc<EventObject>>) -> Result {
-        let Command { is_blocking, kind, action, demand, on_submit, .. } = self;
+        let Command { queue, is_blocking, kind, action, mut demand, footprint, on_submit } = self;
+        // The scheduler fills all cores with a queue's commands, so it is told their share of the device.
+        demand.threads = (demand.threads * cores()).div_ceil(queue.device.unit_count());
+        let device = queue.device.clone();
+        let action = Box::new(move || {
+            heap::recover();
+            confined(device.confinement(), action)
+        });
         let precedes_all = kind == CL_COMMAND_BARRIER;
         let follows_all = awaited.is_empty() && (precedes_all || kind == CL_COMMAND_MARKER);
         let awaited = awaited.into_iter().map(|other| other as _).collect();
         StreamCommand { event: event.clone(), awaited, action, demand, follows_all, precedes_all }
             .submit(is_blocking)
-            .map_err(|refusal| event.report(refusal))?;
+            .map_err(|refusal| queue.context.report(refusal))?;
+        queue.context.shared_memory.note_use(&footprint, &(Arc::downgrade(event) as _));
         ensure(!(is_blocking && event.event.has_failed()), code_of(event.event.status()))?;
         on_submit.into_iter().for_each(|effect| effect());
         Ok(())
