@@ -179,7 +179,7 @@ fn what_does_not_apply_is_refused() {
     for (line, status, complaint) in [
         ("explain saxpy.cl", 2, "explain does not apply to spirv"),
         ("check saxpy.cl", 2, "check does not apply to spirv"),
-        ("build k.cu", 1, "not from HIP, CUDA or C++"),
+        ("build k.cu", 1, "not from HIP, CUDA, C++ or SPIR-V"),
         ("build k.ll", 1, "the IR is for nvptx64"),
         ("LANEFOLD_SPIRV_VAL=false build saxpy.cl", 1, "cannot generate valid SPIR-V"),
     ] {
