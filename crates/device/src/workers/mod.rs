@@ -223,6 +223,8 @@ struct Worker<'a> {
     refusals: u32,
     /// How often a resident group's warps have had to wait.
     turns: u32,
+    /// Whether the group polls between barriers, so that a warp which ends its region is no sign of progress.
+    polls_in_rounds: bool,
     team: &'a Team<'a>,
     watchdog: Watchdog<'a>,
     checker: GroupChecker,
@@ -259,6 +261,7 @@ impl<'a> Worker<'a> {
             chunk_end: 0,
             refusals: 0,
             turns: 0,
+            polls_in_rounds: false,
             team,
             watchdog: Watchdog::new(&team.headway),
             checker: GroupChecker::default(),
@@ -288,6 +291,7 @@ impl<'a> Worker<'a> {
                 (*worker).note_fault();
             }
             (*worker).state = None;
+            (*worker).polls_in_rounds = false;
             (*worker).watchdog.note_progress();
         }
     }
@@ -529,7 +533,7 @@ unsafe extern "C" fn schedule(
     let step = warp_scheduler::schedule(lanes, turn);
     match step {
         Step::Yield if !worker.keep_waiting() => return Step::Abandon,
-        Step::Finish => worker.watchdog.note_progress(),
+        Step::Finish if !worker.polls_in_rounds => worker.watchdog.note_progress(),
         _ => {}
     }
     step

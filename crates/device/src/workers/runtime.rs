@@ -94,7 +94,11 @@ extern "C" fn wait_for_grid() {
 }
 
 extern "C" fn keep_polling() -> i32 {
-    (with_worker(|worker| worker.keep_waiting()) != Some(true)).into()
+    let goes_on = with_worker(|worker| {
+        worker.polls_in_rounds = true;
+        worker.keep_waiting()
+    });
+    (goes_on != Some(true)).into()
 }
 
 extern "C" fn argument_buffer(bytes: usize) -> *const u8 {
