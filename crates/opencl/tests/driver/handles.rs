@@ -106,6 +106,7 @@ fn what_the_device_advertises_the_compiler_defines() {
         "cl_intel_unified_shared_memory",
         "cl_khr_command_buffer",
         "cl_khr_icd",
+        "cl_khr_il_program",
         "cl_khr_create_command_queue",
         "cl_khr_extended_versioning",
         "cl_khr_image2d_from_buffer",
